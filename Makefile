@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench screenshots wheel-check
+
+demo: .venv/run.stamp
+	@$(BIN)/ctx-tui demo
+
+test: .venv/dev.stamp
+	$(BIN)/python -m pytest -n auto --maxprocesses 4
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/dev.stamp
+	$(BIN)/python tests/benchmarks/run.py
+
+screenshots: .venv/dev.stamp
+	$(BIN)/python screenshots/make.py
+
+wheel-check: .venv/dev.stamp
+	$(BIN)/python .ci/check_install.py
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/run.stamp: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+# The older Context Compass release cannot share an environment with the newer one.
+.venv/dev.stamp: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --upgrade --target .venv/compass-2.15.1 contextcompass==2.15.1
+	@touch $@ .venv/run.stamp

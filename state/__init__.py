@@ -1,0 +1,1 @@
+"""All rules and all I/O. Imports no UI, MCP or command-line library."""

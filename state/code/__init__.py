@@ -1,0 +1,1 @@
+"""Symbols, imports and citations."""

@@ -1,0 +1,205 @@
+"""A pin is a citation with a fingerprint of what it cited. Checking it is the one test of freshness."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
+
+from ctx_tui.state.code.citation import parse_citation
+from ctx_tui.state.code.resolve import Target, resolve, source_at
+from ctx_tui.state.code.source import Source
+from ctx_tui.state.code.tokens import Tokens
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.records import Json, field
+from ctx_tui.state.repo.tree import Tree
+
+
+class State(StrEnum):
+    UNCHANGED = "unchanged"
+    MOVED = "moved"
+    UNKNOWN = "cannot tell"
+    CHANGED = "changed"
+    GONE = "gone"
+
+
+@dataclass(frozen=True)
+class Pin:
+    ref: str
+    path: str
+    basis: str
+    """What the fingerprint covers: `symbol`, `code` (tokens), `text` (content) or `existence`."""
+    fingerprint: str = ""
+    content: str = ""
+    """A hash of the whole file. While it is equal, nothing needs parsing."""
+    symbol: str = ""
+    start: int = 0
+    end: int = 0
+    length: int = 0
+    """For a line range, its number of tokens."""
+    copies: int = 0
+    """For a line range, how often the same tokens stood in the file."""
+
+    def to_json(self) -> Json:
+        return {key: value for key, value in asdict(self).items() if value}
+
+    @classmethod
+    def from_json(cls, fields: object) -> "Pin":
+        required = {name: field(fields, name, str) for name in ("ref", "path", "basis")}
+        texts = {name: field(fields, name, str, "") for name in ("fingerprint", "content", "symbol")}
+        start, end, length, copies = (field(fields, n, int, 0) for n in ("start", "end", "length", "copies"))
+        return cls(**required, **texts, start=start, end=end, length=length, copies=copies)
+
+    def to_line(self) -> str:
+        """The short form that a ticket's note carries."""
+        return (
+            f"{self.ref} @ "
+            f"{self.basis}:{self.fingerprint}:{self.length}:{self.copies}:{self.symbol}:{self.path}"
+        )
+
+    @classmethod
+    def from_line(cls, line: str) -> "Pin | None":
+        match = re.fullmatch(r"(.+) @ (\w+):(\w*):(\d{1,9}):(\d{1,9}):([^:]*):(.+)", line)
+        if match is None:
+            return None
+        cited = parse_citation(match[1])
+        start, end = (cited.start, cited.end) if cited else (0, 0)
+        return cls(
+            match[1], match[7], match[2], match[3], "", match[6], start, end, int(match[4]), int(match[5])
+        )
+
+
+@dataclass(frozen=True)
+class Verdict:
+    pin: Pin
+    state: State
+    reason: str
+    target: Target | None = None
+    """Where the cited code is now."""
+
+    @property
+    def holds(self) -> bool:
+        return self.state in (State.UNCHANGED, State.MOVED)
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict | None:
+    return max(verdicts, key=lambda verdict: list(State).index(verdict.state), default=None)
+
+
+def make_pin(tree: Tree, ref: str, target: Target) -> Pin | None:
+    """None if the target is absent, or is a range that the file does not have."""
+    if target.folder:
+        return Pin(ref, target.path, "existence")
+    source = source_at(tree, target.path)
+    if source is None:
+        return None
+    basis = "code" if source.language else "text"
+    pin = Pin(ref, target.path, basis, content=source.content, start=target.start, end=target.end)
+    if target.symbol:
+        fingerprint = source.symbol_fingerprint(target.symbol)
+        return replace(pin, basis="symbol", fingerprint=fingerprint, symbol=".".join(target.symbol))
+    if not (target.start or target.end):
+        return replace(pin, fingerprint=source.fingerprint())
+    if not 1 <= target.start <= target.end <= len(source.lines):
+        return None
+    if not source.tokens.on_lines(target.start, target.end):  # only comments, or the inside of a string
+        pin = replace(pin, basis="text")
+    tokens = _tokens(source, pin)
+    span = tokens.on_lines(target.start, target.end)
+    pin = replace(pin, fingerprint=tokens.digest(span), length=len(span))
+    return replace(pin, copies=len(_occurrences(tokens, pin)))
+
+
+def check(tree: Tree, pin: Pin) -> Verdict:
+    try:
+        verdict = _check(tree, pin)
+        return _found_again(tree, pin) or verdict if verdict.state is State.GONE else verdict
+    except Refusal as error:
+        return Verdict(pin, State.UNKNOWN, f"{pin.path}: {error}")
+
+
+def _check(tree: Tree, pin: Pin) -> Verdict:
+    here = Target(pin.path, pin.start, pin.end, tuple(pin.symbol.split(".")) if pin.symbol else ())
+    kind = tree.kind(pin.path)
+    if kind is None:
+        if _in_absent_submodule(tree, pin.path):
+            return Verdict(pin, State.UNKNOWN, f"{pin.path} is in a submodule that is not checked out")
+        return Verdict(pin, State.GONE, f"{pin.path} is gone")
+    if pin.basis == "existence":
+        return Verdict(pin, State.UNCHANGED, "still exists", replace(here, folder=kind == "folder"))
+    source = source_at(tree, pin.path)
+    if source is None:
+        return Verdict(pin, State.CHANGED, f"{pin.path} is no longer a file")
+    if source.content == pin.content:
+        return Verdict(pin, State.UNCHANGED, "unchanged", here)
+    if pin.symbol:
+        return _check_symbol(source, pin, here)
+    if pin.start:
+        return _check_range(source, pin, here)
+    if source.fingerprint() == pin.fingerprint:
+        return Verdict(pin, State.UNCHANGED, "unchanged but for comments and layout", here)
+    how = " (compared as plain content)" if pin.basis == "text" else ""
+    return Verdict(pin, State.CHANGED, f"{pin.path} changed{how}", here)
+
+
+def _check_symbol(source: Source, pin: Pin, here: Target) -> Verdict:
+    symbols = source.find(here.symbol)
+    if symbols:
+        now = replace(here, start=symbols[0].start, end=symbols[0].end)
+        if source.symbol_fingerprint(here.symbol) == pin.fingerprint:
+            return Verdict(pin, State.UNCHANGED, "unchanged", now)
+        return Verdict(pin, State.CHANGED, f"{pin.symbol}, or something it uses, changed in {pin.path}", now)
+    if any(item.name == here.symbol[0] for item in source.imports):
+        return Verdict(pin, State.CHANGED, f"{pin.path} now imports {here.symbol[0]}", Target(pin.path))
+    if (source.has_errors or source.language is None) and source.mentions(here.symbol[-1]):
+        return Verdict(pin, State.UNKNOWN, f"{pin.path} does not parse", Target(pin.path))
+    return Verdict(pin, State.GONE, f"{pin.symbol} is gone from {pin.path}")
+
+
+def _check_range(source: Source, pin: Pin, here: Target) -> Verdict:
+    tokens = _tokens(source, pin)
+    places = [(tokens.lines[span[0]], tokens.lines[span[-1]]) for span in _occurrences(tokens, pin)]
+    if any(
+        pin.start <= first <= pin.end and not tokens.on_lines(pin.start, first - 1) for first, _ in places
+    ):
+        return Verdict(pin, State.UNCHANGED, "unchanged", here)
+    # With fewer copies than before, the match may be a look-alike of lines that changed.
+    if places and len(places) >= pin.copies:
+        first, last = min(places, key=lambda place: abs(place[0] - pin.start))
+        return Verdict(
+            pin, State.MOVED, f"the same lines are now at {first}-{last}", Target(pin.path, first, last)
+        )
+    if pin.start > len(source.lines):
+        return Verdict(pin, State.GONE, f"{pin.path} now ends at line {len(source.lines)}")
+    return Verdict(pin, State.CHANGED, f"lines {pin.start}-{pin.end} of {pin.path} changed", here)
+
+
+def _tokens(source: Source, pin: Pin) -> Tokens:
+    return source.text_tokens if pin.basis == "text" else source.tokens
+
+
+def _occurrences(tokens: Tokens, pin: Pin) -> list[range]:
+    """Runs of whole lines that match the pin."""
+    lines, total = tokens.lines, len(tokens.lines)
+    starts = (i for i in range(total - pin.length + 1) if pin.length and (i == 0 or lines[i - 1] != lines[i]))
+    spans = (range(start, start + pin.length) for start in starts)
+    whole = (span for span in spans if span.stop == total or lines[span.stop] != lines[span.stop - 1])
+    return [span for span in whole if tokens.digest(span) == pin.fingerprint]
+
+
+def _found_again(tree: Tree, pin: Pin) -> Verdict | None:
+    """A citation that names no folder, such as `Cart.total`, still holds when its file moves."""
+    citation = parse_citation(pin.ref)
+    if citation is None or citation.path == pin.path or citation.path.startswith((".", "/")):
+        return None
+    for target in resolve(tree, citation, bases=()):
+        if target.path != pin.path or ".".join(target.symbol) != pin.symbol:
+            return _check(tree, replace(pin, path=target.path, symbol=".".join(target.symbol), content=""))
+    return None
+
+
+def _in_absent_submodule(tree: Tree, path: str) -> bool:
+    if tree.kind(".gitmodules") is None:
+        return False
+    parts = path.split("/")
+    folders = ("/".join(parts[:depth]) for depth in range(1, len(parts)))
+    return any(folder in tree.listing().members and not tree.names(folder) for folder in folders)

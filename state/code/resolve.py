@@ -1,0 +1,131 @@
+"""Find what a citation points at, in a checkout or a commit."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ctx_tui.state.code.citation import Citation
+from ctx_tui.state.code.languages import BY_SUFFIX, language_of
+from ctx_tui.state.code.source import Source
+from ctx_tui.state.repo.tree import Tree, normalise
+
+MAX_MATCHES = 5
+"""A name with more definitions than this is taken for a general word."""
+
+_TEST_PATH = re.compile(
+    r"(?i)(^|/)(tests?|__tests__|examples?|fixtures?|vendor)/|(^|/)test_|[._](test|spec)\."
+)
+
+
+@dataclass(frozen=True)
+class Target:
+    path: str
+    start: int = 0
+    end: int = 0
+    symbol: tuple[str, ...] = ()
+    folder: bool = False
+
+
+def source_at(tree: Tree, path: str) -> Source | None:
+    return tree.parsed(path, Source)
+
+
+def is_test_path(path: str) -> bool:
+    return bool(_TEST_PATH.search(path))
+
+
+def resolve(
+    tree: Tree, citation: Citation, bases: Sequence[str] = ("",), *, search: bool = True
+) -> list[Target]:
+    """Paths are tried under each base in turn. With `search`, names are also looked for in the whole tree."""
+    if citation.path and (found := _find_path(tree, citation.path, bases, search)):
+        if tree.kind(found) == "folder":
+            return [Target(found, folder=True)]
+        if citation.symbol:
+            return _in_file(tree, found, citation.symbol, anywhere=True)
+        return [Target(found, citation.start, citation.end)]
+    names = citation.or_symbol or (() if citation.path else citation.symbol)
+    return _find_symbol(tree, names) if len(names) > 1 and search else []
+
+
+def _find_path(tree: Tree, path: str, bases: Sequence[str], search: bool) -> str | None:
+    for base in ("",) if path.startswith("/") else bases:
+        candidate = normalise(posixpath.join(base, path.lstrip("/")) or ".")
+        if candidate and candidate != "." and tree.kind(candidate):
+            return candidate
+    name = posixpath.basename(path)
+    if not search or path.startswith((".", "/")) or "." not in name:
+        return None
+    matches = [p for p in tree.listing().by_stem.get(name.partition(".")[0], ()) if p.endswith(f"/{path}")]
+    # A bare name such as `app.py` is usually the reader's file, not the one in our examples.
+    return matches[0] if len(matches) == 1 and ("/" in path or not is_test_path(matches[0])) else None
+
+
+def _in_file(tree: Tree, path: str, names: Sequence[str], *, anywhere: bool = False) -> list[Target]:
+    source = source_at(tree, path)
+    if source is None or not source.mentions(names[-1]):
+        return []
+    if source.language is None:
+        return [Target(path)]
+    symbols = source.find(names)
+    if not symbols and anywhere:
+        symbols = [s for s in source.symbols if s.names[-len(names) :] == tuple(names) and s.kind != "use"]
+    return [Target(path, symbols[0].start, symbols[0].end, symbols[0].names)] if symbols else []
+
+
+def _find_symbol(tree: Tree, names: tuple[str, ...]) -> list[Target]:
+    """Read the name as module then member, at each split, and failing that as type then member."""
+    listing = tree.listing()
+    for split in range(len(names), 0, -1):
+        module, member = names[:split], names[split:]
+        files = [p for p in listing.by_stem.get(module[-1], ()) if _is_code(p) and _lies_in(p, module[:-1])]
+        if not member:
+            found = [Target(path) for path in files]
+        else:
+            found = _in_files(tree, files, member) or _in_files(tree, files, (module[-1], *member))
+            found = found or _in_files(tree, _package_files(tree, module), member)
+        if found:
+            return _best(found)
+    if len(names) == 2 and names[0][0].isupper():
+        return _best(_member_of_type(tree, names[0], names[1], depth=3))
+    return []
+
+
+def _member_of_type(tree: Tree, owner: str, member: str, depth: int) -> list[Target]:
+    files = tree.grep(owner, BY_SUFFIX)
+    found = _in_files(tree, files, (owner, member), anywhere=True)
+    if found or not depth or len(files) > 200:
+        return found
+    declaration = re.compile(rf"\b(class|interface)\s+{re.escape(owner)}\b")
+    sources = (source_at(tree, path) for path in files)
+    declaring = (source for source in sources if source and any(map(declaration.search, source.lines)))
+    bases = {base for source in declaring for symbol in source.find([owner]) for base in symbol.bases}
+    return [target for base in sorted(bases) for target in _member_of_type(tree, base, member, depth - 1)]
+
+
+def _in_files(
+    tree: Tree, paths: Iterable[str], names: Sequence[str], *, anywhere: bool = False
+) -> list[Target]:
+    return [target for path in paths for target in _in_file(tree, path, names, anywhere=anywhere)]
+
+
+def _package_files(tree: Tree, module: Sequence[str]) -> list[str]:
+    folders = tree.listing().by_folder
+    packages = (folder for folder in folders if _lies_in(f"{folder}/", module))
+    return [path for folder in packages for path in folders[folder] if language_of(path)]
+
+
+def _lies_in(path: str, packages: Sequence[str]) -> bool:
+    folders = [name.replace("-", "_") for name in path.split("/")[:-1] if name != "src"]
+    return not packages or folders[-len(packages) :] == list(packages)
+
+
+def _is_code(path: str) -> bool:
+    other_code = (".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".rb", ".kt", ".swift", ".php", ".scala", ".lua")
+    return language_of(path) is not None or path.endswith(other_code)
+
+
+def _best(targets: list[Target]) -> list[Target]:
+    real = [target for target in targets if not is_test_path(target.path)] or targets
+    return sorted(set(real), key=lambda target: target.path) if len(real) <= MAX_MATCHES else []

@@ -1,0 +1,170 @@
+"""Reduce source code to the tokens that carry meaning: no comments, and nothing a formatter changes."""
+
+import hashlib
+import importlib
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ctx_tui.state.code.languages import Language
+
+if TYPE_CHECKING:
+    from tree_sitter import Language as Grammar
+    from tree_sitter import Node
+
+_CLOSERS = (")", "]", "}", ">")
+_STRINGS = ("string", "raw_string_literal", "string_literal", "interpreted_string_literal", "char_literal")
+_QUOTED = re.compile(r"(?s)([A-Za-z]*)('''|\"\"\"|'|\")(.*)\2")
+_NUMBERS = ("integer", "float", "number")
+
+
+def digest(parts: Iterable[str]) -> str:
+    return hashlib.sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:20]
+
+
+@dataclass
+class Tokens:
+    """Parallel lists, one entry per token."""
+
+    words: list[str] = field(default_factory=list)
+    shapes: list[str] = field(default_factory=list)
+    """Levels closed and opened since the previous token. These stand in for indentation and brackets."""
+    lines: list[int] = field(default_factory=list)
+    offsets: list[int] = field(default_factory=list)
+
+    def add(self, word: str, shape: str, line: int, offset: int) -> None:
+        self.words.append(word)
+        self.shapes.append(shape)
+        self.lines.append(line)
+        self.offsets.append(offset)
+
+    def on_lines(self, start: int, end: int) -> range:
+        return range(bisect_left(self.lines, start), bisect_right(self.lines, end))
+
+    def in_bytes(self, start: int, end: int) -> range:
+        return range(bisect_left(self.offsets, start), bisect_left(self.offsets, end))
+
+    def digest(self, span: range) -> str:
+        """The first shape is left out, as it depends on what comes before."""
+        return digest((*self.words[span.start : span.stop], *self.shapes[span.start + 1 : span.stop]))
+
+
+def line_tokens(lines: list[str]) -> Tokens:
+    """For text we cannot parse: each line that is not blank is one token."""
+    tokens = Tokens()
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            tokens.add(line.rstrip(), "", number, number)
+    return tokens
+
+
+@cache
+def _grammar(name: str) -> "Grammar":
+    from tree_sitter import Language as Grammar
+
+    module, function = name.split(":")
+    return Grammar(getattr(importlib.import_module(module), function)())
+
+
+def syntax_tree(language: Language, source: bytes) -> "Node":
+    from tree_sitter import Parser
+
+    return Parser(_grammar(language.grammar)).parse(source).root_node
+
+
+def text_of(node: "Node | None") -> str:
+    return node.text.decode("utf-8", "replace") if node is not None and node.text else ""
+
+
+def code_tokens(language: Language, root: "Node", source: bytes) -> Tokens:
+    tokens = Tokens()
+    closed = opened = 0
+    pending: list[Node | None] = [*reversed(_meaningful_children(language, root))]  # None closes a level
+    while pending:
+        node = pending.pop()
+        if node is None:
+            closed, opened = (closed, opened - 1) if opened else (closed + 1, 0)
+        elif _is_atom(node, source):
+            if word := _word(language, node):
+                tokens.add(word, f"{closed},{opened}", node.start_point[0] + 1, node.start_byte)
+                closed = opened = 0
+        else:
+            children = _meaningful_children(language, node)
+            if not _is_transparent(node, children):
+                opened += 1
+                pending.append(None)
+            pending.extend(reversed(children))
+    return tokens
+
+
+def _is_atom(node: "Node", source: bytes) -> bool:
+    """A leaf, a string, or a node with text of its own that no child covers."""
+    children = node.children
+    if not children or (node.type in _STRINGS and not any(c.type == "interpolation" for c in children)):
+        return True
+    position = node.start_byte
+    for child in children:
+        if source[position : child.start_byte].strip(b" \t\n\f\\"):
+            return True
+        position = child.end_byte
+    return bool(source[position : node.end_byte].strip())
+
+
+def _word(language: Language, node: "Node") -> str:
+    text, kind = text_of(node), node.type
+    if kind in _NUMBERS:
+        return text.lower()
+    if kind == "jsx_text":
+        return " ".join(text.split())
+    if not language.any_quotes:
+        return text
+    if kind in ("string_start", "string_end"):
+        return text.lower().rstrip("'\"") + '"'
+    if kind == "string" and (match := _QUOTED.fullmatch(text)):
+        prefix, body = match[1].lower().replace("u", ""), match[3]
+        if "r" not in prefix:
+            body = re.sub(r"\\(.)", lambda m: m[1] if m[1] in "'\"" else m[0], body)
+        if body.isidentifier() and language.name != "Python":
+            parent = node.parent
+            if parent is not None and parent.type == "pair" and parent.child(0) == node:
+                return body  # quotes around a key are optional
+        return f'{prefix}"{body}"'
+    return text
+
+
+def _meaningful_children(language: Language, node: "Node") -> list["Node"]:
+    kind = node.type
+    children = [child for child in node.children if not _is_remark(child)]
+    if language.optional_semicolons and kind != "for_clause":
+        children = [child for child in children if child.type != ";"]
+    if kind != "subscript":  # `x[a,]` is not `x[a]`
+        children = [child for index, child in enumerate(children) if not _is_trailing_comma(children, index)]
+    lone_parameter = kind == "formal_parameters" and len(children) == 3
+    if kind == "parenthesized_expression" or kind in language.optional_brackets or lone_parameter:
+        children = [child for child in children if child.type not in ("(", ")")]
+    return children
+
+
+def _is_remark(node: "Node") -> bool:
+    kind = node.type
+    if kind.endswith("comment"):
+        return not text_of(node).startswith("//go:")
+    if kind == "expression_statement" and node.child_count == 1:  # a Python docstring
+        is_string = node.children[0].type == "string" and not text_of(node).lower().startswith(("f", "rf"))
+        return is_string and node.parent is not None and node.parent.type in ("module", "block")
+    return kind == "line_continuation"
+
+
+def _is_trailing_comma(children: list["Node"], index: int) -> bool:
+    if children[index].type != "," or index == 0 or children[index - 1].type in (",", "["):
+        return False
+    return index + 1 == len(children) or children[index + 1].type in _CLOSERS
+
+
+def _is_transparent(node: "Node", children: list["Node"]) -> bool:
+    """Whether the node adds no level: it exists only where optional parentheses were written."""
+    lone = len(children) == 1 and node.type in ("formal_parameters", "required_parameter")
+    return lone or node.type == "parenthesized_expression"

@@ -1,0 +1,1 @@
+"""The repository: Git, files, changes, the ledger and watching."""

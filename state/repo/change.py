@@ -1,0 +1,149 @@
+"""Apply a plan, and take one back."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from ctx_tui.state.repo import journal, ledger, records
+from ctx_tui.state.repo.errors import Conflict, Refusal
+from ctx_tui.state.repo.plan import Actor, Edit, Plan
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.workspace import Workspace
+
+LOCK_TIMEOUT = 60
+UNDO_DEPTH = 50
+
+_ATTEMPTS = 3
+_UNDO = "undo"
+_held = threading.local()
+
+
+@contextmanager
+def locked(workspace: Workspace) -> Iterator[None]:
+    """Hold the clone's write lock, having first settled any interrupted write. Re-entrant."""
+    from filelock import FileLock, Timeout
+
+    if getattr(_held, "primary", None) == workspace.primary:
+        yield
+        return
+    try:
+        lock = FileLock(workspace.local_folder(journal.FOLDER) / "lock")
+        with lock.acquire(timeout=LOCK_TIMEOUT, poll_interval=0.005):
+            _held.primary = workspace.primary
+            try:
+                journal.recover(workspace)
+                yield
+            finally:
+                _held.primary = None
+    except Timeout:
+        raise Refusal(
+            f"Another ctx-tui has been writing for {LOCK_TIMEOUT} s. Stop it, then retry."
+        ) from None
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        cause = f"{error.strerror or error}{where}"
+        raise Refusal(
+            f"Nothing was written: {cause}. Check free space and permissions, then retry."
+        ) from error
+
+
+def settle(workspace: Workspace) -> None:
+    """Finish or take back a write that a crash interrupted, if there is one."""
+    if journal.is_interrupted(workspace):
+        with locked(workspace):
+            pass
+
+
+def unfinished_writes(workspace: Workspace) -> list[Problem]:
+    message = (
+        "A write was interrupted and its files were edited since, so it could be neither finished nor taken "
+        "back. This note holds their contents in base64. Check them with `git diff`, then delete the note."
+    )
+    notes = sorted((workspace.local / journal.FOLDER).glob(f"{journal.UNFINISHED}-*.json"))
+    return [Problem(note.relative_to(workspace.primary).as_posix(), 1, message, "journal") for note in notes]
+
+
+def is_empty(plan: Plan) -> bool:
+    return not plan.edits and plan.kind != ledger.RECOVER
+
+
+def apply(workspace: Workspace, plan: Plan) -> None:
+    """Write all of the plan or none of it. Raises Conflict if the lines it touches have changed."""
+    if is_empty(plan):
+        return
+    with locked(workspace):
+        for check in plan.checks:
+            check()
+        edits = [_with_mode(journal.rebased(edit)) for edit in plan.edits]
+        bookkeeping = [ledger.entry_for(workspace, plan)] if plan.recorded else []
+        if plan.recorded and plan.actor.human and plan.kind not in (_UNDO, ledger.RECOVER):
+            bookkeeping += _undo_notes(workspace, plan, edits, bookkeeping[0].path.stem)
+        journal.write_all(workspace, [*edits, *bookkeeping], plan.emptied)
+
+
+def commit(workspace: Workspace, make_plan: Callable[[], Plan]) -> Plan:
+    """Plan and write under one lock, for when nobody has to see the plan first."""
+    if not workspace.local.is_dir() and is_empty(plan := make_plan()):
+        return plan  # a refusal, or a plan with nothing in it, leaves no trace
+    with locked(workspace):
+        for _ in range(_ATTEMPTS - 1):
+            with suppress(Conflict):  # someone edited by hand in the last instant
+                apply(workspace, plan := make_plan())
+                return plan
+        apply(workspace, plan := make_plan())
+        return plan
+
+
+def plan_undo(workspace: Workspace, actor: Actor) -> Plan:
+    """Take back the human's latest action that has not been undone."""
+    notes = _notes(workspace)
+    if not notes:
+        raise Refusal("There is nothing to undo.")
+    data = notes[-1].read_bytes()
+    try:
+        note = records.load(data)
+        if note["clone"] != workspace.token:
+            raise KeyError("clone")
+        edits = [journal.reversed_edit(journal.decode_edit(fields)) for fields in note["edits"]]
+    except (Refusal, KeyError, TypeError, ValueError):
+        raise Refusal(f"{notes[-1]} is damaged or from another clone. Delete it.") from None
+    try:
+        edits = [journal.rebased(edit) for edit in reversed(edits)]
+    except Conflict as error:
+        raise Refusal(f"Cannot undo “{note['title']}”: {error} Change it back by hand.") from None
+    return Plan(
+        _UNDO,
+        f"Undo: {note['title']}",
+        actor,
+        Path(note["root"]),
+        (*edits, Edit(notes[-1], data, None)),
+        result={"undoes": note["entry"]},
+        emptied=tuple(map(Path, note["created"])),
+    )
+
+
+def _with_mode(edit: Edit) -> Edit:
+    return edit if edit.before is None or edit.mode else replace(edit, mode=os.lstat(edit.path).st_mode)
+
+
+def _notes(workspace: Workspace) -> list[Path]:
+    return sorted(path for path in (workspace.local / _UNDO).glob("*.json") if path.stem.isdigit())
+
+
+def _undo_notes(workspace: Workspace, plan: Plan, edits: list[Edit], entry: str) -> list[Edit]:
+    """Add this plan to the undo stack. Notes are numbered, so a clock jump cannot reorder them."""
+    notes = _notes(workspace)
+    note = {
+        "clone": workspace.token,
+        "entry": entry,
+        "title": plan.title,
+        "root": str(plan.root),
+        "edits": [journal.encode_edit(edit) for edit in edits],
+        "created": [str(folder) for folder in journal.missing_folders(edits)],
+    }
+    number = int(notes[-1].stem) + 1 if notes else 1
+    added = Edit(workspace.local_folder(_UNDO) / f"{number:09}.json", None, records.dump(note))
+    return [added, *(Edit(old, old.read_bytes(), None) for old in notes[: 1 - UNDO_DEPTH])]

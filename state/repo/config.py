@@ -1,0 +1,121 @@
+"""`.ctx/config.toml`: the clone's settings."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from ctx_tui.state.repo import records
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.merge import with_text
+from ctx_tui.state.repo.plan import Draft
+from ctx_tui.state.repo.records import BadFile
+from ctx_tui.state.repo.text import decode
+from ctx_tui.state.repo.tree import Tree
+
+PATH = ".ctx/config.toml"
+
+_DOCS = (
+    *("/README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "/CONTRIBUTING.md", "/ARCHITECTURE.md"),
+    *("/docs/", "/doc/", "system_docs/", "/.cursor/rules/", "/.cursorrules", "/.windsurf/rules/"),
+    *("/.windsurfrules", "/.clinerules", "/.claude/rules/", "/.github/copilot-instructions.md"),
+    "/.github/instructions/",
+)
+_HISTORY = (
+    *("changelog*", "changes*", "history*", "news*", "release-notes*", "release_notes*", "releases/"),
+    *("adr/", "adrs/", "adr-*", "decisions/", "**/system_docs/patches/", "**/context_compass/examples/"),
+    *("**/context_compass/agent_onboarding/", "**/context_compass/AGENTS.md", "system_docs_read_first.md"),
+    *("node_modules/", "vendor/", "third_party/"),
+)
+
+
+def _setting(key: str, default: Any, about: str, *choices: str) -> Any:
+    return field(default=default, metadata={"key": key, "about": about, "choices": choices})
+
+
+@dataclass(frozen=True)
+class Config:
+    gate_mode: str = _setting(
+        "gate.mode",
+        "enforce",
+        "enforce denies, observe only records, off does nothing.",
+        "enforce",
+        "observe",
+        "off",
+    )
+    after_compaction: str = _setting(
+        "gate.after_compaction",
+        "human",
+        "What certifies again: human or attestation.",
+        "human",
+        "attestation",
+    )
+    access: str = _setting(
+        "agents.access", "full", "Whether agents may write with our tools: read or full.", "read", "full"
+    )
+    hosts: tuple[str, ...] = _setting("agents.hosts", (), "The hosts whose hooks are enabled.")
+    docs_include: tuple[str, ...] = _setting(
+        "docs.include", _DOCS, "Docs to check, as .gitignore patterns in any letter case."
+    )
+    docs_exclude: tuple[str, ...] = _setting(
+        "docs.exclude", _HISTORY, "Docs to leave out: history and other people's text."
+    )
+
+
+_SETTINGS = {setting.metadata["key"]: setting for setting in fields(Config)}
+
+
+def parse(path: str, data: bytes) -> Config:
+    try:
+        document = tomllib.loads(decode(data))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        line = re.search(r"line (\d+)", str(error))
+        raise BadFile(f"is not valid TOML: {error}. Correct it.", int(line[1]) if line else 1) from None
+    records.check_format(document.get("format", records.FORMAT))
+    values: dict[str, Any] = {}
+    for key, setting in _SETTINGS.items():
+        section, name = key.split(".")
+        table = records.field(document, section, dict, {})
+        if name not in table:
+            continue
+        if choices := setting.metadata["choices"]:
+            values[setting.name] = str(table[name]).strip().lower()
+            if values[setting.name] not in choices:
+                raise BadFile(f"sets {key} to {table[name]!r}. Use one of: {', '.join(choices)}.")
+        else:
+            values[setting.name] = records.strings(table, name)
+    return Config(**values)
+
+
+def load(tree: Tree) -> Config:
+    """The settings, or a refusal that names the file. Defaults never stand in for a broken config."""
+    try:
+        return tree.parsed(PATH, parse) or Config()
+    except BadFile as error:
+        raise Refusal(f"{PATH} {error}") from None
+
+
+def write(draft: Draft, primary: Path, values: Mapping[str, str | list[str]] | None = None) -> None:
+    """Set `values` and add each missing choice with its default, keeping comments and order."""
+    import tomlkit
+
+    data = draft.read(primary / PATH) or b""
+    try:
+        parse(PATH, data)
+    except BadFile as error:
+        raise Refusal(f"{PATH} {error}") from None
+    document: Any = tomlkit.parse(decode(data))
+    document.setdefault("format", records.FORMAT)
+    for key, setting in _SETTINGS.items():
+        section, name = key.split(".")
+        if setting.metadata["choices"]:  # the lists are left out, so that they keep following our defaults
+            table = document.setdefault(section, tomlkit.table())
+            if name not in table:
+                table[name] = setting.default
+                if isinstance(table, tomlkit.items.Table):
+                    table[name].comment(setting.metadata["about"])
+        if values and key in values:
+            document.setdefault(section, tomlkit.table())[name] = values[key]
+    draft.write(primary / PATH, with_text(data, tomlkit.dumps(document)))

@@ -1,0 +1,13 @@
+"""Expected failures. Each message names the cause and the next step."""
+
+
+class Refusal(Exception):
+    """The request was understood and cannot be carried out."""
+
+
+class UsageError(Refusal):
+    """The request names something that does not exist here, or is malformed."""
+
+
+class Conflict(Refusal):
+    """What a plan expected to find has changed since it was made."""

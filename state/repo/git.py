@@ -1,0 +1,202 @@
+"""The one door to Git. Calls never take the index lock, and do not depend on the user's settings."""
+
+import os
+import shutil
+import subprocess
+import threading
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ctx_tui.state.repo import locate
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.text import decode
+
+_SETTINGS = ("core.quotePath=false", "core.fsmonitor=false", "color.ui=false", "log.showSignature=false")
+_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_LAZY_FETCH": "1"}
+_PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color")
+_SUBMODULE_MODE = "160000"
+
+
+class GitError(Refusal):
+    """Git is missing, or refused a call."""
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    author: str
+    date: str
+    subject: str
+
+
+def _fields(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def _literal(paths: Iterable[str]) -> list[str]:
+    return [f":(literal){path}" for path in paths]
+
+
+class Git:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._objects: Any = None
+        self._objects_lock = threading.Lock()
+
+    @cached_property
+    def _git(self) -> Any:
+        if shutil.which("git") is None:
+            raise GitError("Git is not on PATH. Install Git, then try again.")
+        from git.cmd import Git as GitPython  # about 90 ms, so not before Git is needed
+
+        return GitPython(self.root)
+
+    def _start(self, *args: str) -> Any:
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        # Git exports these to its hooks, where they would point every call at one checkout.
+        own = locate.git_dir(str(self.root))
+        place = {"GIT_DIR": own, "GIT_WORK_TREE": str(self.root), "GIT_INDEX_FILE": f"{own}/index"}
+        environment = {name: value for name, value in place.items() if name in os.environ}
+        if not self.root.is_dir():
+            raise GitError(f"{self.root} no longer exists.")
+        return self._git.execute(
+            ["git", *settings, *args],
+            as_process=True,
+            istream=subprocess.PIPE,
+            env=_ENVIRONMENT | environment,
+        )
+
+    def run(self, *args: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> bytes:
+        """Git's output. Exit codes in `allow` are answers, not failures."""
+        process = self._start(*args)
+        output, errors = process.communicate(stdin)
+        if process.returncode and process.returncode not in allow:
+            cause = decode(errors).strip().split("\n")[0]
+            raise GitError(f"`git {args[0]}` failed: {cause}. Run `git status` to see what is wrong.")
+        return bytes(output)
+
+    def _text(self, *args: str) -> str:
+        return os.fsdecode(self.run(*args, allow=(1, 128))).strip()
+
+    def commit_id(self, revision: str = "HEAD") -> str:
+        """The full id, or "" if there is no such commit here."""
+        return self._text("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def short_head(self) -> str:
+        return self._text("rev-parse", "-q", "--verify", "--short", "HEAD")
+
+    def setting(self, name: str) -> str:
+        return self._text("config", "--get", name)
+
+    def hooks_folder(self) -> Path:
+        return self.root / self._text("rev-parse", "--git-path", "hooks")
+
+    def merge_base(self, other: str) -> str:
+        return self._text("merge-base", "HEAD", other)
+
+    def shallow_commits(self) -> frozenset[str]:
+        """The commits at which a shallow clone's history is cut."""
+        shallow = Path(locate.common_dir(str(self.root)), "shallow")
+        return frozenset(shallow.read_text().split() if shallow.exists() else ())
+
+    def files(self) -> list[str]:
+        """Untracked files that are not ignored, then tracked ones. Some may be missing on disk."""
+        return list(dict.fromkeys(_fields(self.run("ls-files", "-z", "-co", "--exclude-standard"))))
+
+    def untracked(self, paths: Sequence[str]) -> list[str]:
+        return _fields(self.run("ls-files", "-z", "-o", "--exclude-standard", "--", *_literal(paths)))
+
+    def ignored_folders(self) -> set[str]:
+        names = _fields(self.run("ls-files", "-z", "-oi", "--exclude-standard", "--directory"))
+        # Git also lists a folder that merely holds nothing but ignored files.
+        return {name[:-1] for name in self.ignored([name for name in names if name.endswith("/")])}
+
+    def ignored(self, paths: Sequence[str]) -> set[str]:
+        if not paths:
+            return set()
+        stdin = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
+        output = self.run("check-ignore", "-z", "--stdin", stdin=stdin, allow=(1, 128))
+        return {name.removeprefix("./") for name in _fields(output)}
+
+    def tree_entries(self, commit: str) -> tuple[list[str], dict[str, str]]:
+        """The paths in a commit, and the commit of each submodule."""
+        paths, submodules = [], {}
+        for entry in _fields(self.run("ls-tree", "-r", "-z", commit)):
+            about, _, path = entry.partition("\t")
+            paths.append(path)
+            if about.startswith(_SUBMODULE_MODE):
+                submodules[path] = about.split()[2]
+        return paths, submodules
+
+    def read_object(self, commit: str, path: str) -> tuple[str, bytes] | None:
+        """The type and content at `path`, following symlinks, from one long-lived process."""
+        if "\n" in path:
+            return None
+        with self._objects_lock:
+            if self._objects is None or self._objects.poll() is not None:
+                self._objects = self._start("cat-file", "--batch", "--follow-symlinks")
+            try:
+                self._objects.stdin.write(os.fsencode(f"{commit}:{path}\n"))
+                self._objects.stdin.flush()
+            except OSError as error:
+                raise GitError(f"Git stopped answering ({error}). Run `git fsck`.") from error
+            header = self._objects.stdout.readline().split()
+            if not header or not header[-1].isdigit():
+                return None
+            content = self._objects.stdout.read(int(header[-1]) + 1)[:-1]
+        return (header[1].decode(), content) if len(header) == 3 else None
+
+    def changed_since(self, commit: str) -> set[str]:
+        """Paths that differ between `commit` and HEAD, or that are changed or new in the checkout."""
+        committed = self.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, "HEAD")
+        status = self.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+        return {*_fields(committed), *(entry[3:] for entry in _fields(status))}
+
+    def renames(self, commit: str) -> dict[str, str]:
+        """Old path to new path, from `commit` to the checkout."""
+        names = _fields(self.run("diff-index", "-z", "--name-status", "-M", "--diff-filter=R", commit))
+        return dict(zip(names[1::3], names[2::3], strict=True))
+
+    def diff(self, commit: str, paths: Sequence[str]) -> str:
+        """The unified diff of tracked `paths`, from `commit` to the checkout."""
+        return decode(self.run("diff-index", "-p", *_PLAIN_DIFF, commit, "--", *_literal(paths)))
+
+    def commit_before(self, moment: str) -> str:
+        return self._text("rev-list", "-1", f"--before={moment}", "HEAD")
+
+    def commits_since(self, commit: str) -> int:
+        return int(self._text("rev-list", "--count", f"{commit}..HEAD") or 0)
+
+    def log(self, path: str, limit: int) -> list[Commit]:
+        """The newest commits that touched `path`."""
+        form = ("--no-commit-header", "--format=%H%x00%an%x00%aI%x00%s", "--encoding=UTF-8")
+        output = self.run("rev-list", f"-{limit}", *form, "HEAD", "--", *_literal([path]), allow=(128,))
+        return [Commit(*line.split("\0", 3)) for line in decode(output).split("\n") if line.count("\0") >= 3]
+
+    def blame(self, path: str) -> list[tuple[str, int, str]]:
+        """For each line at HEAD: the commit that last wrote it, that commit's time, and the text."""
+        options = ("--porcelain", "-w", "--no-textconv", "--no-ignore-revs-file", "--ignore-revs-file=")
+        lines: list[tuple[str, int, str]] = []
+        times: dict[str, int] = {}
+        commit = ""
+        for line in self.run("blame", *options, "HEAD", "--", path, allow=(128,)).split(b"\n"):
+            if line.startswith(b"\t"):
+                lines.append((commit, times.get(commit, 0), decode(line[1:]).strip()))
+                commit = ""
+            elif not commit:
+                commit = line.split(b" ")[0].decode()
+            elif line.startswith(b"committer-time "):
+                times[commit] = int(line.split()[1])
+        return lines
+
+    def grep(self, word: str, suffixes: Iterable[str], commit: str = "") -> list[str]:
+        """Files with these suffixes that hold `word`, in a commit or in the checkout."""
+        where = [commit] if commit else ["--untracked"]
+        options = ("-l", "-z", "-w", "-F", "--no-textconv", "--no-recurse-submodules")
+        output = self.run(
+            "grep", *options, "-e", word, *where, "--", *(f"*{s}" for s in suffixes), allow=(1,)
+        )
+        return [name.removeprefix(f"{commit}:") if commit else name for name in _fields(output)]

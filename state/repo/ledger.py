@@ -1,0 +1,165 @@
+"""The hash-chained record of changes.
+
+Each entry is a file, and names the hash of every entry that nothing else followed yet. Two branches
+therefore merge without conflict, and the next entry ties their chains together.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ctx_tui.state.repo import records, times
+from ctx_tui.state.repo.cache import Cache
+from ctx_tui.state.repo.plan import Edit, Plan
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.records import BadFile, Json, field
+from ctx_tui.state.repo.tree import Checkout
+from ctx_tui.state.repo.workspace import Workspace
+
+FOLDER = ".ctx/ledger"
+RECOVER = "ledger.recover"
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    at: str
+    kind: str
+    title: str
+    actor: str
+    human: bool
+    files: tuple[str, ...]
+    details: Json
+    parents: Mapping[str, str]
+    hash: str
+    """The hash it claims."""
+    actual: str
+    """The hash of what it holds."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    entry: str
+    kind: str
+    """`edited`, `unreadable` or `missing`."""
+    message: str
+    state: str
+    """Identifies the damage, so that recording it does not excuse further damage."""
+
+    @property
+    def warning(self) -> bool:
+        return self.kind == "missing"
+
+
+@dataclass(frozen=True)
+class Report:
+    entries: tuple[Entry, ...]
+    findings: tuple[Finding, ...]
+    recorded: tuple[Finding, ...]
+    """Damage that `ledger recover` has put on record."""
+
+    @property
+    def intact(self) -> bool:
+        return all(finding.warning for finding in self.findings)
+
+    def problems(self) -> list[Problem]:
+        return [
+            Problem(f"{FOLDER}/{f.entry}.json", 1, f.message, "ledger", "", f.warning) for f in self.findings
+        ]
+
+
+def _hash(fields: Json) -> str:
+    body = {key: value for key, value in fields.items() if key != "hash"}
+    return hashlib.sha256(json.dumps(body, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def _parse(path: str, data: bytes) -> Entry:
+    fields = records.load(data)
+    if f"{FOLDER}/{fields.get('id')}.json" != path:
+        raise BadFile("is not named after its id.")
+    return Entry(
+        id=fields["id"],
+        at=field(fields, "at", str),
+        kind=field(fields, "kind", str),
+        title=field(fields, "title", str),
+        actor=field(fields, "actor", str),
+        human=field(fields, "human", bool),
+        files=records.strings(fields, "files"),
+        details=field(fields, "details", dict),
+        parents=field(fields, "parents", dict),
+        hash=field(fields, "hash", str),
+        actual=_hash(fields),
+    )
+
+
+def _heads(workspace: Workspace, tree: Checkout) -> dict[str, str]:
+    """The entries that nothing follows. Only entries that are new since the last call are read."""
+    cache = Cache(workspace, "ledger", worth_saving=50)
+    names = {name for name in tree.names(FOLDER) if name.endswith(".json")}
+    known = cache.get(str(tree.root), "1")
+    seen, heads = (set(known[0]), known[1]) if known and names.issuperset(known[0]) else (set(), {})
+    parsed = (tree.parsed_or_report(f"{FOLDER}/{name}", _parse, []) for name in sorted(names - seen))
+    entries = [entry for entry in parsed if entry]
+    followed = {parent for entry in entries for parent in entry.parents}
+    heads = {k: v for k, v in (heads | {e.id: e.hash for e in entries}).items() if k not in followed}
+    cache.put(str(tree.root), "1", [sorted(names), heads], work=len(entries))
+    cache.save()
+    return heads
+
+
+def entry_for(workspace: Workspace, plan: Plan) -> Edit:
+    """The edit that records `plan`."""
+    now, tree = times.now(), Checkout(plan.root)
+    if tree.real(FOLDER) is None:
+        raise BadFile(f"{FOLDER} leads outside the repository. Replace the link with a real folder.")
+    changed = (edit.moved_to or edit.path for edit in plan.edits)
+    fields: Json = {
+        "format": records.FORMAT,
+        "id": records.dated_id(now),
+        "at": times.stamp(now),
+        "kind": plan.kind,
+        "title": plan.title,
+        "actor": plan.actor.name,
+        "human": plan.actor.human,
+        "files": [
+            plan.label(path)
+            for path in changed
+            if path.is_relative_to(plan.root) and not path.is_relative_to(workspace.local)
+        ],
+        "details": json.loads(json.dumps(dict(plan.result))),
+        "parents": _heads(workspace, tree),
+    }
+    return Edit(
+        plan.root / FOLDER / f"{fields['id']}.json", None, records.dump(fields | {"hash": _hash(fields)})
+    )
+
+
+def verify(tree: Checkout) -> Report:
+    unreadable: list[Problem] = []
+    entries = {entry.id: entry for entry in tree.records(FOLDER, _parse, unreadable)}
+    found: dict[str, Finding] = {}
+    remedy = "Restore it from Git, or run `ctx-tui ledger recover` to record the damage."
+    for problem in unreadable:
+        name = problem.path.rpartition("/")[2].removesuffix(".json")
+        found[name] = Finding(name, "unreadable", f"Ledger entry {name}: {problem.message}", problem.message)
+    for entry in entries.values():
+        edited = [entry] if entry.hash != entry.actual else []
+        for parent, expected in entry.parents.items():
+            if parent in entries and entries[parent].hash != expected:
+                edited.append(entries[parent])
+            elif parent not in entries:
+                message = f"Ledger entry {parent} is missing. A cherry-pick can cause this. {remedy}"
+                found.setdefault(parent, Finding(parent, "missing", message, ""))
+        for bad in edited:
+            message = f"Ledger entry {bad.id} was edited after it was written. {remedy}"
+            found[bad.id] = Finding(bad.id, "edited", message, bad.actual)
+    recoveries = (e for e in entries.values() if e.kind == RECOVER and e.id not in found)
+    excused = [damage for entry in recoveries for damage in field(entry.details, "damage", list, [])]
+    recorded = tuple(finding for finding in found.values() if describe(finding) in excused)
+    return Report(tuple(entries.values()), tuple(f for f in found.values() if f not in recorded), recorded)
+
+
+def describe(finding: Finding) -> Json:
+    """A finding as a recovery entry stores it."""
+    return {"entry": finding.entry, "kind": finding.kind, "state": finding.state}

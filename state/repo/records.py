@@ -1,0 +1,76 @@
+"""Our own records: one versioned JSON object to a file."""
+
+import json
+import os
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, TypeVar
+
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.text import conflict_line, decode
+
+FORMAT = 1
+
+Json = dict[str, Any]
+T = TypeVar("T")
+
+
+class BadFile(Refusal):
+    """A file that cannot be read as what it should be."""
+
+    def __init__(self, message: str, line: int = 1) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}-{os.urandom(5).hex()}"
+
+
+def dated_id(moment: datetime) -> str:
+    """An id that sorts by time and does not collide across branches."""
+    return new_id(moment.strftime("%Y%m%dT%H%M%S.%f"))
+
+
+def dump(fields: Mapping[str, object]) -> bytes:
+    text = json.dumps({"format": FORMAT, **fields}, indent=2, ensure_ascii=False)
+    return text.encode("utf-8", "backslashreplace") + b"\n"
+
+
+def load(data: bytes) -> Json:
+    text = decode(data)
+    try:
+        fields = json.loads(text)
+    except json.JSONDecodeError as error:
+        if line := conflict_line(text.split("\n")):
+            raise BadFile("has merge conflict markers. Resolve the conflict.", line) from None
+        message = f"is not valid JSON ({error.msg}); it may be half-written. Fix it or restore it from Git."
+        raise BadFile(message, error.lineno) from None
+    except (RecursionError, ValueError):
+        raise BadFile("is nested too deeply or holds a huge number. Restore it from Git.") from None
+    if not isinstance(fields, dict):
+        raise BadFile("is not a JSON object. Restore it from Git.")
+    check_format(fields.get("format"))
+    return fields
+
+
+def check_format(version: object) -> None:
+    if not isinstance(version, int) or version < 1:
+        raise BadFile("has no format version. Restore it from Git.")
+    if version > FORMAT:
+        raise BadFile(f"has format {version}, newer than this release reads ({FORMAT}). Upgrade ctx-tui.")
+
+
+def field(fields: object, name: str, kind: type[T], default: T | None = None) -> T:
+    """One field of a record, checked against its type. Without a default it is required."""
+    value = fields.get(name, default) if isinstance(fields, dict) else None
+    if not isinstance(value, kind):
+        raise BadFile(f"has a missing or malformed `{name}`. Fix it or restore it from Git.")
+    return value
+
+
+def strings(fields: object, name: str) -> tuple[str, ...]:
+    values = field(fields, name, list, [])
+    if not all(isinstance(value, str) for value in values):
+        raise BadFile(f"has a malformed `{name}`: it takes a list of strings.")
+    return tuple(values)

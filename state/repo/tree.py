@@ -1,0 +1,271 @@
+"""Read files by repo-relative path, from a checkout or from a commit, and parse each only once."""
+
+import os
+import posixpath
+import stat
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, TypeVar, cast
+
+from ctx_tui.state.repo.git import Git
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.records import BadFile
+
+MAX_FILE_BYTES = 32 * 1024 * 1024
+
+# A file this young could change again within one tick of the file system's clock.
+_SETTLED_NS = 50_000_000
+_COARSE_SETTLED_NS = 2_500_000_000
+
+T = TypeVar("T")
+Kind = Literal["file", "folder"]
+Signature = tuple[int, int, int, int]
+
+
+def normalise(path: str) -> str | None:
+    """A clean repo-relative path, or None if `path` leaves the repository or enters `.git`."""
+    clean = posixpath.normpath(path)
+    parts = clean.lower().split("/")
+    return None if parts[0] in ("", "..") or ".git" in parts or "\0" in clean else clean
+
+
+def signature(status: os.stat_result) -> Signature | None:
+    """Changes whenever the file does. None while the file is too young for that to be certain."""
+    changed = status.st_ctime_ns
+    margin = _SETTLED_NS if changed % 1_000_000_000 else _COARSE_SETTLED_NS
+    if abs(time.time_ns() - changed) < margin:
+        return None
+    return status.st_mtime_ns, changed, status.st_size, status.st_ino
+
+
+class Listing:
+    """The files of a tree, with look-ups built on first use."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self.paths = paths
+
+    @cached_property
+    def members(self) -> frozenset[str]:
+        return frozenset(self.paths)
+
+    @cached_property
+    def by_folder(self) -> dict[str, list[str]]:
+        return self._grouped(lambda path: path.rpartition("/")[0])
+
+    @cached_property
+    def by_stem(self) -> dict[str, list[str]]:
+        return self._grouped(lambda path: path.rpartition("/")[2].partition(".")[0])
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        found: set[str] = set()
+        for folder in self.by_folder:
+            while folder and folder not in found:
+                found.add(folder)
+                folder = folder.rpartition("/")[0]
+        return frozenset(found)
+
+    def _grouped(self, key: Callable[[str], str]) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for path in self.paths:
+            groups.setdefault(key(path), []).append(path)
+        return groups
+
+
+class Tree(ABC):
+    """Paths that leave the repository, by `..` or by a symlink, read as absent."""
+
+    def __init__(self, git: Git) -> None:
+        self.git = git
+        self._parsed: dict[tuple[str, object], tuple[object, Any]] = {}
+
+    @abstractmethod
+    def read(self, path: str) -> bytes | None:
+        """The file's bytes, or None if it is absent. Raises BadFile if it cannot be read."""
+
+    @abstractmethod
+    def kind(self, path: str) -> Kind | None: ...
+
+    @abstractmethod
+    def names(self, folder: str) -> list[str]:
+        """The entries of a folder, sorted."""
+
+    @abstractmethod
+    def listing(self) -> Listing:
+        """Every file that Git does not ignore."""
+
+    @abstractmethod
+    def grep(self, word: str, suffixes: Iterable[str]) -> list[str]: ...
+
+    @abstractmethod
+    def _version(self, path: str) -> object:
+        """A value that changes with the file, or None if the file must be read again."""
+
+    def parsed(self, path: str, parser: Callable[[str, bytes], T]) -> T | None:
+        """`parser(path, content)`, remembered until the file changes. None if it is absent."""
+        version = self._version(path)
+        known = self._parsed.get((path, parser))
+        if known and version is not None and known[0] == version:
+            return cast(T, known[1])
+        data = self.read(path)
+        if data is None:
+            self._parsed.pop((path, parser), None)
+            return None
+        value = parser(path, data)
+        self._parsed[path, parser] = (version, value)
+        return value
+
+    def parsed_or_report(
+        self, path: str, parser: Callable[[str, bytes], T], problems: list[Problem]
+    ) -> T | None:
+        try:
+            return self.parsed(path, parser)
+        except BadFile as error:
+            problems.append(Problem(path, error.line, f"This file {error}"))
+            return None
+
+    def records(self, folder: str, parser: Callable[[str, bytes], T], problems: list[Problem]) -> list[T]:
+        """Each JSON record in a folder. A bad one becomes a problem."""
+        names = (name for name in self.names(folder) if name.endswith(".json"))
+        values = (self.parsed_or_report(f"{folder}/{name}", parser, problems) for name in names)
+        return [value for value in values if value is not None]
+
+
+class Checkout(Tree):
+    """The files on disk."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(Git(root))
+        self.root = root
+        self._prefix = os.path.join(root, "")
+        self._listing: Listing | None = None
+
+    def real(self, path: str) -> str | None:
+        """Where `path` is on disk once symlinks are followed, if that is inside the checkout."""
+        clean = normalise(path)
+        if clean is None:
+            return None
+        real = os.path.realpath(self._prefix + clean)
+        inside = (real + os.sep).startswith(self._prefix)
+        return real if inside and normalise(real[len(self._prefix) :] or ".") else None
+
+    def read(self, path: str) -> bytes | None:
+        real = self.real(path)
+        if real is None or not os.path.isfile(real):
+            return None
+        try:
+            with open(real, "rb") as file:
+                if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+                    raise BadFile(f"is over {MAX_FILE_BYTES >> 20} MB, the most that is read. Split it.")
+                return file.read()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise BadFile(f"cannot be read: {error.strerror}. Check its permissions.") from error
+
+    def kind(self, path: str) -> Kind | None:
+        try:
+            mode = os.stat(self._prefix + path).st_mode
+        except (OSError, ValueError):
+            return None
+        if self.real(path) is None:
+            return None
+        return "folder" if stat.S_ISDIR(mode) else "file" if stat.S_ISREG(mode) else None
+
+    def names(self, folder: str) -> list[str]:
+        real = self.real(folder)
+        try:
+            return sorted(os.listdir(real)) if real else []
+        except OSError:
+            return []
+
+    def listing(self) -> Listing:
+        listing = self._listing
+        if listing is None:
+            listing = self._listing = Listing(self._on_disk(self.git.files()))
+        return listing
+
+    def notice(self, changed: Iterable[str] | None) -> None:
+        """Forget the listing, unless every changed path is a listed file that still exists."""
+        listing = self._listing
+        if listing and (changed is None or not all(self._only_edited(path, listing) for path in changed)):
+            self._listing = None
+
+    def grep(self, word: str, suffixes: Iterable[str]) -> list[str]:
+        return self.git.grep(word, suffixes)
+
+    def _only_edited(self, path: str, listing: Listing) -> bool:
+        exists = os.path.lexists(self._prefix + path)
+        return (path in listing.members) == exists and not path.endswith(".gitignore")
+
+    def _on_disk(self, paths: list[str]) -> list[str]:
+        """One directory read per folder costs far less than one `stat` per file."""
+        entries: dict[str, set[str]] = {}
+        kept = []
+        for path in paths:
+            folder, _, name = path.rstrip("/").rpartition("/")
+            if folder not in entries:
+                try:
+                    entries[folder] = set(os.listdir(self._prefix + folder))
+                except OSError:
+                    entries[folder] = set()
+            if name in entries[folder] or os.path.lexists(self._prefix + path):
+                kept.append(path)
+        return kept
+
+    def _version(self, path: str) -> object:
+        try:
+            return signature(os.stat(self._prefix + path))
+        except (OSError, ValueError):
+            return None
+
+
+class CommitTree(Tree):
+    """The files of one commit."""
+
+    def __init__(self, git: Git, commit: str) -> None:
+        super().__init__(git)
+        self.commit = commit
+
+    @cached_property
+    def _entries(self) -> tuple[Listing, dict[str, str]]:
+        paths, submodules = self.git.tree_entries(self.commit)
+        return Listing(paths), submodules
+
+    def _object(self, path: str) -> tuple[str, bytes] | None:
+        clean = normalise(path)
+        if clean is None:
+            return None
+        found = self.git.read_object(self.commit, "" if clean == "." else clean)
+        if found is None and (self.git.root / ".gitmodules").exists():
+            for folder, commit in self._entries[1].items():
+                if clean == folder:
+                    return "tree", b""
+                if clean.startswith(f"{folder}/") and (self.git.root / folder / ".git").exists():
+                    return Git(self.git.root / folder).read_object(commit, clean[len(folder) + 1 :])
+        return found
+
+    def read(self, path: str) -> bytes | None:
+        found = self._object(path)
+        return found[1] if found and found[0] == "blob" else None
+
+    def kind(self, path: str) -> Kind | None:
+        found = self._object(path)
+        return None if found is None else "file" if found[0] == "blob" else "folder"
+
+    def names(self, folder: str) -> list[str]:
+        listing, folder = self.listing(), "" if folder == "." else folder
+        inner = (name for name in listing.folders if name.rpartition("/")[0] == folder)
+        return sorted(path.rpartition("/")[2] for path in (*listing.by_folder.get(folder, ()), *inner))
+
+    def listing(self) -> Listing:
+        return self._entries[0]
+
+    def grep(self, word: str, suffixes: Iterable[str]) -> list[str]:
+        return self.git.grep(word, suffixes, self.commit)
+
+    def _version(self, path: str) -> object:
+        return self.commit

@@ -1,0 +1,132 @@
+"""Report changed paths in every worktree, without watching ignored trees."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from ctx_tui.state.repo import locate
+from ctx_tui.state.repo.git import Git, GitError
+from ctx_tui.state.repo.workspace import Workspace
+
+POLL_SECONDS = 3.0
+
+# Ours to read even where the user has Git ignore them.
+_ALWAYS_WATCHED = {".ctx", ".slate", "context_compass"}
+_NEVER_WATCHED = tuple(f"{locate.LOCAL}/{name}" for name in ("cache", "journal", "undo", "logs"))
+
+Changes = frozenset[str] | None
+"""Absolute paths, or None when anything may have changed."""
+
+
+class Watcher:
+    """Watches each folder by itself: a recursive watch would descend into `node_modules`."""
+
+    def __init__(
+        self, workspace: Workspace, on_change: Callable[[Changes], None], on_polling: Callable[[str], None]
+    ) -> None:
+        self._workspace, self._on_change, self._on_polling = workspace, on_change, on_polling
+        self._roots: list[Path] = []
+
+    def run(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            try:
+                self._watch(stop)
+            except FileNotFoundError:  # a folder went between listing and watching
+                stop.wait(0.05)
+            except (OSError, RuntimeError) as error:
+                self._on_polling(str(getattr(error, "strerror", None) or error))
+                while not stop.wait(POLL_SECONDS):
+                    self._on_change(None)
+
+    def folders(self) -> set[str]:
+        if not self._workspace.root.is_dir():
+            self._on_change(None)
+            raise OSError("the folder no longer exists")
+        self._roots = [worktree.root for worktree in self._workspace.worktrees()]
+        found = {folder for root in self._roots for folder in self._work_folders(root)}
+        if self._workspace.in_git:
+            common = locate.common_dir(str(self._workspace.root))
+            found.add(common)
+            for name in ("refs/heads", "reftable", "worktrees", "info"):
+                found.update(folder for folder, _, _ in os.walk(os.path.join(common, name)))
+        return found
+
+    def _watch(self, stop: threading.Event) -> None:
+        """Return when the set of folders has to change."""
+        from watchfiles import Change, watch
+
+        folders = self.folders()
+        batches = watch(
+            *folders,
+            watch_filter=None,
+            recursive=False,
+            step=20,
+            debounce=60,
+            stop_event=stop,
+            rust_timeout=100,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+            raise_interrupt=False,
+        )
+        for number, batch in enumerate(batches):
+            if number == 0:  # the watch now stands: catch up on what happened while it did not
+                self._on_change(None)
+                if self.folders() != folders:
+                    return
+            changed = frozenset(path for _, path in batch if self._matters(path))
+            if changed:
+                self._on_change(changed)
+            added = [path for change, path in batch if change == Change.added and os.path.isdir(path)]
+            if self._needs_watching(added) or any(
+                path.endswith((".gitignore", "/gitdir")) for path in changed
+            ):
+                return
+            if not self._workspace.root.is_dir():
+                return
+
+    def _matters(self, path: str) -> bool:
+        if "/.git/" in path:
+            return not path.endswith(".lock")
+        return not path.endswith(".tmp") and not any(f"/{name}" in path for name in _NEVER_WATCHED)
+
+    def _needs_watching(self, added: Iterable[str]) -> bool:
+        for path in filter(self._matters, added):
+            root = max((root for root in self._roots if Path(path).is_relative_to(root)), default=None)
+            if root is None:
+                return True
+            relative = Path(path).relative_to(root)
+            if {".git", *_ALWAYS_WATCHED}.intersection(relative.parts) or not self._ignored(root, relative):
+                return True
+        return False
+
+    def _ignored(self, root: Path, relative: Path) -> bool:
+        try:
+            return not self._workspace.in_git or bool(Git(root).ignored([relative.as_posix()]))
+        except GitError:
+            return True
+
+    def _work_folders(self, root: Path) -> list[str]:
+        try:
+            ignored = Git(root).ignored_folders() if self._workspace.in_git else None
+        except GitError:
+            ignored = None  # with no ignore rules to go by, watch only our own folders
+        found = []
+        for folder, children, _ in os.walk(root):
+            found.append(folder)
+            prefix = f"{folder}/"[len(str(root)) + 1 :]
+            children[:] = [name for name in children if _is_watched(prefix + name, ignored)]
+        return found
+
+
+def _is_watched(folder: str, ignored: set[str] | None) -> bool:
+    parts = folder.split("/")
+    if parts[-1] == ".git" or folder in _NEVER_WATCHED:
+        return False
+    if parts[0] in _ALWAYS_WATCHED and "artifacts" not in parts[1:-1]:
+        return True
+    return ignored is not None and folder not in ignored and not ignored.intersection(_parents(parts))
+
+
+def _parents(parts: list[str]) -> list[str]:
+    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
