@@ -1,0 +1,1 @@
+"""Every write, as a function from a context to a plan."""

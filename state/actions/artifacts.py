@@ -1,0 +1,76 @@
+"""Link a file to a ticket, and say what becomes of it."""
+
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.lookup import start_folder
+from ctx_tui.state.actions.work_edit import WorkEditor
+from ctx_tui.state.boards import board as sections
+from ctx_tui.state.boards import ticket_edit
+from ctx_tui.state.boards.markup import fold
+from ctx_tui.state.boards.model import Artifact, Boards, path_in
+from ctx_tui.state.boards.work import Work
+from ctx_tui.state.repo.errors import Refusal, UsageError
+from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.tree import normalise
+
+
+def _disposition(boards: Boards, text: str) -> str:
+    """A unique start will do: `delete`, `retain` or `promote`."""
+    allowed = boards.rules.dispositions
+    matches = [name for name in allowed if name.startswith(fold(text) or boards.rules.default_disposition)]
+    if len(matches) != 1:
+        raise UsageError(f"{text} is not a disposition. Use one of: {', '.join(allowed)}.")
+    return matches[0]
+
+
+def link(context: Context, work: Work, path: str, disposition: str = "", kind: str = "") -> Plan:
+    editor = WorkEditor(context, context.draft(work.worktree), work)
+    tree, boards = editor.boards.tree, editor.boards.boards
+    given = path.removeprefix(f"{tree.root}/")
+    spellings = map(normalise, (boards.path(given), f"./{start_folder(context)}/{given}", given))
+    found = next((spelling for spelling in spellings if spelling and tree.kind(spelling)), None)
+    if found is None or given.startswith("/"):
+        raise Refusal(
+            f"{path} is not in this repository. Create it first, under {boards.path('artifacts/')}."
+        )
+    path = found.removeprefix(boards.path("")) + "/" * (tree.kind(found) == "folder")
+    for other in boards.artifacts:
+        if other.path.rstrip("/") == path.rstrip("/"):
+            raise Refusal(f"{path} already belongs to {other.ticket}. See `ctx-tui artifact disposition`.")
+    chosen = _disposition(boards, disposition)
+    cells = {"ticket": work.path, "artifact_path": path, "artifact_type": kind or "file", "status": "active"}
+    cells |= {"disposition": chosen, "next": "Keep it until the ticket closes.", "updated_at": context.stamp}
+    editor.boards.add_row(sections.LINKED, cells | {"reread": "HELPFUL"})
+    if path not in map(path_in, editor.current().artifact_paths):
+        with editor.ticket() as lines:
+            ticket_edit.add_artifact_path(lines, path)
+    _mirror(editor, chosen)
+    return editor.draft.plan("artifact.link", f"Link {path} to {work.name}", path=path, disposition=chosen)
+
+
+def find_artifact(context: Context, path: str) -> Artifact:
+    matches = [a for a in context.boards.artifacts if a.path.rstrip("/") == path_in(path).rstrip("/")]
+    if not matches:
+        raise Refusal(f"{path} has no row on the artifact board. Add one with `ctx-tui artifact link`.")
+    return min(matches, key=lambda artifact: artifact.worktree != context.workspace.here.label)
+
+
+def set_disposition(context: Context, artifact: Artifact, disposition: str) -> Plan:
+    work = Work(context.boards.ticket_of(artifact)).placed(artifact.worktree)
+    draft, chosen = context.draft(artifact.worktree), _disposition(context.boards, disposition)
+    changes = {"disposition": chosen, "updated_at": context.stamp}
+    context.editor(draft, artifact.worktree).update_rows(
+        sections.LINKED, Artifact, lambda a: a.key == artifact.key, changes
+    )
+    if work.ticket and not work.ticket.agile and not work.ticket.damage:
+        _mirror(WorkEditor(context, draft, work), chosen)
+    return draft.plan(
+        "artifact.disposition", f"Mark {artifact.path} {chosen}", path=artifact.path, disposition=chosen
+    )
+
+
+def _mirror(editor: WorkEditor, disposition: str) -> None:
+    """A ticket states one disposition for all its artifacts, so it follows the board only when they agree."""
+    rows = filter(editor.work.owns, editor.boards.entries(sections.LINKED))
+    if all(fold(row["disposition"]) == disposition for row in rows):
+        with editor.ticket() as lines:
+            ticket_edit.set_artifact_field(lines, "DISPOSITION", disposition)

@@ -1,0 +1,72 @@
+"""Who acts, when, and on which files."""
+
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from ctx_tui.state.boards.board_edit import BoardEditor
+from ctx_tui.state.boards.model import Boards
+from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.reader import Reader, human_name
+from ctx_tui.state.repo import config, times
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.plan import Actor, Draft
+from ctx_tui.state.repo.text import one_line
+from ctx_tui.state.repo.tree import Checkout
+from ctx_tui.state.repo.workspace import Workspace
+
+
+def human(workspace: Workspace) -> Actor:
+    return Actor(human_name(workspace), human=True)
+
+
+def required(text: str, what: str) -> str:
+    if not one_line(text):
+        raise Refusal(f"{what} is empty. Give one.")
+    return text.strip()
+
+
+class Context:
+    """Plans made from one context all start from the same file contents, so a preview can be redrawn."""
+
+    def __init__(
+        self, reader: Reader, actor: Actor, caller: Gate | None = None, now: datetime | None = None
+    ) -> None:
+        self.reader, self.workspace, self.actor = reader, reader.workspace, actor
+        self.caller = caller
+        """The agent run behind the action, if it is known."""
+        self.now = now or times.now()
+        self.stamp = times.stamp(self.now)
+        self._seen: dict[Path, bytes | None] = {}
+
+    def renewed(self) -> "Context":
+        """The same actor, looking at the files afresh."""
+        return Context(self.reader, self.actor, self.caller)
+
+    def root(self, worktree: str | None = None) -> Path:
+        """None is the worktree that we were started in."""
+        return self.workspace.root if worktree is None else self.workspace.worktree(worktree).root
+
+    def tree(self, worktree: str | None = None) -> Checkout:
+        return self.reader.tree(self.root(worktree))
+
+    def draft(self, worktree: str | None = None) -> Draft:
+        return Draft(self.workspace, self.actor, self.root(worktree), self._seen)
+
+    def editor(self, draft: Draft, worktree: str | None = None) -> BoardEditor:
+        root = self.root(worktree)
+        return BoardEditor(draft, self.reader.tree(root), self.reader.own_boards(root))
+
+    @cached_property
+    def boards(self) -> Boards:
+        return self.reader.boards()
+
+    def gate(self, key: str) -> Gate | None:
+        return next((gate for gate in self.reader.gates() if gate.key == key), None)
+
+    def require_access(self) -> None:
+        """The ceiling on agents' writes. The config is read on every call."""
+        if not self.actor.human and config.load(self.reader.primary).access != "full":
+            raise Refusal(
+                "Agents have read access only. The human can lift that with `ctx-tui agent access full`."
+            )

@@ -1,0 +1,241 @@
+"""Sync facts, vouch for claims, and mend citations."""
+
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
+
+from ctx_tui.state.actions import tickets
+from ctx_tui.state.actions.context import Context, required
+from ctx_tui.state.code.history import explain
+from ctx_tui.state.code.pins import Pin, State, check
+from ctx_tui.state.docs import stamps
+from ctx_tui.state.docs.claims import Claim
+from ctx_tui.state.docs.judge import Judge
+from ctx_tui.state.docs.layer import BY_PATH, LAYER, Page, has_layer
+from ctx_tui.state.docs.model import CheckedClaim, Doc
+from ctx_tui.state.docs.sync import LayerWriter
+from ctx_tui.state.docs.trust import proposed_watches
+from ctx_tui.state.docs.vouches import DocVouches, read_vouches, write_vouch
+from ctx_tui.state.repo.errors import Conflict, Refusal, UsageError
+from ctx_tui.state.repo.merge import with_text
+from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.records import Json
+from ctx_tui.state.repo.text import count, decode, one_line, shorten
+from ctx_tui.state.repo.tree import Checkout
+
+
+def fresh_judge(context: Context) -> Judge:
+    """Writes start from a new listing, never from what the app remembers."""
+    context.workspace.require_git()
+    return Judge(context.workspace, Checkout(context.root()))
+
+
+def _require_layer(judge: Judge) -> None:
+    if not has_layer(judge.tree):
+        raise UsageError("This repository has no docs layer. Create one with `ctx-tui docs init`.")
+
+
+def init(context: Context) -> Plan:
+    draft = context.draft()
+    LayerWriter(fresh_judge(context), draft, context.now).create()
+    return draft.plan("docs.init", "Set up the docs layer")
+
+
+def sync(context: Context, paths: Sequence[str] = ()) -> Plan:
+    judge, draft = fresh_judge(context), context.draft()
+    _require_layer(judge)
+    for path in paths:
+        if path not in BY_PATH or not BY_PATH[path].generated:
+            draft.remarks.append(
+                f"{path} has no generated facts. Edit it, then vouch for it with `docs mark`."
+            )
+    docs = (
+        [BY_PATH[path] for path in paths if path in BY_PATH]
+        if paths
+        else [doc for doc in LAYER if doc.generated]
+    )
+    LayerWriter(judge, draft, context.now).sync(docs, named=bool(paths))
+    for doc in judge.judge([doc.path for doc in docs], []):
+        if doc.suspects:
+            draft.remarks.append(
+                f"{doc.path} still has {count(len(doc.suspects), 'suspect claim')}: sync vouches for none."
+            )
+    return draft.plan("docs.sync", f"Sync {', '.join(paths) or 'the docs layer'}")
+
+
+def mark(context: Context, paths: Sequence[str], line: int | None = None, key: str = "") -> Plan:
+    """Vouch for whole docs, or for the one claim at `line` or with `key`."""
+    judge, draft = fresh_judge(context), context.draft()
+    vouches = read_vouches(judge.tree, [])
+    for doc in judge.judge(paths, []):
+        page = judge.tree.parsed(doc.path, Page.parse)
+        if page is None or page.conflict or (doc.layer and page.damage):
+            raise Refusal(f"Cannot vouch for {doc.path}: it {page.damage if page else 'is missing'}.")
+        everything = judge.claims(doc.path, page)
+        claims = [c for c in everything if (line is None or c.start <= line <= c.end) and key in ("", c.key)]
+        if (line is not None or key) and not claims:
+            raise Refusal(f"{doc.path} has no such claim now. `ctx-tui docs diff` shows the lines.")
+        for checked in (checked for checked in doc.claims if checked.claim in claims):
+            for gone in (verdict for verdict in checked.verdicts if verdict.state is State.GONE):
+                where = f"{doc.path}:{checked.claim.start}"
+                raise Refusal(
+                    f"Cannot vouch for {where}: {gone.reason}. Edit the claim, or run `ctx-tui docs rewrite`."
+                )
+        known = vouches.get(doc.path, DocVouches())
+        if pins := _new_pins(judge, doc, claims, known, context.actor.human):
+            write_vouch(draft, doc.path, known.revision + 1, pins, context.now)
+            draft.checks.append(
+                partial(_still_pinned, judge.tree.root, [pin for group in pins.values() for pin in group])
+            )
+        writer = LayerWriter(judge, draft, context.now)
+        if doc.needs_sync:
+            draft.remarks.append(f"The facts in {doc.path} are still out of date. Run `ctx-tui docs sync`.")
+        elif doc.layer and claims == everything and writer.slate_objects(doc.layer):
+            writer.restamp(doc.layer)
+    return draft.plan(
+        "docs.mark", f"Vouch for {'a claim in ' * (line is not None or bool(key))}{', '.join(paths)}"
+    )
+
+
+def _new_pins(
+    judge: Judge, doc: Doc, claims: Sequence[Claim], known: DocVouches, human: bool
+) -> dict[str, list[Pin]]:
+    """Only what the last vouch does not already say."""
+    doubted = {checked.claim.key: checked for checked in doc.claims if checked.suspect}
+    found: dict[str, list[Pin]] = {}
+    for claim in claims:
+        for citation, is_link in claim.citations():
+            pins, earlier = judge.pins_now(doc.path, citation, is_link), known.exact(claim.key, citation.text)
+            for verdict in doubted[claim.key].suspect if claim.key in doubted and not pins else ():
+                if verdict.pin.ref == citation.text:
+                    raise Refusal(
+                        f"Cannot vouch for {doc.path}:{claim.start}: {citation.text} no longer "
+                        f"resolves ({verdict.reason})."
+                    )
+            same = earlier and [(p.path, p.fingerprint) for p in earlier[1]] == [
+                (p.path, p.fingerprint) for p in pins
+            ]
+            if pins and not (same and earlier and (earlier[0].human or not human)):
+                found.setdefault(claim.key, []).extend(pins)
+    return found
+
+
+def _still_pinned(root: Path, pins: Sequence[Pin]) -> None:
+    tree = Checkout(root)
+    for pin in pins:
+        if check(tree, pin).state is not State.UNCHANGED:
+            raise Conflict(f"{pin.path} changed while you were looking.")
+
+
+def rewrite(context: Context, claims: Sequence[CheckedClaim]) -> Plan:
+    """Point citations at where their targets went. This vouches for nothing."""
+    judge, draft, rewritten = fresh_judge(context), context.draft(), {}
+    for checked in claims:
+        for verdict in checked.suspect:
+            drift = explain(judge.tree, verdict, posixpath.dirname(checked.doc))
+            if drift.new_ref and drift.new_ref != verdict.pin.ref:
+                _replace_ref(draft, checked, verdict.pin.ref, drift.new_ref)
+                rewritten[verdict.pin.ref] = drift.new_ref
+    if not rewritten:
+        raise Refusal("No cited target could be traced to a new place. Edit the claim by hand.")
+    draft.remarks.append("Check that the claim still holds there, then vouch for it or commit it.")
+    return draft.plan("docs.rewrite", f"Rewrite {count(len(rewritten), 'citation')}", rewritten=rewritten)
+
+
+def _replace_ref(draft: Draft, checked: CheckedClaim, old: str, new: str) -> None:
+    with draft.editing(draft.root / checked.doc) as lines:
+        spellings = (
+            {old: new, quote(old, safe="/#:"): quote(new, safe="/#:")} if " " in old + new else {old: new}
+        )
+        pattern = re.compile(rf"(?<![\w/.-])({'|'.join(map(re.escape, spellings))})(?![\w/-]|\.\w|:\d)")
+        own = range(checked.claim.start - 1, min(checked.claim.end, len(lines.text)))
+        definitions = (n for n, text in enumerate(lines.text) if re.match(r" {0,3}\[[^\]]+\]:", text))
+        hits = [n for n in own if pattern.search(lines.text[n])] or [
+            n for n in definitions if pattern.search(lines.text[n])
+        ]
+        if not hits:
+            raise Refusal(f"{checked.doc}:{checked.claim.start} no longer spells out {old}. Edit it by hand.")
+        for index in hits:
+            lines.splice(
+                index, index + 1, [pattern.sub(lambda match: spellings[match[1]], lines.text[index])]
+            )
+
+
+def hand_off(context: Context, claims: Sequence[CheckedClaim], agent: str = "") -> Plan:
+    if not claims:
+        raise Refusal("There is no suspect claim to hand over.")
+    doc = claims[0].doc
+    findings = (
+        f"Line {c.claim.start}, “{shorten(c.claim.text, 120)}”: {c.suspect[0].reason}." for c in claims[:20]
+    )
+    texts = {
+        "objective": f"Bring {doc} in line with the code. {' '.join(findings)}",
+        "execution_boundary": f"{doc} only.",
+        "exit_gate": f"Each claim is corrected or confirmed, and `ctx-tui docs mark {doc}` succeeds.",
+    }
+    return tickets.new(context, f"Update {doc}", agent=agent, texts=texts)
+
+
+def add_watches(context: Context, paths: Sequence[str]) -> tuple[Plan, list[Json]]:
+    """The plan that applies the proposed watches, and a report of them."""
+    judge, draft = fresh_judge(context), context.draft()
+    _require_layer(judge)
+    report: list[Json] = []
+    for doc in judge.judge([path for path in paths or BY_PATH if path in BY_PATH], []):
+        page = judge.tree.parsed(doc.path, Page.parse)
+        if page is None or page.damage:
+            continue
+        proposed = proposed_watches(judge, doc, page.watches)
+        listed = [{"pattern": pattern, "reason": reason} for pattern, reason in proposed.items()]
+        report.append({"doc": doc.name, "path": doc.path, "watches": page.watches, "proposed": listed})
+        if proposed:
+            with draft.editing(draft.root / doc.path) as lines:
+                stamps.set_keys(lines, {"slate_watches": [*page.watches, *proposed]})
+    return draft.plan("docs.watches", "Add the proposed watches"), report
+
+
+def _edit_layer_doc(context: Context, name: str, edit: Callable[[str], str]) -> Draft:
+    judge, draft = fresh_judge(context), context.draft()
+    _require_layer(judge)
+    doc, writer = next(doc for doc in LAYER if doc.name == name), LayerWriter(judge, draft, context.now)
+    writer.restamp(doc)
+    data = draft.read(draft.root / doc.path) or b""
+    draft.write(draft.root / doc.path, with_text(data, edit(decode(data))))
+    return draft
+
+
+def _as_body(text: str) -> str:
+    """Text that cannot open a section, a block or a conflict."""
+    return re.sub(r"(?m)^(\s*)(#{1,2} |<!--|```|~~~|<{7}|>{7})", r"\1\\\2", text.strip().replace("\r", ""))
+
+
+def update_focus(context: Context, focus: str, landmines: str | None = None) -> Plan:
+    sections = {"Current focus": required(focus, "The focus")} | (
+        {} if landmines is None else {"Landmines": landmines}
+    )
+
+    def edit(text: str) -> str:
+        for title, body in sections.items():
+            new = f"## {title}\n\n{_as_body(body)}\n"
+            old = re.search(rf"(?msi)^## {title}\s*$.*?(?=\n## |\Z)", text)
+            text = text[: old.start()] + new + text[old.end() :] if old else f"{text.rstrip()}\n\n{new}"
+        return text
+
+    return _edit_layer_doc(context, "read-next", edit).plan("docs.focus", "Update the current focus")
+
+
+def append_decision(
+    context: Context, decision: str, rationale: str, trade_off: str = "", revisit: str = ""
+) -> Plan:
+    fields = {"Date": context.stamp[:10], "Decision": required(decision, "The decision")}
+    fields |= {
+        "Rationale": required(rationale, "The rationale"),
+        "Trade-off": trade_off,
+        "Revisit trigger": revisit,
+    }
+    entry = "\n".join(f"{key}: {one_line(value)}".rstrip() for key, value in fields.items())
+    draft = _edit_layer_doc(context, "decisions", lambda text: f"{text.rstrip()}\n\n```\n{entry}\n```\n")
+    return draft.plan("docs.decision", f"Record a decision: {shorten(decision, 60)}")

@@ -1,0 +1,200 @@
+"""Request, grant and withdraw certification; put questions, and answer them."""
+
+import time
+from dataclasses import replace
+
+from ctx_tui.state.actions.context import Context, required
+from ctx_tui.state.actions.mail import put_on_roster
+from ctx_tui.state.boards.board import MAILBOX
+from ctx_tui.state.gate import local
+from ctx_tui.state.gate.attestation import chosen_name, parse_attestation
+from ctx_tui.state.gate.gates import Gate, gate_in, made_up_name, write_gate
+from ctx_tui.state.gate.prompts import Prompt, read_prompts, write_prompt
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo import config, records
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.plan import Draft, Plan
+
+MAX_ATTESTATION = 200_000
+POLL_SECONDS = 0.02
+
+
+def new_gate(context: Context, key: str, host: str, session: str) -> Gate:
+    boards = context.reader.own_boards(context.root(), routed_only=True)
+    taken = [*(gate.agent for gate in context.reader.gates()), *(row.key for row in boards.roster)]
+    gate = Gate(key, records.new_id("g"), context.workspace.token, made_up_name(host, taken), host, session)
+    return replace(
+        gate, since=context.stamp, worktree=context.workspace.here.label, mailbox=boards.path(MAILBOX)
+    )
+
+
+def request(context: Context, name: str, role: str, text: str, host: str = "", session: str = "") -> Plan:
+    """The request belongs to the caller's run. Where no run is known, it belongs to the name."""
+    if not text.strip() or len(text) > MAX_ATTESTATION:
+        raise Refusal(
+            "The attestation is empty or huge. Run `ctx-tui onboard --role ROLE` to see what to send."
+        )
+    attestation = parse_attestation(text)
+    name = chosen_name(name) or attestation.name
+    key = local.run_key(
+        host or "agent", session or f"{context.workspace.here.label}/{name or records.new_id('')}"
+    )
+    gate = context.caller or context.gate(key) or new_gate(context, key, host, session)
+    listed = [role for role, _ in attestation.roles if not role.startswith("special_instructions")]
+    enough = (
+        gate.attestation_suffices or config.load(context.reader.primary).after_compaction == "attestation"
+    )
+    renewed = gate.renewed(
+        "pending",
+        context.stamp,
+        agent=name or gate.agent,
+        named=gate.named or bool(name),
+        role=role.strip().lower() or "".join(listed[-1:]) or gate.role,
+        attestation=text,
+        worktree=context.workspace.here.label,
+        reason="",
+    )
+    automatic = gate.was_certified and enough and attestation.complete and renewed.agent == gate.agent
+    if automatic:
+        renewed = replace(renewed, state="certified", decided_by="a new attestation", was_certified=False)
+    draft = context.draft()
+    write_gate(draft, context.workspace.primary, renewed)
+    title = (
+        f"{renewed.agent} {'is certified again by its attestation' if automatic else 'asks to be certified'}"
+    )
+    plan = draft.plan("gate.request", title, id=renewed.id, agent=renewed.agent, state=renewed.state)
+    return replace(plan, recorded=automatic)
+
+
+def _begin(context: Context, shown: Gate) -> tuple[Draft, Gate, str]:
+    """A decision holds only for the gate as the human saw it."""
+    labels = [worktree.label for worktree in context.workspace.worktrees()]
+    worktree = shown.worktree if shown.worktree in labels else ""
+    draft = context.draft(worktree)
+    gate = gate_in(draft, context.workspace.primary, shown.key)
+    if gate is None or (gate.id, gate.state) != (shown.id, shown.state):
+        now = f"it is now {gate.state}" + f" ({gate.reason})" * bool(gate.reason) if gate else "it is gone"
+        raise Refusal(f"The request of {shown.agent} no longer stands: {now}. Look at it again.")
+    return draft, gate, worktree
+
+
+def _decided(context: Context, gate: Gate, state: str, reason: str = "") -> Gate:
+    by, now = context.actor.name, context.stamp
+    return replace(
+        gate, state=state, reason=reason, decided_by=by, since=now, was_certified=False, notice="decision"
+    )
+
+
+def certify(
+    context: Context, shown: Gate, name: str = "", *, attestation_suffices: bool | None = None
+) -> Plan:
+    draft, gate, worktree = _begin(context, shown)
+    if gate.state in ("certified", "ended"):
+        raise Refusal(f"{gate.agent} {'is already certified' if gate.state == 'certified' else 'has ended'}.")
+    suffices = gate.attestation_suffices if attestation_suffices is None else attestation_suffices
+    gate = replace(gate, agent=chosen_name(name) or gate.agent, named=True, attestation_suffices=suffices)
+    write_gate(draft, context.workspace.primary, _decided(context, gate, "certified"))
+    try:
+        put_on_roster(context, context.editor(draft, worktree), gate.agent, gate.host)
+    except Refusal as error:
+        draft.remarks.append(f"Not checked in on the roster: {error}")
+    return draft.plan("gate.certify", f"Certify {gate.agent}", id=gate.id, agent=gate.agent, role=gate.role)
+
+
+def withdraw(context: Context, shown: Gate, reason: str = "") -> Plan:
+    """Revoke a certification, or reject a request."""
+    draft, gate, _ = _begin(context, shown)
+    if gate.state == "ended" or (gate.decided_by and gate.state != "certified"):
+        raise Refusal(f"{gate.agent} is already {gate.state}.")
+    verb, state = ("revoke", "revoked") if gate.state == "certified" else ("reject", "rejected")
+    reason = reason.strip() or "no reason was given"
+    write_gate(draft, context.workspace.primary, _decided(context, gate, state, reason))
+    return draft.plan(
+        f"gate.{verb}", f"{verb.title()} {gate.agent}", id=gate.id, agent=gate.agent, reason=reason
+    )
+
+
+def outcome(gate: Gate) -> str:
+    """What the agent is told."""
+    if gate.state == "certified":
+        return f"AGENT_NAME: {gate.agent}\nCERTIFY: APPROVED"
+    if gate.state == "pending":
+        return f"Request {gate.id} is still pending. Wait again."
+    reason = f": {gate.reason}" if gate.reason else ""
+    return (
+        f"Not certified ({gate.state}){reason}\nChange nothing. To ask again, start with `ctx-tui onboard`."
+    )
+
+
+def ask(context: Context, question: str, options: tuple[str, ...] = ()) -> Plan:
+    key = context.caller.key if context.caller else "unknown"
+    prompt = Prompt(
+        records.new_id("q"),
+        key,
+        context.actor.name,
+        "question",
+        required(question, "The question"),
+        context.stamp,
+    )
+    draft = context.draft()
+    write_prompt(draft, context.workspace.primary, replace(prompt, options=options))
+    return replace(draft.plan("prompt.new", f"{prompt.agent} asks a question", id=prompt.id), recorded=False)
+
+
+def find_prompt(reader: Reader, key: str) -> Prompt:
+    for prompt in read_prompts(reader.primary, []):
+        if prompt.id == key:
+            return prompt
+    raise Refusal(f"There is no open prompt {key}. It may have been answered in the agent's own terminal.")
+
+
+def answer(context: Context, shown: Prompt, verdict: str, text: str = "") -> Plan:
+    """`verdict` is `allow` or `deny` for a permission. For a question, a number picks that option."""
+    draft = context.draft("")
+    draft.read(context.workspace.primary / shown.path)
+    prompt = find_prompt(context.reader, shown.id)
+    if prompt.kind == "notice":
+        raise Refusal("This host lets nothing else answer its prompts. Answer it in the agent's terminal.")
+    if not prompt.is_open:
+        raise Refusal(f"{prompt.agent} is no longer waiting for this.")
+    if prompt.kind == "question":
+        numbered = {str(number): option for number, option in enumerate(prompt.options, 1)}
+        verdict, text = "answered", numbered.get(text.strip()) or required(text, "The answer")
+    elif verdict not in ("allow", "deny"):
+        raise Refusal("This is a request for permission. Answer it with --allow or --deny.")
+    write_prompt(draft, context.workspace.primary, replace(prompt, verdict=verdict, answer=text))
+    verb = "Answer" if verdict == "answered" else verdict.title()
+    # Commands may hold secrets, and the ledger is committed, so prompts stay out of it.
+    return replace(draft.plan("prompt.answer", f"{verb} {prompt.agent}", id=prompt.id), recorded=False)
+
+
+def wait(reader: Reader, key: str, timeout: float | None) -> tuple[str, str, str]:
+    """Block until a request or question is settled.
+
+    Gives its state, the agent's name, and what to tell it.
+    """
+    deadline = None if timeout is None else time.monotonic() + timeout
+    while True:
+        state, agent, text = _standing(reader, key)
+        if state not in ("pending", "uncertified") or (deadline is not None and time.monotonic() >= deadline):
+            return state, agent, text
+        time.sleep(POLL_SECONDS)
+
+
+def _standing(reader: Reader, key: str) -> tuple[str, str, str]:
+    if key.startswith("q-"):
+        prompt = find_prompt(reader, key)
+        if prompt.verdict:
+            return "answered", prompt.agent, prompt.answer
+        return "pending", prompt.agent, f"Question {key} is still pending. Wait again."
+    for gate in reader.gates():
+        if key == gate.id:
+            return gate.state, gate.agent, outcome(gate)
+        if key in gate.past_ids:
+            state = "ended" if gate.state == "ended" else "revoked"
+            return (
+                state,
+                gate.agent,
+                outcome(replace(gate, state=state, reason=gate.reason or f"replaced by {gate.id}")),
+            )
+    raise Refusal(f"There is no request {key}. Make one with `ctx-tui gate request`.")

@@ -1,0 +1,202 @@
+"""Add our hooks, MCP server and instructions to a host's files, and take them out again."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.gate.hosts import HOSTS, Host
+from ctx_tui.state.gate.own_commands import MCP_SERVER, PROGRAM
+from ctx_tui.state.repo import config, locate, records
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.journal import decode_edit, encode_edit
+from ctx_tui.state.repo.merge import with_text
+from ctx_tui.state.repo.plan import Draft, Edit, Plan
+from ctx_tui.state.repo.text import Lines, decode
+
+_BEGIN, _END = "<!-- BEGIN ctx-tui -->", "<!-- END ctx-tui -->"
+_POINTER = (
+    "Before you change anything, and after every compaction, run `ctx-tui onboard --role "
+    "engineer` and follow it."
+)
+_PERSONAL = ".claude/settings.local.json"
+
+Rewrite = Callable[[bytes | None, bool], bytes]
+"""A file's content with our part in it, or without."""
+
+
+def is_our_hook(entry: object) -> bool:
+    return f"{PROGRAM} hook " in json.dumps(entry)
+
+
+def _without_ours(entries: list[Any]) -> list[Any]:
+    """A user may have added hooks of their own to one of our groups."""
+    kept = []
+    for entry in entries:
+        inner = entry.get("hooks") if isinstance(entry, dict) else None
+        if not is_our_hook(entry):
+            kept.append(entry)
+        elif isinstance(inner, list) and (theirs := _without_ours(inner)):
+            kept.append(entry | {"hooks": theirs})
+    return kept
+
+
+def _set(parent: dict[str, Any], key: str, value: object, was_there: bool) -> None:
+    if value:
+        parent[key] = value
+    elif was_there:
+        parent.pop(key, None)
+
+
+def _json_settings(host: Host, name: str, data: bytes | None, enable: bool) -> bytes:
+    text = decode(data or b"")
+    settings, original = (json.loads(text if text.strip() else "{}") for _ in range(2))
+    if name in host.hook_files:
+        hooks = settings.get("hooks", {})
+        for event in dict.fromkeys((*hooks, *host.events)):
+            old, ours = (
+                hooks.get(event, []),
+                host.hook_entries(event) if enable and event in host.events else [],
+            )
+            if [entry for entry in old if is_our_hook(entry)] != ours:
+                _set(hooks, event, _without_ours(list.copy(old)) + ours, was_there=True)
+        _set(settings, "hooks", hooks, is_our_hook(original.get("hooks")))
+        if host.name == "cursor" and enable:
+            settings = {"version": 1} | settings
+    if name == host.mcp_file:
+        servers = settings.get("mcpServers", {})
+        _set_server(host, servers, enable)
+        _set(settings, "mcpServers", servers, MCP_SERVER in original.get("mcpServers", {}))
+    if settings == original:
+        return data or b""
+    indent = re.search(r"(?m)^[ \t]+", text)
+    return with_text(data or b"", json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False))
+
+
+def _set_server(host: Host, servers: Any, enable: bool) -> None:
+    if MCP_SERVER not in servers:
+        servers.update({MCP_SERVER: host.server} if enable else {})
+    elif PROGRAM not in str(servers[MCP_SERVER]):
+        if enable:
+            raise ValueError(f"it already has another MCP server named {MCP_SERVER}")
+    elif not enable:
+        del servers[MCP_SERVER]
+
+
+def _toml_settings(host: Host, data: bytes | None, enable: bool) -> bytes:
+    import tomlkit
+
+    document = tomlkit.parse(decode(data or b""))
+    before = document.unwrap()
+    if enable or "mcp_servers" in document:
+        _set_server(host, document.setdefault("mcp_servers", tomlkit.table(is_super_table=True)), enable)
+    return data or b"" if document.unwrap() == before else with_text(data or b"", tomlkit.dumps(document))
+
+
+def _instructions(data: bytes | None, enable: bool) -> bytes:
+    lines = Lines(data or b"")
+    if _BEGIN in lines.text and not enable:
+        start = lines.text.index(_BEGIN)
+        lines.splice(start - (start > 0 and not lines.text[start - 1]), lines.text.index(_END, start) + 1, [])
+    elif _BEGIN not in lines.text and enable:
+        lines.insert(len(lines.text), [*[""] * bool(lines.text), _BEGIN, _POINTER, _END])
+    return lines.encode()
+
+
+def _rewrites(host: Host) -> dict[str, Rewrite]:
+    files = dict.fromkeys((*host.hook_files, host.mcp_file))
+    rewrites: dict[str, Rewrite] = {
+        name: partial(_toml_settings, host) if name.endswith(".toml") else partial(_json_settings, host, name)
+        for name in files
+    }
+    return rewrites | {host.instructions: _instructions}
+
+
+def _rewritten(name: str, rewrite: Rewrite, data: bytes | None, enable: bool) -> bytes:
+    try:
+        return rewrite(data, enable)
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise Refusal(f"{name} cannot be edited safely: {error}. Correct it; nothing was changed.") from None
+
+
+def _original_path(primary: Path, name: str) -> Path:
+    return primary / locate.LOCAL / "originals" / f"{name.replace('/', '_')}.json"
+
+
+def enable(context: Context, names: Sequence[str]) -> Plan:
+    context.workspace.require_git()
+    draft, primary = context.draft(""), context.workspace.primary
+    settings = config.load(context.reader.primary)
+    for host in (HOSTS[name] for name in names):
+        for name, rewrite in _rewrites(host).items():
+            before = draft.read(primary / name)
+            after = _rewritten(name, rewrite, before, enable=True)
+            if after != before:
+                draft.write(primary / name, after)
+                draft.write(
+                    _original_path(primary, name), records.dump(encode_edit(Edit(Path(name), before, after)))
+                )
+        draft.remarks.append(f"{host.name}: {host.trust}")
+    if "claude" in names and not context.reader.primary.git.ignored([_PERSONAL]):
+        _exclude(draft, primary, f"/{_PERSONAL}")
+    config.write(draft, primary, {"agents.hosts": sorted({*settings.hosts, *names})})
+    draft.remarks.append(
+        f"Agents' access is {settings.access}. Change it with `ctx-tui agent access read|full`."
+    )
+    return draft.plan("agent.enable", f"Enable {', '.join(names)}", hosts=list(names), access=settings.access)
+
+
+def _exclude(draft: Draft, primary: Path, pattern: str) -> None:
+    folder = Path(locate.common_dir(str(primary)), "info")
+    draft.allow(folder)
+    lines = Lines(draft.read(folder / "exclude") or b"")
+    if pattern not in lines.text:
+        lines.insert(len(lines.text), [pattern])
+        draft.write(folder / "exclude", lines.encode())
+
+
+def disable(context: Context, names: Sequence[str]) -> Plan:
+    draft, primary = context.draft(""), context.workspace.primary
+    enabled = config.load(context.reader.primary).hosts
+    remaining = [name for name in enabled if name not in names]
+    still_needed = {(primary / HOSTS[name].instructions).resolve() for name in remaining if name in HOSTS}
+    for host in (HOSTS[name] for name in names):
+        for name, rewrite in _rewrites(host).items():
+            if (primary / name).resolve() not in still_needed and (
+                current := draft.read(primary / name)
+            ) is not None:
+                _restore(draft, primary, name, current, _rewritten(name, rewrite, current, enable=False))
+    if remaining != list(enabled):
+        config.write(draft, primary, {"agents.hosts": remaining})
+    return draft.plan("agent.disable", f"Disable {', '.join(names)}", hosts=list(names))
+
+
+def _restore(draft: Draft, primary: Path, name: str, current: bytes, stripped: bytes) -> None:
+    """Give back the very bytes that were there if the file is as we left it.
+
+    Otherwise take out only our part.
+    """
+    saved = draft.read(_original_path(primary, name))
+    ours = decode_edit(records.load(saved)) if saved else None
+    result: bytes | None = stripped
+    if ours and ours.after == current:
+        result = ours.before
+    elif stripped != current and re.fullmatch(rb'\s*(\{\s*("version": 1)?\s*\})?\s*', stripped):
+        result = None
+    if saved:
+        draft.delete(_original_path(primary, name))
+    if result is None:
+        draft.delete((primary / name).resolve())
+        if "/" in name:
+            draft.prune((primary / name).parent)
+    else:
+        draft.write(primary / name, result)
+
+
+def set_access(context: Context, access: str) -> Plan:
+    draft = context.draft("")
+    config.write(draft, context.workspace.primary, {"agents.access": access})
+    return draft.plan("agent.access", f"Give agents {access} access", access=access)

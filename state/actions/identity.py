@@ -1,0 +1,32 @@
+"""Tell an agent's command from the human's."""
+
+from collections.abc import Mapping, Sequence
+
+from ctx_tui.state.actions.context import Context, human
+from ctx_tui.state.gate import local
+from ctx_tui.state.gate.caller import agent_shell, claim_call
+from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo.plan import Actor
+
+
+def command_caller(
+    reader: Reader, environment: Mapping[str, str], words: Sequence[str]
+) -> tuple[Actor, Gate | None]:
+    """The shell's session variable decides. Failing that, the hook that saw this command coming."""
+    shell, announced = agent_shell(environment), claim_call(reader.workspace.primary, words)
+    gates = {gate.key: gate for gate in reader.gates()}
+    gate = (shell and gates.get(local.run_key(*shell[1:]))) or gates.get(announced)
+    if gate or shell:
+        return Actor(gate.agent if gate else shell[1] if shell else "", human=False), gate
+    return human(reader.workspace), None
+
+
+def acting_as(context: Context, name: str) -> Context:
+    """The same context under the name that the caller gives for itself."""
+    if not name or name == context.actor.name:
+        return context
+    gate = context.caller or next(
+        (gate for gate in reversed(context.reader.gates()) if gate.agent == name), None
+    )
+    return Context(context.reader, Actor(name, human=False), gate)

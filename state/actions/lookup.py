@@ -1,0 +1,95 @@
+"""Find what a command's argument names."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.boards.markup import fold
+from ctx_tui.state.boards.model import Boards, file_name, path_in
+from ctx_tui.state.boards.read import shelved_paths
+from ctx_tui.state.boards.ticket import parse_ticket, slug_of
+from ctx_tui.state.boards.work import Work, all_work
+from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.repo.errors import Refusal
+
+T = TypeVar("T")
+
+
+def _only(matches: Sequence[T], name: str, choices: Iterable[str], missing: str) -> T:
+    if len(matches) > 1:
+        raise Refusal(f"{name} could mean {' or '.join(choices)}. Use one of those.")
+    if not matches:
+        raise Refusal(missing)
+    return matches[0]
+
+
+def _named(boards: Boards, name: str) -> list[Work]:
+    everything = list(all_work(boards))
+    by_path = [work for work in everything if work.path == path_in(name) or work.key == name]
+    by_name = [
+        work
+        for work in everything
+        if fold(name) in (fold(work.name), fold(work.ticket.id if work.ticket else ""))
+        or file_name(name) in (file_name(work.path), slug_of(work.path).lower())
+    ]
+    return list(
+        {(work.path or work.name, work.worktree): work for work in reversed(by_path or by_name)}.values()
+    )
+
+
+def find_work(context: Context, name: str, *, own_copy: bool = False) -> Work:
+    """By work item, path, slug or id. With `own_copy`, this worktree's copy wins over the one on screen."""
+    here = context.workspace.here.label
+    matches = (
+        [work.placed(here) for work in _named(context.reader.own_boards(context.root()), name)]
+        if own_copy
+        else []
+    )
+    matches = (matches or _named(context.boards, name) or _shelved(context, name)) if name.strip() else []
+    choices = (f"{work.path} ({work.key})" for work in matches)
+    return _only(matches, name, choices, f"There is no ticket {name}. `ctx-tui ticket list` shows them.")
+
+
+def _shelved(context: Context, name: str) -> list[Work]:
+    for worktree in (context.workspace.here, *context.workspace.worktrees()):
+        tree = context.reader.tree(worktree.root)
+        paths = shelved_paths(tree, context.boards.path("").rstrip("/")).items()
+        wanted = (path for key, path in paths if key == file_name(name) or fold(slug_of(path)) == fold(name))
+        if tickets := list(filter(None, (tree.parsed(path, parse_ticket) for path in wanted))):
+            return [Work(ticket).placed(worktree.label) for ticket in tickets]
+    return []
+
+
+def find_gate(context: Context, name: str) -> Gate:
+    """By its current id, or by the name of a running agent."""
+    gates = context.reader.gates()
+    for gate in gates:
+        if name in gate.past_ids:
+            why = gate.reason or "it has asked again"
+            raise Refusal(
+                f"Request {name} no longer stands: {why}. The gate of {gate.agent} is now {gate.id}."
+            )
+    matches = [g for g in gates if g.id == name] or [
+        g for g in gates if g.agent == name and g.state != "ended"
+    ]
+    return _only(
+        matches, name, (g.id for g in matches), f"There is no gate {name}. `ctx-tui gate list` shows them."
+    )
+
+
+def find_proposal(context: Context, name: str) -> Proposal:
+    """By its id, or by a unique start of it."""
+    matches = [proposal for proposal in context.reader.proposals([]) if name and proposal.id.startswith(name)]
+    here = [proposal for proposal in matches if proposal.worktree == context.workspace.here.label]
+    if len({proposal.id for proposal in matches}) == 1:
+        return (here or matches)[0]
+    missing = f"There is no proposal {name}. `ctx-tui proposal list` shows them."
+    return _only(matches, name, (proposal.id for proposal in matches), missing)
+
+
+def start_folder(context: Context) -> str:
+    """The folder that the command was run in, relative to its worktree."""
+    folder = os.path.relpath(context.workspace.start, context.workspace.root)
+    return "" if folder == "." else folder.replace(os.sep, "/")

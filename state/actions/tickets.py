@@ -1,0 +1,239 @@
+"""Create and change tickets. These are open to agents and to the human."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+from ctx_tui.state.actions.context import Context, required
+from ctx_tui.state.actions.lookup import start_folder
+from ctx_tui.state.actions.mail import post_if_possible
+from ctx_tui.state.actions.work_edit import MODE_OF, WorkEditor
+from ctx_tui.state.boards import board as sections
+from ctx_tui.state.boards import ticket_edit
+from ctx_tui.state.boards.evidence import evidence_bases
+from ctx_tui.state.boards.markup import fold
+from ctx_tui.state.boards.model import Anchor, file_name
+from ctx_tui.state.boards.read import ticket_paths
+from ctx_tui.state.boards.shipping import shipped_files
+from ctx_tui.state.boards.ticket import (
+    LANES,
+    NOTE_TYPES,
+    SHELVES,
+    STATUSES,
+    parse_ticket,
+    slug_of,
+    status_word,
+)
+from ctx_tui.state.boards.work import Work
+from ctx_tui.state.code.citation import parse_evidence
+from ctx_tui.state.code.evidence import HOW_TO_CITE, pin_evidence
+from ctx_tui.state.code.pins import Pin
+from ctx_tui.state.repo.errors import Refusal, UsageError
+from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.text import one_line, shorten
+
+PRIORITIES = ("p0", "p1", "p2", "p3")
+
+
+def _choice(value: str, choices: Sequence[str], what: str) -> str:
+    if value not in choices:
+        raise UsageError(f"{value or 'Nothing'} is not a {what}. Use one of: {', '.join(choices)}.")
+    return value
+
+
+def _free_slug(context: Context, title: str) -> str:
+    """Unique on every shelf of every worktree, so that a name never recurs."""
+    letters = "".join(
+        char for char in unicodedata.normalize("NFKD", title) if not unicodedata.combining(char)
+    )
+    slug = re.sub(r"(?<=.{30})_.*", "", fold(letters))[:50] or "ticket"
+    folder = context.boards.path("").rstrip("/")
+    trees = (context.reader.tree(worktree.root) for worktree in context.workspace.worktrees())
+    taken = {slug_of(path) for tree in trees for path in ticket_paths(tree, folder, ("", *SHELVES))}
+    taken |= {row.key for row in context.boards.attention}
+    return next(
+        name for name in (slug, *(f"{slug}_{n}" for n in range(2, len(taken) + 2))) if name not in taken
+    )
+
+
+def new(
+    context: Context,
+    title: str,
+    *,
+    kind: str = "task",
+    agent: str = "",
+    priority: str = "p2",
+    parent: Work | None = None,
+    texts: Mapping[str, str] | None = None,
+) -> Plan:
+    """`texts` gives the objective and the contract, by folded key."""
+    title, kind = (
+        one_line(required(title, "The title")),
+        _choice(kind.lower(), tuple(LANES), "kind of ticket"),
+    )
+    draft, slug, day = context.draft(), _free_slug(context, title), context.stamp[:10]
+    boards, caller = context.editor(draft), context.caller
+    path = f"tickets/{LANES[kind]}/{day}_{slug}_{kind}.md"
+    agent = agent or (context.actor.name if caller else "")
+    metadata = {
+        f"{kind.title()} ID": f"{kind.upper()}-{day}-{slug.replace('_', '-')}",
+        **({"Story" if kind == "task" else "Epic": "none"} if kind != "epic" else {}),
+        **({parent.ticket.kind.title(): parent.ticket.id} if parent and parent.ticket else {}),
+        "Status": "ready",
+        "Owner": caller.host if caller and caller.host else context.actor.name,
+        "Agent Name": agent or "unassigned",
+        "Priority": _choice(priority.lower(), PRIORITIES, "priority"),
+        "Created": context.stamp,
+        "Updated": context.stamp,
+    }
+    name = f"templates/{kind}_template.md"
+    template = draft.read(boards.path(name)) or shipped_files()[name]
+    defaults = {
+        "objective": title,
+        "execution_boundary": "What the objective needs.",
+        "exit_gate": "The objective is met.",
+    }
+    unfilled = (key for key, text in parse_ticket(path, template).contract.items() if text.startswith("<"))
+    house = parse_ticket(path, shipped_files()[name]).contract
+    filled = (
+        {key: house.get(key, "") for key in unfilled}
+        | defaults
+        | {k: v for k, v in (texts or {}).items() if v}
+    )
+    content = ticket_edit.fill_template(template, f"{kind.title()}: {title}", metadata, filled)
+    draft.write(boards.path(path), content)
+    here = context.workspace.here.label
+    work = Work(parse_ticket(path, content)).placed(here)
+    WorkEditor(context, draft, work).route()
+    if agent and context.actor.human:
+        post_if_possible(context, draft, [agent], f"A new ticket is yours: {title}", work, "HANDOFF")
+    return draft.plan("ticket.new", f"Create {kind} {slug}", path=path, work_item=slug)
+
+
+def _pins(editor: WorkEditor, evidence: Sequence[str], *, strict: bool) -> list[Pin]:
+    """Commands and URLs are kept as text. With `strict`, a pointer that does not resolve is refused."""
+    bases, pins = [*evidence_bases(editor.boards.boards), start_folder(editor.context)], []
+    for item in evidence:
+        try:
+            pins.append(pin_evidence(editor.boards.tree, item, bases))
+        except Refusal as error:
+            if strict and parse_evidence(item):
+                raise Refusal(f"{error} Or record the claim as a HYPOTHESIS.") from None
+    if strict and not pins:
+        raise Refusal(
+            f"A FACT needs evidence that resolves. {HOW_TO_CITE} Or record the claim as a HYPOTHESIS."
+        )
+    return pins
+
+
+def note(
+    context: Context,
+    work: Work,
+    kind: str,
+    claim: str,
+    evidence: Sequence[str] = (),
+    *,
+    impact: str = "",
+    next_step: str = "",
+    score: int | None = None,
+) -> Plan:
+    kind = _choice(fold(kind).upper(), NOTE_TYPES, "type of note")
+    editor = WorkEditor(context, context.draft(work.worktree), work)
+    minimum = editor.boards.boards.rules.minimum_score
+    if score is not None and not minimum <= score <= 10:
+        raise Refusal(
+            f"A note must score {minimum} to 10. Add what a successor would need, then score it again."
+        )
+    evidence = [
+        one_line(item).removeprefix(f"{editor.boards.tree.root}/") for item in evidence if item.strip()
+    ]
+    pins = _pins(editor, evidence, strict=kind == "FACT")
+    fields: dict[str, str | Sequence[str]] = {"EVIDENCE": evidence, "IMPACT": impact, "NEXT": next_step}
+    fields |= {"REREAD": "REQUIRED", "SCORE_0_TO_10": "" if score is None else str(score)}
+    editor.add_note(
+        kind, required(claim, "The claim"), fields | {"FINGERPRINTS": [pin.to_line() for pin in pins]}
+    )
+    editor.update_row(**({"next": next_step} if next_step.strip() else {}))
+    return editor.draft.plan("ticket.note", f"{kind} on {work.name}: {shorten(claim, 60)}", path=work.path)
+
+
+def _require_open(work: Work) -> None:
+    if work.ticket and work.ticket.shelf:
+        raise Refusal(
+            f"{work.name} is in {work.ticket.shelf}/. Run `ctx-tui ticket reopen {work.name}` first."
+        )
+
+
+def set_status(context: Context, work: Work, status: str, reason: str = "", next_step: str = "") -> Plan:
+    status = _choice(status_word(status), STATUSES, "status")
+    if status == "done":
+        raise Refusal("The human closes a ticket, with `ctx-tui ticket accept`. Set it to review instead.")
+    _require_open(work)
+    editor = WorkEditor(context, context.draft(work.worktree), work)
+    title = f"Set {work.name} to {status}"
+    if editor.current().status == status and (work.row is None or work.row.status == status):
+        return editor.draft.plan("ticket.status", title, path=work.path, status=status)
+    if editor.boards.boards.rules.require_reason and not reason.strip():
+        raise Refusal("A change of status needs a reason. Add --reason TEXT.")
+    editor.transition(status, reason or "Not given.")
+    cells = {
+        "status": status,
+        "blocker": shorten(reason, 160) or "blocked" if status == "blocked" else "none",
+    }
+    cells |= {"mode": MODE_OF[status]} if status in MODE_OF else {}
+    cells |= {
+        "next": next_step or ("Owner reviews the work." if status == "review" else reason or "Continue.")
+    }
+    if status == "in_progress" and context.caller and not work.agents:
+        editor.set_metadata(agent_name=context.actor.name)
+        cells["agent_name"] = context.actor.name
+    if status == "draft":
+        editor.boards.remove_work_items(work.owns)
+    else:
+        editor.route(**cells)
+    return editor.draft.plan("ticket.status", title, path=work.path, status=status)
+
+
+def assign(context: Context, work: Work, agent: str) -> Plan:
+    _require_open(work)
+    agent, editor = (
+        one_line(required(agent, "The agent's name")),
+        WorkEditor(context, context.draft(work.worktree), work),
+    )
+    if work.ticket:
+        editor.set_metadata(agent_name=agent)
+    editor.route(agent_name=agent)
+    if agent not in (context.actor.name, "unassigned"):
+        post_if_possible(context, editor.draft, [agent], f"{work.name} is now yours.", work, "HANDOFF")
+    return editor.draft.plan("ticket.assign", f"Assign {work.name} to {agent}", path=work.path)
+
+
+def prioritise(context: Context, work: Work, priority: str) -> Plan:
+    editor = WorkEditor(context, context.draft(work.worktree), work)
+    editor.set_metadata(
+        priority=_choice(f"p{priority.strip().lower().removeprefix('p')}", PRIORITIES, "priority")
+    )
+    return editor.draft.plan("ticket.priority", f"Give {work.name} priority {priority}", path=work.path)
+
+
+def park(context: Context, work: Work, reason: str = "") -> Plan:
+    _require_open(work)
+    editor = WorkEditor(context, context.draft(work.worktree), work)
+    editor.transition("ready", f"Parked by {context.actor.name}. {reason}")
+    editor.boards.remove_work_items(work.owns)
+    return editor.draft.plan("ticket.park", f"Park {work.name}", path=editor.shelve("backlog"))
+
+
+def reopen(context: Context, work: Work, reason: str = "") -> Plan:
+    if work.ticket is None or not work.ticket.shelf:
+        raise Refusal(f"{work.name} is not completed, parked or archived, so there is nothing to reopen.")
+    editor = WorkEditor(context, context.draft(work.worktree), work)
+    editor.transition("ready", f"Reopened by {context.actor.name}. {reason}")
+    with editor.ticket() as lines:
+        ticket_edit.unmark_completed(lines)
+    editor.boards.remove_rows(
+        sections.CLOSED, Anchor, lambda anchor: file_name(anchor.ticket) == file_name(work.path)
+    )
+    path = editor.shelve("")
+    editor.route(path, status="ready", **({"next": reason} if reason.strip() else {}))
+    return editor.draft.plan("ticket.reopen", f"Reopen {work.name}", path=path)

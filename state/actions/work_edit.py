@@ -1,0 +1,110 @@
+"""Change a ticket and its rows together, so that they never disagree."""
+
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.boards import board as sections
+from ctx_tui.state.boards import ticket_edit
+from ctx_tui.state.boards.markup import Outline
+from ctx_tui.state.boards.model import Artifact, Entry, WorkItem
+from ctx_tui.state.boards.ticket import LANES, Ticket, parse_ticket
+from ctx_tui.state.boards.work import Work, lineage
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.plan import Draft
+from ctx_tui.state.repo.text import Lines, shorten
+
+MODE_OF = {"review": "handoff", "in_progress": "implementation", "ready": "discovery"}
+
+
+class WorkEditor:
+    def __init__(self, context: Context, draft: Draft, work: Work) -> None:
+        self.context, self.draft, self.work = context, draft, work
+        self.boards = context.editor(draft, work.worktree)
+        self.wrap = self.boards.boards.rules.wrap
+        if work.ticket and work.ticket.agile:
+            raise Refusal(
+                f"{work.path} carries Agile metadata, which any edit of ours would invalidate, so it is "
+                "read-only here. Change it with Context Compass's own tools."
+            )
+
+    def current(self) -> Ticket:
+        """The ticket as it stands in the draft."""
+        with self.ticket() as lines:
+            return parse_ticket(self.work.path, lines.encode())
+
+    @contextmanager
+    def ticket(self) -> Iterator[Lines]:
+        if self.work.ticket is None:
+            raise Refusal(
+                f"{self.work.name} has no ticket file at {self.work.path}. Restore it, or correct the row."
+            )
+        with self.draft.editing(self.boards.path(self.work.path)) as lines:
+            for line, message in Outline(lines.text).damage:
+                raise Refusal(f"{self.work.path}:{line}: {message} Nothing was written.")
+            yield lines
+
+    def set_metadata(self, **values: str) -> None:
+        with self.ticket() as lines:
+            named = {key.replace("_", " ").title(): value for key, value in values.items()}
+            ticket_edit.set_metadata(lines, named | {"Updated": self.context.stamp})
+
+    def transition(self, status: str, reason: str) -> None:
+        old = self.current().status
+        self.set_metadata(status=status)
+        with self.ticket() as lines:
+            ticket_edit.add_transition(lines, old, status, reason, self.wrap)
+
+    def add_note(self, kind: str, claim: str, rest: Mapping[str, str | Sequence[str]]) -> None:
+        actor, caller = self.context.actor, self.context.caller
+        role = "owner" if actor.human else caller.role if caller else ""
+        opening = {"DATETIME": self.context.stamp, "AUTHOR": actor.name, "AUTHOR_ROLE": role}
+        with self.ticket() as lines:
+            ticket_edit.add_note(lines, {**opening, "TYPE": kind, "CLAIM": claim, **rest}, self.wrap)
+        self.set_metadata()
+
+    def update_row(self, **cells: str) -> bool:
+        """False if the work has no row."""
+        cells |= {"updated_at": self.context.stamp} | (
+            {"next": shorten(cells["next"], 240)} if "next" in cells else {}
+        )
+        return bool(self.boards.update_rows(sections.ACTIVE, WorkItem, self.work.owns, cells))
+
+    def route(self, path: str = "", **cells: str) -> None:
+        """Update the row, or add one with its detail record."""
+        if self.update_row(**cells, **({"ticket": path} if path else {})) or self.work.ticket is None:
+            return
+        ticket = self.current()
+        taken = {row.key for row in self.boards.entries(sections.ACTIVE, WorkItem)}
+        exit_gate = ticket.contract.get("exit_gate", "")
+        row = {
+            "work_item": ticket.slug if ticket.slug not in taken else posixpath.basename(ticket.path)[:-3],
+            "status": ticket.status,
+            "mode": MODE_OF.get(ticket.status, "discovery"),
+            "owner": ticket.metadata.get("owner", ""),
+            "agent_name": ticket.metadata.get("agent_name") or "unassigned",
+            "blocker": "none",
+            "next": "Read the ticket and plan the first step.",
+            "outcome": shorten(ticket.title, 160),
+            "exit_signal": shorten(exit_gate, 160) if exit_gate[:1] not in "<" else "The work is accepted.",
+            "ticket": path or ticket.path,
+            "updated_at": self.context.stamp,
+            "reread": "REQUIRED",
+        } | cells
+        self.boards.add_row(sections.ACTIVE, row)
+        parents = lineage(self.boards.boards, ticket)[:-1]
+        self.boards.add_detail(row, [*(parent.path for parent in parents), row["ticket"]])
+
+    def shelve(self, shelf: str) -> str:
+        """Move the ticket, as the last edit to it, and point its artifact and context rows there."""
+        ticket = self.current()
+        name = posixpath.basename(ticket.path)
+        path = posixpath.join(
+            "tickets", LANES[ticket.kind], shelf, name if shelf else name.replace("_completed.md", ".md")
+        )
+        if path != ticket.path:
+            self.draft.move(self.boards.path(ticket.path), self.boards.path(path))
+        self.boards.update_rows(sections.LINKED, Artifact, self.work.owns, {"ticket": path})
+        self.boards.update_rows(sections.CONTEXT_LINKS, Entry, self.work.owns, {"ticket": path})
+        return path

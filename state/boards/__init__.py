@@ -1,0 +1,1 @@
+"""Boards, tickets and roles, in Context Compass's format."""

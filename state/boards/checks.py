@@ -1,0 +1,331 @@
+"""Broken invariants and rot on the boards. A finding with one right answer carries its repair."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from ctx_tui.state.boards import board as sections
+from ctx_tui.state.boards import repairs
+from ctx_tui.state.boards.board import Board
+from ctx_tui.state.boards.board_edit import MAX_ANCHORS, BoardEditor
+from ctx_tui.state.boards.markup import fold
+from ctx_tui.state.boards.model import (
+    HUMAN_NAMES,
+    Artifact,
+    Boards,
+    Entry,
+    RosterRow,
+    WorkItem,
+    file_name,
+)
+from ctx_tui.state.boards.read import board_path, shelved_paths
+from ctx_tui.state.boards.repairs import Repair
+from ctx_tui.state.boards.table import TIME_COLUMNS
+from ctx_tui.state.boards.ticket import STATUSES, shelf_of
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.times import age, parse_time
+from ctx_tui.state.repo.tree import Checkout
+
+DORMANT_AFTER = timedelta(days=1)
+REVIEW_OVERDUE_AFTER = timedelta(days=7)
+
+_ROW_STATUSES = ("ready", "in_progress", "blocked", "review")
+_MODES = ("discovery", "implementation", "validation", "handoff")
+
+
+@dataclass(frozen=True)
+class Finding:
+    problem: Problem
+    repair: Repair | None = None
+
+
+def _broken(entry: Entry, code: str, message: str, repair: Repair | None = None) -> Finding:
+    return Finding(Problem(entry.file, entry.line, message, code), repair)
+
+
+def _rot(entry: Entry, code: str, message: str, repair: Repair | None = None) -> Finding:
+    return Finding(Problem(entry.file, entry.line, message, code, warning=True), repair)
+
+
+class BoardChecks:
+    def __init__(self, tree: Checkout, boards: Boards, now: datetime, seen_lately: frozenset[str]) -> None:
+        """`seen_lately` names the agents whose hooks show that they are running."""
+        self._tree, self._boards, self._now, self._seen_lately = tree, boards, now, seen_lately
+        self._folder = boards.folder or ""
+        shelved = shelved_paths(tree, self._folder)
+        self._places = {name: path[len(self._folder) + 1 :] for name, path in shelved.items()}
+        self._places |= {file_name(ticket.path): ticket.path for ticket in boards.tickets}
+        self._routed = Counter(file_name(row.ticket) for row in boards.attention)
+
+    def run(self) -> Iterator[Finding]:
+        boards = self._boards
+        yield from self._layout()
+        for row in boards.attention:
+            yield from self._route(row)
+            yield from self._cells(row)
+        yield from self._details()
+        yield from self._anchors()
+        yield from self._mail()
+        for artifact in boards.artifacts:
+            yield from self._artifact(artifact)
+        for link in boards.context_links:
+            if shelf_of(self._place(link) or "") == "completed":
+                yield _rot(
+                    link, "context-finished", f"Context {link.key} belongs to a completed ticket. Clear it."
+                )
+        for entry in (*boards.attention, *boards.closed, *boards.artifacts, *boards.cleared, *boards.roster):
+            yield from self._times(entry)
+
+    def _place(self, entry: Entry) -> str | None:
+        return self._places.get(file_name(entry.ticket))
+
+    def _layout(self) -> Iterator[Finding]:
+        legacy = set()
+        for section in (section for section in sections.SECTIONS if section.region):
+            path = board_path(self._tree, self._folder, self._boards.rules, section.board)
+            board = self._tree.parsed_or_report(path, Board.parse, [])
+            if board is None or board.damage or board.span(section) is None:
+                continue
+            region = board.region_of(section)
+            rows = board.table(section).rows if section.columns else ()
+            if not board.regions and path not in legacy:
+                legacy.add(path)
+                message = "This board has no regions, so upgrades pass it by. Run `ctx-tui board migrate`."
+                yield Finding(Problem(path, 1, message, "no-regions", warning=True))
+            for row in rows:
+                if region and not region.begin < row.index < region.end:
+                    message = (
+                        "This row is outside its region, where an upgrade erases it. Run "
+                        "`ctx-tui board migrate`."
+                    )
+                    yield Finding(Problem(path, row.index + 1, message, "outside-region"))
+                if list(row.spans.values()) != sorted(row.spans.values()):
+                    message = "This row has its ticket and its time in each other's place."
+                    yield Finding(
+                        Problem(path, row.index + 1, message, "swapped", warning=True),
+                        repairs.unswap(section),
+                    )
+
+    def _route(self, row: WorkItem) -> Iterator[Finding]:
+        place, ticket = self._place(row), self._boards.ticket_of(row)
+        if len(re.findall(r"tickets/\S+?\.md", re.sub(r"\]\(.*?\)", "", row["ticket"]))) > 1:
+            yield _broken(row, "ticket-count", f"{row.key} names several tickets. Give each its own row.")
+        elif place is None:
+            named = row.ticket or "nothing"
+            yield _broken(
+                row,
+                "ticket-missing",
+                f"{row.key} routes to {named}, which is not a ticket here. Correct or remove the row.",
+            )
+        elif shelf := shelf_of(place):
+            message = f"{row.key} is active, but its ticket is in {shelf}/. The row should go."
+            repair = (
+                repairs.retire_row(row, place, self._now)
+                if ticket and (shelf != "completed" or ticket.status == "done")
+                else None
+            )
+            yield _broken(row, "row-shelved", message, repair)
+        elif row.ticket != place or f"{self._folder}/" in row["ticket"]:
+            message = f"{row.key} should name its ticket as {place}."
+            yield _broken(row, "ticket-path", message, repairs.set_cells(sections.ACTIVE, row, ticket=place))
+        if ticket and not ticket.shelf and ticket.status in _ROW_STATUSES and ticket.status != row.status:
+            message = (
+                f"{row.key} is {row.status or 'blank'} on the board, but {ticket.status} in its "
+                f"ticket, which wins."
+            )
+            yield _broken(
+                row, "status-differs", message, repairs.set_cells(sections.ACTIVE, row, status=ticket.status)
+            )
+        elif row.status not in _ROW_STATUSES:
+            yield _rot(
+                row,
+                "status-unknown",
+                f"{row.key} has status {row.status or 'blank'}. Use {', '.join(_ROW_STATUSES)}.",
+            )
+        if self._boards.status_of(row) == "review" and row.at and self._now - row.at > REVIEW_OVERDUE_AFTER:
+            yield _rot(
+                row,
+                "review-overdue",
+                f"{row.key} has been in review for {age(row.at, self._now)}. Accept it or send it back.",
+            )
+
+    def _cells(self, row: WorkItem) -> Iterator[Finding]:
+        if empty := [name for name in ("next", "outcome", "exit_signal") if not row[name].strip("- ")]:
+            yield _broken(row, "cell-empty", f"{row.key} has no {' or '.join(empty)}. Fill it in.")
+        if row["mode"] and fold(row["mode"]) not in _MODES:
+            yield _rot(row, "status-unknown", f"{row.key} has mode {row['mode']}. Use {', '.join(_MODES)}.")
+        if self._routed[file_name(row.ticket)] > 1 and row.ticket:
+            twins = [
+                other for other in self._boards.attention if file_name(other.ticket) == file_name(row.ticket)
+            ]
+            if row is not twins[0]:
+                repair = repairs.drop_copies(row) if row in twins[:1] else None
+                yield _broken(
+                    row,
+                    "row-duplicate",
+                    f"{row.key} routes to the same ticket as line {twins[0].line}. Keep one row.",
+                    repair,
+                )
+                if set(row.agents) - set(twins[0].agents) and twins[0].agents:
+                    yield self._shared(row, (*twins[0].agents, *row.agents))
+        if len(row.agents) > 1:
+            yield self._shared(row, row.agents)
+        gone = {agent.key for agent in self._boards.roster if agent.status == "departed"}
+        if row.agents and gone.issuperset(row.agents) and self._boards.status_of(row) != "review":
+            yield _rot(
+                row,
+                "agent-departed",
+                f"{row.key} is assigned to {row.agents[0]}, who has departed. Reassign it.",
+            )
+
+    def _shared(self, row: WorkItem, agents: tuple[str, ...]) -> Finding:
+        return _rot(
+            row,
+            "two-agents",
+            f"{' and '.join(agents)} are on one ticket, {row.key}. Check that this is meant.",
+        )
+
+    def _details(self) -> Iterator[Finding]:
+        rows = {fold(row.key): row for row in self._boards.attention}
+        details = {fold(detail.key): detail for detail in self._boards.details}
+        for name, detail in details.items():
+            row = rows.get(name)
+            if row is None:
+                yield _broken(
+                    detail,
+                    "detail-orphan",
+                    f"The detail of {detail.key} has no row.",
+                    repairs.drop_detail(name),
+                )
+            elif "switch_trigger" in detail.cells and fold(detail["switch_trigger"]) != fold(
+                row["exit_signal"]
+            ):
+                yield _rot(
+                    detail,
+                    "detail-differs",
+                    f"SWITCH_TRIGGER of {detail.key} differs from its row's exit_signal. Make them agree.",
+                )
+        for name, row in rows.items():
+            board = self._tree.parsed_or_report(row.file, Board.parse, [])
+            if name not in details and board and (details or board.region(sections.DETAILS.region)):
+                yield _broken(
+                    row, "detail-missing", f"{row.key} has no detail record.", repairs.add_detail(row)
+                )
+
+    def _anchors(self) -> Iterator[Finding]:
+        for anchor in self._boards.closed:
+            ticket = self._boards.ticket_of(anchor)
+            if ticket and not ticket.shelf and ticket.status != "done":
+                repair = repairs.drop_anchor(anchor) if ticket.status in STATUSES else None
+                yield _broken(
+                    anchor,
+                    "anchor-open",
+                    f"{anchor.key} is listed as closed, but its ticket is open.",
+                    repair,
+                )
+            elif anchor.status != "done":
+                yield _rot(
+                    anchor,
+                    "status-unknown",
+                    f"Closed item {anchor.key} has status {anchor.status}. Use done, or reopen it.",
+                )
+        if len(self._boards.closed) > MAX_ANCHORS:
+            message = f"There are {len(self._boards.closed)} closed anchors; {MAX_ANCHORS} are kept."
+            yield _broken(self._boards.closed[-1], "anchor-cap", message, BoardEditor.trim_anchors)
+
+    def _is_dormant(self, agent: RosterRow) -> bool:
+        quiet = agent.at is not None and self._now - agent.at > DORMANT_AFTER
+        return agent.key not in self._seen_lately and (agent.status != "active" or quiet)
+
+    def _mail(self) -> Iterator[Finding]:
+        boards = self._boards
+        for agent in boards.roster:
+            if agent.status == "active" and self._is_dormant(agent):
+                message = f"{agent.key} is marked active, but was last seen {age(agent.at, self._now)} ago."
+                status = re.sub("(?i)active", "stale", agent["status"], count=1)
+                yield _rot(
+                    agent, "agent-stale", message, repairs.set_cells(sections.ROSTER, agent, status=status)
+                )
+        dormant = {agent.key for agent in boards.roster if self._is_dormant(agent)}
+        alerts, keys = {alert.key for alert in boards.alerts}, {message.key for message in boards.messages}
+        for mail in boards.messages:
+            if mail.recipient in dormant and mail.recipient.lower() not in HUMAN_NAMES:
+                yield _rot(
+                    mail,
+                    "mail-dormant",
+                    f"A message waits for {mail.recipient}, who is not around. Send it to someone else.",
+                )
+            elif mail.at and self._now - mail.at > DORMANT_AFTER:
+                yield _rot(
+                    mail,
+                    "mail-unread",
+                    f"A message to {mail.recipient} has been unread for {age(mail.at, self._now)}.",
+                )
+            if mail.key not in alerts and mail.recipient and mail.sender and mail["datetime"]:
+                yield _rot(
+                    mail,
+                    "alert-missing",
+                    f"The message to {mail.recipient} has no alert.",
+                    repairs.add_alert(mail),
+                )
+        for alert in boards.alerts:
+            if alert.key not in keys and not any(p.code == "damaged" for p in boards.problems):
+                yield _rot(
+                    alert,
+                    "alert-orphan",
+                    f"The alert for {alert.recipient} has no message.",
+                    repairs.drop_alert(alert),
+                )
+
+    def _artifact(self, artifact: Artifact) -> Iterator[Finding]:
+        place = self._place(artifact)
+        if place is None:
+            yield _rot(
+                artifact,
+                "artifact-orphan",
+                f"{artifact.path} belongs to {artifact.ticket}, which is not a ticket here.",
+            )
+        elif shelf_of(place) == "completed":
+            message = f"{artifact.path} is still active, but its ticket is completed."
+            yield _broken(
+                artifact, "artifact-finished", message, repairs.clear_artifact(artifact, place, self._now)
+            )
+        elif place != artifact.ticket:
+            message = f"The ticket of {artifact.path} is now {place}."
+            yield _rot(
+                artifact, "ticket-path", message, repairs.set_cells(sections.LINKED, artifact, ticket=place)
+            )
+        elif not shelf_of(place) and file_name(place) not in self._routed:
+            yield _rot(
+                artifact, "artifact-unrouted", f"{artifact.path} belongs to a ticket with no active row."
+            )
+        if not (self._tree.kind(self._boards.path(artifact.path)) or self._tree.kind(artifact.path)):
+            yield _rot(
+                artifact, "artifact-missing", f"{artifact.path} does not exist. Restore it or remove the row."
+            )
+        if artifact.disposition not in self._boards.rules.dispositions:
+            yield _rot(
+                artifact,
+                "status-unknown",
+                f"{artifact.path} has disposition {artifact.disposition or 'blank'}. Use "
+                f"{', '.join(self._boards.rules.dispositions)}.",
+            )
+        if next(other for other in self._boards.artifacts if other.path == artifact.path).key != artifact.key:
+            yield _rot(
+                artifact, "artifact-shared", f"{artifact.path} belongs to more than one ticket. Keep one row."
+            )
+
+    def _times(self, entry: Entry) -> Iterator[Finding]:
+        for column in filter(entry.__getitem__, TIME_COLUMNS):
+            moment = parse_time(entry[column])
+            if moment is None:
+                yield _rot(
+                    entry,
+                    "time",
+                    f"{column} is {entry[column]}, which is not a clear time. Write it as "
+                    f"2026-01-31T09:00:00Z.",
+                )
+            elif moment - self._now > timedelta(minutes=10):
+                yield _rot(entry, "time", f"{column} is {entry[column]}, which is in the future. Correct it.")

@@ -1,0 +1,39 @@
+"""Check the evidence of a ticket's notes."""
+
+import posixpath
+from collections.abc import Iterator
+
+from ctx_tui.state.boards.model import Boards
+from ctx_tui.state.boards.ticket import SHELVES, Note
+from ctx_tui.state.code.evidence import check_evidence
+from ctx_tui.state.code.pins import Pin, State, Verdict
+from ctx_tui.state.repo.tree import Checkout
+
+
+def evidence_bases(boards: Boards) -> list[str]:
+    """The repository, the folder that holds the install, and the install."""
+    install = boards.path("").rstrip("/")
+    return list(dict.fromkeys(("", posixpath.dirname(install), install)))
+
+
+def note_evidence(tree: Checkout, boards: Boards, note: Note) -> Iterator[tuple[str, Verdict | None]]:
+    """Each evidence item, with a verdict if it is a pointer."""
+    pins = {pin.ref: pin for pin in map(Pin.from_line, note.fingerprints) if pin}
+    bases = evidence_bases(boards)
+    for item in note.evidence:
+        pin = pins.get(item) or next(
+            (pin for ref, pin in pins.items() if item.lstrip("`").startswith(ref)), None
+        )
+        verdict = check_evidence(tree, item, bases, pin)
+        if verdict and verdict.state is State.GONE and "tickets/" in item:
+            verdict = next(_on_other_shelves(tree, item, bases), verdict)
+        yield item, verdict
+
+
+def _on_other_shelves(tree: Checkout, item: str, bases: list[str]) -> Iterator[Verdict]:
+    folder, _, name = item.partition(" ")[0].rpartition("/")
+    for shelf in SHELVES:
+        for spelling in (name, name.replace(".md", "_completed.md")):
+            verdict = check_evidence(tree, f"{folder}/{shelf}/{spelling}", bases)
+            if verdict and verdict.state is not State.GONE:
+                yield verdict

@@ -1,0 +1,92 @@
+"""Find a Context Compass install, and read its config."""
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ctx_tui.state.boards.board import ARTIFACTS, ATTENTION, MAILBOX
+from ctx_tui.state.repo.records import BadFile
+from ctx_tui.state.repo.text import decode
+from ctx_tui.state.repo.tree import Tree
+
+DEFAULT_FOLDER = "context_compass"
+CONFIG = "config/context_compass_config.yaml"
+DISPOSITIONS = ("delete_on_close", "retain_as_reference", "promote_to_documentation")
+CONTRACT_KEYS = ("entry_gate", "execution_boundary", "exit_gate", "failure_escalation")
+
+
+@dataclass(frozen=True)
+class Rules:
+    ticket_backend: str = "local"
+    message_backend: str = "mailbox"
+    minimum_score: int = 7
+    required_contract: tuple[str, ...] = CONTRACT_KEYS
+    require_reason: bool = True
+    artifact_board: str = ARTIFACTS
+    default_disposition: str = DISPOSITIONS[0]
+    dispositions: tuple[str, ...] = DISPOSITIONS
+    clean_up_on_close: bool = True
+    wrap: int = 110
+
+
+def find_install(tree: Tree, start: str = "") -> str | None:
+    """The install nearest to the folder `start`: at or above it, else one level below the root."""
+    parts = start.split("/") if start not in ("", ".") else []
+    folders = ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]
+    nearby = [posixpath.join(folder, DEFAULT_FOLDER) for folder in folders]
+    below = (f"{name}/{DEFAULT_FOLDER}" for name in tree.names(".") if name != "node_modules")
+    own = [folder for folder in folders if folder and "examples" not in folder.split("/")]
+    for candidates in (nearby, own, below):
+        for folder in candidates:
+            if tree.kind(folder) == "folder" and {ATTENTION, MAILBOX, ARTIFACTS} & set(
+                map(str.lower, tree.names(folder))
+            ):
+                return folder
+    return None
+
+
+def actual_name(tree: Tree, folder: str, name: str) -> str:
+    """The path of `name` in `folder`, in whichever letter case it has on disk."""
+    path = posixpath.join(folder, name)
+    if tree.kind(path):
+        return path
+    parent, base = posixpath.split(path)
+    return posixpath.join(parent, next((n for n in tree.names(parent) if n.lower() == base.lower()), base))
+
+
+def parse_rules(path: str, data: bytes) -> Rules:
+    import yaml
+
+    try:
+        document = yaml.load(decode(data), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except (yaml.YAMLError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", error)
+        raise BadFile(f"is not valid YAML: {cause}. Correct it.", mark.line + 1 if mark else 1) from None
+
+    def setting(key: str, default: Any) -> Any:
+        value = document
+        for name in key.split("."):
+            value = value.get(name) if isinstance(value, Mapping) else None
+        if isinstance(default, int) and not isinstance(default, bool) and str(value).isdigit():
+            return int(value)
+        if value is not None and not isinstance(value, type(default)):
+            raise BadFile(f"sets {key} to {value!r}. Use a value like {default!r}.")
+        return default if value in (None, "") else value
+
+    backend = setting("work_tracking.backend", "local").strip().lower()
+    return Rules(
+        ticket_backend="local" if backend == "files" else backend,
+        message_backend=setting("agent_communication.backend", "mailbox").strip().lower(),
+        minimum_score=setting("workflow.ticket_microcycle.minimum_note_score", 7),
+        required_contract=tuple(
+            k for k in CONTRACT_KEYS if setting(f"workflow.ticket_contract.require_{k}", True)
+        ),
+        require_reason=setting("workflow.ticket_contract.require_transition_reason", True),
+        artifact_board=setting("artifacts.board_path", ARTIFACTS),
+        default_disposition=setting("artifacts.default_disposition", DISPOSITIONS[0]),
+        dispositions=tuple(map(str, setting("artifacts.allowed_dispositions", list(DISPOSITIONS)))),
+        clean_up_on_close=setting("artifacts.cleanup_on_ticket_close", True),
+        wrap=min(setting("documentation_format.line_length.hard_cap_chars", 120), 110),
+    )

@@ -1,0 +1,137 @@
+"""Records: notes, messages and details. They look like YAML and are not."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ctx_tui.state.boards.markup import escape, fold, unescape
+
+WRAP = 110
+
+_OPENING = re.compile(r" ?[-*+] +[*`]*([A-Za-z0-9][\w .-]{0,120}?)[*`]*:\**(?:\s+(.*)|$)")
+_KEY = re.compile(r" {1,3}\**([A-Za-z]\w*)\**:\**(?:\s+(.*)|$)")
+_ITEM = re.compile(r"\s+[-*+] +(.*)")
+_KNOWN_KEYS = frozenset(
+    [
+        "datetime",
+        "author",
+        "author_role",
+        "type",
+        "claim",
+        "evidence",
+        "impact",
+        "next",
+        "reread",
+        "score_0_to_10",
+        "to",
+        "from",
+        "ack_requested",
+        "work_item",
+        "switch_trigger",
+        "resume_hierarchy",
+    ]
+)
+
+
+@dataclass
+class Record:
+    start: int
+    stop: int
+    values: dict[str, str] = field(default_factory=dict)
+    """By folded key. Wrapped lines are joined with a space."""
+    lists: dict[str, list[str]] = field(default_factory=dict)
+
+    def get(self, key: str) -> str:
+        return self.values.get(key) or "; ".join(self.lists.get(key, ()))
+
+    def items(self, key: str) -> list[str]:
+        """A list, whether it was written inline or as bullets."""
+        inline = self.values.get(key, "")
+        return ([inline] if inline else []) + self.lists.get(key, [])
+
+
+def read_records(lines: Iterable[tuple[int, str]]) -> list[Record]:
+    records: list[Record] = []
+    current: Record | None = None
+    key = ""
+    for index, raw in lines:
+        line = unescape(raw.expandtabs(2).replace("\xa0", " ").rstrip())
+        if not line:
+            continue
+        opening = _OPENING.match(line)
+        if opening and not _continues(current, fold(opening[1]), index):
+            current = Record(index, index)
+            records.append(current)
+        elif not line.startswith(" ") and not opening:
+            if current is None or index != current.stop or line.startswith(("#", "- ", "|")):
+                current = None
+                continue
+            line = f"  {line}"  # wrapped text or a key that lost its indent
+        if current is None:
+            continue
+        current.stop = index + 1
+        if match := opening or _key_in(line, current):
+            key = fold(match[1])
+            current.values[key] = match[2] or ""
+        else:
+            _continue_value(current, key, line)
+    return records
+
+
+def _continues(record: Record | None, key: str, index: int) -> bool:
+    """Whether `- KEY:` is one more key of the open record, written as a bullet of its own."""
+    if record is None or index != record.stop or key in record.values or "claim" in record.values:
+        return False
+    return key in _KNOWN_KEYS and next(iter(record.values)) in _KNOWN_KEYS and key != "work_item"
+
+
+def _key_in(line: str, record: Record) -> re.Match[str] | None:
+    match = _KEY.match(line)
+    if match is None or fold(match[1]) in record.values:
+        return None
+    return match if match[1].isupper() or fold(match[1]) in _KNOWN_KEYS else None
+
+
+def _continue_value(record: Record, key: str, line: str) -> None:
+    item = _ITEM.match(line)
+    if item and (not record.values[key] or key == "evidence"):
+        record.lists.setdefault(key, []).append(item[1])
+    elif key in record.lists:
+        record.lists[key][-1] += f" {line.strip()}"
+    else:
+        record.values[key] = f"{record.values[key]} {line.strip()}".strip()
+
+
+def format_record(
+    fields: Mapping[str, str | Sequence[str]], list_indent: int = 2, wrap: int = WRAP
+) -> list[str]:
+    """Empty fields are left out. Every line of user text is indented, so none can pose as a key."""
+    lines: list[str] = []
+    for key, value in fields.items():
+        lead = f"{'  ' if lines else '- '}{key}:"
+        if isinstance(value, str) and value.strip():
+            lines += wrapped(f"{lead} ", value, "    ", wrap)
+        elif value and not isinstance(value, str):
+            lines += [lead, *(f"{' ' * list_indent}- {escape(item)}" for item in value)]
+    return lines
+
+
+def wrapped(lead: str, text: str, indent: str, wrap: int = WRAP) -> list[str]:
+    width = max(wrap, len(lead) + 20)
+    parts = textwrap.wrap(
+        escape(text),
+        width,
+        initial_indent=lead,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    lines = parts[:1]
+    for part in parts[1:]:
+        # At the start of a line these would open a fence, a heading or a list.
+        if part.lstrip().startswith(("```", "~~~", "#", "- ", "* ", "+ ")):
+            lines[-1] += f" {part.lstrip()}"
+        else:
+            lines.append(part)
+    return lines or [lead.rstrip()]

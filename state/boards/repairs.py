@@ -1,0 +1,90 @@
+"""Repairs for the findings that have one right answer. None deletes a file."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from ctx_tui.state.boards import board as sections
+from ctx_tui.state.boards.board import Section
+from ctx_tui.state.boards.board_edit import BoardEditor
+from ctx_tui.state.boards.markup import fold
+from ctx_tui.state.boards.model import Anchor, Artifact, Entry, Message, WorkItem, file_name
+from ctx_tui.state.boards.ticket import shelf_of
+from ctx_tui.state.repo.times import stamp
+
+Repair = Callable[[BoardEditor], object]
+
+
+def _same(entry: Entry) -> Callable[[Entry], bool]:
+    """Matches the entry in a draft, where earlier repairs may have moved or edited it."""
+    return lambda other: other.key == entry.key and file_name(other.ticket) == file_name(entry.ticket)
+
+
+def set_cells(section: Section, entry: Entry, **cells: str) -> Repair:
+    return lambda editor: editor.update_rows(section, type(entry), _same(entry), cells)
+
+
+def retire_row(row: WorkItem, place: str, now: datetime) -> Repair:
+    def repair(editor: BoardEditor) -> None:
+        anchored = any(file_name(anchor.ticket) == file_name(place) for anchor in editor.boards.closed)
+        if editor.remove_work_items(_same(row)) and shelf_of(place) == "completed" and not anchored:
+            closure = {"status": "done", "ticket": place, "note": row["outcome"], "closed_at": stamp(now)}
+            editor.add_anchor({**row.cells, **closure})
+
+    return repair
+
+
+def clear_artifact(artifact: Artifact, place: str, now: datetime) -> Repair:
+    def repair(editor: BoardEditor) -> None:
+        if editor.remove_rows(sections.LINKED, Artifact, _same(artifact)):
+            reason = "Ticket already completed; files left in place."
+            cells = {**artifact.cells, "ticket": place, "reason": reason, "closed_at": stamp(now)}
+            editor.add_row(sections.CLEARED, cells, first=True)
+
+    return repair
+
+
+def unswap(section: Section) -> Repair:
+    def repair(editor: BoardEditor) -> None:
+        with editor.editing(section) as (lines, board):
+            for row in board.table(section).rows:
+                line, spans = lines.text[row.index], list(row.spans.values())
+                if spans != sorted(spans):
+                    cells = "|".join(line[start:stop] for start, stop in spans)
+                    lines.splice(
+                        row.index, row.index + 1, [line[: min(spans)[0]] + cells + line[max(spans)[1] :]]
+                    )
+
+    return repair
+
+
+def drop_copies(row: WorkItem) -> Repair:
+    def repair(editor: BoardEditor) -> None:
+        copies = list(filter(_same(row), editor.entries(sections.ACTIVE, WorkItem)))
+        surplus = {copy.line for copy in copies[1:] if copy == copies[0]}
+        editor.remove_rows(sections.ACTIVE, WorkItem, lambda entry: entry.line in surplus)
+
+    return repair
+
+
+def drop_detail(name: str) -> Repair:
+    return lambda editor: editor.remove_details(lambda detail: fold(detail.key) == name)
+
+
+def add_detail(row: WorkItem) -> Repair:
+    def repair(editor: BoardEditor) -> None:
+        for current in list(filter(_same(row), editor.entries(sections.ACTIVE, WorkItem)))[:1]:
+            editor.add_detail({**row.cells, "work_item": row.key}, [current.ticket])
+
+    return repair
+
+
+def drop_anchor(anchor: Anchor) -> Repair:
+    return lambda editor: editor.remove_rows(sections.CLOSED, Anchor, _same(anchor))
+
+
+def add_alert(message: Message) -> Repair:
+    return lambda editor: editor.add_alert(message)
+
+
+def drop_alert(alert: Message) -> Repair:
+    return lambda editor: editor.remove_alerts(lambda other: other.key == alert.key)

@@ -1,0 +1,173 @@
+"""The role registry, and each role's chain and reading list."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ctx_tui.state.boards.install import Rules, actual_name
+from ctx_tui.state.boards.markup import Outline
+from ctx_tui.state.boards.model import Boards, path_in, plain
+from ctx_tui.state.boards.shipping import shipped_files
+from ctx_tui.state.boards.table import column_names, is_rule, read_row
+from ctx_tui.state.boards.ticket import section_span
+from ctx_tui.state.repo.errors import UsageError
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.records import BadFile
+from ctx_tui.state.repo.text import decode
+from ctx_tui.state.repo.tree import Tree
+
+REGISTRY = "SKILLS.MD"
+
+_ENTRY = re.compile(r"- `([^` ]+[./][^` ]+)`(?: +- .*)?\s*")
+_PARENT = re.compile(r"INHERITS_SKILLS_FROM:\s*([^`\s]+)")
+
+
+def tokens_in(text: str) -> int:
+    """An estimate: characters / 4."""
+    return (len(text) + 3) // 4
+
+
+@dataclass(frozen=True)
+class Reading:
+    path: str
+    state: str
+    """`baseline`, `on-demand` or `self-directed`."""
+    text: str | None
+    """None if the file is absent."""
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    path: str
+    parent: str
+    text: str
+    readings: tuple[Reading, ...]
+
+    @property
+    def cost(self) -> int:
+        """Tokens in the role's own file and baseline."""
+        return tokens_in(self.text + "".join(r.text or "" for r in self.readings if r.state == "baseline"))
+
+
+@dataclass(frozen=True)
+class Registry:
+    roles: Mapping[str, Role]
+    problems: tuple[Problem, ...]
+    built_in: bool
+    """The repository has no registry, so these are the roles that we ship."""
+
+    def chain(self, name: str) -> list[Role]:
+        """Parent first. It stops short at a cycle or an unknown parent, which are reported as problems."""
+        name = name.strip().lower()
+        if name not in self.roles:
+            raise UsageError(f"There is no role {name}. Choose from: {', '.join(self.roles)}.")
+        chain: list[Role] = []
+        while name in self.roles and self.roles[name] not in chain:
+            chain.insert(0, self.roles[name])
+            name = chain[0].parent
+        return chain
+
+
+def read_registry(tree: Tree, boards: Boards) -> Registry:
+    install = boards.path("").rstrip("/")
+    registry_path = actual_name(tree, install, REGISTRY)
+    built_in = tree.kind(registry_path) is None
+    problems: list[Problem] = []
+
+    def read(path: str) -> str | None:
+        try:
+            data = shipped_files().get(path) if built_in else tree.read(actual_name(tree, install, path))
+        except BadFile:
+            return None
+        return None if data is None else decode(data)
+
+    def report(line: int, message: str, *, warning: bool = False) -> None:
+        problems.append(Problem(registry_path, line, message, "role", warning=warning))
+
+    roles, lines = {}, {}
+    for line, cells in _rows(read(REGISTRY) or ""):
+        name, path = plain(cells["role"]).lower(), path_in(cells.get("skills_path", ""))
+        text, parent = read(path), plain(cells.get("extends", "")).lower()
+        if text is None:
+            report(line, f"The file of role {name}, {path}, is missing. Restore it or remove the row.")
+        entries = _entries(text or "", boards.rules)
+        readings = tuple(Reading(entry, state, read(entry), optional) for entry, state, optional in entries)
+        roles[name], lines[name] = (
+            Role(name, path, "" if parent in ("-", "none") else parent, text or "", readings),
+            line,
+        )
+    registry = Registry(roles, (), built_in)
+    for role in roles.values():
+        for message in _faults(registry, role):
+            report(lines[role.name], message)
+    registered = {role.path.rpartition("/")[0].lower() for role in roles.values()}
+    for group in () if built_in else ("agent_onboarding/default", "agent_onboarding/user_defined"):
+        for folder in (f"{group}/{name}" for name in tree.names(f"{install}/{group}")):
+            if folder.lower() not in registered and tree.kind(f"{install}/{folder}") == "folder":
+                report(
+                    1,
+                    f"{folder} has no row in the role registry, so it is not a role. Add one.",
+                    warning=True,
+                )
+    return Registry(roles, tuple(problems), built_in)
+
+
+def _rows(text: str) -> list[tuple[int, Mapping[str, str]]]:
+    outline = Outline(text.split("\n"))
+    span = section_span(outline, "role_registry")
+    table = [
+        (n, line) for n, line in outline.visible(span) if line.lstrip().startswith("|") and not is_rule(line)
+    ]
+    columns = column_names(table[0][1]) if table else ()
+    return [(n + 1, read_row(line, n, columns).cells) for n, line in table[1:] if "role" in columns]
+
+
+def _faults(registry: Registry, role: Role) -> list[str]:
+    faults = [
+        f"Role {role.name} must read {reading.path}, which is missing. Restore it or remove the entry."
+        for reading in role.readings
+        if reading.text is None and reading.state == "baseline" and not reading.optional
+    ]
+    parent, declared = registry.roles.get(role.parent), _PARENT.search(role.text)
+    if role.parent and parent is None:
+        faults.append(f"Role {role.name} extends {role.parent}, which is not registered. Correct `extends`.")
+    elif registry.chain(role.name)[0].parent == role.name:
+        faults.append(f"Role {role.name} inherits from itself, in a cycle. Correct `extends`.")
+    elif declared and path_in(declared[1]).lower() != (parent.path.lower() if parent else "none"):
+        faults.append(f"Role {role.name} inherits from {declared[1]} in its file, but not in the registry.")
+    return faults
+
+
+def _entries(text: str, rules: Rules) -> list[tuple[str, str, bool]]:
+    """Each listed file that applies, with the state that its label gives, and whether it may be absent."""
+    entries, label, previous = [], "", ""
+    for line in text.split("\n"):
+        is_label = (
+            line[:1].isalpha()
+            and len(line) <= 70
+            and ". " not in line
+            and not line.rstrip().endswith((".", ":"))
+        )
+        if (is_label and not previous.strip()) or line.startswith("#"):
+            label = line.lower().lstrip("# ")
+        elif (match := _ENTRY.fullmatch(line)) and (state := _state(label, rules)):
+            entries.append((match[1], state, "orientation" in label))
+        previous = line
+    return entries
+
+
+def _state(label: str, rules: Rules) -> str:
+    applies = {
+        "local backend": rules.ticket_backend == "local",
+        "github codex plugin": rules.ticket_backend == "github_codex_plugin",
+        "mailbox communication": rules.message_backend == "mailbox",
+        "codex mcp communication": rules.message_backend == "codex_mcp",
+    }
+    if any(label.startswith(condition) and not holds for condition, holds in applies.items()):
+        return ""
+    for state in ("on-demand", "self-directed"):
+        if label.startswith(state):
+            return state
+    return "baseline" if "baseline" in label or label.strip() == "active skills" else ""

@@ -1,0 +1,245 @@
+"""Read one ticket."""
+
+import itertools
+import posixpath
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from ctx_tui.state.boards.markup import Outline, fold, unescape
+from ctx_tui.state.boards.record import Record, read_records
+from ctx_tui.state.repo.text import split_lines
+from ctx_tui.state.repo.times import EPOCH, parse_time
+
+LANES = {"epic": "epics", "story": "stories", "task": "tasks"}
+SHELVES = ("completed", "backlog", "archive")
+STATUSES = ("draft", "ready", "in_progress", "blocked", "review", "done")
+NOTE_TYPES = (
+    *("FACT", "UNKNOWN", "HYPOTHESIS", "DECISION", "DECISION_REQUEST", "PLAN", "STRATEGY_DISCUSSION"),
+    *(
+        "ASSUMPTION_CHALLENGE",
+        "CONFLICT",
+        "TRADEOFF",
+        "BLOCKER",
+        "ALIGNMENT_CHECK",
+        "MEASURE",
+        "RISK",
+        "RAISE",
+    ),
+)
+ESCALATIONS = ("DECISION_REQUEST", "BLOCKER")
+
+BULLET = re.compile(r" ?[-*+] +\**([A-Za-z][\w /]{0,40}?)\**:\**(?:\s+(.*)|$)")
+_CHECKBOX = re.compile(r"\s*[-*+] +\[([ xX])\] *(.*)")
+_STATUS_SYNONYMS = {"completed": "done", "complete": "done", "closed": "done", "in_review": "review"}
+
+
+def status_word(text: str) -> str:
+    """`In Progress`, `in-progress` and `**in_progress** (waiting on CI)` all give `in_progress`."""
+    word = fold(re.sub(r"(?i)\bin[ -](?=progress|review)", "in_", text.strip()).partition(" ")[0])
+    return _STATUS_SYNONYMS.get(word, word)
+
+
+def slug_of(path: str) -> str:
+    """The name of a ticket, without date, kind or `_completed`. It stays the same when the ticket moves."""
+    stem = posixpath.splitext(posixpath.basename(path))[0].removesuffix("_completed")
+    return re.sub(r"^\d{4}-\d\d-\d\d_|_(epic|story|task)$", "", stem)
+
+
+@dataclass(frozen=True)
+class Note:
+    fields: Mapping[str, str]
+    evidence: tuple[str, ...]
+    fingerprints: tuple[str, ...]
+    line: int = field(compare=False)
+
+    @property
+    def type(self) -> str:
+        return fold(re.split(r" [-(]", self.fields.get("type", ""))[0]).upper()
+
+    @property
+    def claim(self) -> str:
+        return self.fields.get("claim", "")
+
+    @property
+    def at(self) -> datetime | None:
+        return parse_time(self.fields.get("datetime", ""))
+
+
+@dataclass(frozen=True)
+class Ticket:
+    path: str
+    """Relative to the install, as on the board."""
+    title: str
+    metadata: Mapping[str, str]
+    contract: Mapping[str, str]
+    sections: Mapping[str, str]
+    """The text under each `##` heading, by folded title."""
+    notes: tuple[Note, ...]
+    """Oldest first, whatever their order in the file."""
+    checks: tuple[tuple[bool, str], ...]
+    artifact_paths: tuple[str, ...]
+    agile: bool
+    damage: tuple[tuple[int, str], ...]
+    line_of: Mapping[str, int] = field(compare=False)
+    """The line of each metadata and contract key."""
+    worktree: str = field(default="", compare=False)
+
+    @property
+    def key(self) -> str:
+        return self.path
+
+    @property
+    def slug(self) -> str:
+        return slug_of(self.path)
+
+    @property
+    def kind(self) -> str:
+        return next((kind for kind, lane in LANES.items() if f"/{lane}/" in self.path), "task")
+
+    @property
+    def shelf(self) -> str:
+        """`completed`, `backlog`, `archive`, or "" for an open ticket."""
+        return shelf_of(self.path)
+
+    @property
+    def status(self) -> str:
+        text = self.metadata.get("status", "")
+        if not self.agile or text.count("/") != 2:
+            return status_word(text)
+        phase, execution, resolution = map(fold, text.split("/"))
+        if resolution != "unresolved":
+            return "done"
+        in_review = phase in ("review", "acceptance") and execution != "blocked"
+        return "review" if in_review else {"active": "in_progress"}.get(execution, execution)
+
+    @property
+    def id(self) -> str:
+        return self.metadata.get(f"{self.kind}_id", "")
+
+    @property
+    def parent_id(self) -> str:
+        named = (self.metadata.get(kind, "").strip("`").partition(" ")[0] for kind in ("story", "epic"))
+        return next((name for name in named if name.lower() not in ("", "none", "n/a", self.id.lower())), "")
+
+    @property
+    def updated(self) -> datetime | None:
+        moments = (parse_time(self.metadata.get("updated", "")), self.notes[-1].at if self.notes else None)
+        return max(filter(None, moments), default=None)
+
+    @property
+    def open_requests(self) -> tuple[Note, ...]:
+        """Inferred: a request counts as open until a later DECISION, as the format has no resolved flag."""
+        last = max((n for n, note in enumerate(self.notes) if note.type == "DECISION"), default=-1)
+        later = () if self.shelf or self.status == "done" else self.notes[last + 1 :]
+        return tuple(note for note in later if note.type in ESCALATIONS)
+
+
+def shelf_of(path: str) -> str:
+    return next((part for part in path.lower().split("/")[:-1] if part in SHELVES), "")
+
+
+def bullets(outline: Outline, span: range) -> list[tuple[str, str, range]]:
+    """Each `- Key: value` bullet: its folded key, its unwrapped value and its lines."""
+    found: list[tuple[str, str, range]] = []
+    for index, line in outline.visible(span):
+        if match := BULLET.match(line):
+            found.append((fold(match[1]), unescape(match[2] or "").strip(), range(index, index + 1)))
+        elif found and line[:1].isspace() and line.strip() and found[-1][2].stop == index:
+            key, value, lines = found[-1]
+            joint = "\n" if line.lstrip().startswith("- ") else " "
+            found[-1] = (
+                key,
+                f"{value}{joint}{unescape(line.strip())}".strip(),
+                range(lines.start, index + 1),
+            )
+    return found
+
+
+def section_span(outline: Outline, *names: str) -> range:
+    heading = outline.heading(*names)
+    return outline.under(heading) if heading else range(0)
+
+
+def metadata_span(outline: Outline) -> range:
+    """Without a Metadata heading, the bullets under the title."""
+    first = next((heading.index for heading in outline.headings if heading.level > 1), len(outline.lines))
+    return section_span(outline, "metadata") or range(first)
+
+
+def parse_ticket(path: str, data: bytes) -> Ticket:
+    """`path` is relative to the repository."""
+    outline = Outline(split_lines(data))
+    metadata = bullets(outline, metadata_span(outline))
+    contract = bullets(outline, section_span(outline, "ticket_contract"))
+    links = bullets(outline, section_span(outline, "artifact_links", "artifact_links_optional"))
+    title = next((heading.title for heading in outline.headings if heading.level == 1), slug_of(path))
+    boxes = (_CHECKBOX.match(line) for _, line in outline.visible(range(len(outline.lines))) if "[" in line)
+    damage = outline.damage
+    if not outline.headings and not metadata:
+        damage.append(
+            (1, "This ticket has no title or metadata; it may be half-written. Restore it from Git.")
+        )
+    return Ticket(
+        path=path[path.lower().rfind("tickets/") :],
+        title=unescape(re.sub(r"(?i)^(epic|story|task):\s*", "", title)),
+        metadata={key: value for key, value, _ in reversed(metadata)},
+        contract={key: value for key, value, _ in contract},
+        sections=_sections(outline),
+        notes=_notes(outline),
+        checks=tuple((box[1] != " ", box[2]) for box in boxes if box and box[2]),
+        artifact_paths=_listed_paths(next((value for key, value, _ in links if key == "artifact_paths"), "")),
+        agile=any(line.strip() == "<!-- BEGIN AGILE_METADATA -->" for line in outline.lines),
+        damage=tuple(damage),
+        line_of={key: lines.start + 1 for key, _, lines in (*reversed(metadata), *contract)},
+    )
+
+
+def _sections(outline: Outline) -> dict[str, str]:
+    headings = [heading for heading in outline.headings if heading.level == 2]
+    stops = [heading.index for heading in headings[1:]] + [len(outline.lines)]
+    sections = {}
+    for heading, stop in zip(headings, stops, strict=False):
+        if (name := fold(heading.title)) != "notes":
+            shown = (
+                n for n in range(heading.index + 1, stop) if n in outline.fenced or n not in outline.hidden
+            )
+            sections[name] = unescape("\n".join(outline.lines[n] for n in shown).strip())
+    return sections
+
+
+def _listed_paths(value: str) -> tuple[str, ...]:
+    words = (line.removeprefix("- ").strip().partition(" ")[0].strip("`,") for line in value.split("\n"))
+    return tuple(word for word in words if "/" in word and not word.startswith("<"))
+
+
+def _is_note(record: Record) -> bool:
+    return ("claim" in record.values or "type" in record.values) and not record.get("datetime").startswith(
+        "YYYY"
+    )
+
+
+def _note(record: Record) -> Note:
+    fields = {key: record.get(key) for key in record.values if key not in ("evidence", "fingerprints")}
+    return Note(
+        fields, tuple(record.items("evidence")), tuple(record.items("fingerprints")), record.start + 1
+    )
+
+
+def _notes(outline: Outline) -> tuple[Note, ...]:
+    headings = (h for h in outline.headings if h.level == 2 and fold(h.title) == "notes")
+    spans = [outline.under(heading) for heading in headings] or [section_span(outline, "notes")]
+    records = (record for span in spans for record in read_records(outline.visible(span)) if _is_note(record))
+    notes = [_note(record) for record in records]
+    moments = [note.at for note in notes]
+    dated = list(filter(None, moments))
+    steps = [(later > earlier) - (later < earlier) for earlier, later in itertools.pairwise(dated)]
+    if sum(steps) < 0:  # written newest first
+        notes.reverse()
+        moments.reverse()
+    order, latest = [], EPOCH
+    for moment in moments:  # an undated note stays after its neighbour
+        latest = moment or latest
+        order.append(latest)
+    return tuple(note for _, note in sorted(zip(order, notes, strict=True), key=lambda pair: pair[0]))

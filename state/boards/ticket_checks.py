@@ -1,0 +1,97 @@
+"""What is wrong inside open tickets, or between a ticket and the boards."""
+
+import re
+from collections.abc import Iterator
+
+from ctx_tui.state.boards.board_edit import BoardEditor
+from ctx_tui.state.boards.checks import Finding
+from ctx_tui.state.boards.evidence import note_evidence
+from ctx_tui.state.boards.model import Boards, path_in
+from ctx_tui.state.boards.ticket import NOTE_TYPES, STATUSES, Note, Ticket
+from ctx_tui.state.boards.ticket_edit import set_metadata
+from ctx_tui.state.code.pins import State
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.times import parse_time, stamp
+from ctx_tui.state.repo.tree import Checkout
+
+Issue = tuple[int, str, str]
+"""Line, code and message."""
+
+
+def is_unfilled(value: str) -> bool:
+    return re.fullmatch(r"(?is)<.*>|todo|tbd|[.\s]*", value) is not None
+
+
+def check_ticket(tree: Checkout, boards: Boards, ticket: Ticket) -> Iterator[Finding]:
+    path = boards.path(ticket.path)
+    in_notes = (issue for note in ticket.notes for issue in _note_issues(tree, boards, note))
+    for line, code, message in (*_issues(boards, ticket), *in_notes):
+        yield Finding(Problem(path, line, message, code, warning=True))
+    updated, latest = parse_time(ticket.metadata.get("updated", "")), ticket.updated
+    if updated and latest and updated < latest:
+
+        def repair(editor: BoardEditor) -> None:
+            with editor.draft.editing(editor.path(ticket.path)) as lines:
+                set_metadata(lines, {"Updated": stamp(latest)})
+
+        problem = Problem(
+            path, ticket.line_of["updated"], "Updated is older than the last note.", "updated", warning=True
+        )
+        yield Finding(problem, None if ticket.agile or ticket.damage else repair)
+
+
+def _issues(boards: Boards, ticket: Ticket) -> Iterator[Issue]:
+    line = ticket.line_of.get("status", 1)
+    if ticket.status == "done":
+        yield line, "done-not-closed", f"{ticket.slug} is done, but not in completed/. Accept it to close it."
+    elif ticket.status not in STATUSES:
+        yield (
+            line,
+            "status-unknown",
+            f"{ticket.slug} has status {ticket.status or 'blank'}. Use {', '.join(STATUSES)}.",
+        )
+    elif ticket.status in ("in_progress", "blocked", "review") and not boards.rows_of(ticket):
+        yield (
+            line,
+            "ticket-unrouted",
+            f"{ticket.slug} is {ticket.status}, but has no active row. Assign it or park it.",
+        )
+    unfilled = [key for key in boards.rules.required_contract if is_unfilled(ticket.contract.get(key, ""))]
+    if unfilled and ticket.status != "draft":
+        names = ", ".join(unfilled).upper()
+        yield (
+            ticket.line_of.get(unfilled[0], 1),
+            "contract",
+            f"The contract of {ticket.slug} lacks {names}. Fill it in.",
+        )
+    linked = (
+        {artifact.path.rstrip("/") for artifact in (*boards.artifacts, *boards.cleared)}
+        if ticket.artifact_paths
+        else set()
+    )
+    for path in ticket.artifact_paths:
+        if path_in(path).rstrip("/") not in linked:
+            yield (
+                1,
+                "artifact-unlisted",
+                f"{path} has no row on the artifact board. Run `ctx-tui artifact link`.",
+            )
+
+
+def _note_issues(tree: Checkout, boards: Boards, note: Note) -> Iterator[Issue]:
+    score = re.match(r"\d{1,3}", note.fields.get("score_0_to_10", ""))
+    if score and int(score[0]) < boards.rules.minimum_score:
+        yield (
+            note.line,
+            "note-score",
+            f"This note scores {score[0]}, under the minimum of {boards.rules.minimum_score}.",
+        )
+    if note.type not in NOTE_TYPES or not note.claim:
+        yield note.line, "note-form", "This note lacks a known TYPE or a CLAIM; it may be half-written."
+    if note.type == "FACT" and not note.evidence:
+        yield note.line, "note-form", "This FACT has no evidence. Add a note that supplies it."
+    for item, verdict in note_evidence(tree, boards, note):
+        if verdict and verdict.state is State.GONE:
+            yield note.line, "evidence-dead", f"Evidence {item}: {verdict.reason}."
+        elif verdict and verdict.state is State.CHANGED and note.type == "FACT":
+            yield note.line, "fact-changed", f"The code behind this FACT has changed: {verdict.reason}."

@@ -1,0 +1,121 @@
+"""Change single lines of a ticket, and no other byte."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from ctx_tui.state.boards.markup import Outline, escape, fold
+from ctx_tui.state.boards.record import format_record, wrapped
+from ctx_tui.state.boards.ticket import BULLET, bullets, metadata_span
+from ctx_tui.state.repo.text import Lines
+
+_ARTIFACT_LINKS = ("artifact_links", "artifact_links_optional")
+_AFTER_NOTES = ("context_handoff_summary", "project_specific_additions")
+
+
+def _section(lines: Lines, title: str, *aliases: str) -> tuple[Outline, range]:
+    """The section's lines. A missing one is added ahead of the notes and the closing sections."""
+    outline, names = Outline(list(lines.text)), (fold(title), *aliases)
+    heading = outline.heading(*names)
+    if heading is not None:
+        return outline, outline.under(heading)
+    if following := outline.heading("notes", *_AFTER_NOTES):
+        lines.insert(following.index, [f"## {title}", ""])
+    else:
+        lines.insert(len(lines.text), ["", f"## {title}"])
+    return _section(lines, title, *aliases)
+
+
+def _set_bullet(lines: Lines, outline: Outline, span: range, key: str, value: str) -> None:
+    existing = bullets(outline, span)
+    for name, _, own in existing:
+        if name == fold(key) and (match := BULLET.match(lines.text[own.start])):
+            lead = match.string[: match.start(2)] if match[2] else f"{match.string.rstrip()} "
+            lines.splice(own.start, own.stop, [lead + escape(value)])
+            return
+    lines.insert(
+        existing[-1][2].stop if existing else outline.content_end(span), [f"- {key}: {escape(value)}"]
+    )
+
+
+def set_metadata(lines: Lines, values: Mapping[str, str]) -> None:
+    for key, value in values.items():
+        outline = Outline(list(lines.text))
+        _set_bullet(lines, outline, metadata_span(outline), key, value)
+
+
+def add_note(lines: Lines, fields: Mapping[str, str | Sequence[str]], wrap: int) -> None:
+    outline, span = _section(lines, "Notes")
+    index = outline.content_end(span)
+    lines.insert(index, [""] * (index > span.start) + format_record(fields, wrap=wrap))
+
+
+def add_transition(lines: Lines, old: str, new: str, reason: str, wrap: int) -> None:
+    outline, span = _section(lines, "State Transition Event")
+    added = [f"- from_state: {escape(old or 'draft')}", f"- to_state: {new}"]
+    lines.insert(outline.content_end(span), added + wrapped("- transition_reason: ", reason, "  ", wrap))
+
+
+def _preamble(outline: Outline) -> range:
+    title = next((heading.index + 1 for heading in outline.headings if heading.level == 1), 0)
+    return range(title, next((h.index for h in outline.headings if h.index >= title), len(outline.lines)))
+
+
+def mark_completed(lines: Lines, when: str, summary: str, wrap: int) -> None:
+    unmark_completed(lines)
+    added = [f"- Completed: {when}", *wrapped("- Summary: ", summary, "  ", wrap)]
+    start = _preamble(Outline(list(lines.text))).start
+    lines.insert(start, ["", *added] if start else [*added, ""])
+
+
+def unmark_completed(lines: Lines) -> None:
+    """Only `Completed` goes. An earlier summary is still someone's text."""
+    outline = Outline(list(lines.text))
+    for key, _, own in reversed(bullets(outline, _preamble(outline))):
+        if key == "completed":
+            lines.splice(own.start, own.stop, [])
+
+
+def set_artifact_field(lines: Lines, key: str, value: str) -> None:
+    outline, span = _section(lines, "Artifact Links", *_ARTIFACT_LINKS)
+    _set_bullet(lines, outline, span, key, value)
+
+
+def add_artifact_path(lines: Lines, path: str) -> None:
+    set_artifact_field(lines, "ARTIFACTS_REQUIRED", "true")
+    outline, span = _section(lines, "Artifact Links", *_ARTIFACT_LINKS)
+    listed = next(
+        ((value, own) for key, value, own in bullets(outline, span) if key == "artifact_paths"), None
+    )
+    item = f"  - {escape(path)}"
+    if listed is None:
+        lines.insert(outline.content_end(span), ["- ARTIFACT_PATHS:", item])
+    elif re.fullmatch(r"(?i)(- )?(none|n/a|<.*>)\.?", listed[0]):
+        lines.splice(listed[1].start, listed[1].stop, ["- ARTIFACT_PATHS:", item])
+    else:
+        lines.insert(listed[1].stop, [item])
+
+
+def fill_template(
+    template: bytes, title: str, metadata: Mapping[str, str], texts: Mapping[str, str]
+) -> bytes:
+    """A new ticket from an install's template. `texts` gives the objective and contract, by folded key."""
+    lines = Lines(template)
+    outline = Outline(list(lines.text))
+    if heading := next((heading for heading in outline.headings if heading.level == 1), None):
+        lines.splice(0, heading.index + 1, [f"# {escape(title)}"])
+    else:
+        lines.insert(0, [f"# {escape(title)}", ""])
+    set_metadata(lines, metadata)
+    for name in ("Notes", "State Transition Event", "Objective"):  # the template's examples are not data
+        outline, span = _section(lines, name)
+        text = texts.get(fold(name))
+        lines.splice(span.start, span.stop, [*([_as_paragraph(text)] if text else []), ""])
+    for key, value in texts.items():
+        if key != "objective" and value:
+            _set_bullet(lines, *_section(lines, "Ticket Contract"), key.upper(), value)
+    return lines.encode()
+
+
+def _as_paragraph(text: str) -> str:
+    text = escape(text)
+    return f"\\{text}" if text.startswith(("#", "```", "~~~", "<<<", ">>>")) else text

@@ -1,0 +1,76 @@
+"""A piece of work: a ticket and its row. Either may be missing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from ctx_tui.state.boards.model import Artifact, Boards, Entry, WorkItem, file_name, names_in
+from ctx_tui.state.boards.ticket import Ticket
+
+
+@dataclass(frozen=True)
+class Work:
+    ticket: Ticket | None
+    row: WorkItem | None = None
+
+    @property
+    def name(self) -> str:
+        return self.row.key if self.row else self.ticket.slug if self.ticket else ""
+
+    @property
+    def worktree(self) -> str:
+        return (self.ticket.worktree if self.ticket else "") or (self.row.worktree if self.row else "")
+
+    @property
+    def key(self) -> str:
+        return f"{self.name}@{self.worktree}" if self.worktree else self.name
+
+    @property
+    def path(self) -> str:
+        return self.ticket.path if self.ticket else self.row.ticket if self.row else ""
+
+    @property
+    def status(self) -> str:
+        """Where the ticket and the board disagree, the ticket wins."""
+        return (self.ticket.status if self.ticket else "") or (self.row.status if self.row else "")
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        named = names_in(self.ticket.metadata.get("agent_name", "")) if self.ticket else ()
+        return (self.row.agents if self.row else ()) or named
+
+    @property
+    def updated(self) -> datetime | None:
+        return (self.row.at if self.row else None) or (self.ticket.updated if self.ticket else None)
+
+    def placed(self, worktree: str) -> "Work":
+        """The same work, as the copy in this worktree."""
+        ticket, row = self.ticket, self.row
+        return Work(ticket and replace(ticket, worktree=worktree), row and replace(row, worktree=worktree))
+
+    def owns(self, entry: Entry) -> bool:
+        """Whether a row of any board belongs to this work."""
+        if self.path.endswith(".md"):
+            return file_name(entry.ticket) == file_name(self.path)
+        return isinstance(entry, WorkItem) and entry.key == self.name
+
+    def artifacts(self, boards: Boards) -> list[Artifact]:
+        return [artifact for artifact in boards.artifacts if self.owns(artifact)]
+
+
+def all_work(boards: Boards) -> Iterator[Work]:
+    """Each active row, then each open ticket that has none."""
+    routed = set()
+    for row in boards.attention:
+        ticket = boards.ticket_of(row)
+        routed.add(id(ticket))
+        yield Work(ticket, row)
+    yield from (Work(ticket) for ticket in boards.tickets if id(ticket) not in routed)
+
+
+def lineage(boards: Boards, ticket: Ticket) -> list[Ticket]:
+    """The ticket's open ancestors, parent first, and then the ticket."""
+    chain, by_id = [ticket], {other.id.lower(): other for other in boards.tickets if other.id}
+    while (parent := by_id.get(chain[0].parent_id.lower())) and parent not in chain:
+        chain.insert(0, parent)
+    return chain

@@ -1,0 +1,169 @@
+"""What an agent is told when it starts, and again after a compaction."""
+
+from collections.abc import Iterator, Sequence
+
+from ctx_tui.state.boards.model import Boards
+from ctx_tui.state.boards.roles import Registry, Role, read_registry, tokens_in
+from ctx_tui.state.boards.shipping import INSTRUCTION
+from ctx_tui.state.boards.work import Work, all_work
+from ctx_tui.state.docs.model import Freshness
+from ctx_tui.state.gate.gates import COMPACTED, Gate
+from ctx_tui.state.policy.store import read_policies
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.text import count, decode, shorten
+
+INLINE_TOKENS = 2500
+"""A chain that costs more than this is listed for the agent to read, instead of being printed."""
+LATEST_NOTES = 4
+_LISTED = 12
+
+
+def onboarding(reader: Reader, role: str, name: str, gate: Gate | None) -> str:
+    tree, boards = reader.tree(reader.workspace.root), reader.own_boards(reader.workspace.root)
+    registry = read_registry(tree, boards)
+    chain, instructions = registry.chain(role), _special_instructions(reader, boards)
+    mine = _work_of(reader, boards, name)
+    resuming = bool(gate and gate.compactions)
+    return _joined(
+        ("Rules", _rules(boards, registry, chain)),
+        ("Special instructions", instructions),
+        ("Policies", _policies(reader)),
+        ("Your work", [line for work in mine for line in _resume(boards, work)] or _unclaimed(boards)),
+        ("Mail", _mail(reader, name)),
+        ("Docs", _docs(reader)),
+        ("Certification", _request(chain, name, mine, resuming=resuming, special=bool(instructions))),
+    )
+
+
+def resume_brief(reader: Reader, gate: Gate) -> str:
+    """Kept short: hosts cut long context."""
+    boards = reader.own_boards(reader.workspace.root)
+    compacted = "Your context was compacted, which ends any certification. " * (gate.reason == COMPACTED)
+    name = f" --name {gate.agent}" * gate.named
+    opening = (
+        f"This repository uses ctx-tui. {compacted}Edits need the human's certification: run "
+        f"`ctx-tui onboard --role {gate.role or 'engineer'}{name}` and follow its last section."
+    )
+    work = [line for work in _work_of(reader, boards, gate.agent)[:2] for line in _resume(boards, work)]
+    return f"{opening}\n\n{_joined(('Your work', work), ('Policies', _policies(reader)))}".strip()[:9500]
+
+
+def _joined(*sections: tuple[str, Sequence[str]]) -> str:
+    return "\n\n".join(f"## {title}\n\n" + "\n".join(lines).strip() for title, lines in sections if lines)
+
+
+def _work_of(reader: Reader, boards: Boards, name: str) -> list[Work]:
+    def assigned(source: Boards) -> list[Work]:
+        return [
+            work
+            for work in all_work(source)
+            if name in work.agents and not (work.ticket and work.ticket.shelf)
+        ]
+
+    return sorted(assigned(boards) or assigned(reader.boards()), key=lambda work: work.status == "review")
+
+
+def _rules(boards: Boards, registry: Registry, chain: Sequence[Role]) -> list[str]:
+    inline = sum(role.cost for role in chain) <= INLINE_TOKENS
+    lines = [] if inline else ["Read these files, in this order, before you ask for certification.", ""]
+    for role in chain:
+        lines.append(f"### {role.name}")
+        if inline:
+            own = (
+                line
+                for line in role.text.split("\n")[1:]
+                if line not in ("", "Rules") and "INHERITS_" not in line
+            )
+            lines += own
+        else:
+            lines.append(f"- {boards.path(role.path)} ({tokens_in(role.text)} tokens)")
+        for reading in (reading for reading in role.readings if reading.text is not None):
+            path, text = boards.path(reading.path), reading.text or ""
+            if reading.state == "baseline":
+                lines.append(f"From {path}:\n{text}" if inline else f"- {path} ({tokens_in(text)} tokens)")
+            else:
+                when = "when its trigger applies" if reading.state == "on-demand" else "whenever useful"
+                lines.append(f"- Not now, but {when} ({reading.state}): {path}")
+        lines.append("")
+    return lines + [f"Problem: {problem.message}" for problem in registry.problems if not problem.warning]
+
+
+def _special_instructions(reader: Reader, boards: Boards) -> list[str]:
+    tree, folder = reader.tree(reader.workspace.root), boards.path("special_instructions")
+    paths = (f"{folder}/{name}" for name in tree.names(folder) if name.lower().endswith(".md"))
+    wanted = (path for path in paths if not path.lower().endswith(("/readme.md", INSTRUCTION)))
+    return [f"From {path}:\n{decode(tree.read(path) or b'')}" for path in wanted]
+
+
+def _policies(reader: Reader) -> list[str]:
+    policies = read_policies(reader.primary, [])
+    return [
+        f"- {text.removeprefix('set ')} ({'enforced' if policy.typed else 'advice'})"
+        for policy in policies
+        for text in policy.directives
+    ]
+
+
+def _resume(boards: Boards, work: Work) -> Iterator[str]:
+    yield f"### {work.name} ({work.status}): {boards.path(work.path)}"
+    notes = work.ticket.notes if work.ticket else ()
+    for key in ("execution_boundary", "exit_gate"):
+        if work.ticket and (text := work.ticket.contract.get(key)):
+            yield f"{key.upper()}: {shorten(text, 400)}"
+    for note in notes[-LATEST_NOTES:]:
+        evidence = f" [{shorten(', '.join(note.evidence), 200)}]" if note.evidence else ""
+        yield f"- {note.type}: {shorten(note.claim, 500)}{evidence}"
+    steps = (work.row["next"] if work.row else "", notes[-1].fields.get("next", "") if notes else "")
+    yield from (f"Next: {shorten(step, 400)}" for step in dict.fromkeys(steps) if step)
+    yield ""
+
+
+def _unclaimed(boards: Boards) -> list[str]:
+    free = [work for work in all_work(boards) if work.row and not work.agents]
+    lines = [f"- {work.name} ({work.status}): {boards.path(work.path)}" for work in free[:_LISTED]]
+    return ["No ticket is assigned to you." + " These are unassigned:" * bool(lines), *lines]
+
+
+def _mail(reader: Reader, name: str) -> list[str]:
+    unread = [
+        message for message in reader.boards(routed_only=True).messages if name and message.recipient == name
+    ]
+    lines = [f"- From {message.sender}: {shorten(message['claim'], 300)}" for message in unread[:_LISTED]]
+    return (
+        [*lines, f"Take {count(len(unread), 'message')} with `ctx-tui mail read --as {name}`."]
+        if unread
+        else []
+    )
+
+
+def _docs(reader: Reader) -> list[str]:
+    try:
+        docs = sorted(reader.docs([]), key=lambda doc: (doc.layer is None, doc.status is not Freshness.STALE))
+    except Refusal as error:
+        return [f"Docs cannot be checked: {error}"]
+    lines = [
+        f"- {doc.path}: {doc.status}" + f" ({doc.reason})" * doc.needs_attention for doc in docs[:_LISTED]
+    ]
+    return lines + [f"{len(docs) - _LISTED} more: `ctx-tui docs status`."] * (len(docs) > _LISTED)
+
+
+def _request(
+    chain: Sequence[Role], name: str, mine: Sequence[Work], *, resuming: bool, special: bool
+) -> list[str]:
+    sources = [*(role.name for role in chain), *["special_instructions"] * special]
+    return [
+        "Send this, or pass the same attestation to the MCP tool request_certification:",
+        "",
+        f"ctx-tui gate request{f' --name {name}' * bool(name)} --role {chain[-1].name} <<'END'",
+        f"{'RE' * resuming}ONBOARD: COMPLETE",
+        f"AGENT_NAME: {name or 'REQUIRED_FROM_USER'}",
+        "ROLES:",
+        *(f"- {source}: <one of its rules, and what that changes in your work>" for source in sources),
+        *[f"RESUMING: {mine[0].name if mine else '<ticket>'}, <your next action>"] * resuming,
+        "NO_ACTION_TAKEN_YET: true",
+        "END",
+        "",
+        "Then run `ctx-tui gate wait ID` with the id that it prints. Change nothing until that "
+        "prints CERTIFY: APPROVED.",
+    ]

@@ -1,0 +1,69 @@
+"""The pieces that a detail is made of. They hold text as it was read; whoever draws them makes it safe."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Tone = Literal["", "good", "warn", "bad", "accent", "info", "muted"]
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    tone: Tone = ""
+
+
+@dataclass(frozen=True)
+class Fields:
+    pairs: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Checks:
+    items: tuple[tuple[bool | None, str], ...]
+    """True passed, False failed, None cannot tell."""
+
+
+@dataclass(frozen=True)
+class Code:
+    path: str
+    first: int
+    lines: tuple[str, ...]
+    cited: range = range(0)
+
+
+@dataclass(frozen=True)
+class Diff:
+    text: str
+
+
+@dataclass(frozen=True)
+class Moment:
+    """One entry of a timeline."""
+
+    label: str
+    tone: Tone
+    about: str
+    body: tuple["Block", ...]
+
+
+Block = Heading | Text | Fields | Checks | Code | Diff | Moment
+
+
+@dataclass(frozen=True)
+class Detail:
+    title: str
+    blocks: tuple[Block, ...] = ()
+
+
+def fields(*pairs: tuple[str, str]) -> Fields:
+    """Empty values are left out."""
+    return Fields(tuple(pair for pair in pairs if pair[1]))
+
+
+def dotted(*parts: str) -> str:
+    return " · ".join(filter(None, parts))

@@ -1,0 +1,109 @@
+"""The detail of any item, and the place in a file that it stands for."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ctx_tui.state.boards.model import Artifact, Entry, Message
+from ctx_tui.state.boards.roles import Role, read_registry
+from ctx_tui.state.boards.work import Work
+from ctx_tui.state.details import agents, knowledge, upkeep, work
+from ctx_tui.state.details.blocks import Detail, Text, fields
+from ctx_tui.state.docs.model import CheckedClaim, Doc
+from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.prompts import Prompt
+from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.policy.store import Policy
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo import ledger
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.tree import Checkout
+from ctx_tui.state.snapshot import Snapshot
+
+
+def _tree(reader: Reader, subject: object) -> Checkout:
+    """Citations resolve in the worktree that an item comes from."""
+    label = getattr(subject, "worktree", None)
+    known = (tree.root for tree in reader.workspace.worktrees() if tree.label == label)
+    return reader.tree(next(known, reader.workspace.root))
+
+
+def describe(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
+    try:
+        return _describe(_tree(reader, subject), snapshot, subject)
+    except Refusal as error:
+        return Detail("Cannot be shown", (Text(str(error), "bad"),))
+
+
+def _describe(tree: Checkout, snapshot: Snapshot, subject: object) -> Detail:
+    match subject:
+        case Work():
+            return work.work_detail(tree, snapshot, subject)
+        case Artifact():
+            return work.artifact_detail(tree, snapshot, subject)
+        case Message():
+            return work.message_detail(snapshot, subject)
+        case Entry():
+            return Detail(subject.key, (fields(*subject.cells.items()),))
+        case Gate():
+            return agents.gate_detail(tree, snapshot, subject)
+        case Prompt():
+            return agents.prompt_detail(snapshot, subject)
+        case Role():
+            return agents.role_detail(read_registry(tree, snapshot.boards), subject)
+        case Doc():
+            return knowledge.doc_detail(tree, subject)
+        case CheckedClaim():
+            return knowledge.claim_detail(tree, subject)
+        case Proposal():
+            return knowledge.proposal_detail(tree, snapshot, subject)
+        case Policy():
+            return knowledge.policy_detail(snapshot, subject)
+        case upkeep.ProblemGroup():
+            return upkeep.problems_detail(subject)
+        case Problem():
+            return upkeep.problems_detail(upkeep.ProblemGroup(subject.code, (subject,)))
+        case ledger.Entry():
+            return upkeep.entry_detail(subject)
+    raise TypeError(f"no detail for {type(subject).__name__}")
+
+
+@dataclass(frozen=True)
+class Place:
+    path: str
+    line: int = 1
+
+
+def place_of(snapshot: Snapshot, subject: object) -> Place | None:
+    match subject:
+        case Work(ticket=ticket) if ticket:
+            return Place(
+                snapshot.boards.path(ticket.path),
+                ticket.open_requests[-1].line if ticket.open_requests else 1,
+            )
+        case Work(row=row) if row:
+            return Place(row.file, row.line)
+        case Artifact():
+            return Place(snapshot.boards.path(subject.path))
+        case Entry():
+            return Place(subject.file, subject.line)
+        case Doc():
+            return Place(subject.path, subject.suspects[0].claim.start if subject.suspects else 1)
+        case CheckedClaim():
+            return Place(subject.doc, subject.claim.start)
+        case Proposal(evidence=[pin, *_]):
+            return Place(pin.path, pin.start or 1)
+        case Role():
+            return Place(snapshot.boards.path(subject.path))
+        case upkeep.ProblemGroup():
+            return place_of(snapshot, subject.problems[0])
+        case Problem():
+            return Place(subject.path, subject.line)
+    return None
+
+
+def file_to_open(reader: Reader, subject: object, place: Place) -> Path:
+    tree = _tree(reader, subject)
+    if tree.kind(place.path) is None:
+        raise Refusal(f"{place.path} is not in this repository.")
+    return tree.root / place.path

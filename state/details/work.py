@@ -1,0 +1,191 @@
+"""Details of tickets, artifacts and messages."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+
+from ctx_tui.state.boards.evidence import note_evidence
+from ctx_tui.state.boards.model import Artifact, Boards, Message
+from ctx_tui.state.boards.ticket import Note, Ticket
+from ctx_tui.state.boards.work import Work
+from ctx_tui.state.code.pins import State
+from ctx_tui.state.code.resolve import Target
+from ctx_tui.state.details.blocks import Block, Checks, Detail, Heading, Moment, Text, Tone, dotted, fields
+from ctx_tui.state.details.cited import diff_blocks, excerpt, verdict_line
+from ctx_tui.state.inbox import waiting_for
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.text import count
+from ctx_tui.state.repo.times import age, parse_time, stamp
+from ctx_tui.state.repo.tree import Checkout, normalise
+from ctx_tui.state.snapshot import Snapshot
+
+NOTES_WITH_CODE = 25
+
+_TONES: dict[str, Tone] = {
+    "FACT": "good",
+    "MEASURE": "info",
+    "DECISION": "accent",
+    "DECISION_REQUEST": "warn",
+    "BLOCKER": "bad",
+    "RISK": "warn",
+    "RAISE": "warn",
+    "CONFLICT": "bad",
+}
+
+
+def ago(moment: datetime | None, now: datetime) -> str:
+    text = age(moment, now)
+    return f"{text} ago" if text[:1].isdigit() else text
+
+
+def work_detail(tree: Checkout, snapshot: Snapshot, work: Work) -> Detail:
+    return Detail(work.name, tuple(_work(tree, snapshot, work)))
+
+
+def _work(tree: Checkout, snapshot: Snapshot, work: Work) -> Iterator[Block]:
+    ticket, row, boards = work.ticket, work.row, snapshot.boards
+    if ticket:
+        yield Text(ticket.title, "accent")
+    priority = ticket.metadata.get("priority", "") if ticket else ""
+    about = (work.status, ticket.shelf if ticket else "", ", ".join(work.agents) or "unassigned", priority)
+    yield Text(
+        dotted(*about, ago(work.updated, snapshot.at), work.worktree and f"in {work.worktree}"), "muted"
+    )
+    if ticket is None:
+        yield Text(f"Its ticket, {work.path or 'which is not named'}, is not here.", "warn")
+    elif ticket.agile or boards.read_only:
+        yield Text(
+            f"Read-only: {boards.read_only or 'it carries Agile metadata, which an edit would invalidate.'}",
+            "warn",
+        )
+    for request in ticket.open_requests if ticket else ():
+        yield Heading(f"{request.type}, open as no decision follows it")
+        yield Text(request.claim, "warn")
+    if row:
+        yield fields(
+            ("blocker", row.blocker),
+            ("next", row["next"]),
+            ("outcome", row["outcome"]),
+            ("exit", row["exit_signal"]),
+        )
+    if ticket and waiting_for(work) == "accept":
+        yield from _acceptance(tree, boards, ticket)
+    elif ticket:
+        yield fields(
+            ("objective", ticket.sections.get("objective", "")),
+            ("exit gate", ticket.contract.get("exit_gate", "")),
+        )
+    links = [(link.key, link["context_artifact_path"]) for link in boards.context_links if work.owns(link)]
+    if files := [*((artifact.disposition, artifact.path) for artifact in work.artifacts(boards)), *links]:
+        yield Heading("Artifacts and context")
+        yield fields(*files)
+    if ticket and ticket.notes:
+        yield Heading(f"{count(len(ticket.notes), 'note')}, newest first")
+        for number, note in enumerate(reversed(ticket.notes)):
+            body = tuple(_note(tree, boards, note, with_code=number < NOTES_WITH_CODE))
+            about_note = dotted(note.fields.get("author", ""), ago(note.at, snapshot.at))
+            yield Moment(note.type or "NOTE", _TONES.get(note.type, ""), about_note, body)
+
+
+def _note(tree: Checkout, boards: Boards, note: Note, *, with_code: bool) -> Iterator[Block]:
+    yield Text(note.claim)
+    for item, verdict in note_evidence(tree, boards, note):
+        yield verdict_line(item, verdict) if verdict else Text(item, "muted")
+        if with_code and verdict and verdict.target and verdict.target.start:
+            yield from excerpt(tree, verdict.target, limit=12)
+    yield from (
+        Text(f"{key}: {note.fields[key]}", "muted") for key in ("impact", "next") if note.fields.get(key)
+    )
+
+
+def _acceptance(tree: Checkout, boards: Boards, ticket: Ticket) -> Iterator[Block]:
+    yield Heading("Before you accept")
+    yield fields(
+        ("exit gate", ticket.contract.get("exit_gate", "not stated")),
+        ("validation", ticket.sections.get("validation", "")),
+    )
+    verdicts = [
+        verdict for note in ticket.notes for _, verdict in note_evidence(tree, boards, note) if verdict
+    ]
+    states = Counter(verdict.state for verdict in verdicts)
+    words = {State.UNKNOWN: "present but not fingerprinted"}
+    summary = ", ".join(f"{states[state]} {words.get(state, state)}" for state in State if states[state])
+    sound = (
+        False
+        if states[State.GONE] or states[State.CHANGED]
+        else True
+        if verdicts and not states[State.UNKNOWN]
+        else None
+    )
+    unticked = [(False, f"unticked: {text}") for ticked, text in ticket.checks if not ticked]
+    ticked = [(True, f"all {count(len(ticket.checks), 'check')} ticked")] * bool(
+        ticket.checks and not unticked
+    )
+    yield Checks((*ticked, *unticked, (sound, f"evidence: {summary or 'none'}")))
+    named = re.findall(r"[\w./-]*[\w/]", ticket.sections.get("files_paths_impacted", ""))
+    paths = (
+        normalise(path)
+        for path in (*(w for w in named if "/" in w or "." in w), *(v.pin.path for v in verdicts))
+    )
+    yield from changes(
+        tree,
+        [p for p in dict.fromkeys(paths) if p and not p.startswith(boards.path(""))],
+        parse_time(ticket.metadata.get("created", "")),
+    )
+
+
+def changes(tree: Checkout, paths: list[str], since: datetime | None) -> Iterator[Block]:
+    """The diff of these paths, from the last commit before `since`, or from HEAD."""
+    if not paths or not (tree.root / ".git").exists():
+        return
+    try:
+        base = (since and tree.git.commit_before(stamp(since))) or tree.git.commit_id()
+        text, new = tree.git.diff(base, paths) if base else "", tree.git.untracked(paths)
+    except Refusal as error:
+        yield Text(f"No diff: {error}", "warn")
+        return
+    yield Heading(f"Changes since {base[:7] or 'the start'}")
+    kept = (
+        line
+        for line in text.split("\n")
+        if not line.startswith(("index ", "--- a/", "+++ b/", "--- /dev", "+++ /dev"))
+    )
+    yield from diff_blocks("\n".join(kept))
+    for path in new[:20]:
+        yield Text(f"new file {path}", "good")
+        yield from excerpt(tree, Target(path))
+    if not text and not new:
+        yield Text("None in the files named.", "muted")
+
+
+def artifact_detail(tree: Checkout, snapshot: Snapshot, artifact: Artifact) -> Detail:
+    names = ("ticket", "artifact_type", "status", "disposition", "next")
+    blocks: list[Block] = [fields(*((name.removeprefix("artifact_"), artifact[name]) for name in names))]
+    path = next(
+        (path for path in (snapshot.boards.path(artifact.path), artifact.path) if tree.kind(path)), None
+    )
+    if path is None:
+        blocks.append(Text("It does not exist in this repository.", "warn"))
+    elif tree.kind(path) == "folder":
+        entries = tree.names(path)
+        blocks += [Heading(count(len(entries), "entry", "entries")), Text("\n".join(entries[:200]))]
+    else:
+        blocks += [
+            Heading("Content"),
+            *(list(excerpt(tree, Target(path), 500)) or [Text("Empty, or not text.", "muted")]),
+        ]
+    return Detail(artifact.path, tuple(blocks))
+
+
+def message_detail(snapshot: Snapshot, message: Message) -> Detail:
+    hooked = any(
+        gate.agent == message.recipient and gate.activity.mode and gate.state != "ended"
+        for gate in snapshot.gates
+    )
+    state = "queued for its next hook" if hooked else "unread"
+    about = dotted(
+        message["type"], ago(message.at, snapshot.at), state, "asks for an ACK" * message.wants_ack
+    )
+    blocks = (Text(about, "muted"), Text(message["claim"]), fields(("evidence", message["evidence"])))
+    return Detail(f"{message.sender} → {message.recipient}", blocks)

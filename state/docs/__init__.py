@@ -1,0 +1,1 @@
+"""Freshness of docs, and the docs layer in Slate's format."""

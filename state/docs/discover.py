@@ -1,0 +1,26 @@
+"""Which Markdown files count as docs."""
+
+from pathspec import GitIgnoreSpec
+
+from ctx_tui.state.repo.config import Config
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.tree import Listing
+
+_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown", "rules")
+
+
+def find_docs(listing: Listing, config: Config) -> list[str]:
+    try:
+        include, exclude = (
+            GitIgnoreSpec.from_lines([pattern.lower() for pattern in patterns], backend="simple")
+            for patterns in (config.docs_include, config.docs_exclude)
+        )
+    except ValueError as error:
+        raise Refusal(
+            f"A pattern under [docs] in .ctx/config.toml is malformed: {error}. Correct it."
+        ) from None
+    candidates = ((path, lower) for path in listing.paths if (lower := path.lower()).endswith(_SUFFIXES))
+    found = (
+        path for path, lower in candidates if include.match_file(lower) and not exclude.match_file(lower)
+    )
+    return sorted(found, key=lambda path: (path.count("/"), path))

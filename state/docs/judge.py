@@ -1,0 +1,212 @@
+"""Judge every doc of a checkout by content."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple, replace
+from datetime import UTC, datetime
+
+from ctx_tui.state.code.citation import Citation
+from ctx_tui.state.code.pins import Pin, State, Verdict, check
+from ctx_tui.state.code.tokens import digest
+from ctx_tui.state.docs import stamps
+from ctx_tui.state.docs.baseline import RULES, History, pin_citation
+from ctx_tui.state.docs.claims import Claim, find_claims
+from ctx_tui.state.docs.discover import find_docs
+from ctx_tui.state.docs.facts import Facts, is_slates
+from ctx_tui.state.docs.layer import BY_PATH, LAYER, LayerDoc, Page, has_layer
+from ctx_tui.state.docs.model import CheckedClaim, Doc, Freshness
+from ctx_tui.state.docs.scan import ImportIndex, Scan
+from ctx_tui.state.docs.vouches import DocVouches, read_vouches
+from ctx_tui.state.repo.cache import Cache
+from ctx_tui.state.repo.config import Config
+from ctx_tui.state.repo.errors import Refusal, UsageError
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.text import count
+from ctx_tui.state.repo.tree import Checkout, Listing, normalise
+from ctx_tui.state.repo.workspace import Workspace
+
+
+class Judge:
+    """Long-lived: after `notice`, only what the changed files touch is worked out again."""
+
+    def __init__(self, workspace: Workspace, tree: Checkout) -> None:
+        self.tree = tree
+        self._cache = Cache(workspace, f"docs-{digest([str(tree.root)])[:8]}", worth_saving=200)
+        self._imports = ImportIndex(tree, self._cache)
+        self._history = History(tree, self._cache)
+        self._found: tuple[Listing, Config, list[str]] | None = None
+
+    def notice(self, changed: Iterable[str] | None) -> None:
+        """`changed` holds repo-relative paths. None means that anything, HEAD included, may have changed."""
+        self._imports.notice(changed)
+        if changed is None:
+            self._history = History(self.tree, self._cache)
+
+    def facts(self, adding: Sequence[str] = ()) -> Facts:
+        pages = (self.tree.parsed_or_report(doc.path, Page.parse, []) for doc in LAYER[2:5])
+        return Facts(
+            Scan(self.tree, self._imports, adding), slate_layer=any(p and is_slates(p) for p in pages)
+        )
+
+    def paths(self, config: Config) -> list[str]:
+        """The layer in read order, then the other docs. A symlink and its target are one doc."""
+        listing = self.tree.listing()
+        if self._found is None or self._found[0] is not listing or self._found[1] != config:
+            self._found = listing, config, find_docs(listing, config)
+        unique: dict[str, str] = {}
+        layer = list(BY_PATH) if has_layer(self.tree) else []
+        others = sorted(self._found[2], key=lambda path: os.path.islink(self.tree.root / path))
+        for path in (*layer, *others):
+            if (real := self.tree.real(path)) or path in layer:
+                unique.setdefault(real or path, path)
+        return list(unique.values())
+
+    def select(self, config: Config, names: Sequence[str], start: str = "") -> list[str]:
+        """The paths of docs given by name or path. Any Markdown file may be named."""
+        known = {doc.name: doc.path for doc in LAYER} if has_layer(self.tree) else {}
+        by_real = {self.tree.real(path): path for path in self.paths(config)}
+        paths = []
+        for name in names:
+            spellings = (
+                normalise(os.path.relpath(self.tree.root / base / name, self.tree.root))
+                for base in (start, "")
+            )
+            files = (p for p in spellings if p and (self.tree.kind(p) == "file" or p in known.values()))
+            path = known.get(name) or next(files, None)
+            if path is None:
+                raise UsageError(f"There is no doc {name}. `ctx-tui docs status` lists them.")
+            paths.append(by_real.get(self.tree.real(path), path))
+        return list(dict.fromkeys(paths))
+
+    def judge(self, paths: Iterable[str], problems: list[Problem]) -> tuple[Doc, ...]:
+        unreadable: list[Problem] = []
+        vouches, facts, layered = read_vouches(self.tree, unreadable), self.facts(), has_layer(self.tree)
+        problems += unreadable
+        docs = []
+        for path in paths:
+            layer = BY_PATH.get(path) if layered else None
+            try:
+                doc = self._judge(path, layer, vouches.get(path, DocVouches()), facts)
+            except Refusal as error:
+                doc = Doc(path, Freshness.NEEDS_VERIFICATION, f"cannot be checked: {error}", layer)
+            if unreadable and doc.claims and doc.status is Freshness.FRESH:
+                reason = f"{unreadable[0].path} is unreadable, and may hold a later vouch"
+                doc = replace(doc, status=Freshness.NEEDS_VERIFICATION, reason=reason)
+            docs.append(doc)
+        self._cache.save()
+        return tuple(docs)
+
+    def claims(self, path: str, page: Page) -> list[Claim]:
+        lines = page.human_lines()
+        version = digest([RULES, *lines])
+        known = self._cache.get(f"claims {path}", version)
+        if known is None:
+            known = [astuple(claim) for claim in find_claims(lines)]
+            self._cache.put(f"claims {path}", version, known, work=len(lines) // 50)
+        return [
+            Claim(text, section, start, end, tuple(map(tuple, refs)))
+            for text, section, start, end, refs in known
+        ]
+
+    def _judge(self, path: str, layer: LayerDoc | None, vouches: DocVouches, facts: Facts) -> Doc:
+        page = self.tree.parsed(path, Page.parse)
+        if page is None:
+            return Doc(
+                path, Freshness.NEEDS_VERIFICATION, "is missing; `ctx-tui docs init` restores it", layer
+            )
+        checked = (self._check_claim(path, page, claim, vouches) for claim in self.claims(path, page))
+        claims = tuple(claim for claim in checked if claim.verdicts)
+        has_facts = layer is not None and layer.generated and page.block is not None and not page.damage
+        wrong, missing = facts.wrong_lines(layer.name, page) if layer and has_facts else ([], [])
+        doc = Doc(
+            path, Freshness.FRESH, "", layer, claims, tuple(wrong), tuple(missing), self._changed_at(path)
+        )
+        status, reason = _conclusion(doc, self._damage(page, layer, facts))
+        diff = facts.diff(layer.name, page) if layer and doc.needs_sync else ""
+        return replace(doc, status=status, reason=reason, facts_diff=diff)
+
+    def _changed_at(self, path: str) -> datetime | None:
+        try:
+            return datetime.fromtimestamp(os.stat(self.tree.root / path).st_mtime, UTC)
+        except OSError:
+            return None
+
+    def _damage(self, page: Page, layer: LayerDoc | None, facts: Facts) -> str:
+        if layer is None:
+            return page.damage if page.conflict else ""
+        if page.damage:
+            return page.damage
+        if "slate_doc" not in page.keys or (layer.generated and page.block is None):
+            return "has lost its frontmatter or its block; `ctx-tui docs init` restores them"
+        if layer.generated or not page.watches:
+            return ""
+        same = stamps.digest(self.tree, facts.slate.paths, page.watches) == page.value("slate_synced_digest")
+        return "" if same else "watches files that have changed; read it, then vouch for it"
+
+    def _check_claim(self, path: str, page: Page, claim: Claim, vouches: DocVouches) -> CheckedClaim:
+        verdicts: list[Verdict] = []
+        baseline = agent = ""
+        for citation, is_link in claim.citations():
+            if found := vouches.find(claim.key, citation.text):
+                vouch, pins = found
+                verdicts += [check(self.tree, pin) for pin in pins]
+                baseline = f"vouched for by {'' if vouch.human else 'agent '}{vouch.by} on {vouch.at[:10]}"
+                agent = agent if vouch.human else vouch.by
+                continue
+            commits = self._history.authors(path, page, claim)
+            if since := list(self._since_written(path, commits, citation, is_link)):
+                verdicts += since
+                baseline = baseline or (f"written in {commits[0][:7]}" if commits[0] else "not committed yet")
+        return CheckedClaim(path, claim, tuple(verdicts), baseline, agent)
+
+    def _since_written(
+        self, path: str, commits: list[str], citation: Citation, is_link: bool
+    ) -> Iterator[Verdict]:
+        """Nothing for a citation that did not resolve when it was written: an example or a placeholder."""
+        for commit in commits:
+            revision = commit or self._history.head
+            pins = self._history.pins_at(revision, path, citation, is_link) if revision else []
+            uncommitted = [] if commit or pins else self.pins_now(path, citation, is_link)
+            for verdict in (check(self.tree, pin) for pin in pins or uncommitted):
+                doubt = ""
+                if commit in self._history.shallow and verdict.holds:
+                    doubt = (
+                        "this shallow clone lacks the commit that wrote the claim; vouch, or "
+                        "fetch more history"
+                    )
+                elif uncommitted or (not commit and verdict.state is State.CHANGED):
+                    doubt = f"the claim and {verdict.pin.path} are both uncommitted; vouch, or commit them"
+                certain = not doubt or verdict.pin.basis == "existence"
+                yield verdict if certain else replace(verdict, state=State.UNKNOWN, reason=doubt)
+            if pins or uncommitted:
+                return
+
+    def pins_now(self, path: str, citation: Citation, is_link: bool) -> list[Pin]:
+        """Files that Git ignores exist on one machine only, so no claim can rest on them."""
+        listing, pins = self.tree.listing(), pin_citation(self.tree, path, citation, is_link)
+        unlisted = [
+            pin.path for pin in pins if pin.path not in listing.members and pin.path not in listing.folders
+        ]
+        ignored = self.tree.git.ignored(unlisted)
+        return [pin for pin in pins if pin.path not in ignored]
+
+
+def _conclusion(doc: Doc, damage: str) -> tuple[Freshness, str]:
+    suspects = doc.suspects
+    if suspects:
+        worst = next((v for v in suspects[0].suspect if v.state is State.GONE), suspects[0].suspect[0])
+        more = f" (and {count(len(suspects) - 1, 'more claim')})" if len(suspects) > 1 else ""
+        if suspects[0].status is Freshness.STALE:
+            return Freshness.STALE, worst.reason + more
+    if doc.needs_sync:
+        return Freshness.STALE, "its generated facts are out of date"
+    if damage:
+        return Freshness.NEEDS_VERIFICATION, damage
+    if suspects:
+        return Freshness.NEEDS_VERIFICATION, worst.reason + more
+    if doc.claims:
+        agents = f", vouched for by agent {', '.join(doc.vouched_by_agents)}" if doc.vouched_by_agents else ""
+        return Freshness.FRESH, f"{count(len(doc.claims), 'claim')} checked{agents}"
+    if doc.layer:
+        return Freshness.FRESH, "its facts match the repository" if doc.layer.generated else "cites nothing"
+    return Freshness.UNCHECKED, "cites nothing that can be checked"

@@ -1,0 +1,112 @@
+"""Verdicts on docs and their claims."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from ctx_tui.state.code.pins import State, Verdict
+from ctx_tui.state.docs.claims import Claim
+from ctx_tui.state.docs.layer import LayerDoc
+from ctx_tui.state.repo.records import Json
+
+
+class Freshness(StrEnum):
+    STALE = "stale"
+    NEEDS_VERIFICATION = "needs-verification"
+    FRESH = "fresh"
+    UNCHECKED = "unchecked"
+
+
+@dataclass(frozen=True)
+class CheckedClaim:
+    doc: str
+    claim: Claim
+    verdicts: tuple[Verdict, ...]
+    baseline: str
+    """What it was compared with, in words."""
+    by_agent: str = ""
+    """The agent on whose vouch it rests."""
+
+    @property
+    def suspect(self) -> tuple[Verdict, ...]:
+        return tuple(verdict for verdict in self.verdicts if verdict.state is not State.UNCHANGED)
+
+    @property
+    def status(self) -> Freshness:
+        if any(verdict.state is State.GONE for verdict in self.verdicts):
+            return Freshness.STALE
+        return Freshness.NEEDS_VERIFICATION if self.suspect else Freshness.FRESH
+
+    def to_json(self) -> Json:
+        states = {verdict.state for verdict in self.suspect}
+        return {
+            "text": self.claim.text,
+            "section": self.claim.section,
+            "kind": "human",
+            "status": "fresh" if not states else "unknowable" if states == {State.UNKNOWN} else "stale",
+            "refs": list(dict.fromkeys(verdict.pin.ref for verdict in self.verdicts)),
+            "risk": [verdict.reason for verdict in self.suspect],
+            "line": self.claim.start,
+            "verdict": self.status,
+            "baseline": self.baseline,
+        }
+
+
+@dataclass(frozen=True)
+class Doc:
+    path: str
+    status: Freshness
+    reason: str
+    layer: LayerDoc | None = None
+    claims: tuple[CheckedClaim, ...] = ()
+    wrong_facts: tuple[str, ...] = ()
+    missing_facts: tuple[str, ...] = ()
+    since: datetime | None = None
+    facts_diff: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.layer.name if self.layer else self.path
+
+    @property
+    def title(self) -> str:
+        return self.layer.title if self.layer else self.path
+
+    @property
+    def suspects(self) -> tuple[CheckedClaim, ...]:
+        """What is gone comes first."""
+        return tuple(
+            sorted((c for c in self.claims if c.suspect), key=lambda c: c.status is not Freshness.STALE)
+        )
+
+    @property
+    def needs_sync(self) -> bool:
+        return bool(self.wrong_facts or self.missing_facts)
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.status in (Freshness.STALE, Freshness.NEEDS_VERIFICATION)
+
+    @property
+    def vouched_by_agents(self) -> list[str]:
+        return sorted({claim.by_agent for claim in self.claims if claim.by_agent})
+
+    def to_json(self) -> Json:
+        def fact(text: str, risk: str) -> Json:
+            fields = {"text": text, "section": "(generated facts)", "kind": "generated", "status": "stale"}
+            return {**fields, "refs": [], "risk": [risk]}
+
+        return {
+            "doc": self.name,
+            "path": self.path,
+            "status": self.status,
+            "reason": self.reason,
+            "changed_watched": sorted({v.pin.path for claim in self.claims for v in claim.suspect}),
+            "content_verified": self.status is Freshness.FRESH,
+            "claims": [
+                *(claim.to_json() for claim in self.claims),
+                *(fact(line, "sync would rewrite this line") for line in self.wrong_facts),
+                *(fact(line, "sync would add this line") for line in self.missing_facts),
+            ],
+            "vouched_by_agents": self.vouched_by_agents,
+        }

@@ -1,0 +1,214 @@
+"""Our own auto-blocks: real packages, their entry points and dependencies, and no file counts."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ctx_tui.state.docs.scan import LANGUAGES, Scan, suffix_of, table_in
+from ctx_tui.state.docs.slate_facts import command_groups, read_order
+
+MARK = "<!-- facts: ctx-tui 1 -->"
+
+_MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", "build.gradle")
+_CONTAINERS = ("src", "packages", "apps", "crates", "libs", "services", "cmd", "internal", "pkg")
+_NOT_PACKAGES = ("docs", "doc", "node_modules", "vendor", "third_party", "context_compass")
+_SAMPLE_FOLDERS = frozenset(("test", "tests", "fixtures", "testdata", "examples"))
+_ENTRY_FILES = re.compile(r"(__main__|main|cli|index|lib)\.\w+|App\.tsx|\w*Application\.java")
+
+
+@dataclass
+class _Package:
+    folder: str
+    languages: Counter[str] = field(default_factory=Counter)
+    folders: list[str] = field(default_factory=list)
+    entry_files: list[str] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return f"{self.folder or '.'}/"
+
+    @property
+    def language(self) -> str:
+        return min(self.languages, key=lambda name: (-self.languages[name], name))
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join("`" + re.sub(r"[`|\r\n]", "?", name) + "`" for name in names) or "—"
+
+
+class OwnFacts:
+    def __init__(self, scan: Scan) -> None:
+        self._scan = scan
+
+    def block(self, name: str) -> str:
+        writers = {"architecture": self._architecture, "modules": self._modules, "workflows": self._workflows}
+        return "\n".join([MARK, *writers[name]()]).strip() if name in writers else read_order()
+
+    @cached_property
+    def _projects(self) -> set[str]:
+        """Folders below the root that have a manifest of their own."""
+        by_stem = self._scan.listing.by_stem
+        paths = (
+            p
+            for name in _MANIFESTS
+            for p in by_stem.get(name.partition(".")[0], ())
+            if p.endswith(f"/{name}")
+        )
+        return {posixpath.dirname(path) for path in paths if _SAMPLE_FOLDERS.isdisjoint(path.split("/"))}
+
+    def _home_of(self, folder: str) -> str:
+        """The package that a folder belongs to."""
+        parts = folder.split("/")
+        ancestors = ("/".join(parts[:depth]) for depth in range(len(parts), 0, -1))
+        if project := next((ancestor for ancestor in ancestors if ancestor in self._projects), None):
+            return project
+        return "/".join(parts[: 2 if parts[0] in _CONTAINERS else 1])
+
+    @cached_property
+    def _packages(self) -> dict[str, _Package]:
+        packages: dict[str, _Package] = {}
+        for folder, paths in self._scan.listing.by_folder.items():
+            code = {path: language for path in paths if (language := LANGUAGES.get(suffix_of(path)))}
+            if not code or folder.startswith(".") or folder.partition("/")[0] in _NOT_PACKAGES:
+                continue
+            home = self._home_of(folder)
+            package = packages.setdefault(home, _Package(home))
+            package.folders.append(folder)
+            package.languages.update(code.values())
+            if folder[len(home) :].count("/") <= 2 or "Java" in code.values():
+                package.entry_files += [
+                    path for path in code if _ENTRY_FILES.fullmatch(path.rpartition("/")[2])
+                ]
+        return dict(sorted(packages.items()))
+
+    def _manifest(self, folder: str, name: str) -> object:
+        return self._scan.manifest(posixpath.join(folder, name))
+
+    def _entry_points(self, package: _Package) -> list[str]:
+        node = table_in(self._manifest(package.folder, "package.json"))
+        declared = [
+            *table_in(self._manifest(package.folder, "pyproject.toml"), "project", "scripts"),
+            *table_in(node, "bin"),
+        ]
+        root_scripts = table_in(self._manifest("", "pyproject.toml"), "project", "scripts")
+        own = (
+            name
+            for name, target in root_scripts.items()
+            if re.split("[.:]", str(target))[0] == posixpath.basename(package.folder)
+        )
+        files = sorted(package.entry_files, key=lambda path: (path.count("/"), path))[:3]
+        return list(dict.fromkeys([*declared, *own, *files]))
+
+    @cached_property
+    def _import_names(self) -> dict[tuple[str, str], str]:
+        """The package behind each name that code can import, by language family."""
+        names = {}
+        for home, package in self._packages.items():
+            if "Python" in package.languages:
+                inner = (f[len(home) + 1 :].removeprefix("src/").partition("/")[0] for f in package.folders)
+                for name in (
+                    inner if home in self._projects else (posixpath.basename(home), home.replace("/", "."))
+                ):
+                    names["py", name] = home
+            names["js", str(table_in(self._manifest(home, "package.json")).get("name"))] = home
+            crate = table_in(self._manifest(home, "Cargo.toml"), "package").get("name")
+            names["rs", str(crate).replace("-", "_") if crate else f"crate::{posixpath.basename(home)}"] = (
+                home
+            )
+            modules = [
+                (root, re.search(r"(?m)^module (\S+)", self._scan.text(posixpath.join(root, "go.mod"))))
+                for root in ("", home)
+            ]
+            for folder in package.folders:
+                names["java", folder.partition("java/")[2].replace("/", ".")] = home
+                for root, module in modules:
+                    if module:
+                        names["go", f"{module[1]}/{folder[len(root) :].strip('/')}".rstrip("/")] = home
+        return names
+
+    def _uses(self, package: _Package) -> list[str]:
+        homes: set[str | None] = set()
+        for folder in package.folders:
+            for family, names in self._scan.imports(folder).items():
+                for name in names:
+                    if family == "js" and name.startswith("."):
+                        target = posixpath.normpath(posixpath.join(folder, name))
+                        homes.add(
+                            self._home_of(
+                                target if target in self._scan.listing.folders else posixpath.dirname(target)
+                            )
+                        )
+                    else:
+                        head = re.match(r"@[^/]+/[^/]+|[^./:]*", name)
+                        homes.update(
+                            self._import_names.get((family, key)) for key in (name, head[0] if head else "")
+                        )
+        return [
+            other.label for home, other in self._packages.items() if home in homes and other is not package
+        ]
+
+    def _requirements(self, folder: str) -> Iterator[str]:
+        listed = table_in(self._manifest(folder, "pyproject.toml"), "project").get("dependencies")
+        yield from (
+            re.split(r"[^\w.-]", str(line))[0] for line in (listed if isinstance(listed, list) else ())
+        )
+        yield from table_in(self._manifest(folder, "package.json"), "dependencies")
+        yield from table_in(self._manifest(folder, "Cargo.toml"), "dependencies")
+        yield from re.findall(
+            r"(?m)^(?:require)?\s+(\S+) v\S+$", self._scan.text(posixpath.join(folder, "go.mod"))
+        )
+
+    def _architecture(self) -> list[str]:
+        uses = ((package, self._uses(package)) for package in self._packages.values())
+        inner = [f"- {_listed([package.label])} → {_listed(used)}" for package, used in uses if used]
+        needs = (
+            (folder, sorted(set(self._requirements(folder)))) for folder in ("", *sorted(self._projects))
+        )
+        outer = [
+            f"- {_listed([f'{folder}/']) if folder else 'Root'}: {_listed(names)}"
+            for folder, names in needs
+            if names
+        ]
+        return [
+            *("## Packages", "", _listed(package.label for package in self._packages.values()), ""),
+            *("## Imports between packages", "", *(inner or ["_None found._"]), ""),
+            *("## Outside dependencies", "", *(outer or ["_None declared._"])),
+        ]
+
+    def _modules(self) -> list[str]:
+        rows = (
+            f"| {_listed([p.label])} | {p.language} | {_listed(self._entry_points(p))} |"
+            for p in self._packages.values()
+        )
+        return ["| Package | Language | Entry points |", "| --- | --- | --- |", *rows]
+
+    def _workflows(self) -> list[str]:
+        scan, has = self._scan, self._scan.listing.members.__contains__
+        project = scan.manifest("pyproject.toml")
+        justfile = "".join(scan.text(name) for name in ("justfile", "Justfile", ".justfile"))
+        runner = "pnpm" if has("pnpm-lock.yaml") else "yarn" if has("yarn.lock") else "npm"
+        uv = has("uv.lock") or bool(table_in(project, "tool", "uv"))
+        has_tests = project is not None and not {"test", "tests"}.isdisjoint(scan.listing.folders)
+        python = [*table_in(project, "project", "scripts"), *["pytest"] * has_tests]
+        recipes = re.findall(r"(?m)^@?([A-Za-z][\w-]*)[^:\n]*:(?!=)", justfile)
+        return command_groups(
+            {
+                "make": [f"make {target}" for target in scan.make_targets() if not target.startswith(".")],
+                "just": [f"just {recipe}" for recipe in dict.fromkeys(recipes)],
+                runner: [
+                    f"{runner} run {script}" for script in table_in(scan.manifest("package.json"), "scripts")
+                ],
+                "uv": ["uv sync", *(f"uv run {command}" for command in python)] * uv,
+                "python": python * (not uv),
+                "cargo": ["cargo build", "cargo test", *["cargo run"] * has("src/main.rs")]
+                * has("Cargo.toml"),
+                "go": ["go build ./...", "go test ./..."] * has("go.mod"),
+                "maven": ["mvn test", "mvn package"] * has("pom.xml"),
+                "docker": ["docker compose up"]
+                * any(has(f"{n}compose.{e}") for n in ("", "docker-") for e in ("yml", "yaml")),
+                "CI": scan.workflow_files(),
+            }
+        ) or ["_No commands found._"]

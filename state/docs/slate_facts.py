@@ -1,0 +1,182 @@
+"""Slate's auto-blocks, byte for byte, quirks included."""
+
+import posixpath
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ctx_tui.state.docs.layer import LAYER
+from ctx_tui.state.docs.scan import LANGUAGES, Scan, suffix_of, table_in
+
+_HINTS = ("__main__.py", "main.py", "cli.py", "index.ts", "main.ts", "App.tsx", "Application.java")
+_BLURBS = (
+    "current focus: what is in flight right now",
+    "what the system is and its invariants",
+    "where things live",
+    "how to build, test, and run",
+    "why things are the way they are",
+)
+_FIRST_LINE = re.compile(
+    r"(?m)^(## Read order|## Shape of the repo \(scanned\)|\| Module \| Files \|.*|_No "
+    r"build/test commands detected\._"
+    r"|\*\*(make|npm|console scripts|pytest|maven|docker|CI)\*\*)$"
+)
+
+
+def is_visible_to_slate(path: str) -> bool:
+    """Slate drops the names that Git quotes."""
+    return path.isascii() and path.isprintable() and '"' not in path and "\\" not in path
+
+
+def facts_start(block: str) -> int | None:
+    """Where Slate's facts begin in a block. Text above them, as from `--prose`, is not ours to rewrite."""
+    match = _FIRST_LINE.search(block)
+    return match.start() if match else None
+
+
+def without_counts(line: str) -> str:
+    """A line of facts less its counts, and less the order that counts and Git's listing decide."""
+    line = re.sub(r"(^- |— )\d+ files|\| \d+ \|| \(\d+\)", " ", line)
+    return " ".join(sorted(re.split(r"[\s,]+", line))) if "→" not in line else line
+
+
+def read_order() -> str:
+    rows = enumerate(zip(LAYER[1:], _BLURBS, strict=True), 1)
+    return "## Read order\n\n" + "\n".join(
+        f"{n}. [`{doc.path}`]({doc.path}) — {blurb}" for n, (doc, blurb) in rows
+    )
+
+
+@dataclass
+class _Module:
+    files: int = 0
+    languages: Counter[str] = field(default_factory=Counter)
+    hints: list[str] = field(default_factory=list)
+
+    @property
+    def language(self) -> str:
+        return self.languages.most_common(1)[0][0]
+
+
+def _quoted(names: list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+class SlateFacts:
+    def __init__(self, scan: Scan) -> None:
+        self._scan = scan
+
+    @cached_property
+    def paths(self) -> list[str]:
+        paths = self._scan.listing.paths
+        return paths if is_visible_to_slate("".join(paths)) else list(filter(is_visible_to_slate, paths))
+
+    @cached_property
+    def _census(self) -> tuple[dict[str, _Module], Counter[str]]:
+        folders: dict[str, _Module] = {}
+        languages = []
+        for path in self.paths:
+            top, slash, _ = path.partition("/")
+            name = top if slash else ""
+            module = folders.get(name) or folders.setdefault(name, _Module())
+            module.files += 1
+            if language := LANGUAGES.get(suffix_of(path)):
+                languages.append(language)
+                module.languages[language] += 1
+                if path.endswith(_HINTS) and posixpath.basename(path) in _HINTS:
+                    module.hints.append(path)
+        names = sorted(
+            n for n, m in folders.items() if m.languages and n not in ("", "docs", "doc") and n[0] != "."
+        )
+        return {name: folders[name] for name in names}, Counter(languages)
+
+    @property
+    def modules(self) -> list[str]:
+        return list(self._census[0])
+
+    @cached_property
+    def edges(self) -> dict[str, list[str]]:
+        modules = self._census[0]
+        targets: dict[str, set[str]] = {}
+        for folder in self._scan.listing.by_folder:
+            if (top := folder.partition("/")[0]) in modules:
+                imports = self._scan.imports(folder)
+                relative = (posixpath.join(folder, name) for name in imports.get("js", ()) if name[0] == ".")
+                found = targets.setdefault(top, set())
+                found.update(name.partition(".")[0] for name in imports.get("py", ()))
+                found.update(posixpath.normpath(path).partition("/")[0] for path in relative)
+        edges = {top: sorted(found & modules.keys() - {top}) for top, found in sorted(targets.items())}
+        return {top: names for top, names in edges.items() if names}
+
+    def block(self, name: str) -> str:
+        writers = {"architecture": self._architecture, "modules": self._modules, "workflows": self._workflows}
+        return "\n".join(writers[name]()).strip() if name in writers else read_order()
+
+    def watches(self, name: str) -> list[str]:
+        modules = [f"{module}/**" for module in self.modules]
+        manifests = ["package.json", "pyproject.toml", "pom.xml"]
+        return {
+            "agents": [".slate/**"],
+            "architecture": [*modules, "pyproject.toml", "package.json", "pom.xml"],
+            "modules": modules or ["**"],
+            "workflows": ["Makefile", *manifests, "docker-compose*", "Dockerfile*", ".github/workflows/**"],
+        }.get(name, [])
+
+    def _ci(self) -> list[str]:
+        paths = filter(is_visible_to_slate, self._scan.workflow_files())
+        return sorted(posixpath.splitext(posixpath.basename(path))[0] for path in paths)
+
+    def _architecture(self) -> list[str]:
+        modules, languages = self._census
+        spoken = (
+            ", ".join(f"{name} ({number})" for name, number in languages.most_common(5)) or "none detected"
+        )
+        lines = ["## Shape of the repo (scanned)", "", f"- {len(self.paths)} files; code languages: {spoken}"]
+        if ci := self._ci():
+            lines.append(f"- CI workflows: {', '.join(ci)}")
+        for name, module in modules.items():
+            hints = f" — entry points: {_quoted(module.hints[:3])}" if module.hints else ""
+            lines.append(f"- `{name}/` — {module.files} files, mostly {module.language}{hints}")
+        edges = [f"- `{top}/` → {_quoted([f'{n}/' for n in names])}" for top, names in self.edges.items()]
+        return [
+            *lines,
+            "",
+            "## Module boundaries (scanned)",
+            "",
+            *(edges or ["- _no cross-module imports detected_"]),
+        ]
+
+    def _modules(self) -> list[str]:
+        return [
+            "| Module | Files | Primary language | Entry hints |",
+            "|--------|-------|------------------|-------------|",
+            *(
+                f"| `{name}/` | {module.files} | {module.language} | {_quoted(module.hints[:3]) or '—'} |"
+                for name, module in self._census[0].items()
+            ),
+        ]
+
+    def _workflows(self) -> list[str]:
+        scan, project = self._scan, self._scan.manifest("pyproject.toml")
+        has_tests = project is not None and any(
+            p.startswith("test/") or "/tests/" in f"/{p}" for p in self.paths
+        )
+        groups = {
+            "make": [f"make {target}" for target in scan.make_targets() if target != ".PHONY"],
+            "npm": [f"npm run {script}" for script in table_in(scan.manifest("package.json"), "scripts")],
+            "console scripts": list(table_in(project, "project", "scripts")),
+            "pytest": ["pytest"] * has_tests,
+            "maven": ["mvn test", "mvn package"] * ("pom.xml" in scan.listing.members),
+            "docker": ["docker compose up -d"]
+            * any(path.startswith("docker-compose") for path in self.paths),
+            "CI": [f".github/workflows/{stem}.yml" for stem in self._ci()],
+        }
+        return command_groups(groups) or ["_No build/test commands detected._"]
+
+
+def command_groups(groups: dict[str, list[str]]) -> list[str]:
+    filled = ((name, commands) for name, commands in groups.items() if commands)
+    return [
+        line for name, commands in filled for line in (f"**{name}**", *(f"- `{c}`" for c in commands), "")
+    ]

@@ -1,0 +1,108 @@
+"""Check each link between an agent and the app, and name the fix for a broken one."""
+
+import shutil
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from ctx_tui.state.gate.hosts import HOSTS, Host
+from ctx_tui.state.gate.own_commands import PROGRAM
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo import ledger
+from ctx_tui.state.repo.text import decode
+from ctx_tui.state.repo.times import age
+from ctx_tui.state.snapshot import Snapshot
+
+DISTRIBUTION = "context-tui"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool | None
+    """None is a warning."""
+    detail: str
+    fix: str = ""
+
+
+def _version_of(program: str) -> str:
+    try:
+        done = subprocess.run(
+            [program, "--version"], capture_output=True, timeout=15, stdin=subprocess.DEVNULL
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return decode(done.stdout).strip().split("\n")[0]
+
+
+def examine(reader: Reader) -> Iterator[Check]:
+    snapshot, git, ours = reader.quick_snapshot(), _version_of("git"), f"{PROGRAM} {version(DISTRIBUTION)}"
+    yield Check("git", bool(git), git or "not on PATH", "" if git else "Install Git.")
+    yield Check(
+        "repository",
+        snapshot.in_git,
+        str(reader.workspace.root),
+        "" if snapshot.in_git else "Run `git init`.",
+    )
+    if (path := shutil.which(PROGRAM)) is None:
+        fix = "Add its folder to PATH. Until then every hook does nothing, and agents run ungated."
+        yield Check("command", False if snapshot.config.hosts else None, f"{PROGRAM} is not on PATH", fix)
+    elif (found := _version_of(path)) != ours:
+        yield Check(
+            "command",
+            False,
+            f"hooks run {path} ({found or 'broken'}), not {ours}",
+            "Reinstall it, or correct PATH.",
+        )
+    else:
+        yield Check("command", True, f"{ours} at {path}")
+    for problem in snapshot.read_problems:
+        yield Check(
+            "files", None if problem.warning else False, f"{problem.path}:{problem.line}", problem.message
+        )
+    intact = ledger.verify(reader.tree(reader.workspace.root)).intact
+    yield Check(
+        "ledger",
+        intact,
+        "verifies" if intact else "damaged",
+        "" if intact else "Run `ctx-tui ledger verify`.",
+    )
+    if not snapshot.config.hosts:
+        yield Check(
+            "hooks", None, "no host is enabled, so nothing is enforced", "Run `ctx-tui agent enable HOST`."
+        )
+    elif snapshot.config.gate_mode != "enforce":
+        yield Check(
+            "gate",
+            None,
+            f"mode is {snapshot.config.gate_mode}",
+            'Set gate.mode = "enforce" in .ctx/config.toml.',
+        )
+    for name in snapshot.config.hosts:
+        yield from _host(reader, snapshot, HOSTS[name]) if name in HOSTS else ()
+
+
+def _host(reader: Reader, snapshot: Snapshot, host: Host) -> Iterator[Check]:
+    installed = _version_of(host.program)
+    yield Check(host.name, bool(installed) or None, installed or f"{host.program} is not on PATH")
+    wanted = [(name, f"{PROGRAM} hook {host.name}", "hooks") for name in host.hook_files]
+    for name, sign, what in (*wanted, (host.mcp_file, f'"{PROGRAM}"', "MCP server")):
+        text = decode(reader.primary.read(name) or b"")
+        if sign not in text:
+            yield Check(
+                f"{host.name} {what}",
+                False,
+                f"missing from {name}",
+                f"Run `ctx-tui agent enable {host.name}`.",
+            )
+        elif '"disableAllHooks":true' in "".join(text.split()):
+            yield Check(f"{host.name} {what}", False, f"{name} sets disableAllHooks", "Remove that setting.")
+        else:
+            yield Check(f"{host.name} {what}", True, name)
+    seen = max(
+        (g.activity.at for g in snapshot.gates if g.host == host.name and g.activity.mode and g.activity.at),
+        default=None,
+    )
+    detail = f"last seen {age(seen, snapshot.at)} ago" if seen else "never seen"
+    yield Check(f"{host.name} hook", bool(seen) or None, detail, "" if seen else host.trust)

@@ -1,0 +1,53 @@
+"""Work out which agent run, if any, is behind a command or an MCP call."""
+
+import os
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ctx_tui.state.gate import local
+
+# Only variables that a host sets for its agent's own shell. IDE terminals set CLAUDECODE too.
+_SESSION_VARIABLES = {
+    "CLAUDE_CODE_SESSION_ID": "claude",
+    "CODEX_SESSION_ID": "codex",
+    "CODEX_THREAD_ID": "codex",
+    "GEMINI_SESSION_ID": "gemini",
+    "CURSOR_CONVERSATION_ID": "cursor",
+}
+_MARKER_VARIABLES = {"GEMINI_CLI": "gemini", "CURSOR_AGENT": "cursor"}
+AGENT_VARIABLES = (*_SESSION_VARIABLES, *_MARKER_VARIABLES)
+
+_EXPECTED_FOR_SECONDS = 900
+
+
+def agent_shell(environment: Mapping[str, str]) -> tuple[str, str, str] | None:
+    """The variable that gives an agent's shell away, its host, and the session if the host tells."""
+    for name, host in (_SESSION_VARIABLES | _MARKER_VARIABLES).items():
+        if environment.get(name):
+            return name, host, environment[name] if name in _SESSION_VARIABLES else ""
+    return None
+
+
+def claim_call(primary: Path, words: Sequence[str]) -> str:
+    """The run whose hook announced this call. The announcement is used up."""
+    folder = primary / ".ctx/local" / local.CALLS
+    for path in sorted(folder.glob("*.json"), reverse=True):
+        with suppress(OSError, ValueError):
+            call = local.read_json(str(path)) or {}
+            if time.time() - os.stat(path).st_mtime > _EXPECTED_FOR_SECONDS:
+                path.unlink()
+            elif _is_same_call(call.get("words"), words):
+                path.unlink()  # fails if another process was quicker
+                return str(call.get("key"))
+    return ""
+
+
+def _is_same_call(announced: object, words: Sequence[str]) -> bool:
+    """The hook saw variables before the shell expanded them, so those match anything."""
+    if not isinstance(announced, list) or len(announced) != len(words):
+        return False
+    return all(
+        seen == word or not set(seen).isdisjoint("$`~") for seen, word in zip(announced, words, strict=True)
+    )

@@ -1,0 +1,182 @@
+"""A gate: one agent run on this machine, and whether the human has certified it."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, fields, replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from ctx_tui.state.gate import local
+from ctx_tui.state.repo import locate, records
+from ctx_tui.state.repo.plan import Draft
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.records import BadFile
+from ctx_tui.state.repo.text import decode
+from ctx_tui.state.repo.times import parse_time
+from ctx_tui.state.repo.tree import Checkout
+
+STATES = ("uncertified", "pending", "certified", "rejected", "revoked", "ended")
+COMPACTED = "its context was compacted"
+GONE_AFTER = timedelta(hours=2)
+ABANDONED_AFTER = timedelta(days=1)
+"""A silent run's request leaves the inbox after this long."""
+FORGOTTEN_AFTER = timedelta(days=7)
+
+_FOLDER = f"{locate.LOCAL}/{local.GATES}"
+
+
+@dataclass(frozen=True)
+class Activity:
+    at: datetime | None = None
+    event: str = ""
+    action: str = ""
+    """The last tool call, in a few words."""
+    mode: str = ""
+    """`enforce` or `observe` at the last hook call. Empty if no hook has been seen."""
+    denied: bool = False
+    """A write was refused for want of certification, and none has passed since."""
+    root: str = ""
+    files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Gate:
+    key: str
+    id: str
+    """New with each request and each compaction, so that an old id can certify nothing."""
+    clone: str
+    agent: str
+    host: str = ""
+    session: str = ""
+    named: bool = False
+    """False while `agent` is a name that we made up."""
+    role: str = ""
+    state: str = "uncertified"
+    reason: str = ""
+    attestation: str = ""
+    since: str = ""
+    decided_by: str = ""
+    worktree: str = ""
+    mailbox: str = ""
+    compactions: int = 0
+    summary: str = ""
+    """A checksum of the last compaction summary, on hosts that show nothing else of a compaction."""
+    was_certified: bool = False
+    """It was certified when it was compacted, and the human has not decided otherwise since."""
+    attestation_suffices: bool = False
+    notice: str = ""
+    """What to tell the agent at its next hook: `brief` or `decision`."""
+    past_ids: tuple[str, ...] = ()
+    activity: Activity = field(default_factory=Activity, compare=False)
+
+    @property
+    def changed_at(self) -> datetime | None:
+        return parse_time(self.since)
+
+    def silence(self, now: datetime) -> timedelta:
+        return now - max(filter(None, (self.activity.at, self.changed_at)), default=now)
+
+    def awaits_human(self, now: datetime) -> bool:
+        stopped = self.activity.denied and self.state in ("uncertified", "revoked") and not self.decided_by
+        return (self.state == "pending" or stopped) and self.silence(now) < ABANDONED_AFTER
+
+    def presence(self, now: datetime) -> str:
+        """`working`, `waiting on you`, `idle` or `gone`. Without hooks, there is no telling: `unknown`."""
+        if self.awaits_human(now):
+            return "waiting on you"
+        if self.state == "ended" or self.silence(now) > (
+            GONE_AFTER if self.activity.mode else ABANDONED_AFTER
+        ):
+            return "gone"
+        if not self.activity.mode:
+            return "unknown"
+        return {"stop": "idle", "permission": "waiting on you"}.get(self.activity.event, "working")
+
+    def renewed(self, state: str, since: str, **changes: Any) -> "Gate":
+        """The gate under a new id."""
+        past = (*self.past_ids[-19:], self.id)
+        return replace(
+            self, id=records.new_id("g"), past_ids=past, state=state, since=since, decided_by="", **changes
+        )
+
+
+def made_up_name(host: str, taken: Sequence[str]) -> str:
+    names = (f"{host or 'agent'}_{number}" for number in range(1, len(taken) + 2))
+    return next(name for name in names if name not in taken)
+
+
+def _parse_gate(path: str, data: bytes) -> Gate:
+    stored, blank = records.load(data), Gate("", "", "", "")
+    names = (f.name for f in fields(Gate) if f.name not in ("past_ids", "activity"))
+    values: dict[str, Any] = {
+        n: records.field(stored, n, type(getattr(blank, n)), getattr(blank, n)) for n in names
+    }
+    gate = Gate(**values, past_ids=records.strings(stored, "past_ids"))
+    if gate.state not in STATES or path != f"{_FOLDER}/{gate.key}.json":
+        raise BadFile("is not a valid gate. Delete it; the agent will have to be certified again.")
+    return gate
+
+
+def _json_lines(data: bytes) -> list[Any]:
+    values = []
+    for line in decode(data).split("\n"):
+        with suppress(ValueError):  # the last line may be half-written
+            values.append(json.loads(line))
+    return values
+
+
+def _parse_activity(path: str, data: bytes) -> Activity:
+    activity = Activity()
+    for line in _json_lines(data[-16384:]):
+        with suppress(KeyError, TypeError, ValueError, OverflowError, OSError):
+            known: dict[str, Any] = {
+                key: str(line[key]) for key in ("event", "action", "mode", "root") if line.get(key)
+            }
+            denied = line["event"] == "denied" or (
+                activity.denied and line["event"] not in ("passed", "start")
+            )
+            activity = replace(activity, at=datetime.fromtimestamp(line["at"], UTC), denied=denied, **known)
+    return activity
+
+
+def _parse_edits(path: str, data: bytes) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(str, _json_lines(data))))
+
+
+def read_gates(primary: Checkout, problems: list[Problem]) -> list[Gate]:
+    """Gates that another clone made, and that arrived by a commit or a copy, are not gates here."""
+    gates = primary.records(_FOLDER, _parse_gate, problems)
+    token = locate.clone_token(str(primary.root)) if gates else ""
+    found = []
+    for gate in (gate for gate in gates if gate.clone == token):
+        stem = f"{locate.LOCAL}/{local.ACTIVITY}/{gate.key}"
+        activity = primary.parsed_or_report(f"{stem}.jsonl", _parse_activity, problems) or Activity()
+        files = primary.parsed_or_report(f"{stem}.edits", _parse_edits, problems) or ()
+        found.append(replace(gate, activity=replace(activity, files=files)))
+    return sorted(found, key=lambda gate: (gate.since, gate.key))
+
+
+def gate_path(primary: Path, key: str) -> Path:
+    return primary / _FOLDER / f"{key}.json"
+
+
+def gate_in(draft: Draft, primary: Path, key: str) -> Gate | None:
+    """The gate as the draft sees it."""
+    data = draft.read(gate_path(primary, key))
+    return None if data is None else _parse_gate(f"{_FOLDER}/{key}.json", data)
+
+
+def write_gate(draft: Draft, primary: Path, gate: Gate) -> None:
+    stored = {name: value for name, value in asdict(gate).items() if name != "activity"}
+    draft.write(gate_path(primary, gate.key), records.dump(stored), whole=True)
+
+
+def shared_files(gates: Sequence[Gate], now: datetime) -> dict[str, list[str]]:
+    """Each file that more than one running agent has edited, with their names."""
+    editors: dict[str, list[str]] = {}
+    for gate in gates:
+        for path in gate.activity.files if gate.presence(now) != "gone" else ():
+            editors.setdefault(path, []).append(gate.agent)
+    return {path: agents for path, agents in editors.items() if len(agents) > 1}

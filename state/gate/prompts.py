@@ -1,0 +1,106 @@
+"""Permission prompts and questions that an agent puts to the human."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from pathlib import Path
+
+from ctx_tui.state.gate import local
+from ctx_tui.state.repo import locate, records
+from ctx_tui.state.repo.plan import Draft
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.records import field
+from ctx_tui.state.repo.times import parse_time
+from ctx_tui.state.repo.tree import Checkout
+from ctx_tui.state.repo.workspace import Workspace
+
+_FOLDER = f"{locate.LOCAL}/{local.PROMPTS}"
+
+
+@dataclass(frozen=True)
+class Prompt:
+    id: str
+    gate: str
+    agent: str
+    kind: str
+    """`permission`, `question`, or `notice` for what only the host's terminal can answer."""
+    title: str
+    asked_at: str
+    call: str = ""
+    """A checksum of the tool call, by which its result clears the prompt."""
+    text: str = ""
+    diff: str = ""
+    options: tuple[str, ...] = ()
+    waiter: int = 0
+    """The process that waits for the answer, if the prompt dies with it."""
+    verdict: str = ""
+    """`allow`, `deny` or `answered`."""
+    answer: str = ""
+
+    @property
+    def since(self) -> datetime | None:
+        return parse_time(self.asked_at)
+
+    @property
+    def path(self) -> str:
+        return f"{_FOLDER}/{self.gate}.{self.call or 'ask'}.{self.id}.json"
+
+    @property
+    def is_open(self) -> bool:
+        return not self.verdict and (not self.waiter or _is_running(self.waiter))
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except (OSError, OverflowError) as error:
+        return isinstance(error, PermissionError)
+    return True
+
+
+def _parse(path: str, data: bytes) -> Prompt:
+    stored = records.load(data)
+    names = ("id", "gate", "agent", "kind", "title", "asked_at", "call", "text", "diff")
+    key, gate, agent, kind, title, asked_at, call, text, diff = (field(stored, name, str) for name in names)
+    options, waiter = records.strings(stored, "options"), field(stored, "waiter", int)
+    verdict, answer = field(stored, "verdict", str), field(stored, "answer", str)
+    prompt = Prompt(
+        key, gate, agent, kind, title, asked_at, call, text, diff, options, waiter, verdict, answer
+    )
+    if prompt.path != path:
+        raise records.BadFile("is not a valid prompt. Delete it.")
+    return prompt
+
+
+def read_prompts(primary: Checkout, problems: list[Problem]) -> list[Prompt]:
+    return sorted(primary.records(_FOLDER, _parse, problems), key=lambda prompt: (prompt.asked_at, prompt.id))
+
+
+def write_prompt(draft: Draft, primary: Path, prompt: Prompt) -> None:
+    draft.write(primary / prompt.path, records.dump(asdict(prompt)), whole=True)
+
+
+@contextmanager
+def app_presence(workspace: Workspace) -> Iterator[None]:
+    """Tell hooks that someone is here to answer. The lock goes with the process, so a crash ends it too."""
+    from filelock import FileLock
+
+    path = workspace.local_folder(local.APPS) / f"{records.new_id('app')}.lock"
+    with FileLock(path, thread_local=False):
+        yield
+    path.unlink(missing_ok=True)
+
+
+def is_app_open(workspace: Workspace) -> bool:
+    from filelock import FileLock, Timeout
+
+    for path in (workspace.local / local.APPS).glob("*.lock"):
+        try:
+            FileLock(path).acquire(timeout=0).lock.release()
+        except Timeout:
+            return True
+        with suppress(OSError):
+            path.unlink()
+    return False

@@ -1,0 +1,203 @@
+"""The one policy behind every host's hook."""
+
+import os
+
+from ctx_tui.state.gate import local, own_commands
+from ctx_tui.state.gate.forbidden import command_objection, path_objection, written_paths
+from ctx_tui.state.gate.shell import Command
+from ctx_tui.state.gate.wrappers import every_command
+from ctx_tui.state.hooks.event import Call, Event, Reply, ours_words
+from ctx_tui.state.hooks.rules import CONFIG, Rules, load_rules
+from ctx_tui.state.repo import locate
+
+APPROVAL = "CERTIFY: APPROVED"
+
+_DELIBERATE = "ctx-tui refused this on purpose."
+_PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR")
+_WAY_OUT = (
+    'Tell the human to run `ctx-tui doctor`, or to set gate.mode = "off" in .ctx/config.toml. '
+    "Reading is still allowed."
+)
+_HOW_TO_CERTIFY = (
+    "Next: run `ctx-tui onboard --role engineer` (or your role) and follow it: pipe your attestation to "
+    "`ctx-tui gate request --name NAME --role ROLE`, then run `ctx-tui gate wait ID`. The MCP tools onboard, "
+    "request_certification and wait do the same. Reading and searching are allowed meanwhile."
+)
+
+
+def decide(event: Event) -> Reply:
+    """If anything fails, writes are denied and all else passes."""
+    try:
+        starts = (event.cwd, *(os.environ.get(name, "") for name in _PROJECT_VARIABLES))
+        for root in filter(None, map(locate.find_root, filter(None, starts))):
+            primary = locate.primary_root(root)
+            if event.kind != "other" and os.path.exists(os.path.join(primary, CONFIG)):
+                rules = load_rules(primary)
+                if rules.enabled:
+                    return _Run(event, root, primary, rules).answer()
+    except Exception as error:
+        if event.kind == "tool" and (event.call is None or _needs_certification(event.call)):
+            return Reply(deny=f"The ctx-tui hook failed, so writes are refused: {error} {_WAY_OUT}")
+    return Reply()
+
+
+def _needs_certification(call: Call) -> str:
+    """Why the call counts as a write. Empty if it does not."""
+    if call.kind == "shell":
+        from ctx_tui.state.gate.readonly import why_not_read_only
+
+        return why_not_read_only(call.command)
+    if call.kind in ("read", "question") or (call.kind == "ours" and call.tool in own_commands.ALWAYS_TOOLS):
+        return ""
+    return (
+        f"{call.tool} changes files" if call.kind == "edit" else f"{call.tool} is not known to be read-only"
+    )
+
+
+class _Run:
+    def __init__(self, event: Event, root: str, primary: str, rules: Rules) -> None:
+        if not event.session:
+            raise ValueError("the host's payload has no session id.")
+        self.event, self.root, self.primary, self.rules = event, root, primary, rules
+        self.key = local.run_key(event.host, event.session)
+        self.mode = "observe" if os.environ.get("CTX_GATE", "").lower() == "observe" else rules.mode
+        self.gate = self._read_gate()
+
+    def answer(self) -> Reply:
+        event = self.event
+        if event.kind == "wake":
+            from ctx_tui.state.hooks.waiting import wait_for_news
+
+            return wait_for_news(self.root, self.key, self._has_news)
+        if self._changes_gate():
+            from ctx_tui.state.hooks.lifecycle import update_gate
+
+            update_gate(event, self.root, self.key, approved=self._is_approval())
+            self.gate = self._read_gate()
+        if event.kind == "tool" and event.call:
+            return self._before_tool(event.call)
+        if event.kind != "summary":
+            self._log("permission" if event.kind == "notice" else event.kind)
+        if event.kind in ("permission", "notice"):
+            from ctx_tui.state.hooks.waiting import put_to_human
+
+            return put_to_human(event, self.root, self.key)
+        if event.kind in ("result", "prompt", "stop", "end"):
+            self._clear_prompts()
+        if event.kind == "result" and event.call and event.text != "failed":
+            self._log_edits(event.call)
+        return Reply(context=self._news() if event.takes_context else "")
+
+    def _read_gate(self) -> dict[str, object]:
+        gate = local.read_json(local.path_of(self.primary, local.GATES, f"{self.key}.json")) or {}
+        if gate.get("format", 1) != 1:
+            raise ValueError("this run's gate was written by a newer ctx-tui.")
+        return gate if gate.get("clone") == locate.clone_token(self.primary) else {}
+
+    def _is_approval(self) -> bool:
+        return self.event.kind == "prompt" and APPROVAL in map(str.strip, self.event.text.split("\n"))
+
+    def _changes_gate(self) -> bool:
+        event, gate = self.event, self.gate
+        if not gate or event.kind in ("start", "compact", "end") or self._is_approval():
+            return True
+        if event.kind == "summary":
+            return local.checksum(event.text) != gate.get("summary")
+        return gate.get("state") == "ended" and event.kind in ("tool", "prompt")
+
+    def _log(self, outcome: str, action: str = "") -> None:
+        local.log_activity(self.primary, self.key, outcome, action=action, mode=self.mode, root=self.root)
+
+    def _commands(self, call: Call) -> list[Command]:
+        return every_command(call.command, lenient=True) if call.kind == "shell" else []
+
+    def _written(self, call: Call, commands: list[Command]) -> list[str]:
+        named = (
+            os.path.join(self.event.cwd, os.path.expanduser(path))
+            for path in call.paths
+            if call.kind != "read"
+        )
+        return [*named, *written_paths(commands, self.event.cwd)]
+
+    def _before_tool(self, call: Call) -> Reply:
+        commands = self._commands(call)
+        objection = command_objection(commands, self.rules.run)
+        for path in self._written(call, commands):
+            roots = [self.root, self.primary]
+            if (
+                (own := locate.find_root(path))
+                and own not in roots
+                and locate.primary_root(own) == self.primary
+            ):
+                roots.append(own)
+            objection = objection or path_objection(path, roots, self.rules.edit)
+        if objection:
+            self._log("refused", f"refused: {call.summary}")
+            return Reply(deny=f"{_DELIBERATE} {objection}")
+        certified = self.gate.get("state") == "certified"
+        if not certified and self.mode == "enforce" and (why := _needs_certification(call)):
+            self._log("denied", f"denied: {call.summary}")
+            refusal = f"{_DELIBERATE} {self._standing()} and {why}. {self._next_step()}"
+            return Reply(deny=f"{refusal}\n\n{self._news()}".strip())
+        self._log("passed" if certified else "tool", call.summary)
+        if call.kind == "ours":
+            local.expect_call(self.primary, self.key, ours_words(call.tool, call.arguments))
+        for command in commands:
+            if command.program == own_commands.PROGRAM:
+                local.expect_call(self.primary, self.key, list(command.words[1:]))
+        return Reply(context=self._news() if self.event.takes_context else "")
+
+    def _standing(self) -> str:
+        reason = f" ({self.gate['reason']})" if self.gate.get("reason") else ""
+        if self.gate.get("state") in ("rejected", "revoked"):
+            return f"Your certification was {self.gate['state']}{reason},"
+        return "You are not certified yet,"
+
+    def _next_step(self) -> str:
+        if self.gate.get("state") == "pending":
+            return f"Your request is with the human. Next: run `ctx-tui gate wait {self.gate['id']}`."
+        return _HOW_TO_CERTIFY
+
+    def _log_edits(self, call: Call) -> None:
+        paths = map(os.path.realpath, self._written(call, self._commands(call)))
+        if inside := [path for path in paths if path.startswith(f"{self.root}/") and os.path.isfile(path)]:
+            local.log_edits(self.primary, self.key, inside)
+
+    def _clear_prompts(self) -> None:
+        """A prompt that the user answered in the host's own terminal. The agent's own questions stay."""
+        folder = local.path_of(self.primary, local.PROMPTS, "")
+        for name in os.listdir(folder) if os.path.isdir(folder) else ():
+            key, _, rest = name.partition(".")
+            call = rest.partition(".")[0]
+            over = self.event.call is None or call in (self.event.call.checksum, "notice")
+            if key == self.key and call != "ask" and over:
+                try:  # noqa: SIM105 (contextlib is slow to import)
+                    os.unlink(folder + name)
+                except FileNotFoundError:
+                    pass
+
+    def _has_news(self) -> bool:
+        """A cheap look. Whether a message is really there for this agent is decided on delivery."""
+        self.gate = self._read_gate()
+        if self.gate.get("notice"):
+            return True
+        name = str(self.gate.get("agent")).lower()
+        for root in {self.root, self.primary}:
+            try:
+                with open(os.path.join(root, str(self.gate.get("mailbox"))), "rb") as file:
+                    lines = file.read().decode("utf-8", "replace").replace("\0", "").lower().split("\n")
+            except OSError:
+                continue
+            addressed = (line.partition(":") for line in lines if name in line)
+            if any(
+                key.strip("-*+ \t") == "to" and value.strip("*` \t\r") == name for key, _, value in addressed
+            ):
+                return True
+        return False
+
+    def _news(self) -> str:
+        if not self._has_news():
+            return ""
+        from ctx_tui.state.hooks.lifecycle import deliver
+
+        return deliver(self.root, self.key)

@@ -1,0 +1,69 @@
+"""The config and policies in the form that the hook needs, cached because parsing them costs too much."""
+
+import json
+import os
+import time
+
+from ctx_tui.state.gate import local
+from ctx_tui.state.repo import locate
+
+CONFIG = ".ctx/config.toml"
+
+_POLICIES = ".ctx/policies"
+_SETTLED_NS = 2_000_000_000
+
+
+class Rules:
+    def __init__(self, enabled: bool, mode: str, run: list[str], edit: list[list[str]]) -> None:
+        self.enabled, self.mode, self.run, self.edit = enabled, mode, run, edit
+
+
+def load_rules(primary: str) -> Rules:
+    policies = os.path.join(primary, _POLICIES)
+    names = sorted(os.listdir(policies)) if os.path.isdir(policies) else []
+    statuses = [
+        os.stat(path) for path in (os.path.join(primary, CONFIG), *(f"{policies}/{n}" for n in names))
+    ]
+    version = [names, [[s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino] for s in statuses]]
+    try:
+        cached = local.read_json(local.path_of(primary, "cache", "hook.json")) or {}
+        if cached.get("version") == version and isinstance(values := cached.get("rules"), dict):
+            return Rules(**values)
+    except (OSError, ValueError, TypeError):
+        pass
+    rules = _compile(primary)
+    # A file written this instant could change again without its time changing.
+    settled = all(
+        time.time_ns() - s.st_ctime_ns > (_SETTLED_NS >> 6 if s.st_ctime_ns % 10**9 else _SETTLED_NS)
+        for s in statuses
+    )
+    if rules.enabled and settled:
+        path = os.path.join(locate.local_folder(primary, "cache"), "hook.json")
+        locate.replace_file(path, json.dumps({"version": version, "rules": vars(rules)}))
+    return rules
+
+
+def _compile(primary: str) -> Rules:
+    from pathlib import Path
+
+    from ctx_tui.state.policy.store import edit_pattern, read_policies
+    from ctx_tui.state.repo import config
+    from ctx_tui.state.repo.errors import Refusal
+    from ctx_tui.state.repo.problems import Problem
+    from ctx_tui.state.repo.tree import Checkout
+
+    tree = Checkout(Path(primary))
+    settings = config.load(tree)
+    if not settings.hosts or settings.gate_mode == "off":
+        return Rules(False, settings.gate_mode, [], [])
+    problems: list[Problem] = []
+    typed = [operand.partition(" ") for policy in read_policies(tree, problems) for operand in policy.typed]
+    for problem in problems:
+        raise Refusal(f"{problem.path}: {problem.message}")
+    run = [words for form, _, words in typed if form == "run"]
+    return Rules(
+        True,
+        settings.gate_mode,
+        run,
+        [[glob, edit_pattern(glob)] for form, _, glob in typed if form == "edit"],
+    )

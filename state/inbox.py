@@ -1,0 +1,109 @@
+"""All that waits on the human, derived from a snapshot."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from ctx_tui.state.boards.markup import fold
+from ctx_tui.state.boards.model import HUMAN_NAMES, plain
+from ctx_tui.state.boards.work import Work, all_work
+from ctx_tui.state.docs.model import Freshness
+from ctx_tui.state.repo.text import one_line
+from ctx_tui.state.repo.times import EPOCH
+from ctx_tui.state.snapshot import Snapshot
+
+_URGENCY = {"certify": 0, "allow": 0, "answer": 1}
+_OWNER_ACTS = re.compile(
+    r"(?i)(?:^|[.;] )\W*(?:the )?(?:owner|human)(?:[:,]| (?!has\b|had\b|was\b|asked\b|\w+ed\b)\w)"
+    r"|^\W*user (?:to|must|should|reviews|decides|chooses|selects|confirms|approves|accepts)\b"
+    r"|\b(?:await(?:ing|s)?|wait(?:ing|s)? (?:on|for)|pending|needs?|ask) (?:the )?(?:owner|human|user's)\b"
+    r"|\bdecision[_ ]request\b"
+)
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    kind: str
+    """The verb that settles it: certify, allow, answer, decide, accept, reply, approve, sync or fix."""
+    title: str
+    since: datetime | None
+    subject: object
+    worktree: str = ""
+
+    @property
+    def blocks_agent(self) -> bool:
+        return self.kind in _URGENCY
+
+
+def inbox(snapshot: Snapshot) -> list[Item]:
+    """What blocks an agent comes first, then the oldest."""
+    items = (*_agents(snapshot), *_work(snapshot), *_mail(snapshot), *_knowledge(snapshot))
+    return sorted(items, key=lambda item: (_URGENCY.get(item.kind, 2), item.since or EPOCH))
+
+
+def is_for_human(recipient: str, snapshot: Snapshot) -> bool:
+    return recipient.lower() in (*HUMAN_NAMES, snapshot.verdicts.human.lower() if snapshot.verdicts else None)
+
+
+def _agents(snapshot: Snapshot) -> Iterator[Item]:
+    for gate in snapshot.gates:
+        if gate.awaits_human(snapshot.at):
+            title = f"{gate.agent} ({gate.role or 'no attestation yet'})"
+            yield Item(gate.id, "certify", title, gate.changed_at, gate, gate.worktree)
+    for prompt in snapshot.prompts:
+        kind = "answer" if prompt.kind == "question" else "allow"
+        yield Item(prompt.id, kind, f"{prompt.agent}: {one_line(prompt.title)}", prompt.since, prompt)
+
+
+def _work(snapshot: Snapshot) -> Iterator[Item]:
+    for work in all_work(snapshot.boards):
+        if kind := waiting_for(work):
+            requests = work.ticket.open_requests if work.ticket else ()
+            asked = requests[-1].claim if requests else work.row.blocker if work.row else ""
+            title = f"{work.name}: {one_line(asked)}" if asked else work.name
+            yield Item(
+                f"ticket:{work.key}",
+                kind,
+                title,
+                requests[0].at if requests else work.updated,
+                work,
+                work.worktree,
+            )
+
+
+def waiting_for(work: Work) -> str:
+    """`answer`, `accept` or `decide` if the work waits on the human, else ""."""
+    row, ticket = work.row, work.ticket
+    if ticket and ticket.shelf:
+        return ""
+    if (ticket and ticket.open_requests) or work.status == "blocked" or (row and row.blocker):
+        return "answer"
+    if work.status == "review" or work.status.startswith("done"):
+        return "accept"
+    if row and _OWNER_ACTS.search(row["next"]):
+        return "decide"
+    if row and fold(row["mode"]) == "handoff":
+        to_human = plain(row["owner"]).lower() in HUMAN_NAMES or not row.agents
+        if to_human or _OWNER_ACTS.search(row["exit_signal"]):
+            return "decide"
+    last = ticket.notes[-1] if ticket and ticket.notes else None
+    is_current = last is not None and not (row and row.at and last.at and row.at > last.at)
+    return "decide" if last and is_current and _OWNER_ACTS.search(last.fields.get("next", "")) else ""
+
+
+def _mail(snapshot: Snapshot) -> Iterator[Item]:
+    for message in snapshot.boards.messages:
+        if is_for_human(message.recipient, snapshot):
+            title = f"{message.sender}: {one_line(message['claim'])}"
+            yield Item(f"mail:{message.key}", "reply", title, message.at, message, message.worktree)
+
+
+def _knowledge(snapshot: Snapshot) -> Iterator[Item]:
+    for proposal in snapshot.proposals:
+        if proposal.status == "pending":
+            yield Item(proposal.id, "approve", proposal.title, proposal.created, proposal, proposal.worktree)
+    for doc in snapshot.docs:
+        if doc.status is Freshness.STALE:
+            yield Item(f"doc:{doc.path}", "sync" if doc.needs_sync else "fix", doc.path, doc.since, doc)

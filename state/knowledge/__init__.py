@@ -1,0 +1,1 @@
+"""Proposals for project knowledge."""

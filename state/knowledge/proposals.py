@@ -1,0 +1,105 @@
+"""Proposals: statements about the project that wait for a person's review."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from ctx_tui.state.code.pins import Pin, State, Verdict, check
+from ctx_tui.state.repo import records
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.records import BadFile, Json
+from ctx_tui.state.repo.times import parse_time
+from ctx_tui.state.repo.tree import Tree
+
+FOLDER = ".ctx/proposals"
+STATUSES = ("pending", "deferred", "approved", "rejected", "superseded")
+
+
+@dataclass(frozen=True)
+class Review:
+    status: str
+    by: str
+    at: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    id: str
+    title: str
+    text: str
+    author: str
+    created_at: str
+    evidence: tuple[Pin, ...]
+    reviews: tuple[Review, ...] = ()
+    worktree: str = field(default="", compare=False)
+
+    @property
+    def key(self) -> str:
+        return self.id
+
+    @property
+    def path(self) -> str:
+        return f"{FOLDER}/{self.id}.json"
+
+    @property
+    def status(self) -> str:
+        return self.reviews[-1].status if self.reviews else "pending"
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("pending", "deferred")
+
+    @property
+    def created(self) -> datetime | None:
+        return parse_time(self.created_at)
+
+    def to_json(self) -> Json:
+        return {
+            "id": self.id,
+            "title": self.title,
+            "text": self.text,
+            "author": self.author,
+            "created_at": self.created_at,
+            "evidence": [pin.to_json() for pin in self.evidence],
+            "reviews": [vars(review) for review in self.reviews],
+        }
+
+
+def parse_proposal(path: str, data: bytes) -> Proposal:
+    fields = records.load(data)
+    key, title, text, author, created = (
+        records.field(fields, name, str) for name in ("id", "title", "text", "author", "created_at")
+    )
+    evidence = tuple(map(Pin.from_json, records.field(fields, "evidence", list)))
+    reviews = tuple(
+        Review(*(records.field(review, name, str) for name in ("status", "by", "at", "note")))
+        for review in records.field(fields, "reviews", list)
+    )
+    proposal = Proposal(key, title, text, author, created, evidence, reviews)
+    if proposal.path != path or proposal.status not in STATUSES:
+        raise BadFile("is not named after its id, or has an unknown status. Restore it from Git.")
+    return proposal
+
+
+def read_proposals(tree: Tree, problems: list[Problem]) -> tuple[Proposal, ...]:
+    return tuple(sorted(tree.records(FOLDER, parse_proposal, problems), key=lambda p: (p.created_at, p.id)))
+
+
+def evidence_verdicts(tree: Tree, proposal: Proposal) -> list[Verdict]:
+    return [check(tree, pin) for pin in proposal.evidence]
+
+
+def require_sound_evidence(tree: Tree, proposal: Proposal) -> None:
+    advice = "Reject it, or have it proposed again with current evidence."
+    if not proposal.evidence:
+        raise Refusal(f"Cannot approve {proposal.id}: its evidence is missing. {advice}")
+    for verdict in evidence_verdicts(tree, proposal):
+        if not verdict.holds:
+            what = {State.GONE: "is missing", State.CHANGED: "has changed"}.get(
+                verdict.state, "cannot be checked"
+            )
+            raise Refusal(
+                f"Cannot approve {proposal.id}: evidence {verdict.pin.ref} {what} "
+                f"({verdict.reason}). {advice}"
+            )

@@ -1,0 +1,120 @@
+"""Keep a snapshot current, on background threads."""
+
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+
+from ctx_tui.state.gate.prompts import app_presence
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo import locate
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.logs import log_unexpected
+from ctx_tui.state.repo.watch import POLL_SECONDS, Changes, Watcher
+from ctx_tui.state.snapshot import Snapshot, Verdicts
+
+TICK_SECONDS = 20
+"""Agents age out and prompts die without any file changing."""
+
+
+class _Changes:
+    """Collects changes while the last batch is being read, so that a burst costs one more read."""
+
+    def __init__(self) -> None:
+        self._lock, self.pending = threading.Lock(), threading.Event()
+        self._paths: set[str] | None = set()
+
+    def add(self, changed: Changes) -> None:
+        with self._lock:
+            self._paths = None if changed is None or self._paths is None else self._paths | changed
+            self.pending.set()
+
+    def take(self, timeout: float | None) -> Changes:
+        self.pending.wait(timeout)
+        with self._lock:
+            paths, self._paths = self._paths, set()
+            self.pending.clear()
+        return None if paths is None else frozenset(paths)
+
+
+class Live:
+    """Boards, gates and proposals are read on one thread, so that slow verdicts on another never delay
+    them.
+    """
+
+    def __init__(
+        self,
+        reader: Reader,
+        first: Snapshot,
+        publish: Callable[[Snapshot], object],
+        warn: Callable[[str], object],
+    ) -> None:
+        self._reader, self._snapshot, self._publish, self._warn = reader, first, publish, warn
+        self._quick, self._slow = _Changes(), _Changes()
+        self._stop, self._lock, self._presence = threading.Event(), threading.Lock(), ExitStack()
+        self._present = False
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+
+    def start(self) -> None:
+        self.refresh()
+        self._watcher.start()
+        for changes, read, timeout in (
+            (self._quick, self._read_quick, TICK_SECONDS),
+            (self._slow, self._read_slow, None),
+        ):
+            threading.Thread(target=self._loop, args=(changes, read, timeout), daemon=True).start()
+
+    def stop(self) -> None:
+        self._stop.set()
+        self.refresh()
+        self._presence.close()
+        if self._watcher.is_alive():
+            self._watcher.join(2)  # its native code must not be running when the interpreter exits
+
+    def refresh(self, changed: Changes = None) -> None:
+        self._quick.add(changed)
+        shared = (
+            None if changed is None else frozenset(path for path in changed if f"/{locate.LOCAL}" not in path)
+        )
+        if shared is None or shared:
+            self._slow.add(shared)
+
+    def _watch(self) -> None:
+        def polling(cause: str) -> None:
+            self._warn(f"Cannot watch files ({cause}). Polling every {POLL_SECONDS:.0f} s instead.")
+
+        Watcher(self._reader.workspace, self.refresh, polling).run(self._stop)
+
+    def _loop(self, changes: _Changes, read: Callable[[Changes], None], timeout: float | None) -> None:
+        while not self._stop.is_set():
+            changed = changes.take(timeout)
+            try:
+                if not self._stop.is_set():
+                    read(changed)
+            except Exception as error:
+                self._update(verdicts=None)  # the old ones can no longer be proved
+                self._warn(str(error) if isinstance(error, Refusal) else log_unexpected(error))
+
+    def _update(self, *, quick: Snapshot | None = None, verdicts: Verdicts | None = None) -> None:
+        with self._lock:
+            self._snapshot = replace(
+                quick or self._snapshot, verdicts=self._snapshot.verdicts if quick else verdicts
+            )
+            if not self._stop.is_set():
+                self._publish(self._snapshot)
+
+    def _read_quick(self, changed: Changes) -> None:
+        if changed is None or any("/.git/" in path for path in changed):
+            self._reader.forget_branches()
+        snapshot = self._reader.quick_snapshot()
+        if snapshot.config.hosts and not self._present:
+            with suppress(OSError):
+                self._presence.enter_context(app_presence(self._reader.workspace))
+                self._present = True
+        self._update(quick=snapshot)
+
+    def _read_slow(self, changed: Changes) -> None:
+        self._reader.notice(changed)
+        verdicts, problems = self._reader.doc_verdicts(self._snapshot.verdicts or Verdicts())
+        self._update(verdicts=verdicts)
+        self._update(verdicts=self._reader.other_verdicts(verdicts, self._reader.quick_snapshot(), problems))

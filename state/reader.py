@@ -1,0 +1,219 @@
+"""Compose every subject's reader into a snapshot. Files that have not changed are not parsed again."""
+
+import getpass
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from ctx_tui.state.boards.checks import BoardChecks, Finding
+from ctx_tui.state.boards.model import Boards
+from ctx_tui.state.boards.overlay import with_worktree
+from ctx_tui.state.boards.read import read_boards
+from ctx_tui.state.boards.roles import read_registry
+from ctx_tui.state.boards.ticket_checks import check_ticket
+from ctx_tui.state.docs.judge import Judge
+from ctx_tui.state.docs.model import Doc
+from ctx_tui.state.gate.gates import FORGOTTEN_AFTER, Gate, read_gates, shared_files
+from ctx_tui.state.gate.prompts import read_prompts
+from ctx_tui.state.knowledge.proposals import Proposal, evidence_verdicts, read_proposals
+from ctx_tui.state.policy.store import read_policies
+from ctx_tui.state.repo import change, config, ledger, times
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.git import Git, GitError
+from ctx_tui.state.repo.overlay import overlay
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.tree import Checkout, CommitTree
+from ctx_tui.state.repo.workspace import Workspace, Worktree
+from ctx_tui.state.snapshot import Snapshot, Verdicts
+
+
+def human_name(workspace: Workspace) -> str:
+    try:
+        name = Git(workspace.root).setting("user.name")
+    except GitError:
+        name = ""
+    try:
+        return name or getpass.getuser()
+    except (KeyError, OSError):
+        return "owner"
+
+
+class Reader:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._trees: dict[Path, Checkout] = {}
+        self._bases: dict[Path, CommitTree | None] = {}
+        self._start = os.path.relpath(workspace.start, workspace.root).replace(os.sep, "/")
+
+    def tree(self, root: Path) -> Checkout:
+        return self._trees.get(root) or self._trees.setdefault(root, Checkout(root))
+
+    def tree_of(self, worktree: str) -> Checkout:
+        return self.tree(self.workspace.worktree(worktree).root)
+
+    @property
+    def primary(self) -> Checkout:
+        return self.tree(self.workspace.primary)
+
+    @cached_property
+    def judge(self) -> Judge:
+        """Docs are judged in the checkout that we were started in."""
+        return Judge(self.workspace, self.tree(self.workspace.root))
+
+    @cached_property
+    def human(self) -> str:
+        return human_name(self.workspace)
+
+    def notice(self, changed: Iterable[str] | None) -> None:
+        """Forget what these absolute paths may have outdated. None means that anything may have changed."""
+        paths = None if changed is None or any("/.git/" in path for path in changed) else list(changed)
+        for root, tree in list(self._trees.items()):
+            inside = (
+                None
+                if paths is None
+                else [p[len(str(root)) + 1 :] for p in paths if p.startswith(f"{root}/")]
+            )
+            tree.notice(inside)
+            if root == self.workspace.root:
+                self.judge.notice(inside)
+
+    def forget_branches(self) -> None:
+        self._bases = {}
+
+    def own_boards(self, root: Path, *, routed_only: bool = False) -> Boards:
+        """One worktree's boards, as they are on its disk."""
+        return read_boards(self.tree(root), self._start, routed_only=routed_only)
+
+    def boards(self, *, routed_only: bool = False) -> Boards:
+        """The boards of the whole clone."""
+        shown = self.own_boards(self.workspace.primary, routed_only=routed_only)
+        for worktree in self.workspace.worktrees()[1:]:
+            linked, base = self.own_boards(worktree.root, routed_only=routed_only), self._base(worktree)
+            if linked.folder:
+                before = read_boards(base, self._start, routed_only=routed_only) if base else Boards()
+                shown = with_worktree(shown, linked, before, worktree.label)
+        return shown
+
+    def proposals(self, problems: list[Problem]) -> tuple[Proposal, ...]:
+        shown = read_proposals(self.primary, problems)
+        for worktree in self.workspace.worktrees()[1:]:
+            found: list[Problem] = []
+            linked, base = read_proposals(self.tree(worktree.root), found), self._base(worktree)
+            shown = overlay(shown, linked, read_proposals(base, []) if base else (), worktree.label)
+            problems += [
+                replace(problem, worktree=worktree.label) for problem in found if problem not in problems
+            ]
+        return shown
+
+    def gates(self) -> list[Gate]:
+        return read_gates(self.primary, [])
+
+    def settings(self, problems: list[Problem]) -> config.Config:
+        return self.primary.parsed_or_report(config.PATH, config.parse, problems) or config.Config()
+
+    def docs(self, problems: list[Problem]) -> tuple[Doc, ...]:
+        if not self.workspace.in_git:
+            return ()
+        return self.judge.judge(self.judge.paths(self.settings(problems)), problems)
+
+    def quick_snapshot(self, *, routed_only: bool = False) -> Snapshot:
+        """All but the verdicts."""
+        workspace, now = self.workspace, times.now()
+        problems = change.unfinished_writes(workspace)
+        if not workspace.root.is_dir():
+            problems.append(
+                Problem(".", 1, f"{workspace.root} no longer exists. Quit, and open it where it is now.")
+            )
+        gates = [gate for gate in read_gates(self.primary, problems) if gate.silence(now) < FORGOTTEN_AFTER]
+        for path, agents in shared_files(gates, now).items():
+            message = f"{' and '.join(agents)} have both edited this file. Tell one of them."
+            problems.append(
+                Problem(os.path.relpath(path, workspace.primary), 1, message, "shared-file", warning=True)
+            )
+        return Snapshot(
+            name=workspace.primary.name,
+            branch=workspace.branch(),
+            in_git=workspace.in_git,
+            at=now,
+            config=self.settings(problems),
+            boards=self.boards(routed_only=routed_only),
+            gates=tuple(gates),
+            prompts=tuple(prompt for prompt in read_prompts(self.primary, problems) if prompt.is_open),
+            proposals=self.proposals(problems),
+            policies=read_policies(self.primary, problems),
+            read_problems=tuple(problems),
+        )
+
+    def doc_verdicts(self, earlier: Verdicts) -> tuple[Verdicts, list[Problem]]:
+        problems: list[Problem] = []
+        try:
+            return replace(earlier, docs=self.docs(problems)), problems
+        except Refusal as error:
+            return replace(earlier, docs=()), [Problem(".", 1, f"Docs cannot be checked. {error}", "git")]
+
+    def other_verdicts(self, earlier: Verdicts, snapshot: Snapshot, problems: list[Problem]) -> Verdicts:
+        findings = list(self.findings(snapshot.at))
+        evidence = {}
+        for proposal in (proposal for proposal in snapshot.proposals if proposal.is_open):
+            broken = (v for v in evidence_verdicts(self.tree_of(proposal.worktree), proposal) if not v.holds)
+            if verdict := next(broken, None):
+                evidence[proposal.id] = f"its evidence no longer holds: {verdict.reason}"
+            elif not proposal.evidence:
+                evidence[proposal.id] = "its evidence is missing"
+        found = (
+            *problems,
+            *(f.problem for f in findings),
+            *ledger.verify(self.tree(self.workspace.root)).problems(),
+        )
+        repairable = sum(finding.repair is not None and not finding.problem.worktree for finding in findings)
+        return Verdicts(earlier.docs, found, repairable, evidence, self.human)
+
+    def snapshot(self, *, with_docs: bool = True) -> Snapshot:
+        quick = self.quick_snapshot()
+        docs, problems = self.doc_verdicts(Verdicts()) if with_docs else (Verdicts(), [])
+        return replace(quick, verdicts=self.other_verdicts(docs, quick, problems))
+
+    def findings(self, now: datetime) -> Iterator[Finding]:
+        """The board checks of every worktree. A linked one reports only on what it has changed."""
+        yield from self.findings_in(self.workspace.primary, now)
+        linked = self.workspace.worktrees()[1:]
+        boards = self.boards() if linked else Boards()
+        entries = (*boards.attention, *boards.closed, *boards.artifacts, *boards.roster, *boards.messages)
+        rows = {(entry.worktree, entry.file, entry.line) for entry in entries}
+        tickets = {(ticket.worktree, boards.path(ticket.path)) for ticket in boards.tickets}
+        for worktree in linked:
+            for finding in self.findings_in(worktree.root, now):
+                problem = replace(finding.problem, worktree=worktree.label)
+                if (worktree.label, problem.path, problem.line) in rows or (
+                    worktree.label,
+                    problem.path,
+                ) in tickets:
+                    yield replace(finding, problem=problem)
+
+    def findings_in(self, root: Path, now: datetime) -> Iterator[Finding]:
+        tree, boards = self.tree(root), self.own_boards(root)
+        if boards.folder is None or boards.read_only:
+            return
+        running = frozenset(
+            gate.agent for gate in self.gates() if gate.presence(now) not in ("gone", "unknown")
+        )
+        yield from BoardChecks(tree, boards, now, running).run()
+        for ticket in boards.tickets:
+            if not ticket.shelf:
+                yield from check_ticket(tree, boards, ticket)
+        yield from map(Finding, read_registry(tree, boards).problems)
+
+    def _base(self, worktree: Worktree) -> CommitTree | None:
+        """The commit at which a linked worktree's history leaves the primary's."""
+        bases = self._bases
+        if worktree.root not in bases:
+            git = self.tree(worktree.root).git
+            try:
+                commit = git.merge_base(self.primary.git.commit_id() or "HEAD")
+            except GitError:
+                commit = ""
+            bases[worktree.root] = CommitTree(git, commit) if commit else None
+        return bases[worktree.root]

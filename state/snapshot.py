@@ -1,0 +1,56 @@
+"""Everything that is on screen, as one frozen value."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from ctx_tui.state.boards.model import Boards
+from ctx_tui.state.docs.model import Doc
+from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.prompts import Prompt
+from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.policy.store import Policy
+from ctx_tui.state.repo.config import Config
+from ctx_tui.state.repo.problems import Problem
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """The part that needs Git and parsed code. It takes longer, so the app paints without it first."""
+
+    docs: tuple[Doc, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    repairable: int = 0
+    evidence: Mapping[str, str] = field(default_factory=dict)
+    """Why an open proposal cannot be approved, by its id."""
+    human: str = ""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    name: str
+    branch: str
+    in_git: bool
+    at: datetime
+    config: Config = field(default_factory=Config)
+    boards: Boards = field(default_factory=Boards)
+    gates: tuple[Gate, ...] = ()
+    prompts: tuple[Prompt, ...] = ()
+    proposals: tuple[Proposal, ...] = ()
+    policies: tuple[Policy, ...] = ()
+    read_problems: tuple[Problem, ...] = ()
+    verdicts: Verdicts | None = None
+    """None until they have been worked out."""
+
+    @property
+    def docs(self) -> tuple[Doc, ...]:
+        return self.verdicts.docs if self.verdicts else ()
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        found = (
+            *self.read_problems,
+            *self.boards.problems,
+            *(self.verdicts.problems if self.verdicts else ()),
+        )
+        return tuple(sorted(dict.fromkeys(found), key=lambda problem: problem.warning))
