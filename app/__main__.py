@@ -1,0 +1,5 @@
+import sys
+
+from ctx_tui.app.main import main
+
+sys.exit(main())

@@ -1,0 +1,115 @@
+"""One run of a command: its options, its caller, and the way every write is confirmed and reported."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from ctx_tui.app.cli.output import say, say_detail, say_json
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.identity import acting_as, command_caller
+from ctx_tui.state.details.upkeep import plan_detail
+from ctx_tui.state.gate.caller import agent_shell
+from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.own_commands import ALWAYS, HUMAN
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo import change
+from ctx_tui.state.repo.errors import Conflict, Refusal, UsageError
+from ctx_tui.state.repo.plan import Actor, Plan
+from ctx_tui.state.repo.text import decode
+from ctx_tui.state.repo.workspace import Workspace
+
+
+class Call:
+    def __init__(self, options: argparse.Namespace, arguments: list[str]) -> None:
+        self.options, self._arguments = options, arguments
+
+    @cached_property
+    def reader(self) -> Reader:
+        workspace = Workspace.open(Path(self.options.directory))
+        change.settle(workspace)
+        return Reader(workspace)
+
+    @cached_property
+    def _caller(self) -> tuple[Actor, Gate | None]:
+        return command_caller(self.reader, os.environ, self._arguments)
+
+    def context(self) -> Context:
+        return acting_as(Context(self.reader, *self._caller), getattr(self.options, "author", ""))
+
+    def report(self, value: object, for_people: Callable[[], object]) -> None:
+        if self.options.json:
+            say_json(value)
+        else:
+            for_people()
+
+    def input_text(self, path: str, what: str) -> str:
+        """A file's text, or standard input for `-`."""
+        if path == "-" and sys.stdin.isatty():
+            raise UsageError(f"Pipe {what} to this command.")
+        try:
+            return decode(sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes())
+        except OSError as error:
+            raise UsageError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+
+    def write(self, make_plan: Callable[[Context], Plan], done: Callable[[Plan], str] | None = None) -> Plan:
+        """Plan, confirm if the command is the human's, write, and say what happened."""
+        options, name = self.options, self.options.command.name
+
+        def plan_now() -> Plan:
+            context = self.context()
+            if name not in ALWAYS and not options.check:
+                context.require_access()
+            return make_plan(context)
+
+        if options.check:
+            plan = plan_now()
+        elif name in HUMAN and not self._has_consent(name):
+            plan = self._confirmed(plan_now)
+        else:
+            plan = change.commit(self.reader.workspace, plan_now)
+        self.report(plan_json(plan, written=not options.check), lambda: self._tell(plan, done))
+        return plan
+
+    def _has_consent(self, name: str) -> bool:
+        if shell := agent_shell(os.environ):
+            raise Refusal(
+                f"`{name}` is the human's, and {shell[0]} shows that this is an agent's shell. Ask the human."
+            )
+        if not self.options.yes and not sys.stdin.isatty():
+            raise Refusal(
+                f"`{name}` asks for confirmation, and there is no terminal. Add --yes, or --check to preview."
+            )
+        return bool(self.options.yes)
+
+    def _confirmed(self, plan_now: Callable[[], Plan]) -> Plan:
+        while not change.is_empty(plan := plan_now()):
+            if not self.options.json:
+                say_detail(plan_detail(plan))
+            print("\nGo ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+            if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+                raise Refusal("Cancelled. Nothing was written.")
+            try:
+                change.apply(self.reader.workspace, plan)
+                return replace(plan, remarks=())
+            except Conflict as error:
+                say(f"{error} Nothing was written. This is the plan as things stand now.")
+        return plan
+
+    def _tell(self, plan: Plan, done: Callable[[Plan], str] | None) -> None:
+        if self.options.check and not change.is_empty(plan):
+            say_detail(plan_detail(plan))
+            say("\nNothing was written.")
+            return
+        say(done(plan) if done else "Nothing to change." if change.is_empty(plan) else f"Done: {plan.title}")
+        for remark in plan.remarks:
+            say(f"  {remark}")
+
+
+def plan_json(plan: Plan, *, written: bool) -> dict[str, object]:
+    edits = [{"path": plan.label(edit.moved_to or edit.path), "action": edit.verb} for edit in plan.edits]
+    about = {"title": plan.title, "written": written and not change.is_empty(plan), "remarks": plan.remarks}
+    return {**about, "edits": edits, **plan.result}

@@ -1,0 +1,113 @@
+"""Parse the command line, loading only the module of the command that was asked for."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from pathlib import Path
+
+from ctx_tui.app.cli.registry import COMMANDS, Command
+from ctx_tui.state.gate.own_commands import HUMAN, PROGRAM, command_name
+from ctx_tui.state.repo.errors import Refusal, UsageError
+from ctx_tui.state.repo.text import safe
+
+# The first word of each command: its module, and for a group its summary.
+_WORDS = {
+    **dict.fromkeys(("demo", "init", "upgrade", "status", "doctor", "undo"), ("project", "")),
+    "ticket": ("boards", "create, annotate, accept and answer tickets"),
+    "artifact": ("boards", "files that belong to a ticket"),
+    "mail": ("boards", "send and read messages; check in and out"),
+    "board": ("boards", "check, repair and migrate the boards"),
+    **dict.fromkeys(("onboard", "roles", "hook", "mcp"), ("agents", "")),
+    "gate": ("agents", "request, grant and revoke certification"),
+    "agent": ("agents", "install hooks in an agent host"),
+    "policy": ("policies", "the premise and policies"),
+    "docs": ("docs", "which docs still match the code"),
+    "proposal": ("proposals", "propose and review project knowledge"),
+    "ledger": ("project", "verify the record of changes"),
+}
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(PROGRAM, version("context-tui"))
+        parser.exit()
+
+
+def build_parser(words: list[str]) -> argparse.ArgumentParser:
+    """A parser for the commands that start with one of `words`."""
+    about = "With no command, open the app. Commands marked † are the human's."
+    parser = argparse.ArgumentParser(PROGRAM, description=about, allow_abbrev=False)
+    parser.add_argument("-C", dest="directory", default=".", metavar="DIR", help="work as if started in DIR")
+    parser.add_argument("--theme", choices=("dark", "light"), help="for the app; also CTX_THEME")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version")
+    parser.set_defaults(command=None)
+    top = parser.add_subparsers(metavar="COMMAND")
+    for word in words:
+        module, summary = _WORDS[word]
+        importlib.import_module(f"ctx_tui.app.cli.{module}")
+        group = (
+            top.add_parser(word, help=summary).add_subparsers(metavar="COMMAND", required=True)
+            if summary
+            else top
+        )
+        for command in (command for name, command in COMMANDS.items() if name.split()[0] == word):
+            text = command.help + " †" * (command.name in HUMAN)
+            _describe(
+                group.add_parser(command.name.split()[-1], help=text, description=text, allow_abbrev=False),
+                command,
+            )
+    return parser
+
+
+def _describe(parser: argparse.ArgumentParser, command: Command) -> None:
+    for names, options in command.arguments:
+        parser.add_argument(*names, **options)
+    parser.add_argument("-C", dest="directory", default=argparse.SUPPRESS, help=argparse.SUPPRESS)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    if command.writes:
+        parser.add_argument("--check", action="store_true", help="show the plan and write nothing")
+        about = "do not ask" if command.name in HUMAN else argparse.SUPPRESS
+        parser.add_argument("--yes", "-y", action="store_true", help=about)
+    parser.set_defaults(command=command)
+
+
+def run(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    word = command_name(arguments).partition(" ")[0]
+    opens_app = not word and not {"-h", "--help"} & set(arguments)
+    options = build_parser([word] if word in _WORDS else [] if opens_app else list(_WORDS)).parse_args(
+        arguments
+    )
+    try:
+        return _dispatch(options, arguments)
+    except Refusal as error:
+        print(f"{PROGRAM}: {safe(str(error))}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except Exception as error:
+        from ctx_tui.state.repo.logs import log_unexpected
+
+        print(f"{PROGRAM}: {safe(log_unexpected(error))}", file=sys.stderr)
+        return 1
+
+
+def _dispatch(options: argparse.Namespace, arguments: list[str]) -> int:
+    if options.command is None:
+        from ctx_tui.app.tui.launch import launch
+
+        return launch(Path(options.directory), options.theme)
+    from ctx_tui.app.cli.call import Call
+
+    status = options.command.handler(Call(options, arguments)) or 0
+    sys.stdout.flush()
+    return int(status)

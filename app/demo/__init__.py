@@ -1,0 +1,1 @@
+"""A throwaway repo with scripted agents."""

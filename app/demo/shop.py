@@ -1,0 +1,132 @@
+"""The demo's repository: a small shop, with work in every state."""
+
+import os
+import subprocess
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+from pathlib import Path
+
+from ctx_tui.state.actions import artifacts, docs, hosts, mail, policies, proposals, tickets, upkeep
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.lookup import find_work
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo import change, times
+from ctx_tui.state.repo.plan import Actor, Plan
+from ctx_tui.state.repo.workspace import Workspace
+
+RETRY = '''"""Retry a flaky call."""
+
+import time
+
+ATTEMPTS = 5
+
+
+def with_retry(call, base=0.2):
+    for attempt in range(ATTEMPTS):
+        try:
+            return call()
+        except TimeoutError:
+            time.sleep(base * 2**attempt)
+    raise TimeoutError("gave up")
+'''
+_FILES = {
+    "README.md": "# Shop\n\n`tax.rate` is 20 percent.\n\nTotals are worked out in `shop/cart.py`.\n",
+    "Makefile": "test:\n\tpytest\n\nlint:\n\truff check .\n",
+    "shop/tax.py": "def rate():\n    return 20\n",
+    "shop/cart.py": (
+        "from shop.tax import rate\n\n\ndef total(prices):\n    return sum(prices) * (100 + rate()) // 100\n"
+    ),
+    "shop/retry.py": "def with_retry(call):\n    return call()\n",
+    "docs/payments.md": "# Payments\n\nEvery call to the bank goes through `retry.with_retry`.\n",
+}
+
+
+def isolated_environment() -> dict[str, str]:
+    """Neither the user's Git settings nor an agent's variables reach the demo."""
+    kept = {
+        k: v
+        for k, v in os.environ.items()
+        if not k.startswith(("GIT_", "CLAUDE", "CODEX", "GEMINI", "CURSOR", "CTX_"))
+    }
+    return kept | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+
+
+class Shop:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def build(self) -> None:
+        self._write(_FILES)
+        self._git("init", "-q", "-b", "main")
+        self._git("config", "user.name", "you")
+        self._git("config", "user.email", "you@example.invalid")
+        self._do("you", 72, upkeep.init)
+        self._do("you", 72, lambda c: hosts.enable(c, ["claude"]))
+        self._do("you", 72, lambda c: policies.apply_directive(c, "prohibit run git push"))
+        self._commit("Open the shop", 72)
+        self._work()
+        self._write(
+            {
+                "shop/tax.py": "def rate():\n    return 21\n",
+                "billing/invoice.py": "from shop.cart import total\n",
+            }
+        )
+        self._commit("Raise the tax rate, and start on invoices", 1)
+        self._do("you", 1, lambda c: docs.sync(c, [".slate/architecture.md"]))
+        self._do("you", 1, lambda c: docs.mark(c, ["docs/payments.md"]))
+        for note in (self.root / ".ctx/local/undo").iterdir():
+            note.unlink()  # `u` should undo the visitor's actions, not the set-up
+
+    def _work(self) -> None:
+        exit_gate = {"exit_gate": "A timed-out payment is tried five times, with growing pauses."}
+        self._do("builder_1", 50, lambda c: mail.check_in(c, "builder_1", "codex"))
+        self._do(
+            "builder_1", 50, lambda c: tickets.new(c, "Payment retry", agent="builder_1", texts=exit_gate)
+        )
+        self._do("builder_1", 30, lambda c: tickets.new(c, "Invoice totals", agent="helper_1"))
+        log = "context_compass/artifacts/retry_timings.txt"
+        self._write({"shop/retry.py": RETRY, log: "attempt 1  0.2 s\nattempt 2  0.4 s\nattempt 3  0.8 s\n"})
+        self._commit("Retry payments that time out", 27)
+        claim, lines = "The pause doubles after each timeout.", ["shop/retry.py:9-13"]
+        self._do(
+            "builder_1", 27, lambda c: tickets.note(c, find_work(c, "payment_retry"), "FACT", claim, lines)
+        )
+        self._do("builder_1", 27, lambda c: artifacts.link(c, find_work(c, "payment_retry"), log))
+        self._do(
+            "builder_1",
+            26,
+            lambda c: tickets.set_status(c, find_work(c, "payment_retry"), "review", "Tests pass."),
+        )
+        text = (
+            "Calls to the bank are tried five times, and the pause doubles from 0.2 s. Callers "
+            "must not add retries."
+        )
+        self._do(
+            "builder_1",
+            2,
+            lambda c: proposals.new(c, "Retries back off exponentially", text, ["retry.with_retry"]),
+        )
+        self._do("builder_1", 2, lambda c: mail.check_in(c, "builder_1", "codex"))
+        self._do(
+            "builder_1", 2, lambda c: mail.send(c, "helper_1", "Use with_retry for the invoice upload too.")
+        )
+
+    def _do(self, name: str, hours_ago: float, action: Callable[[Context], Plan]) -> None:
+        workspace = Workspace.open(self.root)
+        moment = times.now() - timedelta(hours=hours_ago)
+        change.apply(
+            workspace, action(Context(Reader(workspace), Actor(name, human=name == "you"), now=moment))
+        )
+
+    def _write(self, files: Mapping[str, str]) -> None:
+        for name, text in files.items():
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / name).write_text(text)
+
+    def _commit(self, subject: str, hours_ago: float) -> None:
+        self._git("add", "-A")
+        self._git("commit", "-q", "-m", subject, when=times.stamp(times.now() - timedelta(hours=hours_ago)))
+
+    def _git(self, *arguments: str, when: str = "") -> None:
+        dates = {"GIT_AUTHOR_DATE": when, "GIT_COMMITTER_DATE": when} if when else {}
+        subprocess.run(["git", *arguments], cwd=self.root, env=isolated_environment() | dates, check=True)

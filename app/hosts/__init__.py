@@ -1,0 +1,1 @@
+"""Hook adapters, one per agent host."""

@@ -1,0 +1,47 @@
+"""What the hosts' payloads have in common."""
+
+from ctx_tui.state.hooks.event import RELAYED, Call
+
+Payload = dict[str, object]
+
+_PATH_FIELDS = ("file_path", "notebook_path", "path", "target_file")
+
+
+def text_in(payload: Payload, name: str) -> str:
+    value = payload.get(name)
+    return value if isinstance(value, str) else ""
+
+
+def table_in(payload: Payload, name: str) -> Payload:
+    value = payload.get(name)
+    return value if isinstance(value, dict) else {}
+
+
+def read_call(payload: Payload, kinds: dict[str, str], our_prefix: str) -> Call:
+    """`kinds` maps each kind of call to the names of the host's tools of that kind."""
+    tool, arguments = text_in(payload, "tool_name"), table_in(payload, "tool_input")
+    if tool.startswith(our_prefix):
+        return Call(tool.removeprefix(our_prefix), "ours", arguments)
+    call = Call(
+        tool, next((kind for kind, tools in kinds.items() if tool in tools.split()), "other"), arguments
+    )
+    call.command = text_in(arguments, "command")
+    if call.kind == "shell" and not call.command:
+        call.kind = "other"
+    if call.kind != "other" or any(
+        verb in tool.lower() for verb in ("write", "edit", "delete", "move", "create")
+    ):
+        call.paths = [path for name in _PATH_FIELDS if (path := text_in(arguments, name))]
+    return call
+
+
+def typed_by_user(prompt: str) -> str:
+    """A prompt less all from its first tag to its last. Hosts wrap what hooks and agents inject in tags."""
+    if RELAYED in prompt:
+        return ""
+    lines = prompt.split("\n")
+    tagged = [n for n, line in enumerate(lines) if line.lstrip().startswith("<") or "</" in line]
+    if not tagged:
+        return prompt
+    closed = "</" in lines[tagged[-1]]
+    return "\n".join(lines[: tagged[0]] + (lines[tagged[-1] + 1 :] if closed else []))

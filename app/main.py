@@ -1,0 +1,15 @@
+"""The entry point. It imports only the way in that was asked for: a hook runs before every tool call."""
+
+import sys
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and arguments[2:] in ([], ["--wake"]):
+        from ctx_tui.app.hosts.hook import ADAPTERS, run_hook
+
+        if arguments[1:] and arguments[1] in ADAPTERS:
+            return run_hook(arguments[1], wake=bool(arguments[2:]))
+    from ctx_tui.app.cli.parser import run
+
+    return run(arguments)

@@ -1,0 +1,278 @@
+"""The MCP tools: thin calls into `state`. None of them certifies, approves or changes a policy."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from ctx_tui.state.actions import artifacts, gate, mail, proposals
+from ctx_tui.state.actions import docs as doc_actions
+from ctx_tui.state.actions import tickets as ticket_actions
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.lookup import find_work
+from ctx_tui.state.boards.work import all_work
+from ctx_tui.state.briefing import onboarding
+from ctx_tui.state.details.describe import describe
+from ctx_tui.state.details.knowledge import doc_detail
+from ctx_tui.state.details.plain import plain_lines
+from ctx_tui.state.docs.trust import verification
+from ctx_tui.state.gate.caller import claim_call
+from ctx_tui.state.gate.own_commands import ALWAYS_TOOLS, MCP_SERVER
+from ctx_tui.state.hooks.event import ours_words
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo import change, config
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.plan import Actor, Plan
+from ctx_tui.state.repo.text import decode
+from ctx_tui.state.repo.workspace import Workspace
+
+MAX_WAIT_SECONDS = 40
+
+Json = dict[str, Any]
+
+_INSTRUCTIONS = (
+    "Call onboard first. You cannot edit until the human certifies you: request_certification, then wait."
+)
+_READS = ToolAnnotations(read_only_hint=True)
+
+
+class Session:
+    """One client's calls.
+
+    The hook says which run makes each; without hooks, it is the run that last asked.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.gate_key = ""
+
+    @contextmanager
+    def call(self, tool: str, **arguments: object) -> Iterator[Context]:
+        """`arguments` are the call's text arguments, by which the hook's announcement is recognised."""
+        try:
+            self.gate_key = claim_call(self._workspace.primary, ours_words(tool, arguments)) or self.gate_key
+            caller = next((g for g in Reader(self._workspace).gates() if g.key == self.gate_key), None)
+            root = caller.activity.root if caller else ""
+            workspace = Workspace.open(Path(root)) if os.path.isdir(root) else self._workspace
+            name = str(arguments.get("name") or (caller.agent if caller else "agent"))
+            context = Context(Reader(workspace), Actor(name, human=False), caller)
+            if tool not in ALWAYS_TOOLS:
+                context.require_access()
+            yield context
+        except Refusal as error:
+            raise ToolError(str(error)) from None
+
+    def write(self, tool: str, make_plan: Callable[[Context], Plan], **arguments: object) -> Json:
+        with self.call(tool, **arguments) as context:
+            plan = change.commit(context.workspace, lambda: make_plan(context.renewed()))
+        return {
+            "done": plan.title if plan.edits else "Nothing to change.",
+            "remarks": plan.remarks,
+            **plan.result,
+        }
+
+    async def wait(self, key: str, seconds: float) -> Json:
+        deadline, reader = time.monotonic() + min(seconds, MAX_WAIT_SECONDS), Reader(self._workspace)
+        try:
+            while True:  # in short steps, so that a client's cancellation is heard
+                state, agent, text = await asyncio.to_thread(gate.wait, reader, key, min(0.5, seconds))
+                if state != "pending" or time.monotonic() >= deadline:
+                    return {"id": key, "state": state, "agent": agent, "message": text}
+        except Refusal as error:
+            raise ToolError(str(error)) from None
+
+
+def build_server(workspace: Workspace) -> MCPServer:
+    server, session = (
+        MCPServer(MCP_SERVER, instructions=_INSTRUCTIONS, log_level="WARNING"),
+        Session(workspace),
+    )
+    for add_tools in (_gate_tools, _board_tools, _knowledge_tools):
+        add_tools(server, session)
+    return server
+
+
+def _gate_tools(server: MCPServer, session: Session) -> None:
+    @server.tool(annotations=_READS)
+    def onboard(role: str = "", name: str = "") -> str:
+        """Get your rules, ticket, mail and the attestation to send.
+
+        Call it first, and after every compaction.
+        """
+        with session.call("onboard", role=role, name=name) as context:
+            caller = context.caller
+            known = caller.agent if caller and caller.named else ""
+            return onboarding(
+                context.reader, role or (caller and caller.role) or "engineer", name or known, caller
+            )
+
+    @server.tool()
+    def request_certification(attestation: str, role: str = "", name: str = "") -> Json:
+        """Send the attestation that onboard describes. Then call wait with the id."""
+        given = {"attestation": attestation, "role": role, "name": name}
+        result = session.write(
+            "request_certification", lambda c: gate.request(c, name, role, attestation), **given
+        )
+        with session.call("onboard") as context:
+            session.gate_key = next((g.key for g in context.reader.gates() if g.id == result["id"]), "")
+        return result
+
+    @server.tool(annotations=_READS)
+    async def wait(id: str, seconds: float = MAX_WAIT_SECONDS) -> Json:
+        """Wait for the human's answer to a request or a question.
+
+        While the state is pending, call it again.
+        """
+        return await session.wait(id, seconds)
+
+    @server.tool()
+    async def ask(question: str, options: list[str] | None = None, seconds: float = MAX_WAIT_SECONDS) -> Json:
+        """Ask the human, and wait for the answer. If the state is pending, call wait with the id."""
+        choices = tuple(options or ())
+        asked = await asyncio.to_thread(
+            session.write, "ask", lambda c: gate.ask(c, question, choices), question=question
+        )
+        return await session.wait(asked["id"], seconds)
+
+
+def _board_tools(server: MCPServer, session: Session) -> None:
+    @server.tool(annotations=_READS)
+    def tickets(ticket: str = "") -> str:
+        """List the open tickets, or show one with its notes. A ticket is named by its work item or path."""
+        with session.call("tickets", ticket=ticket) as context:
+            if not ticket:
+                listed = (
+                    f"{w.name} ({w.status}; {', '.join(w.agents) or 'unassigned'})"
+                    for w in all_work(context.boards)
+                )
+                return "\n".join(listed) or "There are no open tickets."
+            work = find_work(context, ticket, own_copy=True)
+            return "\n".join(
+                plain_lines(describe(context.reader, context.reader.quick_snapshot(), work).blocks)
+            )
+
+    @server.tool()
+    def new_ticket(title: str, objective: str = "", exit_gate: str = "") -> Json:
+        """Create a task and its board row, assigned to you."""
+        texts = {"objective": objective, "exit_gate": exit_gate}
+        return session.write(
+            "new_ticket", lambda c: ticket_actions.new(c, title, texts=texts), title=title, **texts
+        )
+
+    @server.tool()
+    def note(ticket: str, type: str, claim: str, evidence: list[str] | None = None, next: str = "") -> Json:
+        """Add a note. Types: FACT (needs evidence, as path:START-END), HYPOTHESIS, UNKNOWN, MEASURE, PLAN,
+        RISK, TRADEOFF, DECISION, and DECISION_REQUEST or BLOCKER to reach the human."""
+
+        def plan(c: Context) -> Plan:
+            return ticket_actions.note(
+                c, find_work(c, ticket, own_copy=True), type, claim, evidence or (), next_step=next
+            )
+
+        return session.write("note", plan, ticket=ticket, type=type, claim=claim, next=next)
+
+    @server.tool()
+    def set_status(ticket: str, status: str, reason: str) -> Json:
+        """Set a ticket to ready, in_progress, blocked or review. Only the human closes it."""
+
+        def plan(c: Context) -> Plan:
+            return ticket_actions.set_status(c, find_work(c, ticket, own_copy=True), status, reason)
+
+        return session.write("set_status", plan, ticket=ticket, status=status, reason=reason)
+
+    @server.tool()
+    def link_artifact(ticket: str, path: str, disposition: str = "") -> Json:
+        """Tie a scratch file or folder to a ticket. Disposition: delete, retain or promote."""
+
+        def plan(c: Context) -> Plan:
+            return artifacts.link(c, find_work(c, ticket, own_copy=True), path, disposition)
+
+        return session.write("link_artifact", plan, ticket=ticket, path=path, disposition=disposition)
+
+    @server.tool()
+    def send_mail(to: str, text: str, ack: bool = False) -> Json:
+        """Message another agent, or `owner` for the human."""
+        return session.write("send_mail", lambda c: mail.send(c, to, text, ack=ack), to=to, text=text)
+
+    @server.tool()
+    def read_mail(name: str = "") -> Json:
+        """Take your messages off the board. Copy what matters into your ticket."""
+        return session.write("read_mail", lambda c: mail.read(c, c.actor.name)[0], name=name)
+
+
+def _knowledge_tools(server: MCPServer, session: Session) -> None:
+    @server.tool(annotations=_READS)
+    def docs(view: Literal["", "status", "read", "diff", "watches"] = "", doc: str = "") -> Json:
+        """How far each doc can be trusted (status, the default), the layer's text in read order (read), what
+        broke (diff), or watches to add (watches). Rely only on docs that are fresh."""
+        with session.call("docs", view=view, doc=doc) as context:
+            judge, settings = doc_actions.fresh_judge(context), config.load(context.reader.primary)
+            paths = judge.select(settings, [doc]) if doc else judge.paths(settings)
+            if view == "watches":
+                return {"docs": doc_actions.add_watches(context, paths)[1]}
+            listed = []
+            for judged in judge.judge(paths, []):
+                entry = verification(judge, judged) | {"reason": judged.reason}
+                if view == "read" and (judged.layer or doc):
+                    entry["contents"] = decode(judge.tree.read(judged.path) or b"")
+                if view == "diff" and judged.needs_attention:
+                    entry["diff"] = "\n".join(plain_lines(doc_detail(judge.tree, judged).blocks))
+                listed.append(entry)
+            return {"docs": listed}
+
+    @server.tool()
+    def sync_docs(add_watches: bool = False) -> Json:
+        """Rewrite the docs' generated facts, or add the proposed watches. This vouches for no claim."""
+        return session.write(
+            "sync_docs", lambda c: doc_actions.add_watches(c, ())[0] if add_watches else doc_actions.sync(c)
+        )
+
+    @server.tool()
+    def mark_doc(doc: str, line: int | None = None) -> Json:
+        """Vouch for a doc, or for the claim at one line, once you have read it against the code. It is
+        labelled as an agent's vouch."""
+
+        def plan(c: Context) -> Plan:
+            return doc_actions.mark(
+                c, doc_actions.fresh_judge(c).select(config.load(c.reader.primary), [doc]), line
+            )
+
+        return session.write("mark_doc", plan, doc=doc)
+
+    @server.tool()
+    def update_focus(current_focus: str, landmines: str | None = None) -> Json:
+        """Replace what the next agent reads first: the work in flight, and optionally its traps."""
+        given = {"current_focus": current_focus, "landmines": landmines}
+        return session.write(
+            "update_focus", lambda c: doc_actions.update_focus(c, current_focus, landmines), **given
+        )
+
+    @server.tool()
+    def append_decision(
+        decision: str, rationale: str, trade_off: str = "", revisit_trigger: str = ""
+    ) -> Json:
+        """Add an entry to the decision log."""
+        given = {
+            "decision": decision,
+            "rationale": rationale,
+            "trade_off": trade_off,
+            "revisit_trigger": revisit_trigger,
+        }
+        return session.write(
+            "append_decision", lambda c: doc_actions.append_decision(c, *given.values()), **given
+        )
+
+    @server.tool()
+    def propose(title: str, text: str, evidence: list[str]) -> Json:
+        """Offer a lasting statement about the project for the human's review. Evidence: paths, path:START-END
+        or symbols."""
+        return session.write(
+            "propose", lambda c: proposals.new(c, title, text, evidence), title=title, text=text
+        )

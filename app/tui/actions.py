@@ -1,0 +1,338 @@
+"""The one table of actions. Bindings, footer, help, palette and the key reference all come from it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ctx_tui.app.tui.views import VIEWS
+from ctx_tui.state.boards.model import Artifact, Message, RosterRow
+from ctx_tui.state.boards.work import Work
+from ctx_tui.state.code.pins import State
+from ctx_tui.state.docs.model import CheckedClaim, Doc, Freshness
+from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.prompts import Prompt
+from ctx_tui.state.inbox import is_for_human, waiting_for
+from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.policy.store import Policy
+from ctx_tui.state.snapshot import Snapshot
+
+Obstacle = Callable[[Any, Snapshot], str]
+"""Why an action cannot be taken on a subject now. Empty if it can."""
+
+
+@dataclass(frozen=True)
+class Move:
+    """Changes what is shown, never a file."""
+
+    keys: str
+    action: str
+    help: str
+    in_palette: bool = False
+
+
+@dataclass(frozen=True)
+class Action:
+    """Opens the preview of the form with the same id."""
+
+    id: str
+    key: str
+    label: str
+    help: str
+    subjects: tuple[type, ...] = ()
+    """Empty if it needs no item."""
+    obstacle: Obstacle = lambda subject, snapshot: ""
+    batch: bool = False
+    offered: Callable[[Any, Snapshot], object] = lambda subject, snapshot: True
+    """Whether the footer shows it, when it is available."""
+
+
+def _never(subject: object, snapshot: Snapshot) -> bool:
+    return False
+
+
+def _writable(work: Work, snapshot: Snapshot) -> str:
+    if work.ticket and work.ticket.agile:
+        return "it carries Agile metadata, which an edit would invalidate"
+    return snapshot.boards.read_only
+
+
+def _open_work(work: Work, snapshot: Snapshot) -> str:
+    return (
+        f"it is in {work.ticket.shelf}/" if work.ticket and work.ticket.shelf else _writable(work, snapshot)
+    )
+
+
+def _open_ticket(work: Work, snapshot: Snapshot) -> str:
+    return _open_work(work, snapshot) if work.ticket else "its ticket file is missing"
+
+
+def _shelved(work: Work, snapshot: Snapshot) -> str:
+    return _writable(work, snapshot) if work.ticket and work.ticket.shelf else "it is not closed or parked"
+
+
+def _waits_for(*kinds: str) -> Callable[[Work, Snapshot], bool]:
+    return lambda work, _: waiting_for(work) in kinds
+
+
+def _state_in(*states: str) -> Obstacle:
+    return lambda gate, _: "" if gate.state in states else f"it is {gate.state}"
+
+
+def _prompt_is(kind: str) -> Obstacle:
+    reasons = {
+        "notice": "only the agent's own terminal can answer",
+        "question": "it is a question; r answers it",
+    }
+    return lambda prompt, _: (
+        "" if prompt.kind == kind else reasons.get(prompt.kind, "a allows it and x denies it")
+    )
+
+
+def _undecided(proposal: Proposal, snapshot: Snapshot) -> str:
+    return "" if proposal.is_open else f"it is already {proposal.status}"
+
+
+def _approvable(proposal: Proposal, snapshot: Snapshot) -> str:
+    return _undecided(proposal, snapshot) or (
+        snapshot.verdicts.evidence.get(proposal.id, "") if snapshot.verdicts else ""
+    )
+
+
+def suspects_of(subject: Doc | CheckedClaim) -> tuple[CheckedClaim, ...]:
+    return subject.suspects if isinstance(subject, Doc) else (subject,)
+
+
+def _vouchable(subject: Doc | CheckedClaim, snapshot: Snapshot) -> str:
+    gone = (v.reason for claim in suspects_of(subject) for v in claim.suspect if v.state is State.GONE)
+    return next(gone, "it cites nothing" if subject.status is Freshness.UNCHECKED else "")
+
+
+def _has_moved(subject: Doc | CheckedClaim, snapshot: Snapshot) -> str:
+    states = {verdict.state for claim in suspects_of(subject) for verdict in claim.suspect}
+    return "" if states & {State.GONE, State.MOVED} else "nothing that it cites has moved"
+
+
+def _has_facts(doc: Doc, snapshot: Snapshot) -> str:
+    return (
+        ""
+        if doc.layer and doc.layer.generated
+        else "it has no generated facts; edit it with e, or vouch with v"
+    )
+
+
+def _in_git(subject: object, snapshot: Snapshot) -> str:
+    return "" if snapshot.in_git else "this is not a Git repository; run `git init` first"
+
+
+_DOCS = (Doc, CheckedClaim)
+_CAN_CERTIFY = _state_in("pending", "uncertified", "revoked", "rejected")
+
+ACTIONS = (
+    Action("certify", "c", "certify", "Let an agent edit, and check it in", (Gate,), _CAN_CERTIFY),
+    Action(
+        "reject", "x", "reject", "Refuse an agent's request", (Gate,), _state_in("pending", "uncertified")
+    ),
+    Action("revoke", "x", "revoke", "Take an agent's certification away", (Gate,), _state_in("certified")),
+    Action("allow", "a", "allow", "Grant a permission prompt", (Prompt,), _prompt_is("permission")),
+    Action("deny", "x", "deny", "Refuse a permission prompt", (Prompt,), _prompt_is("permission")),
+    Action("answer_question", "r", "answer", "Answer an agent's question", (Prompt,), _prompt_is("question")),
+    Action("accept", "a", "accept", "Close tickets", (Work,), _open_work, True, _waits_for("accept")),
+    Action(
+        "send_back",
+        "x",
+        "send back",
+        "Return a ticket, with a reason",
+        (Work,),
+        _open_work,
+        False,
+        _waits_for("accept"),
+    ),
+    Action(
+        "answer",
+        "r",
+        "answer",
+        "Record a decision on a ticket",
+        (Work,),
+        _open_work,
+        False,
+        _waits_for("answer", "decide"),
+    ),
+    Action("approve", "a", "approve", "Approve proposals", (Proposal,), _approvable, True),
+    Action("reject_proposal", "x", "reject", "Reject proposals", (Proposal,), _undecided, True),
+    Action(
+        "sync",
+        "s",
+        "sync",
+        "Rewrite a doc's generated facts",
+        (Doc,),
+        _has_facts,
+        True,
+        lambda doc, _: doc.needs_sync,
+    ),
+    Action(
+        "vouch",
+        "v",
+        "vouch",
+        "Vouch for a doc or one claim",
+        _DOCS,
+        _vouchable,
+        False,
+        lambda doc, _: suspects_of(doc) or not doc.needs_sync,
+    ),
+    Action("rewrite", "w", "rewrite", "Point citations at where their targets moved", _DOCS, _has_moved),
+    Action(
+        "hand_off",
+        "t",
+        "ticket",
+        "Hand suspect claims to an agent",
+        _DOCS,
+        lambda d, _: "" if suspects_of(d) else "no claim is suspect",
+    ),
+    Action(
+        "reply",
+        "r",
+        "reply",
+        "Answer a message to you",
+        (Message,),
+        lambda m, s: "" if is_for_human(m.recipient, s) else f"it is for {m.recipient}; m writes a new one",
+    ),
+    Action("dismiss", "x", "dismiss", "Take a message off the board", (Message,)),
+    Action("reopen", "o", "reopen", "Reopen a closed or parked ticket", (Work,), _shelved),
+    Action(
+        "message",
+        "m",
+        "message",
+        "Write to an agent",
+        offered=lambda s, _: isinstance(s, (Gate, Work, Message, RosterRow)),
+    ),
+    Action("assign", "A", "assign", "Give a ticket to an agent", (Work,), _open_work),
+    Action("prioritise", "p", "priority", "Change a ticket's priority", (Work,), _open_ticket),
+    Action("park", "P", "park", "Move a ticket to the backlog", (Work,), _open_ticket),
+    Action("disposition", "d", "disposition", "Say what becomes of an artifact", (Artifact,)),
+    Action("remove_policy", "x", "remove", "Remove a policy or the premise", (Policy,)),
+    Action(
+        "directive",
+        ":",
+        "directive",
+        "Set the premise or a policy",
+        offered=lambda s, _: isinstance(s, Policy),
+    ),
+    Action(
+        "sync_all",
+        "S",
+        "sync all",
+        "Rewrite every doc's generated facts",
+        (),
+        _in_git,
+        False,
+        lambda s, snapshot: isinstance(s, Doc) and sum(d.needs_sync for d in snapshot.docs) > 1,
+    ),
+    Action(
+        "repair",
+        "f",
+        "repair",
+        "Fix the problems that have one right answer",
+        offered=lambda s, snapshot: hasattr(s, "code") and snapshot.verdicts and snapshot.verdicts.repairable,
+    ),
+    Action(
+        "new_ticket",
+        "n",
+        "new ticket",
+        "Create a ticket",
+        offered=lambda s, snapshot: s is None and snapshot.boards.folder,
+    ),
+    Action(
+        "init",
+        "i",
+        "set up",
+        "Set up boards, roles, docs layer and config",
+        (),
+        _in_git,
+        False,
+        lambda _, snapshot: not snapshot.boards.folder,
+    ),
+    Action("undo", "u", "undo", "Take back your last action", offered=_never),
+    Action("migrate", "", "migrate", "Move old boards into regions", offered=_never),
+    Action("upgrade", "", "upgrade", "Update the files that ctx-tui ships", offered=_never),
+)
+
+MOVES = (
+    *(Move(view.key, f"open('{view.id}')", f"Show {view.title}", True) for view in VIEWS.values()),
+    Move("j,down", "step(1)", "Down"),
+    Move("k,up", "step(-1)", "Up"),
+    Move("g,home", "step(-1000000)", "To the top"),
+    Move("G,end", "step(1000000)", "To the bottom"),
+    Move("pagedown", "page(1)", "A page down"),
+    Move("pageup", "page(-1)", "A page up"),
+    Move("J", "scroll_detail(3)", "Scroll the detail down"),
+    Move("K", "scroll_detail(-3)", "Scroll the detail up"),
+    Move("l,right,tab", "cycle(1)", "Next pane"),
+    Move("h,left,shift+tab", "cycle(-1)", "Previous pane"),
+    Move("enter", "zoom", "Read the detail at full size"),
+    Move("escape", "back_out", "Back out; clear the filter or selection"),
+    Move("space", "select", "Select several"),
+    Move("/", "filter", "Filter this pane", True),
+    Move("e", "edit", "Open in your editor, at the line", True),
+    Move("y", "copy", "Copy the path or id", True),
+    Move("R", "reload", "Read everything again", True),
+    Move("", "switch_theme", "Switch between dark and light", True),
+    Move("?", "help", "Show the keys", True),
+    Move("ctrl+p", "command_palette", "Find any action by name"),
+    Move("q,ctrl+c", "quit", "Quit", True),
+)
+
+_NOUNS = {
+    Gate: "an agent",
+    Prompt: "a prompt",
+    Work: "a ticket",
+    Proposal: "a proposal",
+    Doc: "a doc",
+    Message: "a message",
+    Artifact: "an artifact",
+    Policy: "a policy",
+}
+
+
+def why_not(action: Action, subjects: Sequence[object], snapshot: Snapshot) -> str:
+    if not action.subjects:
+        return action.obstacle(None, snapshot)
+    if not subjects or not all(isinstance(subject, action.subjects) for subject in subjects):
+        return f"it needs {_NOUNS[action.subjects[0]]}" + ", and only those selected" * (len(subjects) > 1)
+    if len(subjects) > 1 and not action.batch:
+        return "it takes one item at a time; esc clears the selection"
+    return next((reason for subject in subjects if (reason := action.obstacle(subject, snapshot))), "")
+
+
+def choose(key: str, subjects: Sequence[object], snapshot: Snapshot) -> Action | str:
+    """The action that a key means here, or why it means none."""
+    bound = [action for action in ACTIONS if action.key == key]
+    fitting = [a for a in bound if not a.subjects or (subjects and isinstance(subjects[0], a.subjects))]
+    if not fitting:
+        nouns = list(dict.fromkeys(_NOUNS[action.subjects[0]] for action in bound))
+        return (
+            f"{key} works on {' or '.join(filter(None, (', '.join(nouns[:-1]), nouns[-1])))}. "
+            f"Move the cursor to one."
+        )
+    available = (action for action in fitting if not why_not(action, subjects, snapshot))
+    return next(
+        available, f"Cannot {fitting[0].label}: {why_not(fitting[0], subjects, snapshot).rstrip('.')}."
+    )
+
+
+def on_offer(subjects: Sequence[object], snapshot: Snapshot) -> list[Action]:
+    first = subjects[0] if subjects else None
+    return [a for a in ACTIONS if a.key and not why_not(a, subjects, snapshot) and a.offered(first, snapshot)]
+
+
+def key_reference() -> dict[str, list[tuple[str, str]]]:
+    """Each group of keys with what they do."""
+    meanings: dict[str, list[str]] = {}
+    for action in ACTIONS:
+        meanings.setdefault(action.key or "palette", []).append(action.help)
+    return {
+        "Decide": [
+            (key, "; ".join([first, *(h[0].lower() + h[1:] for h in rest)]))
+            for key, (first, *rest) in meanings.items()
+        ],
+        "Move and look": [(move.keys.replace(",", " ") or "palette", move.help) for move in MOVES],
+    }

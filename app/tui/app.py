@@ -1,0 +1,301 @@
+"""The app: it keeps the dashboard fed, and turns keys into moves and previews."""
+
+import asyncio
+import os
+import subprocess
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from typing import Any, ClassVar
+
+from textual import events
+from textual.app import App, SuspendNotSupported, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.screen import Screen
+from textual.theme import Theme
+
+from ctx_tui.app.tui import bars
+from ctx_tui.app.tui.actions import ACTIONS, MOVES, Action, choose, why_not
+from ctx_tui.app.tui.dashboard import Dashboard
+from ctx_tui.app.tui.views import PANES, VIEWS, rows_of
+from ctx_tui.state.details.describe import describe, file_to_open, place_of
+from ctx_tui.state.inbox import inbox
+from ctx_tui.state.live import Live
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo import change
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.text import one_line, safe
+from ctx_tui.state.snapshot import Snapshot
+from ctx_tui.widgets.look import DARK, DARK_LOOK, LIGHT, LIGHT_LOOK, PLAIN_LOOK
+from ctx_tui.widgets.row import Row
+
+_PUSH_TITLE, _POP_TITLE = "\x1b[22;0t", "\x1b[23;0t"
+_SETTLE_SECONDS = 0.4
+"""After someone else removes the item under the cursor, a key this soon was meant for that item."""
+
+
+def _theme(name: str, colours: dict[str, str]) -> Theme:
+    return Theme(
+        f"ctx-{name}",
+        colours["accent"],
+        warning=colours["warn"],
+        error=colours["bad"],
+        success=colours["good"],
+        foreground=colours["foreground"],
+        background=colours["background"],
+        surface=colours["surface"],
+        panel=colours["panel"],
+        dark=name == "dark",
+        variables={"frame": colours["border"], "faint": colours["muted"]},
+    )
+
+
+class SnapshotRead(Message):
+    def __init__(self, snapshot: Snapshot, rows: dict[str, list[Row]], blocking: dict[str, str]) -> None:
+        super().__init__()
+        self.snapshot, self.rows, self.blocking = snapshot, rows, blocking
+
+
+class CtxApp(App[None]):
+    CSS_PATH = "app.tcss"
+    # With priority, keys are handled strictly in the order they were typed.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(move.keys, move.action, move.help, priority=True) for move in MOVES if move.keys),
+        *(Binding(key, f"act({key!r})", priority=True) for key in {action.key for action in ACTIONS} if key),
+    ]
+
+    def __init__(self, reader: Reader, first: Snapshot, theme: str = "dark", notice: str = "") -> None:
+        super().__init__()
+        for name, colours in (("dark", DARK), ("light", LIGHT)):
+            self.register_theme(_theme(name, colours))
+        self.theme = f"ctx-{theme}"
+        self.reader, self.dashboard = reader, Dashboard(first, notice)
+        self._live = Live(reader, first, lambda snapshot: self.post_message(self._read(snapshot)), self._warn)
+        self._first = self._read(first)
+        self._blocking = set(self._first.blocking)
+        self._described: tuple[object, ...] = ()
+        self._describing = False
+        self._displaced_at = 0.0
+        self._settled: set[str] = set()
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.dashboard
+
+    def on_mount(self) -> None:
+        self._write_to_terminal(_PUSH_TITLE)
+        self._apply_look()
+        self.on_snapshot_read(self._first)
+        self.call_after_refresh(self._live.start)
+
+    def on_unmount(self) -> None:
+        self._live.stop()
+
+    def exit(self, *args: Any, **kwargs: Any) -> None:
+        self._write_to_terminal(_POP_TITLE)
+        super().exit(*args, **kwargs)
+
+    async def on_event(self, event: events.Event) -> None:
+        if self.dashboard.typing_filter and isinstance(event, (events.Key, events.Paste)):
+            self.dashboard.type_in_filter(event)
+        else:
+            await super().on_event(event)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """A dialog has the keys to itself."""
+        return self.screen is self.dashboard or action in ("focus_next", "focus_previous")
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        subjects, snapshot = self.dashboard.subjects, self.dashboard.snapshot
+        for action in ACTIONS:
+            reason = why_not(action, subjects, snapshot)
+            about = f"Unavailable: {reason}" if reason else f"Key: {action.key}" * bool(action.key)
+            title = f"{action.label.capitalize()}: {action.help[0].lower()}{action.help[1:]}"
+            run = (
+                partial(self._say, f"Cannot {action.label}: {reason}.")
+                if reason
+                else partial(self._preview, action)
+            )
+            yield SystemCommand(title, safe(about).replace("[", "("), run, discover=not reason)
+        for move in (move for move in MOVES if move.in_palette):
+            about = f"Key: {move.keys.partition(',')[0]}" * bool(move.keys)
+            yield SystemCommand(move.help, about, partial(self.run_action, move.action))
+
+    def _read(self, snapshot: Snapshot) -> SnapshotRead:
+        """Runs off the UI thread."""
+        rows = {view.id: rows_of(view, snapshot, self.reader) for view in (*PANES, self.dashboard.view)}
+        return SnapshotRead(
+            snapshot, rows, {item.id: item.title for item in inbox(snapshot) if item.blocks_agent}
+        )
+
+    def _warn(self, text: str) -> None:
+        self.dashboard.warning = text
+        self.call_later(self.dashboard.redraw)
+
+    def on_snapshot_read(self, message: SnapshotRead) -> None:
+        before = self.dashboard.pane.current
+        self.dashboard.show(message.snapshot, message.rows)
+        after = self.dashboard.pane.current
+        if before and after and before.id != after.id and before.id not in self._settled:
+            self._displaced_at = time.monotonic()
+        if message.blocking.keys() - self._blocking:
+            self.bell()
+        self._blocking = set(message.blocking)
+        waiting = len(message.rows["inbox"])
+        title = f"({waiting}) " * bool(waiting) + f"ctx-tui · {safe(one_line(message.snapshot.name))}"
+        if title != self.title:
+            self.title = title
+            self._write_to_terminal(f"\x1b]2;{title}\x1b\\")
+
+    def on_dashboard_moved(self) -> None:
+        if not self._describing:
+            self._describing = True
+            self.run_worker(self._describe())
+
+    async def _describe(self) -> None:
+        """One detail is read at a time, and only the latest item's, however fast the cursor moves."""
+        board = self.dashboard
+        try:
+            while True:
+                row, snapshot = board.pane.current, board.snapshot
+                if self._described == (wanted := (row and row.id, id(snapshot), board.view.id, board.look)):
+                    return
+                self._described = wanted
+                detail = (
+                    await asyncio.to_thread(describe, self.reader, snapshot, row.subject)
+                    if row
+                    else bars.empty_detail(snapshot)
+                )
+                if row is board.pane.current or (
+                    row and board.pane.current and row.id == board.pane.current.id
+                ):
+                    board.detail.show(detail, row.id if row else "")
+        finally:
+            self._describing = False
+
+    async def action_act(self, key: str) -> None:
+        chosen = choose(key, self.dashboard.subjects, self.dashboard.snapshot)
+        if isinstance(chosen, str):
+            self._say(chosen)
+        elif chosen.subjects and time.monotonic() - self._displaced_at < _SETTLE_SECONDS:
+            self._say("That item has just gone. Check the cursor, then press the key again.")
+        else:
+            await self._preview(chosen)
+
+    async def _preview(self, action: Action) -> None:
+        from ctx_tui.app.tui.forms import form_for
+        from ctx_tui.app.tui.preview import Preview
+
+        board = self.dashboard
+        rows = board.pane.chosen
+        form = form_for(action.id, board.subjects, board.snapshot)
+        names = ", ".join(row.title.lstrip("└ ") for row in rows) if action.subjects else ""
+        about = (
+            partial(describe, self.reader, board.snapshot, rows[0].subject)
+            if form.with_detail and len(rows) == 1
+            else None
+        )
+        preview = Preview(f"{action.label.capitalize()} {names}", form, self.reader, board.look, about)
+        self._settled = {row.id for row in rows}
+        self.clear_notifications()
+        await self.push_screen(preview, self._written)
+
+    def _written(self, plan: Plan | None) -> None:
+        if plan is not None:
+            self.dashboard.pane.selected.clear()
+            self._live.refresh(frozenset(str(edit.path) for edit in plan.edits))
+            undo = " Undo with u." * (plan.recorded and plan.kind != "undo")
+            done = "There was nothing to change." if change.is_empty(plan) else f"✓ {plan.title}.{undo}"
+            self.notify(safe(done), markup=False, timeout=3)
+
+    def _say(self, text: str) -> None:
+        self.clear_notifications()
+        self.notify(safe(text), severity="warning", markup=False)
+
+    def action_open(self, name: str) -> None:
+        self.dashboard.open(VIEWS[name])
+        if VIEWS[name] not in PANES:
+            self._live.refresh(frozenset())
+
+    def action_cycle(self, step: int) -> None:
+        view = self.dashboard.view
+        self.dashboard.open(PANES[(PANES.index(view) + step) % len(PANES)] if view in PANES else PANES[0])
+
+    def action_step(self, lines: int) -> None:
+        self._displaced_at = 0
+        self.dashboard.step(lines)
+
+    def action_page(self, pages: int) -> None:
+        board = self.dashboard
+        board.step(pages * max((board.detail if board.zoomed else board.pane).size.height - 1, 1))
+
+    def action_scroll_detail(self, lines: int) -> None:
+        self.dashboard.detail.scroll_relative(y=lines, animate=False)
+
+    def action_zoom(self) -> None:
+        self.dashboard.toggle_class("-zoomed")
+        self.dashboard.redraw()
+
+    def action_back_out(self) -> None:
+        self.dashboard.back_out()
+
+    def action_select(self) -> None:
+        self.dashboard.pane.toggle_selection()
+        self.dashboard.redraw()
+
+    def action_filter(self) -> None:
+        self.dashboard.remove_class("-zoomed")
+        self.dashboard.typing_filter = True
+        self.dashboard.pane.filter("")
+        self.dashboard.redraw()
+
+    def action_reload(self) -> None:
+        self._live.refresh()
+
+    def action_switch_theme(self) -> None:
+        self.theme = "ctx-light" if self.current_theme.dark else "ctx-dark"
+        self._apply_look()
+
+    async def action_help(self) -> None:
+        from ctx_tui.app.tui.help import Help
+
+        await self.push_screen(Help(self.dashboard.look))
+
+    async def action_edit(self) -> None:
+        from ctx_tui.app.tui.outside import editor_command
+
+        row = self.dashboard.pane.current
+        place = place_of(self.dashboard.snapshot, row.subject) if row else None
+        try:
+            if row is None or place is None:
+                raise Refusal("This has no file to open.")
+            path = await asyncio.to_thread(file_to_open, self.reader, row.subject, place)
+            command = await asyncio.to_thread(editor_command, path, place.line, os.environ)
+            with self.suspend(), suppress(KeyboardInterrupt, OSError):
+                subprocess.run(command, cwd=self.reader.workspace.root)
+        except (Refusal, SuspendNotSupported) as error:
+            self._say(str(error))
+
+    def action_copy(self) -> None:
+        from ctx_tui.app.tui.outside import copy_with_system_tool
+
+        if text := "\n".join(self._reference(row) for row in self.dashboard.pane.chosen):
+            self.copy_to_clipboard(text)
+            self.run_worker(partial(copy_with_system_tool, text), thread=True)
+            self.notify(f"Copied {safe(text)}", markup=False, timeout=2)
+
+    def _reference(self, row: Row) -> str:
+        place = place_of(self.dashboard.snapshot, row.subject)
+        path = place.path + f":{place.line}" * (place.line > 1) if place else row.title
+        return str(getattr(row.subject, "id", path))
+
+    def _apply_look(self) -> None:
+        self.dashboard.set_look(
+            PLAIN_LOOK if self.no_color else DARK_LOOK if self.current_theme.dark else LIGHT_LOOK
+        )
+
+    def _write_to_terminal(self, sequence: str) -> None:
+        if self._driver is not None and not self.is_headless:
+            self._driver.write(sequence)

@@ -1,0 +1,101 @@
+"""What the status line, the strip and the footer say."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from ctx_tui.app.tui.actions import on_offer
+from ctx_tui.app.tui.views import PANES, View
+from ctx_tui.state.details.blocks import Detail, fields
+from ctx_tui.state.details.blocks import Text as Paragraph
+from ctx_tui.state.details.describe import place_of
+from ctx_tui.state.docs.model import Freshness
+from ctx_tui.state.repo.text import one_line, safe, shorten
+from ctx_tui.state.snapshot import Snapshot
+from ctx_tui.widgets.look import Look
+
+_GRAVE = ("unreadable", "damaged", "short-row", "backend", "journal", "git", "shared-file")
+
+
+def status_line(snapshot: Snapshot, waiting: int, look: Look, *, narrow: bool) -> tuple[list[Text], Text]:
+    def counted(label: str, *parts: tuple[int, str, str]) -> Text:
+        shown = [Text(f"{number} {word}".strip(), look.tone(tone)) for number, word, tone in parts if number]
+        return Text.assemble(
+            (f"{label} ", look.tone("muted")), Text(", ").join(shown[: 1 if narrow else None]) or "0"
+        )
+
+    gates = Counter(gate.state for gate in snapshot.gates if gate.presence(snapshot.at) != "gone")
+    others = gates.total() - gates["pending"] - gates["certified"]
+    docs = Counter(doc.status for doc in snapshot.docs)
+    stale, verify = docs[Freshness.STALE], docs[Freshness.NEEDS_VERIFICATION]
+    sound = [(docs[Freshness.FRESH], "fresh", "good"), (docs[Freshness.UNCHECKED], "unchecked", "muted")]
+    grave = any(not problem.warning for problem in snapshot.problems)
+    right = [
+        Text(f"{waiting} waiting", look.tone("warn" if waiting else "good", bold=bool(waiting))),
+        counted(
+            "agents",
+            (gates["pending"], "pending", "warn"),
+            (gates["certified"], "certified", "good"),
+            (others, "uncertified", "muted"),
+        ),
+        counted("docs", (stale, "stale", "bad"), (verify, "to verify", "warn"), *sound * (not stale + verify))
+        if snapshot.verdicts
+        else Text("docs …", look.tone("muted")),
+        counted("problems", (len(snapshot.problems), "", "bad" if grave else "warn")),
+    ]
+    name = Text(safe(snapshot.name), look.tone("accent", bold=True))
+    branch = Text(safe(snapshot.branch or "no Git"), look.tone("muted"))
+    return [name, branch], Text("  " if narrow else "   ").join(right)
+
+
+def alert_line(snapshot: Snapshot, warning: str, look: Look) -> list[Text]:
+    """What makes the screen itself less than the whole truth."""
+    grave = [problem for problem in snapshot.problems if problem.code in _GRAVE]
+    text = warning
+    if grave and not warning:
+        more = f" (+{len(grave) - 1}, press 9)" * (len(grave) > 1)
+        text = f"{grave[0].path.rpartition('/')[2]}:{grave[0].line}{more}  {grave[0].message}"
+    return [Text(f"! {safe(one_line(text))}", look.tone("bad"))] if text else []
+
+
+def pane_strip(current: View, waiting: dict[str, int], look: Look) -> list[Text]:
+    pieces = []
+    for view in PANES:
+        style = look.cursor + look.tone("accent", bold=True) if view is current else look.tone("muted")
+        dot = "•" if waiting[view.id] else " "
+        pieces.append(Text.assemble((f"{view.key} {view.short}", style), (dot, look.tone("warn"))))
+    return pieces
+
+
+def hints(look: Look, *pairs: tuple[str, str]) -> list[Text]:
+    return [Text.assemble((key, look.tone("accent", bold=True)), f" {label}") for key, label in pairs]
+
+
+def footer(
+    subjects: Sequence[object], snapshot: Snapshot, look: Look, *, can_go_back: bool
+) -> tuple[list[Text], Text]:
+    keys = [(action.key, action.label) for action in on_offer(subjects, snapshot)]
+    keys += [("esc", "back")] * can_go_back
+    keys += [("e", "edit")] * bool(subjects and place_of(snapshot, subjects[0]))
+    return hints(look, *keys, ("/", "filter")), Text("  ").join(hints(look, ("?", "help"), ("q", "quit")))
+
+
+def empty_detail(snapshot: Snapshot) -> Detail:
+    """With no item to show, explain the app and the next step."""
+    about = Paragraph("ctx-tui shows what coding agents are waiting for, and lets you settle it here.")
+    demo = ("ctx-tui demo", "try it on a throwaway repository")
+    if not snapshot.in_git and not snapshot.boards.folder:
+        steps = fields(("ctx-tui -C DIR", "open a repository"), ("git init", "make this folder one"), demo)
+        return Detail(
+            "Not a Git repository",
+            (about, Paragraph(f"{shorten(snapshot.name, 60)} is not in a Git repository.", "warn"), steps),
+        )
+    setup = [("i", "set up boards, roles and the docs layer, after a preview")] * (not snapshot.boards.folder)
+    hooks = [("ctx-tui agent enable HOST", "gate claude, codex, gemini or cursor")] * (
+        not snapshot.config.hosts
+    )
+    steps = fields(
+        *setup, *hooks, ("6", "see which docs still match the code"), ("n", "create a ticket"), demo
+    )
+    return Detail("Nothing is set up here yet" if setup else "All clear", (about, steps))

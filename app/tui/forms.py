@@ -1,0 +1,186 @@
+"""For each action: what it asks the human, and the plan that the answers make."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ctx_tui.app.tui.actions import suspects_of
+from ctx_tui.state.actions import artifacts, docs, gate, mail, policies, proposals, review, tickets, upkeep
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.boards.model import Message, RosterRow
+from ctx_tui.state.boards.work import Work
+from ctx_tui.state.docs.model import CheckedClaim, Doc
+from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.policy.grammar import get_directive_metadata
+from ctx_tui.state.policy.store import PREMISE, DirectiveConflict, Policy
+from ctx_tui.state.repo import change
+from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.snapshot import Snapshot
+
+REPAIR = "policy.repair"
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str
+    value: str = ""
+    suggestions: Sequence[str] = ()
+    tick: bool = False
+    """A checkbox, whose value is "yes" or ""."""
+
+
+@dataclass(frozen=True)
+class Form:
+    plan: Callable[[Context, Mapping[str, str]], Plan]
+    fields: Sequence[Field] = ()
+    with_detail: bool = False
+    """The item's detail says more than the plan's diff, so the preview shows both."""
+
+
+def _agent_field(snapshot: Snapshot, label: str, value: str = "") -> Field:
+    names = (*(g.agent for g in reversed(snapshot.gates)), *(row.key for row in snapshot.boards.roster))
+    return Field("agent", label, value, list(dict.fromkeys(names)))
+
+
+def _certify(shown: Gate) -> Form:
+    def plan(context: Context, values: Mapping[str, str]) -> Plan:
+        suffices = bool(values["suffices"]) if "suffices" in values else None
+        return gate.certify(context, shown, values.get("name", ""), attestation_suffices=suffices)
+
+    name = [Field("name", "Name", shown.agent)] * (not shown.named)
+    tick = Field(
+        "suffices",
+        "After a compaction, a new attestation is enough",
+        "yes" * shown.attestation_suffices,
+        tick=True,
+    )
+    return Form(plan, [*name, *[tick] * bool(shown.activity.mode)], with_detail=True)
+
+
+def _accept(works: Sequence[Work], snapshot: Snapshot) -> Form:
+    paths = review.deletable(snapshot.boards, works)
+    ticks = [Field(f"delete {path}", f"Delete {path}", tick=True) for path in paths]
+    return Form(
+        lambda c, v: review.accept(c, works, v["text"], [path for path in paths if v[f"delete {path}"]]),
+        [*ticks, Field("text", "Summary (optional)")],
+    )
+
+
+def _message(subject: object, snapshot: Snapshot) -> Form:
+    match subject:
+        case Gate(agent=name) | RosterRow(key=name) | Work(agents=[name, *_]) | Message(recipient=name):
+            recipient = name
+        case _:
+            recipient = ""
+    fields = [_agent_field(snapshot, "To", recipient), Field("text", "Message")]
+    return Form(lambda c, v: mail.send(c, v["agent"], v["text"]), fields[::-1] if recipient else fields)
+
+
+def _vouch(subject: Doc | CheckedClaim) -> Form:
+    path, key = (subject.path, "") if isinstance(subject, Doc) else (subject.doc, subject.claim.key)
+    return Form(lambda c, v: docs.mark(c, [path], key=key), with_detail=True)
+
+
+def _directive(snapshot: Snapshot) -> Form:
+    def plan(context: Context, values: Mapping[str, str]) -> Plan:
+        try:
+            return policies.apply_directive(context, values["text"])
+        except DirectiveConflict as conflict:
+            if not conflict.repairs:
+                raise
+            offer = f"{conflict.cause} Enter applies this repair, in one step: {'; '.join(conflict.repairs)}."
+            return replace(
+                policies.apply_directive(context, values["text"], repair=True), kind=REPAIR, remarks=(offer,)
+            )
+
+    starts = [
+        f"{metadata.canonical_start}{' ' * bool(metadata.operand_names)}"
+        for metadata in get_directive_metadata()
+    ]
+    removals = [_removal(policy) for policy in snapshot.policies]
+    return Form(
+        plan, [Field("text", "Directive", "", [*starts, "prohibit run ", "prohibit edit ", *removals])]
+    )
+
+
+def _removal(policy: Policy) -> str:
+    return "clear premise" if policy.kind == PREMISE else f"remove policy {(*policy.typed, policy.item)[0]}"
+
+
+def _new_ticket(snapshot: Snapshot) -> Form:
+    kind = Field("kind", "Kind", "task", ("task", "story", "epic"))
+    return Form(
+        lambda c, v: tickets.new(
+            c, v["title"], kind=v["kind"], agent=v["agent"], texts={"exit_gate": v["exit"]}
+        ),
+        [
+            Field("title", "Title"),
+            Field("exit", "Done when"),
+            _agent_field(snapshot, "Agent (optional)"),
+            kind,
+        ],
+    )
+
+
+def _asking(
+    label: str, plan: Callable[[Context, str], Plan], *suggestions: str, with_detail: bool = False
+) -> Form:
+    return Form(lambda c, v: plan(c, v["text"]), [Field("text", label, "", suggestions)], with_detail)
+
+
+def form_for(action: str, subjects: Sequence[Any], snapshot: Snapshot) -> Form:
+    one: Any = subjects[0] if subjects else None
+    withdraw = _asking("Reason", lambda c, text: gate.withdraw(c, one, text), with_detail=True)
+    forms: dict[str, Callable[[], Form]] = {
+        "certify": lambda: _certify(one),
+        "reject": lambda: withdraw,
+        "revoke": lambda: withdraw,
+        "allow": lambda: Form(lambda c, v: gate.answer(c, one, "allow"), with_detail=True),
+        "deny": lambda: _asking(
+            "Reason", lambda c, text: gate.answer(c, one, "deny", text), with_detail=True
+        ),
+        "answer_question": lambda: _asking(
+            "Answer", lambda c, t: gate.answer(c, one, "", t), *one.options, with_detail=True
+        ),
+        "accept": lambda: _accept(subjects, snapshot),
+        "send_back": lambda: _asking("Reason", lambda c, text: review.send_back(c, one, text)),
+        "answer": lambda: _asking("Decision", lambda c, text: review.answer(c, one, text), with_detail=True),
+        "approve": lambda: _asking(
+            "Note (optional)", lambda c, t: proposals.review(c, subjects, "approved", t), with_detail=True
+        ),
+        "reject_proposal": lambda: _asking(
+            "Note", lambda c, text: proposals.review(c, subjects, "rejected", text)
+        ),
+        "sync": lambda: Form(lambda c, v: docs.sync(c, [doc.path for doc in subjects])),
+        "sync_all": lambda: Form(lambda c, v: docs.sync(c)),
+        "vouch": lambda: _vouch(one),
+        "rewrite": lambda: Form(lambda c, v: docs.rewrite(c, suspects_of(one))),
+        "hand_off": lambda: Form(
+            lambda c, v: docs.hand_off(c, suspects_of(one), v["agent"]),
+            [_agent_field(snapshot, "Agent (optional)")],
+        ),
+        "reply": lambda: _asking("Reply", lambda c, text: mail.reply(c, one, text), with_detail=True),
+        "dismiss": lambda: Form(lambda c, v: mail.reply(c, one, "")),
+        "message": lambda: _message(one, snapshot),
+        "assign": lambda: Form(
+            lambda c, v: tickets.assign(c, one, v["agent"]), [_agent_field(snapshot, "Agent")]
+        ),
+        "prioritise": lambda: _asking("Priority, 0 to 3", lambda c, text: tickets.prioritise(c, one, text)),
+        "park": lambda: _asking("Reason (optional)", lambda c, text: tickets.park(c, one, text)),
+        "reopen": lambda: _asking("Reason (optional)", lambda c, text: tickets.reopen(c, one, text)),
+        "disposition": lambda: _asking(
+            "delete, retain or promote",
+            lambda c, text: artifacts.set_disposition(c, one, text or one.disposition),
+            *snapshot.boards.rules.dispositions,
+        ),
+        "directive": lambda: _directive(snapshot),
+        "remove_policy": lambda: Form(lambda c, v: policies.apply_directive(c, _removal(one))),
+        "new_ticket": lambda: _new_ticket(snapshot),
+        "repair": lambda: Form(lambda c, v: upkeep.repair_boards(c, getattr(one, "worktree", ""))),
+        "init": lambda: Form(lambda c, v: upkeep.init(c)),
+        "undo": lambda: Form(lambda c, v: change.plan_undo(c.workspace, c.actor)),
+        "migrate": lambda: Form(lambda c, v: upkeep.migrate_boards(c)),
+        "upgrade": lambda: Form(lambda c, v: upkeep.upgrade(c)),
+    }
+    return forms[action]()

@@ -1,0 +1,39 @@
+"""Start the app with data already in hand, so that its first paint is useful."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from ctx_tui.app.tui.app import CtxApp
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo import change
+from ctx_tui.state.repo.errors import UsageError
+from ctx_tui.state.repo.workspace import Workspace
+
+
+def preferred_theme(environment: Mapping[str, str]) -> str:
+    if (named := environment.get("CTX_THEME", "").lower()) in ("dark", "light"):
+        return named
+    return "light" if environment.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15") else "dark"
+
+
+def open_app(directory: Path, theme: str | None = None, notice: str = "") -> CtxApp:
+    workspace = Workspace.open(directory)
+    change.settle(workspace)
+    reader = Reader(workspace)
+    return CtxApp(
+        reader, reader.quick_snapshot(routed_only=True), theme or preferred_theme(os.environ), notice
+    )
+
+
+def require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("The app needs a terminal. Without one, use `ctx-tui status` or `ctx-tui --help`.")
+
+
+def launch(directory: Path, theme: str | None = None, notice: str = "") -> int:
+    require_terminal()
+    app = open_app(directory, theme, notice)
+    app.run()
+    return app.return_code or 0

@@ -1,0 +1,164 @@
+"""The preview of an action: its fields and the plan they make.
+
+Enter writes that plan, and esc writes nothing.
+"""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.suggester import SuggestFromList
+from textual.widgets import Checkbox, Input, Label
+
+from ctx_tui.app.tui.forms import REPAIR, Form
+from ctx_tui.state.actions.context import Context, human
+from ctx_tui.state.details.blocks import Block, Detail, Text
+from ctx_tui.state.details.upkeep import plan_detail
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo import change
+from ctx_tui.state.repo.errors import Conflict, Refusal
+from ctx_tui.state.repo.logs import log_unexpected
+from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.text import one_line, safe
+from ctx_tui.widgets.detail_view import DetailView
+from ctx_tui.widgets.look import Look
+
+
+class Tick(Checkbox):
+    """Space ticks it. Enter still confirms."""
+
+    BUTTON_LEFT, BUTTON_RIGHT = "[", "]"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.confirm")]
+
+    def watch_value(self) -> None:
+        self.BUTTON_INNER = "x" if self.value else " "  # colour alone would say nothing under NO_COLOR
+        super().watch_value()
+
+    def on_mount(self) -> None:
+        self.BUTTON_INNER = "x" if self.value else " "
+
+
+class Preview(ModalScreen[Plan | None]):
+    AUTO_FOCUS = "Input, Tick"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "confirm"),
+        Binding("escape,ctrl+c", "cancel"),
+        Binding("down", "scroll(1)"),
+        Binding("up", "scroll(-1)"),
+        Binding("pagedown", "scroll(10)"),
+        Binding("pageup", "scroll(-10)"),
+    ]
+
+    def __init__(
+        self, title: str, form: Form, reader: Reader, look: Look, about: Callable[[], Detail] | None
+    ) -> None:
+        super().__init__()
+        self._title, self._form, self._reader, self._about = title, form, reader, about and cache(about)
+        self._view = DetailView(id="plan")
+        self._view.look = look
+        self._acting: Context | None = None
+        self._planned: tuple[dict[str, str], Plan | None] | None = None
+        self._busy = asyncio.Lock()
+        self._warning = ""
+        self._writing = False
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="dialog") as dialog:
+            dialog.border_title = Content(safe(one_line(self._title)))
+            ticks = " · space tick · tab next" * any(field.tick for field in self._form.fields)
+            dialog.border_subtitle = Content(f"enter confirm · esc cancel{ticks} · ↑↓ scroll")
+            if self._form.fields:
+                with VerticalScroll(id="fields", can_focus=False):
+                    yield from self._fields()
+            yield self._view
+
+    def _fields(self) -> Iterator[Tick | Horizontal]:
+        width = max((len(field.label) for field in self._form.fields if not field.tick), default=0)
+        for field in self._form.fields:
+            if field.tick:
+                yield Tick(Content(safe(field.label)), bool(field.value), name=field.name, compact=True)
+            else:
+                suggester = SuggestFromList([safe(text) for text in field.suggestions])
+                entry = Input(safe(field.value), name=field.name, suggester=suggester, compact=True)
+                yield Horizontal(Label(Content(field.label.ljust(width + 2))), entry)
+
+    def on_mount(self) -> None:
+        self._replan()
+
+    def on_input_changed(self) -> None:
+        self._replan()
+
+    def on_checkbox_changed(self) -> None:
+        self._replan()
+
+    def on_input_submitted(self) -> None:
+        self.action_confirm()
+
+    def action_scroll(self, lines: int) -> None:
+        self._view.scroll_relative(y=lines, animate=False)
+
+    def action_cancel(self) -> None:
+        if not self._writing:
+            self.dismiss(None)
+
+    def action_confirm(self) -> None:
+        if not self._writing:
+            self._writing = True
+            self.run_worker(self._confirm())
+
+    def _replan(self) -> None:
+        self.run_worker(self._current_plan())
+
+    def _values(self) -> dict[str, str]:
+        ticks = {str(tick.name): "yes" * tick.value for tick in self.query(Tick)}
+        return ticks | {str(entry.name): entry.value for entry in self.query(Input)}
+
+    async def _current_plan(self) -> Plan | None:
+        """The plan for what the fields hold now. It is the one on screen."""
+        async with self._busy:
+            values = self._values()
+            if self._planned is None or self._planned[0] != values:
+                plan, blocks = await asyncio.to_thread(self._make_plan, values)
+                self._planned = values, plan
+                about = (await asyncio.to_thread(self._about)).blocks if self._about else ()
+                first, second = ((), blocks) if plan and not plan.remarks else (blocks[:1], blocks[1:])
+                self._view.show(Detail("", (Text(self._warning, "bad"), *first, *about, *second)))
+            return self._planned[1]
+
+    def _make_plan(self, values: dict[str, str]) -> tuple[Plan | None, tuple[Block, ...]]:
+        try:
+            self._acting = self._acting or Context(self._reader, human(self._reader.workspace))
+            plan = self._form.plan(self._acting, values)
+        except Refusal as error:
+            untouched = values == {
+                field.name: field.value for field in self._form.fields
+            } and "is empty" in str(error)
+            return None, (Text(str(error), "muted" if untouched else "bad"),)
+        except Exception as error:
+            return None, (Text(log_unexpected(error), "bad"),)
+        return plan, (
+            *plan_detail(plan).blocks,
+            *[Text("There is nothing to change.", "muted")] * change.is_empty(plan),
+        )
+
+    async def _confirm(self) -> None:
+        shown = self._planned[1] if self._planned else None
+        plan = await self._current_plan()
+        try:
+            if plan and (plan is shown or plan.kind != REPAIR):  # a repair is never applied unseen
+                await asyncio.to_thread(change.apply, self._reader.workspace, plan)
+                self.dismiss(plan)
+                return
+        except Refusal as error:
+            again = " Nothing was written. This is the plan as things stand now." * isinstance(
+                error, Conflict
+            )
+            self._warning, self._acting, self._planned = f"{error}{again}", None, None
+            await self._current_plan()
+        self._writing = False

@@ -1,0 +1,265 @@
+"""What each pane lists."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from ctx_tui.state.boards.read import ticket_paths
+from ctx_tui.state.boards.roles import read_registry
+from ctx_tui.state.boards.ticket import SHELVES, Ticket, parse_ticket
+from ctx_tui.state.boards.work import Work, all_work
+from ctx_tui.state.details.blocks import Tone, dotted
+from ctx_tui.state.details.knowledge import FRESHNESS_TONES
+from ctx_tui.state.details.upkeep import grouped, place_of
+from ctx_tui.state.docs.model import Freshness
+from ctx_tui.state.inbox import inbox, is_for_human, waiting_for
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo import ledger
+from ctx_tui.state.repo.times import EPOCH, parse_time
+from ctx_tui.state.snapshot import Snapshot
+from ctx_tui.widgets.row import Row
+
+_TONES: dict[str, Tone] = {
+    **dict.fromkeys(("certify", "allow", "answer", "pending", "uncertified"), "warn"),
+    **dict.fromkeys(("accept", "review", "decide", "reply"), "accent"),
+    **dict.fromkeys(("approve", "in_progress"), "info"),
+    **dict.fromkeys(("sync", "fix", "blocked", "rejected", "revoked"), "bad"),
+    **dict.fromkeys(("certified", "approved", "done", "active"), "good"),
+}
+_SHORT = {"in_progress": "working", "needs-verification": "verify"}
+_PROBLEMS_LISTED = 200
+
+
+@dataclass(frozen=True)
+class View:
+    id: str
+    key: str
+    title: str
+    short: str
+    empty: str
+    rows: Callable[[Snapshot], Iterable[Row]] | None = None
+    load: Callable[[Reader, Snapshot], Iterable[Row]] | None = None
+    """For a view that reads more than the snapshot holds. It runs on a thread, while the view is open."""
+
+
+def _row(key: str, subject: object, status: str, title: str, note: str = "") -> Row:
+    worktree = getattr(subject, "worktree", "")
+    return Row(
+        f"{key}@{worktree}",
+        subject,
+        _SHORT.get(status, status),
+        _TONES.get(status, "muted"),
+        title,
+        note,
+        None,
+        worktree,
+    )
+
+
+def _inbox(snapshot: Snapshot) -> Iterator[Row]:
+    for item in inbox(snapshot):
+        work = item.subject if isinstance(item.subject, Work) else None
+        note = work.row["next"] if work and work.row else getattr(item.subject, "reason", "")
+        yield Row(
+            item.id,
+            item.subject,
+            item.kind,
+            _TONES[item.kind],
+            item.title,
+            note,
+            item.since,
+            item.worktree,
+            True,
+        )
+
+
+def _work_row(work: Work) -> Row:
+    row = _row(work.name, work, work.status, work.name, ", ".join(work.agents))
+    return replace(row, since=work.updated, waiting=bool(waiting_for(work)))
+
+
+def _attention(snapshot: Snapshot) -> Iterator[Row]:
+    yield from (_work_row(work) for work in all_work(snapshot.boards) if work.row)
+
+
+def _artifacts(snapshot: Snapshot) -> Iterator[Row]:
+    for artifact in snapshot.boards.artifacts:
+        name = artifact.path.removeprefix("artifacts/")
+        yield replace(
+            _row(artifact.key, artifact, artifact.disposition.partition("_")[0], name), since=artifact.at
+        )
+
+
+def _mailbox(snapshot: Snapshot) -> Iterator[Row]:
+    hooked = {gate.agent for gate in snapshot.gates if gate.activity.mode and gate.state != "ended"}
+    for message in snapshot.boards.messages:
+        mine = is_for_human(message.recipient, snapshot)
+        state = "reply" if mine else "queued" if message.recipient in hooked else "unread"
+        row = _row(message.key, message, state, f"{message.sender} → {message.recipient}", message["claim"])
+        yield replace(row, since=message.at, waiting=mine)
+    for agent in snapshot.boards.roster:
+        yield replace(_row(agent.key, agent, agent.status, agent.key, agent["owner"]), since=agent.at)
+
+
+def _gates(snapshot: Snapshot) -> Iterator[Row]:
+    now = snapshot.at
+    for gate in sorted(snapshot.gates, key=lambda g: (not g.awaits_human(now), g.presence(now) == "gone")):
+        hook = {"": "no hook", "observe": "observing"}.get(gate.activity.mode, "")
+        note = dotted(
+            hook, gate.presence(now).replace("unknown", ""), gate.host, gate.role, gate.activity.action
+        )
+        row = replace(
+            _row(gate.key, gate, gate.state, gate.agent, note), since=gate.activity.at or gate.changed_at
+        )
+        yield replace(
+            row, waiting=gate.awaits_human(now), tone="muted" if gate.presence(now) == "gone" else row.tone
+        )
+
+
+def _docs(snapshot: Snapshot) -> Iterator[Row]:
+    for doc in sorted(snapshot.docs, key=lambda doc: list(Freshness).index(doc.status)):
+        row = _row(doc.path, doc, doc.status, doc.path, doc.reason)
+        yield replace(row, tone=FRESHNESS_TONES[doc.status], waiting=doc.status is Freshness.STALE)
+        for claim in doc.suspects:
+            title = f"└ {claim.claim.text.lstrip('-*# ')}"
+            yield replace(
+                _row(f"{doc.path} {claim.claim.key}", claim, "", title), tone=FRESHNESS_TONES[claim.status]
+            )
+
+
+def _proposals(snapshot: Snapshot) -> Iterator[Row]:
+    broken = snapshot.verdicts.evidence if snapshot.verdicts else {}
+    for proposal in sorted(snapshot.proposals, key=lambda proposal: not proposal.is_open):
+        row = _row(
+            proposal.id, proposal, proposal.status, proposal.title, broken.get(proposal.id, proposal.author)
+        )
+        yield replace(row, since=proposal.created, waiting=proposal.status == "pending")
+
+
+def _problems(snapshot: Snapshot) -> Iterator[Row]:
+    for group in grouped(snapshot.problems):
+        tone: Tone = "warn" if group.warning else "bad"
+        yield Row(
+            group.code,
+            group,
+            "rot" if group.warning else "broken",
+            tone,
+            f"{group.title} ({len(group.problems)})",
+        )
+        for problem in group.problems[:_PROBLEMS_LISTED]:
+            yield Row(
+                f"{problem.path} {problem.message}",
+                problem,
+                "",
+                tone,
+                f"└ {problem.message}",
+                place_of(problem),
+            )
+
+
+def _policies(snapshot: Snapshot) -> Iterator[Row]:
+    for policy in snapshot.policies:
+        yield Row(
+            policy.path,
+            policy,
+            "enforced" if policy.typed else "advice",
+            "good" if policy.typed else "muted",
+            " · ".join(policy.directives),
+        )
+
+
+def _tickets(reader: Reader, snapshot: Snapshot) -> Iterator[Row]:
+    """Epics, stories and tasks as a tree, with the parked and completed ones."""
+    works = {work.path or work.name: work for work in all_work(snapshot.boards)}
+    for worktree in reader.workspace.worktrees():
+        tree = reader.tree(worktree.root)
+        for path in ticket_paths(tree, snapshot.boards.path("").rstrip("/"), SHELVES):
+            if ticket := tree.parsed_or_report(path, parse_ticket, []):
+                works.setdefault(ticket.path, Work(ticket).placed(worktree.label))
+    ids = {work.ticket.id.lower() for work in works.values() if work.ticket and work.ticket.id}
+    children: dict[str, list[Work]] = {}
+    for work in sorted(works.values(), key=_tree_order):
+        parent = work.ticket.parent_id.lower() if work.ticket else ""
+        children.setdefault(parent if parent in ids else "", []).append(work)
+
+    def branch(work: Work, depth: int) -> Iterator[Row]:
+        below = children.pop(work.ticket.id.lower(), []) if work.ticket and work.ticket.id else []
+        title = "  " * (depth - 1) + "└ " * bool(depth) + (work.ticket.title if work.ticket else work.name)
+        shelf = work.ticket.shelf if work.ticket else ""
+        row = _row(work.path, work, "done" if shelf == "completed" else shelf or work.status, title)
+        note = dotted(_progress(work.ticket, below), work.ticket.kind if work.ticket else "", work.name)
+        yield replace(row, note=note, since=work.updated, waiting=bool(waiting_for(work)))
+        for child in below:
+            yield from branch(child, depth + 1)
+
+    while children:  # after the roots, only tickets whose parents form a cycle are left
+        for work in children.pop("" if "" in children else next(iter(children))):
+            yield from branch(work, 0)
+
+
+def _tree_order(work: Work) -> tuple[int, str, float]:
+    shelf, priority = (
+        (work.ticket.shelf, work.ticket.metadata.get("priority", "p2")) if work.ticket else ("", "p2")
+    )
+    return (
+        ("", "backlog", "completed", "archive").index(shelf),
+        priority * (not shelf),
+        -(work.updated or EPOCH).timestamp(),
+    )
+
+
+def _progress(ticket: Ticket | None, children: list[Work]) -> str:
+    steps = [child.status == "done" for child in children] or [
+        done for done, _ in (ticket.checks if ticket else ())
+    ]
+    filled = round(5 * sum(steps) / len(steps)) if steps else 0
+    return f"{'■' * filled}{'□' * (5 - filled)} {sum(steps)}/{len(steps)}" if steps else ""
+
+
+def _roles(reader: Reader, snapshot: Snapshot) -> Iterator[Row]:
+    registry = read_registry(reader.tree(reader.workspace.root), snapshot.boards)
+    for role in registry.roles.values():
+        chain = registry.chain(role.name)
+        cost = f"{sum(link.cost for link in chain):>6,} tok"
+        yield Row(role.name, role, cost, "info", role.name, " → ".join(link.name for link in chain))
+
+
+def _ledger(reader: Reader, snapshot: Snapshot) -> Iterator[Row]:
+    for entry in reversed(ledger.verify(reader.tree(reader.workspace.root)).entries):
+        yield Row(
+            entry.id,
+            entry,
+            entry.actor,
+            "accent" if entry.human else "muted",
+            entry.title,
+            "",
+            parse_time(entry.at),
+        )
+
+
+PANES = (
+    View("inbox", "1", "Waiting on you", "Waiting", "Nothing waits on you.", _inbox),
+    View("attention", "2", "Attention", "Attention", "No active work. n creates a ticket.", _attention),
+    View("artifacts", "3", "Artifacts", "Artifacts", "No ticket has linked a file.", _artifacts),
+    View("mailbox", "4", "Mailbox", "Mail", "No messages, and nobody is checked in.", _mailbox),
+    View("gates", "5", "Gates", "Gates", "No agent has called. See `ctx-tui agent enable`.", _gates),
+    View("docs", "6", "Docs", "Docs", "No docs found.", _docs),
+    View("proposals", "7", "Proposals", "Proposals", "None. Agents use `ctx-tui proposal new`.", _proposals),
+)
+EXTRA_VIEWS = (
+    View("tickets", "8", "Tickets", "Tickets", "No tickets. n creates one.", load=_tickets),
+    View("problems", "9", "Problems", "Problems", "No problems.", _problems),
+    View("policies", "0", "Policies", "Policies", "No premise or policies. Press : and type one.", _policies),
+    View("roles", "", "Roles", "Roles", "The registry lists no roles.", load=_roles),
+    View("ledger", "", "Ledger", "Ledger", "Nothing has been recorded yet.", load=_ledger),
+)
+VIEWS = {view.id: view for view in (*PANES, *EXTRA_VIEWS)}
+
+
+def rows_of(view: View, snapshot: Snapshot, reader: Reader) -> list[Row]:
+    """Hand-written boards repeat themselves, and the cursor needs each id to be unique."""
+    seen: dict[str, int] = {}
+    rows = []
+    for row in view.rows(snapshot) if view.rows else view.load(reader, snapshot) if view.load else ():
+        seen[row.id] = seen.get(row.id, 0) + 1
+        rows.append(row if seen[row.id] == 1 else replace(row, id=f"{row.id}#{seen[row.id]}"))
+    return rows

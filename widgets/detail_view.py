@@ -1,0 +1,63 @@
+"""Shows a detail. The lines are drawn on a thread, the first screenfuls first."""
+
+from functools import partial
+
+from textual.content import Content
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.worker import get_current_worker
+
+from ctx_tui.state.details.blocks import Detail
+from ctx_tui.state.repo.text import one_line, safe
+from ctx_tui.widgets.look import PLAIN_LOOK, Look
+from ctx_tui.widgets.render import Renderer
+from ctx_tui.widgets.strips import strip_of
+
+_FIRST_LINES = 120
+
+
+class DetailView(ScrollView, can_focus=False):
+    def __init__(self, *, id: str) -> None:
+        super().__init__(id=id)
+        self.look = PLAIN_LOOK
+        self.detail = Detail("")
+        self._key = self._shown_key = ""
+        self._strips: list[Strip] = []
+        self._drawing: tuple[Detail, int, Look] | None = None
+
+    def show(self, detail: Detail, key: str = "") -> None:
+        """While `key` stays the same, so does the scroll position."""
+        self.detail, self._key = detail, key
+        wanted = detail, self.scrollable_content_region.width, self.look
+        if wanted != self._drawing and wanted[1]:
+            self._drawing = wanted
+            self.run_worker(partial(self._draw, wanted), thread=True, exclusive=True)
+
+    def on_resize(self) -> None:
+        self.show(self.detail, self._key)
+
+    def render_line(self, y: int) -> Strip:
+        index, width = y + round(self.scroll_y), self.scrollable_content_region.width
+        strip = self._strips[index] if index < len(self._strips) else Strip([])
+        return strip.adjust_cell_length(width).apply_style(self.rich_style)
+
+    def _draw(self, wanted: tuple[Detail, int, Look]) -> None:
+        (detail, width, look), worker = wanted, get_current_worker()
+        strips: list[Strip] = []
+        for line in Renderer(look).lines(detail.blocks, width):
+            if worker.is_cancelled:
+                return
+            strips.append(strip_of(line))
+            if len(strips) == _FIRST_LINES and self._key != self._shown_key:
+                self.call_later(self._take, wanted, list(strips))
+        self.call_later(self._take, wanted, strips)
+
+    def _take(self, wanted: tuple[Detail, int, Look], strips: list[Strip]) -> None:
+        if wanted is self._drawing:
+            self._strips, self.virtual_size = strips, Size(0, len(strips))
+            self.border_title = Content(safe(one_line(wanted[0].title)))
+            if self._key != self._shown_key:
+                self._shown_key = self._key
+                self.scroll_to(y=0, animate=False, immediate=True)
+            self.refresh()

@@ -1,0 +1,67 @@
+"""The two themes, and the styles that text is drawn in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rich.style import Style
+
+DARK = {
+    "background": "#14161f",
+    "surface": "#1b1e2b",
+    "panel": "#272c3f",
+    "foreground": "#d5daea",
+    "muted": "#8a92ad",
+    "border": "#3a4160",
+    "accent": "#8ab0ff",
+    "info": "#6fd0dd",
+    "good": "#8fd694",
+    "warn": "#f0c674",
+    "bad": "#ff8591",
+    "added": "#1c3029",
+    "removed": "#38212b",
+}
+LIGHT = {
+    "background": "#fafaf7",
+    "surface": "#f0f0ec",
+    "panel": "#dfe4f2",
+    "foreground": "#24283b",
+    "muted": "#626a83",
+    "border": "#b8bdcd",
+    "accent": "#2a56c6",
+    "info": "#0b6e80",
+    "good": "#1f7536",
+    "warn": "#8f5a00",
+    "bad": "#c0283c",
+    "added": "#dff3e2",
+    "removed": "#fbe3e5",
+}
+TERMINAL = {"accent": "blue", "info": "cyan", "good": "green", "warn": "yellow", "bad": "red"}
+
+
+@dataclass(frozen=True)
+class Look:
+    """Without colours, as under NO_COLOR, weight and words carry the meaning."""
+
+    colours: Mapping[str, str]
+    syntax_theme: str = ""
+
+    def tone(self, name: str, *, bold: bool = False) -> Style:
+        if name in self.colours:
+            return Style(color=self.colours[name], bold=bold or None)
+        return Style(
+            bold=bold or name in ("bad", "accent") or None,
+            dim=(name in ("muted", "border") and bool(self.colours)) or None,
+        )
+
+    def fill(self, name: str) -> Style:
+        return Style(bgcolor=self.colours.get(name))
+
+    @property
+    def cursor(self) -> Style:
+        return self.fill("panel") if "panel" in self.colours else Style(reverse=True)
+
+
+PLAIN_LOOK = Look({})
+DARK_LOOK = Look(DARK, "one-dark")
+LIGHT_LOOK = Look(LIGHT, "friendly")
+TERMINAL_LOOK = Look(TERMINAL, "ansi_dark")
