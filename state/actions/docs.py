@@ -18,7 +18,7 @@ from ctx_tui.state.docs.layer import BY_PATH, LAYER, Page, has_layer
 from ctx_tui.state.docs.model import CheckedClaim, Doc
 from ctx_tui.state.docs.sync import LayerWriter
 from ctx_tui.state.docs.trust import proposed_watches
-from ctx_tui.state.docs.vouches import DocVouches, read_vouches, write_vouch
+from ctx_tui.state.docs.vouches import ANY_CLAIM, DocVouches, read_vouches, write_vouch
 from ctx_tui.state.repo.errors import Conflict, Refusal, UsageError
 from ctx_tui.state.repo.merge import with_text
 from ctx_tui.state.repo.plan import Draft, Plan
@@ -131,25 +131,41 @@ def _still_pinned(root: Path, pins: Sequence[Pin]) -> None:
 
 
 def rewrite(context: Context, claims: Sequence[CheckedClaim]) -> Plan:
-    """Point citations at where their targets went. This vouches for nothing."""
+    """Point citations at where their targets went.
+
+    The old fingerprints go along, so a change stays visible.
+    """
     judge, draft, rewritten = fresh_judge(context), context.draft(), {}
-    for checked in claims:
-        for verdict in checked.suspect:
-            drift = explain(judge.tree, verdict, posixpath.dirname(checked.doc))
-            if drift.new_ref and drift.new_ref != verdict.pin.ref:
-                _replace_ref(draft, checked, verdict.pin.ref, drift.new_ref)
-                rewritten[verdict.pin.ref] = drift.new_ref
+    carried: dict[str, list[Pin]] = {}
+    for checked, verdict in ((checked, verdict) for checked in claims for verdict in checked.suspect):
+        old, drift = verdict.pin, explain(judge.tree, verdict, posixpath.dirname(checked.doc))
+        if drift.target and drift.new_ref not in ("", old.ref):
+            place, symbol = drift.target, ".".join(drift.target.symbol)
+            new = replace(
+                old,
+                ref=drift.new_ref,
+                path=place.path,
+                symbol=symbol,
+                start=place.start,
+                end=place.end,
+                content="",
+            )
+            _replace_ref(draft, checked, old, new)
+            carried.setdefault(checked.doc, []).append(new)
+            rewritten[old.ref] = new.ref
     if not rewritten:
         raise Refusal("No cited target could be traced to a new place. Edit the claim by hand.")
-    draft.remarks.append("Check that the claim still holds there, then vouch for it or commit it.")
+    vouches = read_vouches(judge.tree, [])
+    for doc, pins in carried.items():
+        write_vouch(draft, doc, vouches.get(doc, DocVouches()).revision + 1, {ANY_CLAIM: pins}, context.now)
     return draft.plan("docs.rewrite", f"Rewrite {count(len(rewritten), 'citation')}", rewritten=rewritten)
 
 
-def _replace_ref(draft: Draft, checked: CheckedClaim, old: str, new: str) -> None:
+def _replace_ref(draft: Draft, checked: CheckedClaim, old: Pin, new: Pin) -> None:
+    """The citation as written, as a link spells it, and a link's label that repeats the path."""
+    label = {} if old.symbol or old.path == new.path else {old.path: new.path}
+    spellings = {quote(old.ref, safe="/#:"): quote(new.ref, safe="/#:"), **label, old.ref: new.ref}
     with draft.editing(draft.root / checked.doc) as lines:
-        spellings = (
-            {old: new, quote(old, safe="/#:"): quote(new, safe="/#:")} if " " in old + new else {old: new}
-        )
         pattern = re.compile(rf"(?<![\w/.-])({'|'.join(map(re.escape, spellings))})(?![\w/-]|\.\w|:\d)")
         own = range(checked.claim.start - 1, min(checked.claim.end, len(lines.text)))
         definitions = (n for n, text in enumerate(lines.text) if re.match(r" {0,3}\[[^\]]+\]:", text))
@@ -157,7 +173,9 @@ def _replace_ref(draft: Draft, checked: CheckedClaim, old: str, new: str) -> Non
             n for n in definitions if pattern.search(lines.text[n])
         ]
         if not hits:
-            raise Refusal(f"{checked.doc}:{checked.claim.start} no longer spells out {old}. Edit it by hand.")
+            raise Refusal(
+                f"{checked.doc}:{checked.claim.start} no longer spells out {old.ref}. Edit it by hand."
+            )
         for index in hits:
             lines.splice(
                 index, index + 1, [pattern.sub(lambda match: spellings[match[1]], lines.text[index])]

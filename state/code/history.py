@@ -24,6 +24,7 @@ class Drift:
     """The first commit that broke the pin. None if the change is uncommitted, or unknown."""
     new_ref: str = ""
     """The citation rewritten for where its target is now."""
+    target: Target | None = None
 
 
 def explain(tree: Checkout, verdict: Verdict, base: str = "") -> Drift:
@@ -35,9 +36,10 @@ def explain(tree: Checkout, verdict: Verdict, base: str = "") -> Drift:
         if old and check(then, pin).state is State.UNCHANGED:
             target = verdict.target or _new_home(tree, pin, old, commit.id)
             new = source_at(tree, target.path if target else pin.path)
-            return Drift(_diff(old, new, pin), culprit, _new_ref(tree, verdict, target, base))
+            return Drift(_diff(old, new, pin), culprit, _new_ref(tree, verdict, target, base), target)
         culprit = commit
-    return Drift(new_ref=_new_ref(tree, verdict, verdict.target or _new_home(tree, pin, None, ""), base))
+    target = verdict.target or _new_home(tree, pin, None, "")
+    return Drift(new_ref=_new_ref(tree, verdict, target, base), target=target)
 
 
 def _diff(old: Source, new: Source | None, pin: Pin) -> str:

@@ -64,7 +64,10 @@ class Source:
         return self.content if self.binary else self.tokens.digest(range(len(self.tokens.words)))
 
     def symbol_fingerprint(self, names: Sequence[str]) -> str:
-        """Covers the symbol, its members, and all that they use from this file, however indirectly."""
+        """Covers the symbol, its members, and all that they use from this file.
+
+        A rename leaves it the same.
+        """
         found = [symbol for symbol in self.symbols if symbol.names[: len(names)] == tuple(names)]
         reached = dict.fromkeys(found)
         words: set[str] = set()
@@ -76,14 +79,16 @@ class Source:
                 if used not in reached:
                     reached[used] = None
                     found.append(used)
-        ordered = sorted(reached, key=lambda symbol: (symbol.names, symbol.extent))
+        own = names[-1]
+        ordered = sorted(reached, key=lambda s: (["" if name == own else name for name in s.names], s.extent))
         origins = sorted({item.origin for item in self.imports if item.name in words})
-        return digest((*(self.tokens.digest(self.tokens.in_bytes(*s.extent)) for s in ordered), *origins))
+        return digest(
+            (*(self.tokens.digest(self.tokens.in_bytes(*s.extent), own) for s in ordered), *origins)
+        )
 
     def nameless_fingerprint(self, symbol: Symbol) -> str:
-        """Stays the same when the symbol is renamed."""
-        span = self.tokens.in_bytes(*symbol.extent)
-        return digest(word for word in self.tokens.words[span.start : span.stop] if word != symbol.names[-1])
+        """Covers only its own lines, less its name."""
+        return self.tokens.digest(self.tokens.in_bytes(*symbol.extent), symbol.names[-1])
 
     @cached_property
     def _by_name(self) -> dict[str, list[Symbol]]:

@@ -47,9 +47,11 @@ class Tokens:
     def in_bytes(self, start: int, end: int) -> range:
         return range(bisect_left(self.offsets, start), bisect_left(self.offsets, end))
 
-    def digest(self, span: range) -> str:
+    def digest(self, span: range, masked: str = "") -> str:
         """The first shape is left out, as it depends on what comes before."""
-        return digest((*self.words[span.start : span.stop], *self.shapes[span.start + 1 : span.stop]))
+        words = self.words[span.start : span.stop]
+        words = ["" if word == masked else word for word in words] if masked else words
+        return digest((*words, *self.shapes[span.start + 1 : span.stop]))
 
 
 def line_tokens(lines: list[str]) -> Tokens:

@@ -60,7 +60,7 @@ def drift(tree: Checkout, verdict: Verdict, base: str = "") -> Iterator[Block]:
         yield Text("Not committed yet.", "info")
     if found.new_ref:
         yield Text(f"It is now at {found.new_ref}", "accent")
-    if found.diff and not found.new_ref:
+    if found.diff and verdict.state is not State.MOVED:
         yield from diff_blocks(found.diff)
     elif verdict.target:
         yield from excerpt(tree, verdict.target)

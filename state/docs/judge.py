@@ -150,8 +150,9 @@ class Judge:
             if found := vouches.find(claim.key, citation.text):
                 vouch, pins = found
                 verdicts += [check(self.tree, pin) for pin in pins]
-                baseline = f"vouched for by {'' if vouch.human else 'agent '}{vouch.by} on {vouch.at[:10]}"
-                agent = agent if vouch.human else vouch.by
+                how = "citation rewritten" if vouch.is_carried else "vouched for"
+                baseline = f"{how} by {'' if vouch.human else 'agent '}{vouch.by} on {vouch.at[:10]}"
+                agent = agent if vouch.human or vouch.is_carried else vouch.by
                 continue
             commits = self._history.authors(path, page, claim)
             if since := list(self._since_written(path, commits, citation, is_link)):

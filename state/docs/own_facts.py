@@ -193,10 +193,11 @@ class OwnFacts:
         uv = has("uv.lock") or bool(table_in(project, "tool", "uv"))
         has_tests = project is not None and not {"test", "tests"}.isdisjoint(scan.listing.folders)
         python = [*table_in(project, "project", "scripts"), *["pytest"] * has_tests]
+        rules = re.findall(r"(?m)^([A-Za-z0-9][\w. -]*):(?!:*=)", scan.text("Makefile"))
         recipes = re.findall(r"(?m)^@?([A-Za-z][\w-]*)[^:\n]*:(?!=)", justfile)
         return command_groups(
             {
-                "make": [f"make {target}" for target in scan.make_targets() if not target.startswith(".")],
+                "make": [f"make {target}" for target in dict.fromkeys(" ".join(rules).split())],
                 "just": [f"just {recipe}" for recipe in dict.fromkeys(recipes)],
                 runner: [
                     f"{runner} run {script}" for script in table_in(scan.manifest("package.json"), "scripts")

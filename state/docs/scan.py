@@ -133,9 +133,6 @@ class Scan:
             return None
         return value if isinstance(value, dict) else None
 
-    def make_targets(self) -> list[str]:
-        return list(dict.fromkeys(re.findall(r"(?m)^([A-Za-z0-9_.-]+)[ \t]*:(?!=)", self.text("Makefile"))))
-
     def workflow_files(self) -> list[str]:
         folders = (f for f in self.listing.by_folder if f"{f}/".startswith(".github/workflows/"))
         return sorted(p for f in folders for p in self.listing.by_folder[f] if p.endswith((".yml", ".yaml")))

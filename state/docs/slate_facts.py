@@ -162,8 +162,9 @@ class SlateFacts:
         has_tests = project is not None and any(
             p.startswith("test/") or "/tests/" in f"/{p}" for p in self.paths
         )
+        targets = dict.fromkeys(re.findall(r"(?m)^([A-Za-z0-9_.-]+):(?!=)", scan.text("Makefile")))
         groups = {
-            "make": [f"make {target}" for target in scan.make_targets() if target != ".PHONY"],
+            "make": [f"make {target}" for target in targets if target != ".PHONY"],
             "npm": [f"npm run {script}" for script in table_in(scan.manifest("package.json"), "scripts")],
             "console scripts": list(table_in(project, "project", "scripts")),
             "pytest": ["pytest"] * has_tests,

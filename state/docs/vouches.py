@@ -12,6 +12,7 @@ from ctx_tui.state.repo.records import field
 from ctx_tui.state.repo.tree import Tree
 
 FOLDER = ".ctx/vouches"
+ANY_CLAIM = "*"
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class Vouch:
     human: bool
     at: str
     claims: Mapping[str, tuple[Pin, ...]]
+
+    @property
+    def is_carried(self) -> bool:
+        """It only carries earlier pins over to rewritten citations, and vouches for nothing new."""
+        return ANY_CLAIM in self.claims
 
 
 def _parse(path: str, data: bytes) -> Vouch:
@@ -43,14 +49,17 @@ class DocVouches:
         for vouch in sorted(vouches, key=lambda vouch: (vouch.revision, vouch.id)):
             for key, pins in vouch.claims.items():
                 for ref in {pin.ref for pin in pins}:
-                    self._latest[key, ref] = self._latest["", ref] = vouch, [p for p in pins if p.ref == ref]
+                    self._latest[key, ref] = self._latest[ANY_CLAIM, ref] = (
+                        vouch,
+                        [p for p in pins if p.ref == ref],
+                    )
 
     def exact(self, claim: str, ref: str) -> tuple[Vouch, list[Pin]] | None:
         return self._latest.get((claim, ref))
 
     def find(self, claim: str, ref: str) -> tuple[Vouch, list[Pin]] | None:
         """A reworded claim keeps its citation's last pin: editing a sentence does not vouch for it."""
-        return self.exact(claim, ref) or self.exact("", ref)
+        return self.exact(claim, ref) or self.exact(ANY_CLAIM, ref)
 
 
 def read_vouches(tree: Tree, problems: list[Problem]) -> dict[str, DocVouches]:

@@ -67,6 +67,7 @@ _OPENINGS = {
 }
 _ANY_OPENING = re.compile(f"(?<![a-z])(?:{'|'.join(map(_opening, _METADATA.values()))})", _FLAGS)
 _INSTEAD_OF = re.compile(r"(?<![^ \t])instead[ \t]+of(?![^ \t])", _FLAGS)
+_SEPARATOR = re.compile(r"[ \t]+instead[ \t]+of[ \t]+", _FLAGS)
 _LEADING_TO = re.compile(r"to([ \t]|\Z)", _FLAGS)
 
 
@@ -132,13 +133,13 @@ def _parse(text: str) -> tuple[DirectiveKind, dict[str, str]] | InvalidDirective
 
 
 def _replacement(rest: str) -> tuple[DirectiveKind, dict[str, str]] | InvalidDirectiveSyntax:
-    parts = [part.strip(" \t") for part in _INSTEAD_OF.split(rest)]
-    if not parts[0].strip():
-        return _missing(DirectiveKind.REPLACE_USE, "new_item")
-    if not parts[-1].strip():
-        return _missing(DirectiveKind.REPLACE_USE, "old_item")
+    parts, found = _SEPARATOR.split(rest), list(_INSTEAD_OF.finditer(rest))
     if "\n" in rest:
         return _missing(DirectiveKind.USE_ITEM, "item")
-    if len(parts) > 2:
-        return InvalidDirectiveSyntax(directive_kind=DirectiveKind.USE_ITEM)
-    return DirectiveKind.REPLACE_USE, {"new_item": parts[0], "old_item": parts[1]}
+    if len(parts) == 2 and all(part.strip() for part in parts):
+        return DirectiveKind.REPLACE_USE, {"new_item": parts[0], "old_item": parts[1]}
+    if not rest[: found[0].start()].strip():
+        return _missing(DirectiveKind.REPLACE_USE, "new_item")
+    if not rest[found[-1].end() :].strip():
+        return _missing(DirectiveKind.REPLACE_USE, "old_item")
+    return InvalidDirectiveSyntax(directive_kind=DirectiveKind.USE_ITEM)

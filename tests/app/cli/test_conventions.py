@@ -1,0 +1,68 @@
+import pytest
+
+from ctx_tui.app.cli import parser
+from ctx_tui.app.cli.registry import COMMANDS
+from ctx_tui.state.gate.own_commands import ALWAYS, HUMAN
+from support.repo import Repo
+
+
+def test_the_gates_lists_name_real_commands():
+    parser.build_parser(list(parser._WORDS))
+    assert set(COMMANDS) >= HUMAN | ALWAYS and all(COMMANDS[name].writes for name in HUMAN)
+
+
+def test_every_command_has_help(repo):
+    assert "proposal" in repo.ctx("--help").out
+    for name in COMMANDS:
+        assert "--json" in repo.ctx(*name.split(), "--help").out
+
+
+def test_a_humans_command_needs_yes_without_a_terminal_and_refuses_an_agents_shell(repo):
+    key = repo.request()
+    assert "--yes" in repo.ctx("gate", "certify", key, code=1).err
+    for variable in ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_CLI", "CURSOR_CONVERSATION_ID"):
+        assert variable in repo.ctx("gate", "certify", key, "--yes", code=1, env={variable: "1"}).err
+    assert repo.json("gate", "certify", key, "--yes", env={"CLAUDECODE": "1"})["written"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("init",),
+        ("docs", "init"),
+        ("ticket", "new", "A"),
+        ("agent", "enable", "all"),
+        ("policy", "apply", "use a"),
+    ],
+)
+def test_check_shows_the_plan_and_writes_nothing(repo, command):
+    before = repo.files()
+    plan = repo.json(*command, "--check")
+    assert (
+        plan["edits"] and not plan["written"] and "Nothing was written" in repo.ctx(*command, "--check").out
+    )
+    assert repo.files() == before and not (repo.root / ".ctx").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ((), "needs a terminal"),
+        (("nonsense",), "invalid choice"),
+        (("-C", "nowhere", "status"), "not a folder"),
+    ],
+)
+def test_bad_usage_exits_2(repo, arguments, cause):
+    assert cause in repo.ctx(*arguments, code=2).err
+
+
+def test_without_git_the_boards_still_read_and_the_cause_is_named(repo, tmp_path):
+    repo.ticket()
+    status = repo.json("status", env={"PATH": str(tmp_path)})
+    assert len(status["attention"]) == 1 and "Git is not on PATH" in status["problems"][0]["message"]
+    assert "git init" in Repo(tmp_path).ctx("docs", "status", code=2).err
+
+
+def test_output_is_safe_for_a_terminal_and_json_keeps_the_text(repo):
+    repo.propose("a\x1b[2J [/]")
+    assert "a␛[2J [/]" in repo.ctx("status").out and repo.status()["proposals"][0]["title"] == "a\x1b[2J [/]"

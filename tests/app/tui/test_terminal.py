@@ -1,0 +1,88 @@
+"""The installed command in a real pseudo-terminal, while other processes write."""
+
+import os
+from pathlib import Path
+
+from support.repo import ATTESTATION
+from support.terminal import Terminal
+
+ALTERNATE_SCREEN_OFF = b"\x1b[?1049l"
+
+
+def test_changes_appear_and_certify_approve_and_sync_take_effect(project):
+    def elsewhere(*arguments, stdin=""):
+        return project.spawn(*arguments).communicate(stdin)[0]
+
+    with Terminal(["ctx-tui"], project.root / "app") as terminal:
+        terminal.sees("Nothing waits on you")
+        request = elsewhere("gate", "request", "--role", "engineer", stdin=ATTESTATION).split()[-1]
+        waiting = project.spawn("gate", "wait", request)
+        terminal.sees("helper_1 asks to be certified")
+        terminal.wait(lambda: terminal.screen.title.startswith("(1) ") and b"\x07" in terminal.raw)
+        terminal.confirm("c", "| helper_1 |")
+        assert "CERTIFY: APPROVED" in waiting.communicate(timeout=30)[0]
+
+        elsewhere(
+            "proposal", "new", "--title", "Tax is flat", "--text", "It is 20.", "--evidence", "tax.rate"
+        )
+        terminal.sees("return 20")
+        terminal.confirm("a", "Note (optional)")
+        assert project.status()["proposals"][0]["status"] == "approved"
+
+        project.write("billing/invoice.py", "x = 1\n")
+        terminal.sees("Sync will write")
+        terminal.confirm("s", "edit .slate/")
+        assert "`billing/`" in project.read(".slate/architecture.md")
+        assert terminal.quit() == 0 and ALTERNATE_SCREEN_OFF in terminal.raw
+
+
+def test_escape_sequences_in_files_never_reach_the_terminal(repo):
+    nasty = "list[int] [/] \x1b]0;stolen\x07\x1b[2J\x9b31m"
+    repo.json("gate", "request", "--name", nasty, stdin=nasty)
+    with Terminal(["ctx-tui"], repo.root, (80, 24), {"NO_COLOR": "1"}) as terminal:
+        terminal.sees("list[int] [/] ␛]0;stolen␇")
+        terminal.confirm("c", "enter confirm")
+        terminal.sees("Certify list[int] [/]")
+        assert (
+            terminal.quit() == 0 and b"\x1b]0;stolen" not in terminal.raw and b"\xc2\x9b" not in terminal.raw
+        )
+
+
+def test_the_editor_opens_at_the_line_and_the_app_comes_back(repo):
+    repo.write("README.md", "# Shop\n\nSee `lib/text.py`.\n")
+    repo.write("../editor", '#!/bin/sh\necho "$@" > ../opened\n')
+    (repo.root.parent / "editor").chmod(0o755)
+    repo.commit()
+    repo.remove("lib/text.py")
+    with Terminal(["ctx-tui"], repo.root, env={"EDITOR": str(repo.root.parent / "editor")}) as terminal:
+        terminal.sees("e edit")
+        terminal.type("e")
+        terminal.wait(lambda: terminal.raw.count(b"\x1b[?1049h") == 2)
+        assert repo.read("../opened") == f"+3 {repo.root}/README.md\n" and terminal.quit() == 0
+
+
+def test_a_humans_command_shows_its_plan_and_asks(repo):
+    key = repo.request()
+    for answer, state in (("", "pending"), ("y", "certified")):
+        with Terminal(["ctx-tui", "gate", "certify", key], repo.root) as terminal:
+            terminal.sees("Go ahead? [y/N]")
+            assert "| helper_1 |" in terminal.text
+            terminal.type(f"{answer}\n")
+            terminal.wait(lambda: terminal.process.poll() is not None)
+        assert repo.status()["gates"][0]["state"] == state
+
+
+def test_the_demo_plays_through_a_compaction_and_cleans_up(tmp_path):
+    with Terminal(["ctx-tui", "demo"], tmp_path) as terminal:
+        terminal.sees("the agents are scripted")
+        terminal.sees("✓ the hook is in force")
+        terminal.confirm("c", "| helper_1 |")
+        terminal.confirm("7a", "Note (optional)")
+        terminal.sees("approved Retries")
+        terminal.confirm("6s", "edit .slate/modules.md")
+        terminal.loses("1 stale")
+        terminal.type("5")
+        terminal.sees("After compaction")
+        terminal.sees("✓ ticket is open")
+        assert terminal.quit() == 0
+    assert not list(Path(os.environ["TMPDIR"]).glob("ctx-tui-*"))
