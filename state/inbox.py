@@ -88,7 +88,7 @@ def waiting_for(work: Work) -> str:
         to_human = plain(row["owner"]).lower() in HUMAN_NAMES or not row.agents
         if to_human or _OWNER_ACTS.search(row["exit_signal"]):
             return "decide"
-    last = ticket.notes[-1] if ticket and ticket.notes else None
+    last = ticket.undecided_notes[-1] if ticket and ticket.undecided_notes else None
     is_current = last is not None and not (row and row.at and last.at and row.at > last.at)
     return "decide" if last and is_current and _OWNER_ACTS.search(last.fields.get("next", "")) else ""
 

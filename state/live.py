@@ -53,6 +53,7 @@ class Live:
         self._quick, self._slow = _Changes(), _Changes()
         self._stop, self._lock, self._presence = threading.Event(), threading.Lock(), ExitStack()
         self._present = False
+        self._warnings: dict[object, str] = {}
         self._watcher = threading.Thread(target=self._watch, daemon=True)
 
     def start(self) -> None:
@@ -81,9 +82,16 @@ class Live:
 
     def _watch(self) -> None:
         def polling(cause: str) -> None:
-            self._warn(f"Cannot watch files ({cause}). Polling every {POLL_SECONDS:.0f} s instead.")
+            self._set_warning(
+                "watch", f"Cannot watch files ({cause}). Polling every {POLL_SECONDS:.0f} s instead."
+            )
 
         Watcher(self._reader.workspace, self.refresh, polling).run(self._stop)
+
+    def _set_warning(self, source: object, text: str) -> None:
+        if self._warnings.get(source, "") != text:
+            self._warnings[source] = text
+            self._warn(" ".join(filter(None, self._warnings.values())))
 
     def _loop(self, changes: _Changes, read: Callable[[Changes], None], timeout: float | None) -> None:
         while not self._stop.is_set():
@@ -91,9 +99,12 @@ class Live:
             try:
                 if not self._stop.is_set():
                     read(changed)
+                    self._set_warning(changes, "")
             except Exception as error:
                 self._update(verdicts=None)  # the old ones can no longer be proved
-                self._warn(str(error) if isinstance(error, Refusal) else log_unexpected(error))
+                self._set_warning(
+                    changes, str(error) if isinstance(error, Refusal) else log_unexpected(error)
+                )
 
     def _update(self, *, quick: Snapshot | None = None, verdicts: Verdicts | None = None) -> None:
         with self._lock:

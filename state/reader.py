@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 
 from ctx_tui.state.boards.checks import BoardChecks, Finding
-from ctx_tui.state.boards.model import Boards
+from ctx_tui.state.boards.model import Boards, file_name
 from ctx_tui.state.boards.overlay import with_worktree
-from ctx_tui.state.boards.read import read_boards
+from ctx_tui.state.boards.read import read_boards, ticket_paths
 from ctx_tui.state.boards.roles import read_registry
 from ctx_tui.state.boards.ticket_checks import check_ticket
 from ctx_tui.state.docs.judge import Judge
@@ -25,7 +25,7 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.git import Git, GitError
 from ctx_tui.state.repo.overlay import overlay
 from ctx_tui.state.repo.problems import Problem
-from ctx_tui.state.repo.tree import Checkout, CommitTree
+from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
 from ctx_tui.state.repo.workspace import Workspace, Worktree
 from ctx_tui.state.snapshot import Snapshot, Verdicts
 
@@ -39,6 +39,10 @@ def human_name(workspace: Workspace) -> str:
         return name or getpass.getuser()
     except (KeyError, OSError):
         return "owner"
+
+
+def _completed(tree: Tree, boards: Boards) -> set[str]:
+    return set(map(file_name, ticket_paths(tree, boards.install, ("completed",))))
 
 
 class Reader:
@@ -94,7 +98,8 @@ class Reader:
             linked, base = self.own_boards(worktree.root, routed_only=routed_only), self._base(worktree)
             if linked.folder:
                 before = read_boards(base, self._start, routed_only=routed_only) if base else Boards()
-                shown = with_worktree(shown, linked, before, worktree.label)
+                completed = _completed(self.primary, linked) - (_completed(base, linked) if base else set())
+                shown = with_worktree(shown, linked, before, worktree.label, completed)
         return shown
 
     def proposals(self, problems: list[Problem]) -> tuple[Proposal, ...]:

@@ -27,7 +27,9 @@ _LISTED_PER_GROUP = 5
 
 
 def _own(call: Call, context: Context) -> Work:
-    return find_work(context, call.options.ticket, own_copy=True)
+    """An agent works on its worktree's copy. The human, in the primary checkout, on the one on screen."""
+    own_copy = not context.actor.human or context.workspace.root != context.workspace.primary
+    return find_work(context, call.options.ticket, own_copy=own_copy)
 
 
 def _text(call: Call, option: str) -> str:

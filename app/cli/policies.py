@@ -10,6 +10,7 @@ from ctx_tui.state.actions import policies
 from ctx_tui.state.policy import Engine, repl
 from ctx_tui.state.policy.store import engine_of, explain_near_miss
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.text import safe
 
 
 @command(
@@ -37,9 +38,18 @@ def show(call: Call) -> None:
     call.report(state, lambda: say_table(rows, "There is no premise and no policy."))
 
 
-@command("policy export", "print the state as JSON")
+@command(
+    "policy export",
+    "print the state as JSON",
+    flag("--as-typed", "keep the letter case of enforced policies"),
+)
 def export(call: Call) -> None:
-    print(engine_of(policies.current_policies(call.context())).export_json())
+    text, folded = policies.export_state(call.context(), as_typed=call.options.as_typed)
+    print(text)
+    if folded:
+        print(
+            safe(f"Keys are in lower case. To keep `{folded[0]}` as it is, add --as-typed."), file=sys.stderr
+        )
 
 
 @command(

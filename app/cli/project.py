@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say, say_table
-from ctx_tui.app.cli.registry import command
+from ctx_tui.app.cli.registry import command, flag
 from ctx_tui.state.actions import upkeep
 from ctx_tui.state.doctor import examine
 from ctx_tui.state.inbox import inbox
@@ -38,9 +38,14 @@ def upgrade(call: Call) -> None:
     call.write(upkeep.upgrade)
 
 
-@command("undo", "take back your last action", writes=True)
+@command(
+    "undo",
+    "take back your last action",
+    flag("--skip", "keep it, and move on to the one before"),
+    writes=True,
+)
 def undo(call: Call) -> None:
-    call.write(lambda context: change.plan_undo(context.workspace, context.actor))
+    call.write(lambda context: change.plan_undo(context.workspace, context.actor, skip=call.options.skip))
 
 
 @command("status", "what waits on you; with --json, the whole snapshot")

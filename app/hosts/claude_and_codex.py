@@ -1,8 +1,6 @@
 """Claude Code and Codex CLI, which share one hook protocol."""
 
-import os
-
-from ctx_tui.app.hosts.payload import Payload, read_call, text_in, typed_by_user
+from ctx_tui.app.hosts.payload import Payload, lie_in, read_call, text_in, typed_by_user
 from ctx_tui.state.hooks.event import RELAYED, Event, Reply
 
 _EVENTS = {
@@ -20,7 +18,7 @@ _EVENTS = {
 _TAKES_CONTEXT = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
 _TOOLS = {
     "edit": "Write Edit MultiEdit NotebookEdit apply_patch",
-    "shell": "Bash Monitor",
+    "shell": "Bash Monitor PowerShell",
     "question": "AskUserQuestion",
     "read": (
         "Read Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch Skill TodoWrite TodoRead "
@@ -45,24 +43,20 @@ def read_event(host: str, payload: Payload) -> Event:
         event.kind = "compact"
     # A subagent shares the gate. It gets none of the parent's mail, and what it is told is not the user's
     # word.
-    event.takes_context = name in _TAKES_CONTEXT and not payload.get("agent_id")
-    if kind == "prompt" and not payload.get("agent_id"):
+    event.from_subagent = bool(payload.get("agent_id"))
+    event.takes_context = name in _TAKES_CONTEXT and not event.from_subagent
+    if kind == "prompt" and not event.from_subagent:
         event.text = typed_by_user(text_in(payload, "prompt"))
     if kind in ("tool", "result", "permission"):
         call = event.call = read_call(payload, _TOOLS, "mcp__ctx__")
-        event.text, event.patience = "failed" * name.endswith("Failure"), _PATIENCE[host]
+        call.failed, call.subagent = name.endswith("Failure"), text_in(payload, "agent_id")
+        event.patience = _PATIENCE[host]
         if "*** Begin Patch" in call.command:
             lines = (line.strip() for line in call.command.split("\n"))
             call.paths = [line.partition(": ")[2] for line in lines if line.startswith(_PATCH_HEADERS)]
-        if call.kind == "edit" and _is_plan_file(call.paths):
+        if call.kind == "edit" and lie_in(call.paths, "~/.claude/plans"):
             call.kind = "read"
     return event
-
-
-def _is_plan_file(paths: list[str]) -> bool:
-    """Plan mode keeps its plan in a file under the user's home."""
-    folder = os.path.realpath(os.path.expanduser("~/.claude/plans"))
-    return bool(paths) and all(os.path.dirname(os.path.realpath(path)) == folder for path in paths)
 
 
 def write_reply(payload: Payload, event: Event, reply: Reply) -> Payload | None:

@@ -2,7 +2,7 @@
 
 import os
 
-from ctx_tui.app.hosts.payload import Payload, read_call, table_in, text_in, typed_by_user
+from ctx_tui.app.hosts.payload import Payload, lie_in, read_call, table_in, text_in, typed_by_user
 from ctx_tui.state.hooks.event import RELAYED, Event, Reply
 
 _EVENTS = {
@@ -30,7 +30,9 @@ def read_event(host: str, payload: Payload) -> Event:
         event.text = typed_by_user(text_in(payload, "prompt"))
     elif event.kind in ("tool", "result"):
         event.call = read_call(payload, _TOOLS, "mcp_ctx_")
-        if event.call.kind == "shell":
+        if event.call.kind == "edit" and lie_in(event.call.paths, "~/.gemini/tmp"):
+            event.call.kind = "read"
+        elif event.call.kind == "shell":
             event.cwd = os.path.join(event.cwd, text_in(event.call.arguments, "dir_path"))
     elif name == "PreCompress" and payload.get("trigger") == "manual":  # `auto` fires on every turn
         event.kind = "compact"

@@ -1,5 +1,7 @@
 """What the hosts' payloads have in common."""
 
+import os
+
 from ctx_tui.state.hooks.event import RELAYED, Call
 
 Payload = dict[str, object]
@@ -45,3 +47,11 @@ def typed_by_user(prompt: str) -> str:
         return prompt
     closed = "</" in lines[tagged[-1]]
     return "\n".join(lines[: tagged[0]] + (lines[tagged[-1] + 1 :] if closed else []))
+
+
+def lie_in(paths: list[str], folder: str) -> bool:
+    """Plan mode keeps its plan in a Markdown file under the user's home."""
+    inside = os.path.realpath(os.path.expanduser(folder)) + os.sep
+    return bool(paths) and all(
+        path.endswith(".md") and os.path.realpath(path).startswith(inside) for path in paths
+    )

@@ -23,7 +23,7 @@ from ctx_tui.state.details.describe import describe
 from ctx_tui.state.details.knowledge import doc_detail
 from ctx_tui.state.details.plain import plain_lines
 from ctx_tui.state.docs.trust import verification
-from ctx_tui.state.gate.caller import claim_call
+from ctx_tui.state.gate.caller import ANY, claim_call
 from ctx_tui.state.gate.own_commands import ALWAYS_TOOLS, MCP_SERVER
 from ctx_tui.state.hooks.event import ours_words
 from ctx_tui.state.reader import Reader
@@ -57,8 +57,15 @@ class Session:
     def call(self, tool: str, **arguments: object) -> Iterator[Context]:
         """`arguments` are the call's text arguments, by which the hook's announcement is recognised."""
         try:
-            self.gate_key = claim_call(self._workspace.primary, ours_words(tool, arguments)) or self.gate_key
-            caller = next((g for g in Reader(self._workspace).gates() if g.key == self.gate_key), None)
+            primary = self._workspace.primary
+            announced = claim_call(primary, ours_words(tool, arguments)) or claim_call(
+                primary, [tool, ANY], 30
+            )
+            self.gate_key = announced or self.gate_key
+            caller = next(
+                (g for g in Reader(self._workspace).gates() if g.key == self.gate_key and g.state != "ended"),
+                None,
+            )
             root = caller.activity.root if caller else ""
             workspace = Workspace.open(Path(root)) if os.path.isdir(root) else self._workspace
             name = str(arguments.get("name") or (caller.agent if caller else "agent"))

@@ -4,7 +4,7 @@ import asyncio
 import os
 import subprocess
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, ClassVar
@@ -116,7 +116,7 @@ class CtxApp(App[None]):
             run = (
                 partial(self._say, f"Cannot {action.label}: {reason}.")
                 if reason
-                else partial(self._preview, action)
+                else partial(self._preview, action, self.dashboard.pane.chosen)
             )
             yield SystemCommand(title, safe(about).replace("[", "("), run, discover=not reason)
         for move in (move for move in MOVES if move.in_palette):
@@ -182,15 +182,14 @@ class CtxApp(App[None]):
         elif chosen.subjects and time.monotonic() - self._displaced_at < _SETTLE_SECONDS:
             self._say("That item has just gone. Check the cursor, then press the key again.")
         else:
-            await self._preview(chosen)
+            await self._preview(chosen, self.dashboard.pane.chosen)
 
-    async def _preview(self, action: Action) -> None:
+    async def _preview(self, action: Action, rows: Sequence[Row]) -> None:
         from ctx_tui.app.tui.forms import form_for
         from ctx_tui.app.tui.preview import Preview
 
         board = self.dashboard
-        rows = board.pane.chosen
-        form = form_for(action.id, board.subjects, board.snapshot)
+        form = form_for(action.id, [row.subject for row in rows], board.snapshot)
         names = ", ".join(row.title.lstrip("└ ") for row in rows) if action.subjects else ""
         about = (
             partial(describe, self.reader, board.snapshot, rows[0].subject)

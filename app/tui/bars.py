@@ -55,7 +55,7 @@ def alert_line(snapshot: Snapshot, warning: str, look: Look) -> list[Text]:
     text = warning
     if grave and not warning:
         more = f" (+{len(grave) - 1}, press 9)" * (len(grave) > 1)
-        text = f"{grave[0].path.rpartition('/')[2]}:{grave[0].line}{more}  {grave[0].message}"
+        text = f"{grave[0].path.rpartition('/')[2]}:{grave[0].line}{more}: {grave[0].message}"
     return [Text(f"! {safe(one_line(text))}", look.tone("bad"))] if text else []
 
 

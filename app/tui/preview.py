@@ -22,7 +22,7 @@ from ctx_tui.state.details.blocks import Block, Detail, Text
 from ctx_tui.state.details.upkeep import plan_detail
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import change
-from ctx_tui.state.repo.errors import Conflict, Refusal
+from ctx_tui.state.repo.errors import Conflict, Refusal, Unfilled
 from ctx_tui.state.repo.logs import log_unexpected
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import one_line, safe
@@ -136,10 +136,7 @@ class Preview(ModalScreen[Plan | None]):
             self._acting = self._acting or Context(self._reader, human(self._reader.workspace))
             plan = self._form.plan(self._acting, values)
         except Refusal as error:
-            untouched = values == {
-                field.name: field.value for field in self._form.fields
-            } and "is empty" in str(error)
-            return None, (Text(str(error), "muted" if untouched else "bad"),)
+            return None, (Text(str(error), "muted" if isinstance(error, Unfilled) else "bad"),)
         except Exception as error:
             return None, (Text(log_unexpected(error), "bad"),)
         return plan, (
@@ -159,6 +156,6 @@ class Preview(ModalScreen[Plan | None]):
             again = " Nothing was written. This is the plan as things stand now." * isinstance(
                 error, Conflict
             )
-            self._warning, self._acting, self._planned = f"{error}{again}", None, None
+            self._warning, self._acting, self._planned, self._about = f"{error}{again}", None, None, None
             await self._current_plan()
         self._writing = False

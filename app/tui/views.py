@@ -172,7 +172,7 @@ def _tickets(reader: Reader, snapshot: Snapshot) -> Iterator[Row]:
     works = {work.path or work.name: work for work in all_work(snapshot.boards)}
     for worktree in reader.workspace.worktrees():
         tree = reader.tree(worktree.root)
-        for path in ticket_paths(tree, snapshot.boards.path("").rstrip("/"), SHELVES):
+        for path in ticket_paths(tree, snapshot.boards.install, SHELVES):
             if ticket := tree.parsed_or_report(path, parse_ticket, []):
                 works.setdefault(ticket.path, Work(ticket).placed(worktree.label))
     ids = {work.ticket.id.lower() for work in works.values() if work.ticket and work.ticket.id}

@@ -37,18 +37,24 @@ def link(context: Context, work: Work, path: str, disposition: str = "", kind: s
         if other.path.rstrip("/") == path.rstrip("/"):
             raise Refusal(f"{path} already belongs to {other.ticket}. See `ctx-tui artifact disposition`.")
     chosen = _disposition(boards, disposition)
-    cells = {"ticket": work.path, "artifact_path": path, "artifact_type": kind or "file", "status": "active"}
+    written = f"`{path}`" if " " in path else path
+    cells = {
+        "ticket": work.path,
+        "artifact_path": written,
+        "artifact_type": kind or "file",
+        "status": "active",
+    }
     cells |= {"disposition": chosen, "next": "Keep it until the ticket closes.", "updated_at": context.stamp}
     editor.boards.add_row(sections.LINKED, cells | {"reread": "HELPFUL"})
-    if path not in map(path_in, editor.current().artifact_paths):
+    if path not in editor.current().artifact_paths:
         with editor.ticket() as lines:
-            ticket_edit.add_artifact_path(lines, path)
+            ticket_edit.add_artifact_path(lines, written)
     _mirror(editor, chosen)
     return editor.draft.plan("artifact.link", f"Link {path} to {work.name}", path=path, disposition=chosen)
 
 
 def find_artifact(context: Context, path: str) -> Artifact:
-    matches = [a for a in context.boards.artifacts if a.path.rstrip("/") == path_in(path).rstrip("/")]
+    matches = [a for a in context.boards.artifacts if a.path.rstrip("/") == path_in(f"`{path}`").rstrip("/")]
     if not matches:
         raise Refusal(f"{path} has no row on the artifact board. Add one with `ctx-tui artifact link`.")
     return min(matches, key=lambda artifact: artifact.worktree != context.workspace.here.label)

@@ -9,7 +9,7 @@ from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.reader import Reader, human_name
 from ctx_tui.state.repo import config, times
-from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.errors import Refusal, Unfilled
 from ctx_tui.state.repo.plan import Actor, Draft
 from ctx_tui.state.repo.text import one_line
 from ctx_tui.state.repo.tree import Checkout
@@ -22,7 +22,7 @@ def human(workspace: Workspace) -> Actor:
 
 def required(text: str, what: str) -> str:
     if not one_line(text):
-        raise Refusal(f"{what} is empty. Give one.")
+        raise Unfilled(f"{what} is empty. Give one.")
     return text.strip()
 
 

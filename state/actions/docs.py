@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -93,7 +94,7 @@ def mark(context: Context, paths: Sequence[str], line: int | None = None, key: s
         writer = LayerWriter(judge, draft, context.now)
         if doc.needs_sync:
             draft.remarks.append(f"The facts in {doc.path} are still out of date. Run `ctx-tui docs sync`.")
-        elif doc.layer and claims == everything and writer.slate_objects(doc.layer):
+        elif doc.layer and claims == everything and writer.needs_stamp(doc.layer):
             writer.restamp(doc.layer)
     return draft.plan(
         "docs.mark", f"Vouch for {'a claim in ' * (line is not None or bool(key))}{', '.join(paths)}"
@@ -103,18 +104,14 @@ def mark(context: Context, paths: Sequence[str], line: int | None = None, key: s
 def _new_pins(
     judge: Judge, doc: Doc, claims: Sequence[Claim], known: DocVouches, human: bool
 ) -> dict[str, list[Pin]]:
-    """Only what the last vouch does not already say."""
-    doubted = {checked.claim.key: checked for checked in doc.claims if checked.suspect}
-    found: dict[str, list[Pin]] = {}
+    """Only what the last vouch does not already say. A claim that names nothing is recorded with no pins."""
+    doubted = {v.pin.ref: v for claim in doc.suspects for v in claim.suspect if v.pin.basis != "existence"}
+    found: dict[str, list[Pin]] = {claim.key: [] for claim in claims if claim.key not in known.claims}
     for claim in claims:
         for citation, is_link in claim.citations():
             pins, earlier = judge.pins_now(doc.path, citation, is_link), known.exact(claim.key, citation.text)
-            for verdict in doubted[claim.key].suspect if claim.key in doubted and not pins else ():
-                if verdict.pin.ref == citation.text:
-                    raise Refusal(
-                        f"Cannot vouch for {doc.path}:{claim.start}: {citation.text} no longer "
-                        f"resolves ({verdict.reason})."
-                    )
+            if not pins and citation.text in doubted:
+                raise Refusal(f"Cannot vouch for {doc.path}:{claim.start}: {doubted[citation.text].reason}.")
             same = earlier and [(p.path, p.fingerprint) for p in earlier[1]] == [
                 (p.path, p.fingerprint) for p in pins
             ]
@@ -137,7 +134,7 @@ def rewrite(context: Context, claims: Sequence[CheckedClaim]) -> Plan:
     """
     judge, draft, rewritten = fresh_judge(context), context.draft(), {}
     carried: dict[str, list[Pin]] = {}
-    for checked, verdict in ((checked, verdict) for checked in claims for verdict in checked.suspect):
+    for checked, verdict in [(claim, suspect) for claim in claims for suspect in claim.suspect]:
         old, drift = verdict.pin, explain(judge.tree, verdict, posixpath.dirname(checked.doc))
         if drift.target and drift.new_ref not in ("", old.ref):
             place, symbol = drift.target, ".".join(drift.target.symbol)

@@ -21,7 +21,10 @@ POLL_SECONDS = 0.02
 
 def new_gate(context: Context, key: str, host: str, session: str) -> Gate:
     boards = context.reader.own_boards(context.root(), routed_only=True)
-    taken = [*(gate.agent for gate in context.reader.gates()), *(row.key for row in boards.roster)]
+    taken = [
+        *(name for gate in context.reader.gates() for name in (gate.agent, gate.former_name)),
+        *(row.key for row in boards.roster),
+    ]
     gate = Gate(key, records.new_id("g"), context.workspace.token, made_up_name(host, taken), host, session)
     return replace(
         gate, since=context.stamp, worktree=context.workspace.here.label, mailbox=boards.path(MAILBOX)
@@ -40,21 +43,27 @@ def request(context: Context, name: str, role: str, text: str, host: str = "", s
         host or "agent", session or f"{context.workspace.here.label}/{name or records.new_id('')}"
     )
     gate = context.caller or context.gate(key) or new_gate(context, key, host, session)
+    if gate.state == "certified" and gate.activity.mode and not attestation.after_compaction:
+        return context.draft().plan(
+            "gate.request",
+            f"{gate.agent} is already certified",
+            id=gate.id,
+            agent=gate.agent,
+            state=gate.state,
+        )
     listed = [role for role, _ in attestation.roles if not role.startswith("special_instructions")]
     enough = (
         gate.attestation_suffices or config.load(context.reader.primary).after_compaction == "attestation"
     )
-    renewed = gate.renewed(
+    renewed = (gate.called(name) if name else gate).renewed(
         "pending",
         context.stamp,
-        agent=name or gate.agent,
-        named=gate.named or bool(name),
         role=role.strip().lower() or "".join(listed[-1:]) or gate.role,
         attestation=text,
         worktree=context.workspace.here.label,
         reason="",
     )
-    automatic = gate.was_certified and enough and attestation.complete and renewed.agent == gate.agent
+    automatic = gate.was_certified and enough and attestation.is_filled_in and renewed.agent == gate.agent
     if automatic:
         renewed = replace(renewed, state="certified", decided_by="a new attestation", was_certified=False)
     draft = context.draft()
@@ -92,7 +101,7 @@ def certify(
     if gate.state in ("certified", "ended"):
         raise Refusal(f"{gate.agent} {'is already certified' if gate.state == 'certified' else 'has ended'}.")
     suffices = gate.attestation_suffices if attestation_suffices is None else attestation_suffices
-    gate = replace(gate, agent=chosen_name(name) or gate.agent, named=True, attestation_suffices=suffices)
+    gate = replace(gate.called(chosen_name(name) or gate.agent), attestation_suffices=suffices)
     write_gate(draft, context.workspace.primary, _decided(context, gate, "certified"))
     try:
         put_on_roster(context, context.editor(draft, worktree), gate.agent, gate.host)
@@ -163,6 +172,8 @@ def answer(context: Context, shown: Prompt, verdict: str, text: str = "") -> Pla
     elif verdict not in ("allow", "deny"):
         raise Refusal("This is a request for permission. Answer it with --allow or --deny.")
     write_prompt(draft, context.workspace.primary, replace(prompt, verdict=verdict, answer=text))
+    if not prompt.call and (asker := gate_in(draft, context.workspace.primary, prompt.gate)):
+        write_gate(draft, context.workspace.primary, replace(asker, notice=asker.notice or "answer"))
     verb = "Answer" if verdict == "answered" else verdict.title()
     # Commands may hold secrets, and the ledger is committed, so prompts stay out of it.
     return replace(draft.plan("prompt.answer", f"{verb} {prompt.agent}", id=prompt.id), recorded=False)
@@ -188,7 +199,7 @@ def _standing(reader: Reader, key: str) -> tuple[str, str, str]:
             return "answered", prompt.agent, prompt.answer
         return "pending", prompt.agent, f"Question {key} is still pending. Wait again."
     for gate in reader.gates():
-        if key == gate.id:
+        if key == gate.id or (key == gate.agent and gate.state != "ended"):
             return gate.state, gate.agent, outcome(gate)
         if key in gate.past_ids:
             state = "ended" if gate.state == "ended" else "revoked"

@@ -136,6 +136,8 @@ def enable(context: Context, names: Sequence[str]) -> Plan:
             after = _rewritten(name, rewrite, before, enable=True)
             if after != before:
                 draft.write(primary / name, after)
+                if before and (theirs := _rewritten(name, rewrite, before, enable=False)) != before:
+                    before = theirs  # an earlier version of our part is not what was there
                 draft.write(
                     _original_path(primary, name), records.dump(encode_edit(Edit(Path(name), before, after)))
                 )

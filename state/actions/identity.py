@@ -6,6 +6,7 @@ from ctx_tui.state.actions.context import Context, human
 from ctx_tui.state.gate import local
 from ctx_tui.state.gate.caller import agent_shell, claim_call
 from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.own_commands import command_name
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo.plan import Actor
 
@@ -14,7 +15,10 @@ def command_caller(
     reader: Reader, environment: Mapping[str, str], words: Sequence[str]
 ) -> tuple[Actor, Gate | None]:
     """The shell's session variable decides. Failing that, the hook that saw this command coming."""
-    shell, announced = agent_shell(environment), claim_call(reader.workspace.primary, words)
+    shell, primary = agent_shell(environment), reader.workspace.primary
+    # With no sign of an agent, only a call announced just now counts: the human may retype a declined one.
+    is_agents = shell or command_name(list(words)) == "gate request"
+    announced = claim_call(primary, words) if is_agents else claim_call(primary, words, seconds=5)
     gates = {gate.key: gate for gate in reader.gates()}
     gate = (shell and gates.get(local.run_key(*shell[1:]))) or gates.get(announced)
     if gate or shell:

@@ -52,10 +52,17 @@ def find_work(context: Context, name: str, *, own_copy: bool = False) -> Work:
     return _only(matches, name, choices, f"There is no ticket {name}. `ctx-tui ticket list` shows them.")
 
 
+def as_it_is_now(context: Context, shown: Work) -> Work:
+    """The work as the context finds it. What was on screen may be older."""
+    boards = context.reader.own_boards(context.root(shown.worktree), routed_only=shown.row is not None)
+    same = (work for work in all_work(boards) if (work.name, work.path) == (shown.name, shown.path))
+    return next(same, shown).placed(shown.worktree)
+
+
 def _shelved(context: Context, name: str) -> list[Work]:
     for worktree in (context.workspace.here, *context.workspace.worktrees()):
         tree = context.reader.tree(worktree.root)
-        paths = shelved_paths(tree, context.boards.path("").rstrip("/")).items()
+        paths = shelved_paths(tree, context.boards.install).items()
         wanted = (path for key, path in paths if key == file_name(name) or fold(slug_of(path)) == fold(name))
         if tickets := list(filter(None, (tree.parsed(path, parse_ticket) for path in wanted))):
             return [Work(ticket).placed(worktree.label) for ticket in tickets]

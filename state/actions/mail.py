@@ -104,10 +104,15 @@ def reply(context: Context, message: Message, text: str) -> Plan:
 
 def read(context: Context, name: str) -> tuple[Plan, list[Message]]:
     """Take an agent's messages off the board, with their alerts. The ledger keeps their text."""
+    caller = context.caller
+    if caller and caller.named and name not in (caller.agent, caller.former_name):
+        raise Refusal(
+            f"You are {caller.agent}, and only its recipient may take a message. Use --as {caller.agent}."
+        )
     draft = context.draft()
     messages = [message for message in context.boards.messages if message.recipient.lower() == name.lower()]
     keys = {message.key for message in messages}
-    for worktree in {message.worktree for message in messages}:
+    for worktree in {label for m in messages for label in (m.worktree, context.workspace.here.label)}:
         context.editor(draft, worktree).remove_messages(lambda message: message.key in keys)
     for sender in dict.fromkeys(message.sender for message in messages if message.wants_ack):
         read_out = "; ".join(shorten(m["claim"], 80) for m in messages if m.wants_ack and m.sender == sender)

@@ -1,10 +1,20 @@
 """Change the premise and policies."""
 
+import json
 from collections.abc import Sequence
 
 from ctx_tui.state.actions.context import Context
+from ctx_tui.state.gate.forbidden import prohibited_command
 from ctx_tui.state.policy import Engine
-from ctx_tui.state.policy.store import Policy, after_directive, policies_of, read_policies, write_policies
+from ctx_tui.state.policy.engine import item_key
+from ctx_tui.state.policy.store import (
+    Policy,
+    after_directive,
+    engine_of,
+    policies_of,
+    read_policies,
+    write_policies,
+)
 from ctx_tui.state.repo import config
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
@@ -19,10 +29,36 @@ def current_policies(context: Context) -> tuple[Policy, ...]:
     return policies
 
 
+def _require_enforceable(context: Context, form: str, operand: str) -> None:
+    """A policy that is shown as enforced must match what it seems to."""
+    if form == "run" and prohibited_command(operand.strip("`")) is None:
+        raise Refusal(f"`{operand}` is not one simple command. Give a program and its words, with no pipe.")
+    several = " " in operand and operand[0] not in "`'\"" and not context.reader.primary.kind(operand)
+    if form == "edit" and (several or operand.startswith(("!", "~", "../", str(context.workspace.primary)))):
+        raise Refusal(
+            f"`{operand}` is not one glob inside the repository. Give one, quoted if it has spaces."
+        )
+
+
+def export_state(context: Context, *, as_typed: bool) -> tuple[str, list[str]]:
+    """The export, and the enforced operands whose letter case it loses."""
+    current = current_policies(context)
+    folded = {
+        policy.item: policy.typed[0] for policy in current if policy.typed[:1] not in ((), (policy.item,))
+    }
+    if not as_typed:
+        return engine_of(current).export_json(), list(folded.values())
+    state = json.loads(engine_of(current).export_json())
+    state["policies"] = {folded.get(item, item): value for item, value in state["policies"].items()}
+    return json.dumps(state, separators=(",", ":")), []
+
+
 def _plan(context: Context, kind: str, title: str, old: Sequence[Policy], new: Sequence[Policy]) -> Plan:
     draft = context.draft("")
     write_policies(draft, context.workspace.primary, old, new)
     for policy in (policy for policy in new if policy not in old):
+        for operand in policy.typed:
+            _require_enforceable(context, *operand.split(None, 1))
         if not policy.typed:
             draft.remarks.append("This is advice: agents are told it when they onboard.")
         elif config.load(context.reader.primary).hosts:
@@ -45,4 +81,11 @@ def import_state(context: Context, text: str) -> Plan:
         engine.import_json(text)
     except ValueError as error:
         raise Refusal(f"{error} Give a file as `ctx-tui policy export` writes it.") from None
-    return _plan(context, "policy.import", "Import the premise and policies", old, policies_of(engine, old))
+    keys = (key for key in json.loads(text)["policies"] if key != item_key(key))
+    typed = [
+        Policy("prohibit", item_key(key), (item_key(key).partition(" ")[0] + key[len(key.split()[0]) :],))
+        for key in keys
+    ]
+    return _plan(
+        context, "policy.import", "Import the premise and policies", old, policies_of(engine, [*old, *typed])
+    )

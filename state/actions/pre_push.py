@@ -11,7 +11,14 @@ _EARLIER_HOOK = "pre-push.before-ctx-tui"
 _HOOK_SCRIPT = f"""#!/bin/sh
 {_PRE_PUSH}
 earlier="$(dirname "$0")/{_EARLIER_HOOK}"
-if [ -x "$earlier" ]; then "$earlier" "$@" || exit; fi
+if [ -x "$earlier" ]; then
+    # A shell script keeps this file's name as $0, which hook managers dispatch on.
+    case "$(head -n 1 "$earlier")" in
+    *bash*) earlier="$earlier" bash -c '. "$earlier"' "$0" "$@" ;;
+    */sh* | *" sh"*) earlier="$earlier" sh -c '. "$earlier"' "$0" "$@" ;;
+    *) "$earlier" "$@" ;;
+    esac || exit
+fi
 command -v ctx-tui >/dev/null 2>&1 || exit 0
 exec ctx-tui docs status --ci
 """

@@ -3,15 +3,17 @@
 from collections.abc import Collection, Sequence
 
 from ctx_tui.state.actions.context import Context, required
+from ctx_tui.state.actions.lookup import as_it_is_now
 from ctx_tui.state.actions.mail import post_if_possible
 from ctx_tui.state.actions.work_edit import WorkEditor
 from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards import ticket_edit
-from ctx_tui.state.boards.model import Artifact, Boards, Entry
+from ctx_tui.state.boards.model import Anchor, Artifact, Boards, Entry, plain
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import count, shorten
+from ctx_tui.state.repo.times import stamp
 from ctx_tui.state.repo.tree import normalise
 
 
@@ -23,10 +25,11 @@ def deletable(boards: Boards, works: Sequence[Work]) -> list[str]:
 
 
 def accept(context: Context, works: Sequence[Work], summary: str = "", delete: Collection[str] = ()) -> Plan:
-    works = list({work.key: work for work in works}.values())
+    works = list({work.key: as_it_is_now(context, work) for work in works}.values())
     marked = {path.rstrip("/") for path in deletable(context.boards, works)}
     delete = {path.rstrip("/") for path in delete}
-    for path in delete - marked:
+    if unmarked := delete - marked:
+        path = min(unmarked)
         raise Refusal(f"{path} is not a delete_on_close artifact of these tickets. Leave it out.")
     draft = context.draft(works[0].worktree)
     paths = [_close(WorkEditor(context, draft, work), summary, delete) for work in works]
@@ -62,7 +65,7 @@ def _close(editor: WorkEditor, summary: str, delete: Collection[str]) -> str:
     boards, closure = editor.boards, {"ticket": path, "closed_at": context.stamp, "cleared_at": context.stamp}
     if not boards.remove_work_items(work.owns) and work.row:
         raise Refusal(f"{work.name} is no longer on the board. Someone else has closed or parked it.")
-    boards.remove_rows(sections.CLOSED, Entry, work.owns)
+    boards.remove_rows(sections.CLOSED, Anchor, work.owns)
     anchor = {"work_item": work.name, "status": "done", "agent_name": ", ".join(work.agents) or "unassigned"}
     boards.add_anchor(
         {**(work.row.cells if work.row else {}), **anchor, "note": shorten(summary, 240), **closure}
@@ -83,6 +86,9 @@ def _dispose(editor: WorkEditor, artifact: Artifact, delete: Collection[str]) ->
         return "Ticket accepted; kept, to be promoted to documentation."
     if artifact.path.rstrip("/") not in delete:
         return "Ticket accepted; kept."
+    whole = plain(artifact["artifact_path"])
+    if whole != artifact.path and editor.boards.path(whole).exists():
+        raise Refusal(f"The row could mean {whole} or {artifact.path}. Put the path in backticks.")
     # A board is agents' text. It may not aim a deletion at source code, tickets or the boards.
     clean, install = normalise(artifact.path) or "", editor.boards.path("").resolve()
     target = editor.boards.path(clean)
@@ -102,13 +108,13 @@ def _dispose(editor: WorkEditor, artifact: Artifact, delete: Collection[str]) ->
 
 
 def send_back(context: Context, work: Work, reason: str) -> Plan:
-    reason = required(reason, "The reason")
+    work, reason = as_it_is_now(context, work), required(reason, "The reason")
     editor = _decide(context, work, f"Sent back: {reason}", "in_progress")
     return editor.draft.plan("ticket.return", f"Send {work.name} back", path=work.path, reason=reason)
 
 
 def answer(context: Context, work: Work, text: str) -> Plan:
-    text = required(text, "The answer")
+    work, text = as_it_is_now(context, work), required(text, "The answer")
     editor = _decide(context, work, text, "in_progress" if work.status == "blocked" else work.status)
     return editor.draft.plan("ticket.answer", f"Answer {work.name}", path=work.path, answer=text)
 
@@ -122,7 +128,11 @@ def _decide(context: Context, work: Work, decision: str, status: str) -> WorkEdi
     if work.ticket:
         if status != work.status:
             editor.transition(status, decision)
-        editor.add_note("DECISION", decision, {"NEXT": "Act on this decision.", "REREAD": "REQUIRED"})
+        latest = work.ticket.notes[-1].at if work.ticket.notes else None
+        ahead = stamp(latest) if latest and latest > context.now else ""  # an agent's clock, or its guess
+        editor.add_note(
+            "DECISION", decision, {"NEXT": "Act on this decision.", "REREAD": "REQUIRED", "ANSWERS": ahead}
+        )
     cells = {"status": status, "blocker": "none"}
     if status != "review":
         cells |= {"mode": "implementation", "next": f"Act on the decision in the ticket ({context.stamp})."}

@@ -47,7 +47,7 @@ def _free_slug(context: Context, title: str) -> str:
         char for char in unicodedata.normalize("NFKD", title) if not unicodedata.combining(char)
     )
     slug = re.sub(r"(?<=.{30})_.*", "", fold(letters))[:50] or "ticket"
-    folder = context.boards.path("").rstrip("/")
+    folder = context.boards.install
     trees = (context.reader.tree(worktree.root) for worktree in context.workspace.worktrees())
     taken = {slug_of(path) for tree in trees for path in ticket_paths(tree, folder, ("", *SHELVES))}
     taken |= {row.key for row in context.boards.attention}
@@ -171,11 +171,15 @@ def set_status(context: Context, work: Work, status: str, reason: str = "", next
     _require_open(work)
     editor = WorkEditor(context, context.draft(work.worktree), work)
     title = f"Set {work.name} to {status}"
-    if editor.current().status == status and (work.row is None or work.row.status == status):
+    ticket = editor.current()
+    if ticket.status == status and (work.row is None or work.row.status == status) and not reason + next_step:
         return editor.draft.plan("ticket.status", title, path=work.path, status=status)
     if editor.boards.boards.rules.require_reason and not reason.strip():
         raise Refusal("A change of status needs a reason. Add --reason TEXT.")
-    editor.transition(status, reason or "Not given.")
+    if ticket.status != status:
+        editor.transition(status, reason or "Not given.")
+    if status in ("in_progress", "review") and {note.type for note in ticket.open_requests} == {"BLOCKER"}:
+        editor.add_note("DECISION", f"No longer blocked. {reason}", {})
     cells = {
         "status": status,
         "blocker": shorten(reason, 160) or "blocked" if status == "blocked" else "none",

@@ -73,7 +73,7 @@ def migrate_boards(context: Context) -> Plan:
     draft = context.draft()
     editor = context.editor(draft)
     for section in (sections.ACTIVE, sections.ROSTER, sections.LINKED):
-        path = board_path(editor.tree, editor.boards.path("").rstrip("/"), editor.boards.rules, section.board)
+        path = board_path(editor.tree, editor.boards.install, editor.boards.rules, section.board)
         if editor.tree.kind(path):
             with editor.editing(section) as (lines, _):
                 migrate(lines, section.board)

@@ -41,7 +41,8 @@ class WorkEditor:
                 f"{self.work.name} has no ticket file at {self.work.path}. Restore it, or correct the row."
             )
         with self.draft.editing(self.boards.path(self.work.path)) as lines:
-            for line, message in Outline(lines.text).damage:
+            if damage := Outline(lines.text).damage:
+                line, message = damage[0]
                 raise Refusal(f"{self.work.path}:{line}: {message} Nothing was written.")
             yield lines
 

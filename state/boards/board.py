@@ -119,7 +119,22 @@ class Board(Outline):
         return self.visible(self.span(section) or range(0))
 
     def records(self, section: Section) -> list[Record]:
-        return read_records(self.data_lines(section))
+        return read_records(self.record_lines(self.span(section) or range(0)))
+
+    def astray(self, section: Section) -> list[range]:
+        """The rows and records that lie beside their region, where an upgrade would erase them."""
+        region = self.region_of(section)
+        if section.columns:
+            found = [range(row.index, row.index + 1) for row in self.table(section).rows]
+        elif section is ALERTS:
+            found = [
+                range(n, n + 1) for n, line in self.data_lines(section) if line.startswith("- NEW MESSAGE")
+            ]
+        else:
+            found = [
+                range(record.start, record.stop) for record in self.records(section) if len(record.values) > 1
+            ]
+        return [lines for lines in found if region and not region.begin < lines.start < region.end]
 
     def table(self, section: Section) -> Table:
         columns, header_end = section.columns, None

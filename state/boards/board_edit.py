@@ -152,7 +152,8 @@ class BoardEditor:
             self.draft.write(path, shipped_files()[section.board])
         with self.draft.editing(path) as lines:
             board = Board(list(lines.text))
-            for line, message in board.damage:
+            if board.damage:
+                line, message = board.damage[0]
                 raise Refusal(f"{path.relative_to(self.tree.root)}:{line}: {message} Nothing was written.")
             if create and board.span(section) is None:
                 _add_section(lines, board, section)
@@ -160,7 +161,7 @@ class BoardEditor:
             yield lines, board
 
     def _file(self, section: Section) -> Path:
-        folder = self.boards.path("").rstrip("/")
+        folder = self.boards.install
         return self.tree.root / board_path(self.tree, folder, self.boards.rules, section.board)
 
     def _remove_records(self, section: Section, match: Callable[[Record], bool]) -> list[Record]:
@@ -169,7 +170,7 @@ class BoardEditor:
         with self.editing(section) as (lines, board):
             records = list(filter(match, board.records(section)))
             for record in reversed(records):
-                for index, _ in reversed(list(board.visible(range(record.start, record.stop)))):
+                for index, _ in reversed(list(board.record_lines(range(record.start, record.stop)))):
                     lines.splice(index, index + 1, [])
         return records
 

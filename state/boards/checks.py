@@ -24,6 +24,7 @@ from ctx_tui.state.boards.read import board_path, shelved_paths
 from ctx_tui.state.boards.repairs import Repair
 from ctx_tui.state.boards.table import TIME_COLUMNS
 from ctx_tui.state.boards.ticket import STATUSES, shelf_of
+from ctx_tui.state.boards.work import Work
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.times import age, parse_time
 from ctx_tui.state.repo.tree import Checkout
@@ -88,19 +89,14 @@ class BoardChecks:
             board = self._tree.parsed_or_report(path, Board.parse, [])
             if board is None or board.damage or board.span(section) is None:
                 continue
-            region = board.region_of(section)
-            rows = board.table(section).rows if section.columns else ()
             if not board.regions and path not in legacy:
                 legacy.add(path)
                 message = "This board has no regions, so upgrades pass it by. Run `ctx-tui board migrate`."
                 yield Finding(Problem(path, 1, message, "no-regions", warning=True))
-            for row in rows:
-                if region and not region.begin < row.index < region.end:
-                    message = (
-                        "This row is outside its region, where an upgrade erases it. Run "
-                        "`ctx-tui board migrate`."
-                    )
-                    yield Finding(Problem(path, row.index + 1, message, "outside-region"))
+            for lines in board.astray(section):
+                message = "An upgrade would erase this, outside its region. Run `ctx-tui board migrate`."
+                yield Finding(Problem(path, lines.start + 1, message, "outside-region"))
+            for row in board.table(section).rows if section.columns else ():
                 if list(row.spans.values()) != sorted(row.spans.values()):
                     message = "This row has its ticket and its time in each other's place."
                     yield Finding(
@@ -144,7 +140,11 @@ class BoardChecks:
                 "status-unknown",
                 f"{row.key} has status {row.status or 'blank'}. Use {', '.join(_ROW_STATUSES)}.",
             )
-        if self._boards.status_of(row) == "review" and row.at and self._now - row.at > REVIEW_OVERDUE_AFTER:
+        if (
+            Work(self._boards.ticket_of(row), row).status == "review"
+            and row.at
+            and self._now - row.at > REVIEW_OVERDUE_AFTER
+        ):
             yield _rot(
                 row,
                 "review-overdue",
@@ -173,7 +173,11 @@ class BoardChecks:
         if len(row.agents) > 1:
             yield self._shared(row, row.agents)
         gone = {agent.key for agent in self._boards.roster if agent.status == "departed"}
-        if row.agents and gone.issuperset(row.agents) and self._boards.status_of(row) != "review":
+        if (
+            row.agents
+            and gone.issuperset(row.agents)
+            and Work(self._boards.ticket_of(row), row).status != "review"
+        ):
             yield _rot(
                 row,
                 "agent-departed",

@@ -12,7 +12,7 @@ from ctx_tui.state.repo.tree import Checkout
 
 def evidence_bases(boards: Boards) -> list[str]:
     """The repository, the folder that holds the install, and the install."""
-    install = boards.path("").rstrip("/")
+    install = boards.install
     return list(dict.fromkeys(("", posixpath.dirname(install), install)))
 
 

@@ -69,6 +69,14 @@ class Outline:
     def visible(self, span: range) -> Iterator[tuple[int, str]]:
         return ((index, self.lines[index]) for index in span if index not in self.hidden)
 
+    def record_lines(self, span: range) -> Iterator[tuple[int, str]]:
+        """What is visible, and indented fences, which continue the record above them."""
+        for index in span:
+            if index not in self.hidden:
+                yield index, self.lines[index]
+            elif index in self.fenced and self.lines[index].startswith(" "):
+                yield index, f"    {self.lines[index]}"
+
     def region(self, name: str) -> Region | None:
         return next((region for region in self.regions if region.name == name), None)
 

@@ -24,9 +24,7 @@ def _enclose(lines: Lines, section: Section) -> None:
         return
     table = board.table(section) if section.columns else None
     if region is not None:
-        astray = [
-            row.index for row in (table.rows if table else ()) if not region.begin < row.index < region.end
-        ]
+        astray = [index for found in board.astray(section) for index in found]
         moved = [lines.text[index] for index in astray]
         lines.insert(region.end, moved)
         for index in reversed(astray):

@@ -26,7 +26,9 @@ def plain(cell: str) -> str:
 def path_in(cell: str) -> str:
     """The install-relative path that a cell names, less link syntax, prefix and remarks."""
     match = (
-        re.search(r"\]\(([^)]+)\)", cell) or re.match(r"`([^`]+)`", cell) or re.match(r"(.+?\.md)\b", cell)
+        re.search(r"\]\(([^)]+)\)", cell)
+        or re.match(r"`([^`]+)`", cell)
+        or re.match(r"(.+?\.md)(?=\s|$|[,;:)#*])", cell)
     )
     path = unquote(match[1]) if match else re.split(r" [(-]", cell)[0]
     return re.sub(rf"^(\./)?(.*\b{DEFAULT_FOLDER}/)?", "", plain(path).replace("\\", "/"))
@@ -79,7 +81,10 @@ class WorkItem(Entry):
 
     @property
     def blocker(self) -> str:
-        clear = re.match(r"(?i)(none|no|n/a|nil)\b|[-–—]*$", plain(self["blocker"]))
+        clear = re.match(
+            r"(?i)(none|no|n/a|nil)( (blockers?|known|yet|now|currently|so far))?\s*([-–—(\[.;,:]|$)|[-–—]*$",
+            plain(self["blocker"]),
+        )
         return "" if clear else self["blocker"]
 
 
@@ -157,9 +162,14 @@ class Boards:
     read_only: str = ""
     """Why tickets and boards cannot be written, if they cannot."""
 
+    @property
+    def install(self) -> str:
+        """Where the install is, or would be created."""
+        return self.folder or DEFAULT_FOLDER
+
     def path(self, inside: str) -> str:
         """The repo-relative form of an install-relative path."""
-        return posixpath.join(self.folder or DEFAULT_FOLDER, inside)
+        return posixpath.join(self.install, inside)
 
     @cached_property
     def _tickets(self) -> dict[str, list[Ticket]]:
@@ -182,11 +192,6 @@ class Boards:
 
     def rows_of(self, ticket: Ticket) -> list[WorkItem]:
         return [row for row in self._rows.get(file_name(ticket.path), ()) if self.ticket_of(row) is ticket]
-
-    def status_of(self, row: WorkItem) -> str:
-        """Where the ticket and the board disagree, the ticket wins."""
-        ticket = self.ticket_of(row)
-        return ticket.status if ticket and ticket.status else row.status
 
 
 def file_name(ticket: str) -> str:

@@ -1,9 +1,11 @@
 """Lay what linked worktrees changed over the primary checkout's boards."""
 
+from collections.abc import Collection
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
-from ctx_tui.state.boards.model import Boards
+from ctx_tui.state.boards.model import Boards, file_name
 from ctx_tui.state.repo.overlay import overlay
 
 _COLLECTIONS = (
@@ -12,8 +14,26 @@ _COLLECTIONS = (
 )
 
 
-def with_worktree(shown: Boards, linked: Boards, base: Boards, label: str) -> Boards:
-    """`base` is the boards at the commit where the worktree's branch left the primary's."""
+def with_worktree(
+    shown: Boards, linked: Boards, base: Boards, label: str, completed: Collection[str]
+) -> Boards:
+    """`base` is the boards where the worktree's branch left the primary's.
+
+    `completed` has closed there since.
+    """
+    closed_at = {file_name(anchor.ticket): anchor.at for anchor in shown.closed}
+
+    def is_settled(ticket: str, changed: datetime | None) -> bool:
+        """As after a squash merge, which leaves the worktree looking ahead."""
+        closed = closed_at.get(file_name(ticket))
+        return file_name(ticket) in completed and not (closed and changed and changed > closed)
+
+    linked = replace(
+        linked,
+        attention=tuple(row for row in linked.attention if not is_settled(row.ticket, row.at)),
+        artifacts=tuple(row for row in linked.artifacts if not is_settled(row.ticket, row.at)),
+        tickets=tuple(ticket for ticket in linked.tickets if not is_settled(ticket.path, ticket.updated)),
+    )
     merged: dict[str, Any] = {
         name: overlay(getattr(shown, name), getattr(linked, name), getattr(base, name), label)
         for name in _COLLECTIONS

@@ -71,7 +71,7 @@ class Registry:
 
 
 def read_registry(tree: Tree, boards: Boards) -> Registry:
-    install = boards.path("").rstrip("/")
+    install = boards.install
     registry_path = actual_name(tree, install, REGISTRY)
     built_in = tree.kind(registry_path) is None
     problems: list[Problem] = []

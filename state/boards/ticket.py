@@ -28,17 +28,21 @@ NOTE_TYPES = (
         "RAISE",
     ),
 )
+ARTIFACT_LINKS = ("artifact_links", "artifact_links_optional")
 ESCALATIONS = ("DECISION_REQUEST", "BLOCKER")
 
 BULLET = re.compile(r" ?[-*+] +\**([A-Za-z][\w /]{0,40}?)\**:\**(?:\s+(.*)|$)")
 _CHECKBOX = re.compile(r"\s*[-*+] +\[([ xX])\] *(.*)")
-_STATUS_SYNONYMS = {"completed": "done", "complete": "done", "closed": "done", "in_review": "review"}
 
 
 def status_word(text: str) -> str:
     """`In Progress`, `in-progress` and `**in_progress** (waiting on CI)` all give `in_progress`."""
-    word = fold(re.sub(r"(?i)\bin[ -](?=progress|review)", "in_", text.strip()).partition(" ")[0])
-    return _STATUS_SYNONYMS.get(word, word)
+    if re.match(
+        r"(in|ready_for|awaiting|pending|needs|under)_(owner_|human_)?(review|acceptance)", fold(text)
+    ):
+        return "review"
+    word = fold(re.sub(r"(?i)\bin[ -](?=progress)", "in_", text.strip()).partition(" ")[0])
+    return "done" if word in ("completed", "complete", "closed") else word
 
 
 def slug_of(path: str) -> str:
@@ -129,11 +133,21 @@ class Ticket:
         return max(filter(None, moments), default=None)
 
     @property
+    def undecided_notes(self) -> tuple[Note, ...]:
+        """The last DECISION and all after it. One of ours also covers notes that were dated in the future."""
+        last = max((n for n, note in enumerate(self.notes) if note.type == "DECISION"), default=0)
+        covered = max(
+            filter(None, (parse_time(note.fields.get("answers", "")) for note in self.notes)), default=EPOCH
+        )
+        return tuple(
+            note for note in self.notes[last:] if note.type == "DECISION" or not note.at or note.at > covered
+        )
+
+    @property
     def open_requests(self) -> tuple[Note, ...]:
         """Inferred: a request counts as open until a later DECISION, as the format has no resolved flag."""
-        last = max((n for n, note in enumerate(self.notes) if note.type == "DECISION"), default=-1)
-        later = () if self.shelf or self.status == "done" else self.notes[last + 1 :]
-        return tuple(note for note in later if note.type in ESCALATIONS)
+        notes = () if self.shelf or self.status == "done" else self.undecided_notes
+        return tuple(note for note in notes if note.type in ESCALATIONS)
 
 
 def shelf_of(path: str) -> str:
@@ -173,7 +187,7 @@ def parse_ticket(path: str, data: bytes) -> Ticket:
     outline = Outline(split_lines(data))
     metadata = bullets(outline, metadata_span(outline))
     contract = bullets(outline, section_span(outline, "ticket_contract"))
-    links = bullets(outline, section_span(outline, "artifact_links", "artifact_links_optional"))
+    links = bullets(outline, section_span(outline, *ARTIFACT_LINKS))
     title = next((heading.title for heading in outline.headings if heading.level == 1), slug_of(path))
     boxes = (_CHECKBOX.match(line) for _, line in outline.visible(range(len(outline.lines))) if "[" in line)
     damage = outline.damage
@@ -210,8 +224,11 @@ def _sections(outline: Outline) -> dict[str, str]:
 
 
 def _listed_paths(value: str) -> tuple[str, ...]:
-    words = (line.removeprefix("- ").strip().partition(" ")[0].strip("`,") for line in value.split("\n"))
-    return tuple(word for word in words if "/" in word and not word.startswith("<"))
+    items = (line.removeprefix("- ").strip() for line in value.split("\n"))
+    paths = (
+        item.split("`")[1] if item.startswith("`") else item.partition(" ")[0].rstrip(",") for item in items
+    )
+    return tuple(path for path in paths if "/" in path and not path.startswith("<"))
 
 
 def _is_note(record: Record) -> bool:
@@ -230,7 +247,9 @@ def _note(record: Record) -> Note:
 def _notes(outline: Outline) -> tuple[Note, ...]:
     headings = (h for h in outline.headings if h.level == 2 and fold(h.title) == "notes")
     spans = [outline.under(heading) for heading in headings] or [section_span(outline, "notes")]
-    records = (record for span in spans for record in read_records(outline.visible(span)) if _is_note(record))
+    records = (
+        record for span in spans for record in read_records(outline.record_lines(span)) if _is_note(record)
+    )
     notes = [_note(record) for record in records]
     moments = [note.at for note in notes]
     dated = list(filter(None, moments))

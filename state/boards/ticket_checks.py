@@ -70,7 +70,7 @@ def _issues(boards: Boards, ticket: Ticket) -> Iterator[Issue]:
         else set()
     )
     for path in ticket.artifact_paths:
-        if path_in(path).rstrip("/") not in linked:
+        if path_in(f"`{path}`").rstrip("/") not in linked:
             yield (
                 1,
                 "artifact-unlisted",

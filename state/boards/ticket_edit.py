@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from ctx_tui.state.boards.markup import Outline, escape, fold
 from ctx_tui.state.boards.record import format_record, wrapped
-from ctx_tui.state.boards.ticket import BULLET, bullets, metadata_span
+from ctx_tui.state.boards.ticket import ARTIFACT_LINKS, BULLET, bullets, metadata_span
 from ctx_tui.state.repo.text import Lines
 
-_ARTIFACT_LINKS = ("artifact_links", "artifact_links_optional")
 _AFTER_NOTES = ("context_handoff_summary", "project_specific_additions")
 
 
@@ -73,16 +72,22 @@ def unmark_completed(lines: Lines) -> None:
     for key, _, own in reversed(bullets(outline, _preamble(outline))):
         if key == "completed":
             lines.splice(own.start, own.stop, [])
+        elif key == "summary":
+            lines.splice(
+                own.start,
+                own.start + 1,
+                [re.sub("(?i)summary", "Earlier summary", lines.text[own.start], count=1)],
+            )
 
 
 def set_artifact_field(lines: Lines, key: str, value: str) -> None:
-    outline, span = _section(lines, "Artifact Links", *_ARTIFACT_LINKS)
+    outline, span = _section(lines, "Artifact Links", *ARTIFACT_LINKS)
     _set_bullet(lines, outline, span, key, value)
 
 
 def add_artifact_path(lines: Lines, path: str) -> None:
     set_artifact_field(lines, "ARTIFACTS_REQUIRED", "true")
-    outline, span = _section(lines, "Artifact Links", *_ARTIFACT_LINKS)
+    outline, span = _section(lines, "Artifact Links", *ARTIFACT_LINKS)
     listed = next(
         ((value, own) for key, value, own in bullets(outline, span) if key == "artifact_paths"), None
     )

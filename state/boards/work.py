@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ctx_tui.state.boards.model import Artifact, Boards, Entry, WorkItem, file_name, names_in
-from ctx_tui.state.boards.ticket import Ticket
+from ctx_tui.state.boards.ticket import STATUSES, Ticket
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,9 @@ class Work:
 
     @property
     def status(self) -> str:
-        """Where the ticket and the board disagree, the ticket wins."""
-        return (self.ticket.status if self.ticket else "") or (self.row.status if self.row else "")
+        """Where the ticket and the board disagree, the ticket wins, unless its status is no known one."""
+        own = self.ticket.status if self.ticket else ""
+        return own if own.startswith(STATUSES) or self.row is None else self.row.status or own
 
     @property
     def agents(self) -> tuple[str, ...]:
@@ -49,10 +50,13 @@ class Work:
         return Work(ticket and replace(ticket, worktree=worktree), row and replace(row, worktree=worktree))
 
     def owns(self, entry: Entry) -> bool:
-        """Whether a row of any board belongs to this work."""
-        if self.path.endswith(".md"):
-            return file_name(entry.ticket) == file_name(self.path)
-        return isinstance(entry, WorkItem) and entry.key == self.name
+        """Whether a row of any board belongs to this work.
+
+        Rows with no ticket share nothing but their cell.
+        """
+        if self.ticket is None and isinstance(entry, WorkItem):
+            return entry.key == self.name
+        return "tickets/" in self.path and file_name(entry.ticket) == file_name(self.path)
 
     def artifacts(self, boards: Boards) -> list[Artifact]:
         return [artifact for artifact in boards.artifacts if self.owns(artifact)]

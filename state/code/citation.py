@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-_NAME = r"[^\W\d][\w$]*"
+_NAME = r"(?:[^\W\d]|\$)[\w$]*"
 _SYMBOL = re.compile(rf"({_NAME}(?:(?:\.|::|#){_NAME})+)(?:\(.*\))?")
-_RANGE = re.compile(r"(.+?)(?::L?|#L)(\d{1,9})(?:\s?[-–]\s?L?(\d{1,9}))?(?::\d+|(?:,\s?\d+(?:-\d+)?)+)?")
-_PATH_AND_SYMBOL = re.compile(rf"(.+\.\w+)(?:::|:|#)({_NAME}(?:(?:\.|::){_NAME})*)(?:\(.*\))?")
+_RANGE = re.compile(
+    r"(.+?)(?::L?|#L)(\d{1,9})(?:C\d+)?(?:\s?[-–]\s?L?(\d{1,9})(?:C\d+)?)?(?::\d+|(?:,\s?\d+(?:-\d+)?)+)?"
+)
+_PATH_AND_SYMBOL = re.compile(rf"(.+\.\w+|\w+file)(?:::|:|#)({_NAME}(?:(?:\.|::){_NAME})*)(?:\(.*\))?")
 _URL = re.compile(r"[a-zA-Z][\w+.-]*://|mailto:|www\.")
 _NOT_IN_PATHS = re.compile(r"[*?<>|\"{}\n]|^[-~$]|\.\.\.")
 _FILE_SUFFIXES = frozenset(
@@ -64,20 +66,35 @@ def parse_citation(text: str) -> Citation | None:
         return None
     if match := _PATH_AND_SYMBOL.fullmatch(text):
         path = match[1]
-        if "/" in path or path.rpartition(".")[2] in _FILE_SUFFIXES:
+        if "/" in path or path.rpartition(".")[2] in _FILE_SUFFIXES or path.endswith("file"):
             is_heading = path.lower().endswith((".md", ".mdx", ".html"))
             return Citation(text, _path(path), symbol=() if is_heading else _parts(match[2]))
-    if (match := _SYMBOL.fullmatch(text)) and not _RANGE.fullmatch(text):
-        parts = _parts(match[1])
-        if re.fullmatch(r"[\w.]+", text):
-            return Citation(text, text, or_symbol=() if parts[-1] in _FILE_SUFFIXES else parts)
-        return Citation(text, symbol=parts) if parts else None
+    if not _RANGE.fullmatch(text) and (named := _as_name(text)):
+        return named
     if _NOT_IN_PATHS.search(text):
         return None
     if match := _RANGE.fullmatch(text):
         last = re.findall(r"\d+", text)[-1] if "," in text[match.end(1) :] else match[3] or match[2]
         return Citation(text, _path(match[1]), int(match[2]), int(last))
-    return Citation(text, _path(text))
+    in_package = re.fullmatch(r"[\w./-]+/(\w+\.[A-Z]\w*(?:\.\w+)?)", text)  # Go's internal/pay.Fee
+    return Citation(text, _path(text), or_symbol=_parts(in_package[1]) if in_package else ())
+
+
+def _as_name(text: str) -> Citation | None:
+    """`a.b`, `a::b`, `A#b`, `a.b:c`, `@a.b`, `(*A).b`, `A<T>::b`, `a::b!`, and a distinctive `name()`."""
+    bare = re.sub(r"^@|(?<=\w)<[\w, ]+>|!(?=\(|$)", "", re.sub(r"\(\*?(\w+)\)(?=\.)", r"\1", text, count=1))
+    bare = re.sub(r"(?<=\w):(?=[^\W\d])", ".", bare) if "." in bare else bare
+    if call := re.fullmatch(rf"({_NAME})\(.*\)", bare):
+        return Citation(text, symbol=(call[1],)) if re.search(r"[a-z](_[a-z]|[A-Z])", call[1]) else None
+    match = _SYMBOL.fullmatch(bare)
+    if match is None or not (parts := _parts(match[1])):
+        return None
+    if not re.fullmatch(r"[\w.]+", text):
+        return Citation(text, symbol=parts)
+    is_file_name = parts[-1] in _FILE_SUFFIXES and not (
+        parts[0][0].isupper() and parts[-1] in ("go", "html", "css")
+    )
+    return Citation(text, text, or_symbol=() if is_file_name else parts)
 
 
 def parse_link(target: str) -> Citation | None:

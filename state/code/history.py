@@ -72,7 +72,9 @@ def _new_home(tree: Checkout, pin: Pin, old: Source | None, commit: str) -> Targ
         for source in sources
         if source
         for symbol in source.symbols
-        if symbol.names not in existing and source.nameless_fingerprint(symbol) == body
+        if symbol.is_definition
+        and symbol.names not in existing
+        and source.nameless_fingerprint(symbol) == body
     ]
     return matches[0] if len(matches) == 1 else None
 

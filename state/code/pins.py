@@ -1,14 +1,13 @@
 """A pin is a citation with a fingerprint of what it cited. Checking it is the one test of freshness."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 
 from ctx_tui.state.code.citation import parse_citation
 from ctx_tui.state.code.resolve import Target, resolve, source_at
 from ctx_tui.state.code.source import Source
-from ctx_tui.state.code.tokens import Tokens
+from ctx_tui.state.code.tokens import Tokens, digest
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.records import Json, field
 from ctx_tui.state.repo.tree import Tree
@@ -81,10 +80,6 @@ class Verdict:
         return self.state in (State.UNCHANGED, State.MOVED)
 
 
-def worst(verdicts: Iterable[Verdict]) -> Verdict | None:
-    return max(verdicts, key=lambda verdict: list(State).index(verdict.state), default=None)
-
-
 def make_pin(tree: Tree, ref: str, target: Target) -> Pin | None:
     """None if the target is absent, or is a range that the file does not have."""
     if target.folder:
@@ -105,16 +100,24 @@ def make_pin(tree: Tree, ref: str, target: Target) -> Pin | None:
         pin = replace(pin, basis="text")
     tokens = _tokens(source, pin)
     span = tokens.on_lines(target.start, target.end)
-    pin = replace(pin, fingerprint=tokens.digest(span), length=len(span))
-    return replace(pin, copies=len(_occurrences(tokens, pin)))
+    pin = replace(pin, fingerprint=tokens.digest(span) + _setting(source, pin, span), length=len(span))
+    return replace(pin, copies=len(_occurrences(source, pin)))
 
 
 def check(tree: Tree, pin: Pin) -> Verdict:
     try:
         verdict = _check(tree, pin)
-        return _found_again(tree, pin) or verdict if verdict.state is State.GONE else verdict
+        elsewhere = _found_again(tree, pin) if verdict.state is State.GONE else None
     except Refusal as error:
         return Verdict(pin, State.UNKNOWN, f"{pin.path}: {error}")
+    if elsewhere is None or elsewhere.target is None:
+        return verdict
+    reason = (
+        elsewhere.reason
+        if elsewhere.holds
+        else f"{verdict.reason}; the name now leads to {elsewhere.target.path}"
+    )
+    return replace(elsewhere, pin=pin, reason=reason)
 
 
 def _check(tree: Tree, pin: Pin) -> Verdict:
@@ -157,10 +160,8 @@ def _check_symbol(source: Source, pin: Pin, here: Target) -> Verdict:
 
 def _check_range(source: Source, pin: Pin, here: Target) -> Verdict:
     tokens = _tokens(source, pin)
-    places = [(tokens.lines[span[0]], tokens.lines[span[-1]]) for span in _occurrences(tokens, pin)]
-    if any(
-        pin.start <= first <= pin.end and not tokens.on_lines(pin.start, first - 1) for first, _ in places
-    ):
+    places = [(tokens.lines[span[0]], tokens.lines[span[-1]]) for span in _occurrences(source, pin)]
+    if any(first == pin.start or pin.start < first <= last <= pin.end for first, last in places):
         return Verdict(pin, State.UNCHANGED, "unchanged", here)
     # With fewer copies than before, the match may be a look-alike of lines that changed.
     if places and len(places) >= pin.copies:
@@ -177,13 +178,26 @@ def _tokens(source: Source, pin: Pin) -> Tokens:
     return source.text_tokens if pin.basis == "text" else source.tokens
 
 
-def _occurrences(tokens: Tokens, pin: Pin) -> list[range]:
+def _setting(source: Source, pin: Pin, span: range) -> str:
+    """The same lines in another function, or at another depth, are not the same code."""
+    if pin.basis == "text" or not span:
+        return ""
+    line = source.tokens.lines[span.start]
+    around = sorted(
+        {s.name for s in source.symbols if s.kind in ("class", "function") and s.start <= line <= s.end}
+    )
+    return digest([*around, str(source.tokens.depths[span.start])])[:4]
+
+
+def _occurrences(source: Source, pin: Pin) -> list[range]:
     """Runs of whole lines that match the pin."""
+    tokens = _tokens(source, pin)
     lines, total = tokens.lines, len(tokens.lines)
     starts = (i for i in range(total - pin.length + 1) if pin.length and (i == 0 or lines[i - 1] != lines[i]))
     spans = (range(start, start + pin.length) for start in starts)
     whole = (span for span in spans if span.stop == total or lines[span.stop] != lines[span.stop - 1])
-    return [span for span in whole if tokens.digest(span) == pin.fingerprint]
+    alike = (span for span in whole if pin.fingerprint.startswith(tokens.digest(span)))
+    return [span for span in alike if pin.fingerprint.endswith(_setting(source, pin, span))]
 
 
 def _found_again(tree: Tree, pin: Pin) -> Verdict | None:

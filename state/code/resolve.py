@@ -13,6 +13,7 @@ from ctx_tui.state.repo.tree import Tree, normalise
 MAX_MATCHES = 5
 """A name with more definitions than this is taken for a general word."""
 
+_FRONT_FILE = re.compile(r"/(__init__\.py|index\.[jt]sx?|mod\.rs|lib\.rs)$")
 _TEST_PATH = re.compile(
     r"(?i)(^|/)(tests?|__tests__|examples?|fixtures?|vendor)/|(^|/)test_|[._](test|spec)\."
 )
@@ -46,7 +47,7 @@ def resolve(
             return _in_file(tree, found, citation.symbol, anywhere=True)
         return [Target(found, citation.start, citation.end)]
     names = citation.or_symbol or (() if citation.path else citation.symbol)
-    return _find_symbol(tree, names) if len(names) > 1 and search else []
+    return _find_symbol(tree, names) if names and search else []
 
 
 def _find_path(tree: Tree, path: str, bases: Sequence[str], search: bool) -> str | None:
@@ -70,24 +71,28 @@ def _in_file(tree: Tree, path: str, names: Sequence[str], *, anywhere: bool = Fa
         return [Target(path)]
     symbols = source.find(names)
     if not symbols and anywhere:
-        symbols = [s for s in source.symbols if s.names[-len(names) :] == tuple(names) and s.kind != "use"]
+        symbols = [s for s in source.symbols if s.names[-len(names) :] == tuple(names) and s.is_definition]
     return [Target(path, symbols[0].start, symbols[0].end, symbols[0].names)] if symbols else []
 
 
 def _find_symbol(tree: Tree, names: tuple[str, ...]) -> list[Target]:
     """Read the name as module then member, at each split, and failing that as type then member."""
     listing = tree.listing()
+    if len(names) == 1:
+        defined = _best(_in_files(tree, tree.grep(names[0], BY_SUFFIX), names, anywhere=True))
+        return defined if len(defined) == 1 else []
     for split in range(len(names), 0, -1):
         module, member = names[:split], names[split:]
         files = [p for p in listing.by_stem.get(module[-1], ()) if _is_code(p) and _lies_in(p, module[:-1])]
         if not member:
-            found = [Target(path) for path in files]
+            folders = (folder for folder in listing.by_folder if _lies_in(f"{folder}/", module))
+            found = [Target(path) for path in files] or [Target(folder, folder=True) for folder in folders]
         else:
             found = _in_files(tree, files, member) or _in_files(tree, files, (module[-1], *member))
-            found = found or _in_files(tree, _package_files(tree, module), member)
+            found = found or _in_files(tree, _package_files(tree, module, member[0]), member)
         if found:
             return _best(found)
-    if len(names) == 2 and names[0][0].isupper():
+    if len(names) == 2 and not names[0].islower():
         return _best(_member_of_type(tree, names[0], names[1], depth=3))
     return []
 
@@ -110,15 +115,25 @@ def _in_files(
     return [target for path in paths for target in _in_file(tree, path, names, anywhere=anywhere)]
 
 
-def _package_files(tree: Tree, module: Sequence[str]) -> list[str]:
-    folders = tree.listing().by_folder
-    packages = (folder for folder in folders if _lies_in(f"{folder}/", module))
-    return [path for folder in packages for path in folders[folder] if language_of(path)]
+def _package_files(tree: Tree, module: Sequence[str], name: str) -> list[str]:
+    """Where a package has a front file, a name belongs to the package only if that file exports it."""
+    found = []
+    for folder, paths in tree.listing().by_folder.items():
+        if not _lies_in(f"{folder}/", module):
+            continue
+        front = next((source_at(tree, path) for path in paths if _FRONT_FILE.search(path)), None)
+        if front is None or front.mentions(name) or front.mentions("*"):
+            found += [path for path in paths if language_of(path)]
+    return found
 
 
 def _lies_in(path: str, packages: Sequence[str]) -> bool:
-    folders = [name.replace("-", "_") for name in path.split("/")[:-1] if name != "src"]
-    return not packages or folders[-len(packages) :] == list(packages)
+    if not packages:
+        return True
+    path = path.replace("-", "_")
+    return packages[-1] in path and [n for n in path.split("/")[:-1] if n != "src"][-len(packages) :] == list(
+        packages
+    )
 
 
 def _is_code(path: str) -> bool:

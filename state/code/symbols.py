@@ -16,6 +16,10 @@ _NOT_OWNERS = ("module", "exports", "prototype")
 _DECORATORS = ("decorator", "attribute_item")
 _IMPORT_ITEMS = ("import_specifier", "import_spec")
 _IDENTIFIER = re.compile(r"[#$]?[^\W\d][\w$]*")
+_MUTATED = re.compile(
+    r"(?<![\w$.])([\w$]+)(?:\[[^\]\n]*\] ?[-+*|]?=[^=]|\.\w+ ?[-+*|]?=[^=]"
+    r"|\.(?:append|extend|update|add|insert|push|set|setdefault|pop|remove|delete|clear|sort)\()"
+)
 _MAX_DEPTH = 60
 
 
@@ -24,13 +28,18 @@ class Symbol:
     names: tuple[str, ...]
     """Owners first, such as `("Cart", "total")`."""
     kind: str
-    """`class`, `function`, `value`, or `use` for a later statement that may alter a value."""
+    """`class`, `function` or `value`; or, not citable, a `use` that may alter a value or a type's `header`.
+    """
     start: int
     end: int
     extent: tuple[int, int]
     """Bytes, with decorators and `export`."""
     bases: tuple[str, ...] = ()
     parameters: frozenset[str] = frozenset()
+
+    @property
+    def is_definition(self) -> bool:
+        return self.kind not in ("use", "header")
 
     @property
     def name(self) -> str:
@@ -53,8 +62,13 @@ def _descendants(node: "Node") -> Iterator["Node"]:
         pending.extend(reversed(current.named_children))
 
 
-def _identifiers(node: "Node | None") -> list[str]:
-    return _IDENTIFIER.findall(text_of(node))
+def _identifiers(node: "Node | None", before: str = "\0") -> list[str]:
+    return _IDENTIFIER.findall(text_of(node).partition(before)[0])
+
+
+def _only_wraps_an_object(value: "Node") -> bool:
+    frozen = value.type == "call_expression" and text_of(value).startswith("Object.freeze({")
+    return frozen or value.type in ("as_expression", "satisfies_expression")
 
 
 class Definitions:
@@ -66,12 +80,15 @@ class Definitions:
 
     def _members(self, body: "Node", owner: tuple[str, ...], depth: int) -> None:
         for child in body.named_children:
-            known = len(self.symbols)
-            self._visit(child, child, owner, depth + 1)
-            statement = child.type.endswith("_statement") and child.type not in self._language.imports
-            if statement and len(self.symbols) == known:
-                for name in dict.fromkeys(re.findall(r"(?m)^\s*([\w$]+)[.\[]", text_of(child))):
-                    self._add(child, (*owner, name), "use")
+            if child.type == "property_identifier":  # a TypeScript enum member with no value
+                self._add(body, (*owner, text_of(child)), "value")
+            elif child.type == "static_initializer":
+                self._assignments(child, owner, to_bare_names=True)
+            elif not re.match(r"if __name__ ?==", text_of(child)[:20]):
+                self._visit(child, child, owner, depth + 1)
+                if child.type.endswith("_statement") and child.type != "export_statement":
+                    for name in dict.fromkeys(_MUTATED.findall(text_of(child))):
+                        self._add(child, (*owner, name), "use")
 
     def _visit(self, node: "Node", whole: "Node", owner: tuple[str, ...], depth: int) -> None:
         language, kind = self._language, node.type
@@ -81,7 +98,9 @@ class Definitions:
             self.imports.extend(_imports(node))
         elif kind in language.definitions:
             self._define(node, whole, owner, depth)
-        elif kind in language.groups and "iota" not in _identifiers(node) and node == whole:
+        elif (kind in language.groups and "iota" not in _identifiers(node) and node == whole) or (
+            kind == "object" and whole.type == "export_statement"
+        ):
             self._members(node, owner, depth)
         elif kind in language.wrappers or kind in language.groups:
             for child in node.named_children:
@@ -89,41 +108,60 @@ class Definitions:
 
     def _define(self, node: "Node", whole: "Node", owner: tuple[str, ...], depth: int) -> None:
         kind = self._language.definitions[node.type]
-        if receiver := _identifiers(node.child_by_field_name("receiver")):
-            owner = (receiver[min(1, len(receiver) - 1)],)
+        if receiver := _identifiers(node.child_by_field_name("receiver"), before="["):
+            owner = (receiver[-1],)
         value = node.child_by_field_name("value") or node.child_by_field_name("right")
+        while value is not None and _only_wraps_an_object(value):
+            value = (
+                value.named_children[-1].named_children[0]
+                if value.type == "call_expression"
+                else value.named_children[0]
+            )
         if value is not None and value.type in ("arrow_function", "function_expression"):
             kind = "function"
         for names in _names(node):
             if names and kind != "scope":
                 self._add(whole, (*owner, *names), kind, node)
-            if kind in ("class", "scope"):
-                body = node.child_by_field_name("body") or node.child_by_field_name("type")
-                if body is not None:
-                    self._members(body, (*owner, *names), depth)
-            elif value is not None and value.type == "object":
+            body = node.child_by_field_name("body") or node.child_by_field_name("type")
+            if kind in ("class", "scope") and body is not None:
+                self._add(whole, (*owner, *names), "header", end=body.start_byte)
+                self._members(body, (*owner, *names), depth)
+            elif value is not None and value.type in ("object", "object_type"):
                 self._members(value, (*owner, *names), depth)
-        if kind == "function" and owner:
-            self._attributes(node, owner)
+        if kind == "function":
+            sets_up = node.type == "constructor_declaration" or text_of(node).startswith("func init(")
+            self._assignments(node, owner, to_bare_names=sets_up)
         elif value is not None and value.type == "assignment":  # a = b = 1
             self._define(value, whole, owner, depth + 1)
 
-    def _attributes(self, method: "Node", owner: tuple[str, ...]) -> None:
-        """Fields that a method sets on its own object."""
-        for node in _descendants(method):
-            if "assignment" in node.type:
-                target = re.match(r"(?:self|this)\.(#?\w+)", text_of(node.child_by_field_name("left")))
-                if target:
-                    self._add(node, (*owner, target[1]), "value")
+    def _assignments(self, function: "Node", owner: tuple[str, ...], *, to_bare_names: bool) -> None:
+        """What a function sets outside itself: fields of its own object, and globals."""
+        text, parameters = text_of(function), function.child_by_field_name("parameters")
+        declared = {
+            name for line in re.findall(r"(?m)^\s*global (.*)", text) for name in _IDENTIFIER.findall(line)
+        }
+        own = _parameters(function)
+        for node in _descendants(function) if owner or declared or to_bare_names else ():
+            left = text_of(node.child_by_field_name("left")) if "assignment" in node.type else ""
+            if field := owner and re.match(r"(?:self|this)\.(#?\w+)", left):
+                self._add(node, (*owner, field[1]), "value")
+                used = own.intersection(_identifiers(node.child_by_field_name("right")))
+                for parameter in parameters.named_children if parameters and used else ():
+                    if used.intersection(_identifiers(parameter)[:1]):  # its default is the field's
+                        self._add(parameter, (*owner, field[1]), "use")
+            elif left in declared or (to_bare_names and left.isidentifier()):
+                self._add(node, (left,) if left in declared else (*owner, left), "use")
 
-    def _add(self, whole: "Node", names: tuple[str, ...], kind: str, node: "Node | None" = None) -> None:
+    def _add(
+        self, whole: "Node", names: tuple[str, ...], kind: str, node: "Node | None" = None, end: int = 0
+    ) -> None:
         first, before = whole, whole.prev_named_sibling
         while before is not None and (before.type in _DECORATORS or before.type.endswith("comment")):
             first, before = (before if before.type in _DECORATORS else first), before.prev_named_sibling
         parts = node.named_children if node is not None and kind == "class" else []
         bases = [name for part in parts if part.type in self._language.bases for name in _base_names(part)]
         lines = first.start_point[0] + 1, whole.end_point[0] + 1
-        extent = first.start_byte, whole.end_byte
+        extent = first.start_byte, end or whole.end_byte
         self.symbols.append(Symbol(names, kind, *lines, extent, tuple(bases), _parameters(node)))
 
 
@@ -177,4 +215,7 @@ def _imports(statement: "Node") -> Iterator[Import]:
         yield from (Import(name, origin) for name in {*words[:1], *words[-1:]})
     default_names = _IDENTIFIER.findall(" ".join(common).split(" from ")[0])
     if not items or statement.child_by_field_name("source") is not None:
-        yield from (Import(name, " ".join(common)) for name in default_names[1:])
+        yield from (
+            Import(name, " ".join(common))
+            for name in (default_names[1:] if statement.child_by_field_name("source") else default_names[-1:])
+        )

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _CLOSERS = (")", "]", "}", ">")
 _STRINGS = ("string", "raw_string_literal", "string_literal", "interpreted_string_literal", "char_literal")
 _QUOTED = re.compile(r"(?s)([A-Za-z]*)('''|\"\"\"|'|\")(.*)\2")
+_MAY_BE_REMARKS = ("expression_statement", "jsx_expression")
 _NUMBERS = ("integer", "float", "number")
 
 
@@ -32,12 +33,14 @@ class Tokens:
     words: list[str] = field(default_factory=list)
     shapes: list[str] = field(default_factory=list)
     """Levels closed and opened since the previous token. These stand in for indentation and brackets."""
+    depths: list[int] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     offsets: list[int] = field(default_factory=list)
 
-    def add(self, word: str, shape: str, line: int, offset: int) -> None:
+    def add(self, word: str, shape: str, line: int, offset: int, depth: int = 0) -> None:
         self.words.append(word)
         self.shapes.append(shape)
+        self.depths.append(depth)
         self.lines.append(line)
         self.offsets.append(offset)
 
@@ -83,7 +86,7 @@ def text_of(node: "Node | None") -> str:
 
 def code_tokens(language: Language, root: "Node", source: bytes) -> Tokens:
     tokens = Tokens()
-    closed = opened = 0
+    closed = opened = depth = 0
     pending: list[Node | None] = [*reversed(_meaningful_children(language, root))]  # None closes a level
     while pending:
         node = pending.pop()
@@ -91,21 +94,28 @@ def code_tokens(language: Language, root: "Node", source: bytes) -> Tokens:
             closed, opened = (closed, opened - 1) if opened else (closed + 1, 0)
         elif _is_atom(node, source):
             if word := _word(language, node):
-                tokens.add(word, f"{closed},{opened}", node.start_point[0] + 1, node.start_byte)
+                depth += opened - closed
+                tokens.add(word, f"{closed},{opened}", node.start_point[0] + 1, node.start_byte, depth)
                 closed = opened = 0
         else:
             children = _meaningful_children(language, node)
-            if not _is_transparent(node, children):
+            if children and not _is_transparent(node, children):
                 opened += 1
                 pending.append(None)
             pending.extend(reversed(children))
     return tokens
 
 
+def _is_plain_string(node: "Node") -> bool:
+    if node.type == "concatenated_string":  # a formatter joins and splits these
+        return all(child.type == "string" and _is_plain_string(child) for child in node.children)
+    return node.type in _STRINGS and not any(child.type == "interpolation" for child in node.children)
+
+
 def _is_atom(node: "Node", source: bytes) -> bool:
     """A leaf, a string, or a node with text of its own that no child covers."""
     children = node.children
-    if not children or (node.type in _STRINGS and not any(c.type == "interpolation" for c in children)):
+    if not children or _is_plain_string(node):
         return True
     position = node.start_byte
     for child in children:
@@ -118,20 +128,31 @@ def _is_atom(node: "Node", source: bytes) -> bool:
 def _word(language: Language, node: "Node") -> str:
     text, kind = text_of(node), node.type
     if kind in _NUMBERS:
-        return text.lower()
+        decimal = re.fullmatch(r"(\d*)\.(\d*?)0*", text)
+        return f"{decimal[1] or 0}.{decimal[2]}" if decimal else text.lower()
     if kind == "jsx_text":
         return " ".join(text.split())
+    if text.startswith('"""') and language.name == "Java":
+        return "\n".join(line.strip() for line in text.split("\n"))
     if not language.any_quotes:
         return text
     if kind in ("string_start", "string_end"):
         return text.lower().rstrip("'\"") + '"'
+    if kind == "concatenated_string":
+        parts = [_word(language, child)[:-1].split('"', 1) for child in node.children]
+        if len({prefix for prefix, _ in parts}) == 1:
+            return f'{parts[0][0]}"{"".join(body for _, body in parts)}"'
     if kind == "string" and (match := _QUOTED.fullmatch(text)):
         prefix, body = match[1].lower().replace("u", ""), match[3]
         if "r" not in prefix:
             body = re.sub(r"\\(.)", lambda m: m[1] if m[1] in "'\"" else m[0], body)
         if body.isidentifier() and language.name != "Python":
             parent = node.parent
-            if parent is not None and parent.type == "pair" and parent.child(0) == node:
+            if (
+                parent is not None
+                and parent.type in ("pair", "property_signature")
+                and parent.child(0) == node
+            ):
                 return body  # quotes around a key are optional
         return f'{prefix}"{body}"'
     return text
@@ -139,15 +160,37 @@ def _word(language: Language, node: "Node") -> str:
 
 def _meaningful_children(language: Language, node: "Node") -> list["Node"]:
     kind = node.type
-    children = [child for child in node.children if not _is_remark(child)]
-    if language.optional_semicolons and kind != "for_clause":
-        children = [child for child in children if child.type != ";"]
-    if kind != "subscript":  # `x[a,]` is not `x[a]`
-        children = [child for index, child in enumerate(children) if not _is_trailing_comma(children, index)]
-    lone_parameter = kind == "formal_parameters" and len(children) == 3
-    if kind == "parenthesized_expression" or kind in language.optional_brackets or lone_parameter:
-        children = [child for child in children if child.type not in ("(", ")")]
-    return children
+    children = [c for c in node.children if not ((c.is_extra or c.type in _MAY_BE_REMARKS) and _is_remark(c))]
+    dropped = [";"] if language.optional_semicolons and kind != "for_clause" else []
+    if kind in ("object_type", "interface_body"):
+        dropped.append(",")
+    elif kind == "union_type" and children[0].type == "|":
+        del children[0]
+    elif kind == "parenthesized_expression" or kind in language.optional_brackets or _is_bare_body(node):
+        dropped += "(){}"
+    if kind != "subscript" or len(children) > 5:  # `x[a,]` is not `x[a]`
+        trailing = [n for n, child in enumerate(children) if child.type == "," and _is_trailing(children, n)]
+        children = [child for n, child in enumerate(children) if n not in trailing] if trailing else children
+    if kind == "formal_parameters" and len(children) == 3:
+        dropped += "()"
+    elif kind in ("class_definition", "new_expression"):
+        children = [child for child in children if text_of(child) != "()"]
+    return [child for child in children if child.type not in dropped] if dropped else children
+
+
+def _is_bare_body(node: "Node") -> bool:
+    """Braces around the one expression of a Rust closure or match arm."""
+    if (
+        node.type != "block"
+        or node.child_count != 3
+        or node.children[1].type.endswith(("statement", "declaration"))
+    ):
+        return False
+    return (
+        node.children[0].type == "{"
+        and node.parent is not None
+        and node.parent.type in ("match_arm", "closure_expression")
+    )
 
 
 def _is_remark(node: "Node") -> bool:
@@ -157,16 +200,16 @@ def _is_remark(node: "Node") -> bool:
     if kind == "expression_statement" and node.child_count == 1:  # a Python docstring
         is_string = node.children[0].type == "string" and not text_of(node).lower().startswith(("f", "rf"))
         return is_string and node.parent is not None and node.parent.type in ("module", "block")
-    return kind == "line_continuation"
+    return kind == "line_continuation" or (kind == "jsx_expression" and text_of(node) in ('{" "}', "{' '}"))
 
 
-def _is_trailing_comma(children: list["Node"], index: int) -> bool:
-    if children[index].type != "," or index == 0 or children[index - 1].type in (",", "["):
+def _is_trailing(children: list["Node"], index: int) -> bool:
+    if index == 0 or children[index - 1].type in (",", "["):
         return False
     return index + 1 == len(children) or children[index + 1].type in _CLOSERS
 
 
 def _is_transparent(node: "Node", children: list["Node"]) -> bool:
-    """Whether the node adds no level: it exists only where optional parentheses were written."""
-    lone = len(children) == 1 and node.type in ("formal_parameters", "required_parameter")
-    return lone or node.type == "parenthesized_expression"
+    """Whether the node adds no level: it exists only where optional punctuation was written."""
+    lone = len(children) == 1 and node.type in ("formal_parameters", "required_parameter", "union_type")
+    return lone or node.type == "parenthesized_expression" or _is_bare_body(node)

@@ -16,6 +16,7 @@ from ctx_tui.state.policy.store import Policy
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.logs import log_unexpected
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.snapshot import Snapshot
@@ -32,7 +33,10 @@ def describe(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
     try:
         return _describe(_tree(reader, subject), snapshot, subject)
     except Refusal as error:
-        return Detail("Cannot be shown", (Text(str(error), "bad"),))
+        cause = str(error)
+    except Exception as error:  # one item's detail must not end the app
+        cause = log_unexpected(error)
+    return Detail("Cannot be shown", (Text(cause, "bad"),))
 
 
 def _describe(tree: Checkout, snapshot: Snapshot, subject: object) -> Detail:

@@ -1,32 +1,42 @@
 """For a claim that nobody vouched for, the baseline is the commit that last wrote it."""
 
 import posixpath
-from dataclasses import replace
-from functools import cached_property
+import re
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property, lru_cache, partial
 
 from ctx_tui.state.code.citation import Citation
+from ctx_tui.state.code.languages import language_of
 from ctx_tui.state.code.pins import Pin, make_pin
 from ctx_tui.state.code.resolve import Target, resolve
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs.claims import Claim
-from ctx_tui.state.docs.layer import BY_PATH, Page
+from ctx_tui.state.docs.layer import BY_PATH
 from ctx_tui.state.repo.cache import Cache
-from ctx_tui.state.repo.merge import hunks
+from ctx_tui.state.repo.git import GitError
+from ctx_tui.state.repo.records import new_id
+from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
+
+_PAGES_AND_PICTURES = (".md", ".mdx", ".rst", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
 RULES = "1"
 """Raise this when claims or fingerprints are worked out differently, to retire cached ones."""
 
 
-def pin_citation(tree: Tree, doc: str, citation: Citation, is_link: bool) -> list[Pin]:
+def targets_of(tree: Tree, doc: str, citation: Citation, is_link: bool) -> list[Target]:
     """A link is relative to its doc first. Any other path is relative to the repository first."""
     folder = posixpath.dirname(doc)
     bases = (folder, "") if is_link or citation.path.startswith(("./", "../")) else ("", folder)
-    targets = resolve(tree, citation, bases, search=not is_link)
-    pins = (
-        make_pin(tree, citation.text, replace(t, folder=True) if _is_bookkeeping(t, doc) else t)
-        for t in targets
-    )
+    return resolve(tree, citation, bases, search=not is_link)
+
+
+def pin_citation(tree: Tree, doc: str, citation: Citation, is_link: bool) -> list[Pin]:
+    pins = []
+    for target in targets_of(tree, doc, citation, is_link):
+        is_navigation = is_link and not target.start and target.path.lower().endswith(_PAGES_AND_PICTURES)
+        existence = is_navigation or _is_bookkeeping(target, doc)
+        pins.append(make_pin(tree, citation.text, replace(target, folder=True) if existence else target))
     return [pin for pin in pins if pin]
 
 
@@ -40,55 +50,105 @@ def _is_bookkeeping(target: Target, doc: str) -> bool:
     )
 
 
+@dataclass(frozen=True)
+class Origin:
+    """Where a sentence was written."""
+
+    commit: str
+    """Empty if it is not committed."""
+    doc: str
+    """The doc's path then."""
+    cut: bool = False
+    """The clone's history ends here, so the sentence may be older."""
+
+
+def _wording(text: str) -> str:
+    """Rewrapping, a new bullet sign or punctuation does not rewrite a sentence."""
+    return " ".join(("", *re.findall(r"[^\W_]+", text.lower()), ""))
+
+
+def _sentence(claim: Claim, ref: str) -> str:
+    text = re.sub(r"^[>\s]*\d+[.)] ", "", claim.text)
+    return _wording(
+        next((part for part in re.split(r"(?<=[a-z0-9`)][.!?]) (?=[A-Z`\[])", text) if ref in part), text)
+    )
+
+
 class History:
     """Valid while HEAD stays where it is."""
 
     def __init__(self, tree: Checkout, cache: Cache) -> None:
-        self._tree, self._cache = tree, cache
-        self._commits: dict[str, CommitTree] = {}
-        self._lines: dict[str, tuple[Page, list[tuple[int, str] | None]]] = {}
+        self._tree, self._git, self._cache = tree, tree.git, cache
+        self._commit_tree = lru_cache(maxsize=8)(partial(CommitTree, tree.git))  # each may hold a listing
+        self._versions = lru_cache(maxsize=8)(tree.git.versions)
+        self._renamed_from = lru_cache(maxsize=64)(tree.git.renamed_from)
+        self._wording_at = lru_cache(maxsize=1024)(self._read_wording)
 
     @cached_property
     def head(self) -> str:
-        return self._tree.git.commit_id()
+        return self._git.commit_id()
 
     @cached_property
-    def shallow(self) -> frozenset[str]:
-        return self._tree.git.shallow_commits()
+    def left_out(self) -> set[str]:
+        return self._git.left_out()
 
-    def authors(self, doc: str, page: Page, claim: Claim) -> list[str]:
-        """The commits that wrote the claim's lines, newest first. "" stands for an uncommitted line."""
-        if doc not in self._lines or self._lines[doc][0] is not page:
-            self._lines[doc] = page, self._line_commits(doc, page)
-        lines = self._lines[doc][1][claim.start - 1 : claim.end]
-        commits = [commit for _, commit in sorted(set(filter(None, lines)), reverse=True)]
-        return [""] * (None in lines) + commits
+    @cached_property
+    def _shallow(self) -> frozenset[str]:
+        return self._git.shallow_commits()
 
-    def pins_at(self, commit: str, doc: str, citation: Citation, is_link: bool) -> list[Pin]:
-        slot = f"pins {commit} {posixpath.dirname(doc)} {is_link} {citation.text == doc} {citation.text}"
+    @cached_property
+    def _touched(self) -> dict[str, str]:
+        """For each doc, and under "" for all, a value that changes whenever its history may have."""
+        version = digest([RULES, *sorted(self._shallow)])
+        earlier, touched = self._cache.get("touched", version) or ("", {})
+        if earlier != self.head or not touched:
+            try:
+                paths = self._git.touched_between(earlier, self.head) if earlier and self.head else [""]
+            except GitError:  # the earlier HEAD has been pruned
+                paths = [""]
+            changed = (path for path in paths if not language_of(path))
+            touched = touched | dict.fromkeys(changed, new_id(version))
+            self._cache.put("touched", version, [self.head, touched], work=0)
+        return dict(touched)
+
+    def origin(self, doc: str, claim: Claim, ref: str) -> Origin:
+        sentence = _sentence(claim, ref)
+        real = posixpath.relpath(self._tree.real(doc) or self._tree.root / doc, self._tree.root)
+        slot, version = (
+            f"origin {doc} {digest([sentence])}",
+            f"{self._touched['']} {real} {self._touched.get(real)}",
+        )
+        if (known := self._cache.get(slot, version)) is not None:
+            return Origin(*known)
+        origin = self._trace(Origin("", real), self.head, real, sentence) if self.head else Origin("", real)
+        origin = replace(origin, doc=doc) if origin.doc == real else origin
+        self._cache.put(slot, version, astuple(origin), work=3)
+        return origin
+
+    def pins_at(self, origin: Origin, citation: Citation, is_link: bool) -> list[Pin]:
+        commit = origin.commit or self.head
+        slot = f"pins {commit} {origin.doc} {is_link} {citation.text}"
         if (known := self._cache.get(slot, RULES)) is not None:
             return list(map(Pin.from_json, known))
-        if commit not in self._commits:
-            if len(self._commits) >= 8:  # each may hold a whole listing
-                del self._commits[next(iter(self._commits))]
-            self._commits[commit] = CommitTree(self._tree.git, commit)
-        pins = pin_citation(self._commits[commit], doc, citation, is_link)
+        pins = pin_citation(self._commit_tree(commit), origin.doc, citation, is_link) if commit else []
         if not self._tree.kind(".gitmodules"):  # what a submodule shows depends on whether it is checked out
-            self._cache.put(slot, RULES, [pin.to_json() for pin in pins], work=2)
+            self._cache.put(slot, RULES, [pin.to_json() for pin in pins])
         return pins
 
-    def _line_commits(self, doc: str, page: Page) -> list[tuple[int, str] | None]:
-        version = digest([RULES, self.head, *sorted(self.shallow)])
-        blamed = self._cache.get(f"blame {doc}", version)
-        if blamed is None:
-            real = self._tree.real(doc) or ""
-            lines = (
-                self._tree.git.blame(posixpath.relpath(real, self._tree.root)) if self.head and real else []
-            )
-            blamed = [(commit, time, digest([text])[:8]) for commit, time, text in lines]
-            self._cache.put(f"blame {doc}", version, blamed, work=2)
-        owners: list[tuple[int, str] | None] = [(time, commit) for commit, time, _ in blamed]
-        now = [digest([line.strip()])[:8] for line in page.lines]
-        for hunk in reversed(hunks([text for _, _, text in blamed], now)):
-            owners[hunk.start : hunk.stop] = [None] * (hunk.last - hunk.first)
-        return owners
+    def _read_wording(self, commit: str, path: str) -> str | None:
+        found = self._git.read_object(commit, path)
+        return _wording(decode(found[1])) if found else None
+
+    def _trace(self, origin: Origin, revision: str, path: str, sentence: str) -> Origin:
+        """Go back through the doc's versions, and its renames, for as long as they hold the sentence."""
+        versions = self._versions(revision, path)
+        candidates = list(versions)[:1]
+        while candidates:
+            texts = {commit: self._wording_at(commit, path) for commit in candidates}
+            commit = next((commit for commit, text in texts.items() if sentence in (text or "")), None)
+            if commit is None:
+                return origin
+            origin, candidates = Origin(commit, path, commit in self._shallow), versions.get(commit, [])
+        if origin.commit in versions and (earlier := self._renamed_from(origin.commit, path)):
+            return self._trace(origin, f"{origin.commit}^", earlier, sentence)
+        return origin

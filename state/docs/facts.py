@@ -15,7 +15,7 @@ def is_slates(page: Page) -> bool:
 class Facts:
     def __init__(self, scan: Scan, *, slate_layer: bool) -> None:
         """`slate_layer` decides the style of a block that has none yet."""
-        self.slate, self._own, self._slate_layer = SlateFacts(scan), OwnFacts(scan), slate_layer
+        self.slate, self._own, self.slate_layer = SlateFacts(scan), OwnFacts(scan), slate_layer
 
     def block(self, name: str, page: Page) -> str:
         """What the block should hold. Any prose above the facts is kept."""
@@ -24,7 +24,7 @@ class Facts:
             return old[: old.index(MARK)] + self._own.block(name)
         if (start := facts_start(old)) is not None:
             return old[:start] + self.slate.block(name)
-        return f"{old}\n\n{(self.slate if self._slate_layer else self._own).block(name)}".strip()
+        return f"{old}\n\n{(self.slate if self.slate_layer else self._own).block(name)}".strip()
 
     def diff(self, name: str, page: Page) -> str:
         old, new = page.block_text.split("\n"), self.block(name, page).split("\n")

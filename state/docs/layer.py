@@ -101,6 +101,10 @@ class Page:
         rules = [n for n, line in enumerate(self.lines) if line.rstrip() == "---"]
         if len(rules) < 2 or any(line.strip() for line in self.lines[: rules[0]]):
             return 0
+        if not self.lines[rules[0] + 1].strip() and not any(
+            x.startswith("slate_") for x in self.lines[: rules[1]]
+        ):
+            return 0  # two horizontal rules
         key = ""
         for index in range(rules[0] + 1, rules[1]):
             line = self.lines[index].strip()

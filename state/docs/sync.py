@@ -67,7 +67,8 @@ class LayerWriter:
         due = [
             doc
             for doc in generated
-            if any(facts.wrong_lines(doc.name, self._page(doc))) or self.slate_objects(doc)
+            if any(facts.wrong_lines(doc.name, self._page(doc)))
+            or (self._is_slates_layer() and self._slate_objects(doc))
         ]
         if due:  # since we are writing anyway, bring the counts up to date too
             self._write(
@@ -78,7 +79,18 @@ class LayerWriter:
                 ]
             )
 
-    def slate_objects(self, doc: LayerDoc) -> bool:
+    def _is_slates_layer(self) -> bool:
+        return self._judge.facts().slate_layer
+
+    def needs_stamp(self, doc: LayerDoc) -> bool:
+        """After a vouch. A doc with no generated facts is judged by the digest of what it watches."""
+        if doc.generated:
+            return self._is_slates_layer() and self._slate_objects(doc)
+        page = self._page(doc)
+        now = stamps.digest(self._tree, self._judge.facts().slate.paths, page.watches)
+        return now != page.value("slate_synced_digest") or self._slate_objects(doc)
+
+    def _slate_objects(self, doc: LayerDoc) -> bool:
         """Whether Slate may call the doc anything but fresh, in a way that a new stamp would put right."""
         page, slate = self._page(doc), self._judge.facts().slate
         anchor = page.value("slate_synced_commit")

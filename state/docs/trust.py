@@ -3,6 +3,7 @@
 import re
 
 from ctx_tui.state.code.pins import State
+from ctx_tui.state.docs.baseline import targets_of
 from ctx_tui.state.docs.judge import Judge
 from ctx_tui.state.docs.layer import Page
 from ctx_tui.state.docs.model import Doc
@@ -18,6 +19,17 @@ def verification(judge: Judge, doc: Doc) -> Json:
     missing = sorted(
         {v.pin.path for v in verdicts if v.state is State.GONE and not judge.tree.kind(v.pin.path)}
     )
+    if page and doc.layer:  # as Slate does, count a path that never existed too
+        named = (
+            cited
+            for claim in judge.claims(doc.path, page)
+            for cited in claim.citations()
+            if "/" in cited[0].path
+        )
+        never = {c.path for c, is_link in named if not targets_of(judge.tree, doc.path, c, is_link)} - {
+            v.pin.ref for v in verdicts
+        }
+        paths, missing = paths | never, sorted({*missing, *never})
     facts = sum(bool(line) for line in page.block_text.split("\n")) + len(doc.missing_facts) if page else 0
     total, suspect = (
         len(doc.claims) + facts,

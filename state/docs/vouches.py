@@ -45,6 +45,7 @@ class DocVouches:
 
     def __init__(self, vouches: Sequence[Vouch] = ()) -> None:
         self.revision = max((vouch.revision for vouch in vouches), default=0)
+        self.claims = {key for vouch in vouches for key in vouch.claims}
         self._latest: dict[tuple[str, str], tuple[Vouch, list[Pin]]] = {}
         for vouch in sorted(vouches, key=lambda vouch: (vouch.revision, vouch.id)):
             for key, pins in vouch.claims.items():

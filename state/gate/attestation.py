@@ -23,6 +23,11 @@ class Attestation:
     resuming: str
     no_action_yet: bool
 
+    @property
+    def is_filled_in(self) -> bool:
+        lines = [line for _, line in self.proofs or self.roles]
+        return self.complete and bool(lines) and all(line and not line.startswith("<") for line in lines)
+
 
 def parse_attestation(text: str) -> Attestation:
     values: dict[str, str] = {}

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctx_tui.state.gate import local
+from ctx_tui.state.repo import locate
 
 # Only variables that a host sets for its agent's own shell. IDE terminals set CLAUDECODE too.
 _SESSION_VARIABLES = {
@@ -17,7 +18,10 @@ _SESSION_VARIABLES = {
     "CURSOR_CONVERSATION_ID": "cursor",
 }
 _MARKER_VARIABLES = {"GEMINI_CLI": "gemini", "CURSOR_AGENT": "cursor"}
-AGENT_VARIABLES = (*_SESSION_VARIABLES, *_MARKER_VARIABLES)
+
+
+ANY = "\0"
+"""Matches any announced word."""
 
 _EXPECTED_FOR_SECONDS = 900
 
@@ -30,15 +34,14 @@ def agent_shell(environment: Mapping[str, str]) -> tuple[str, str, str] | None:
     return None
 
 
-def claim_call(primary: Path, words: Sequence[str]) -> str:
-    """The run whose hook announced this call. The announcement is used up."""
-    folder = primary / ".ctx/local" / local.CALLS
-    for path in sorted(folder.glob("*.json"), reverse=True):
+def claim_call(primary: Path, words: Sequence[str], seconds: float = _EXPECTED_FOR_SECONDS) -> str:
+    """The run whose hook announced this call within `seconds`. The announcement is used up."""
+    for path in sorted((primary / locate.LOCAL / local.CALLS).glob("*.json"), reverse=True):
         with suppress(OSError, ValueError):
-            call = local.read_json(str(path)) or {}
-            if time.time() - os.stat(path).st_mtime > _EXPECTED_FOR_SECONDS:
+            call, age = local.read_json(str(path)) or {}, time.time() - os.stat(path).st_mtime
+            if age > _EXPECTED_FOR_SECONDS:
                 path.unlink()
-            elif _is_same_call(call.get("words"), words):
+            elif age <= seconds and _is_same_call(call.get("words"), words):
                 path.unlink()  # fails if another process was quicker
                 return str(call.get("key"))
     return ""
@@ -49,5 +52,6 @@ def _is_same_call(announced: object, words: Sequence[str]) -> bool:
     if not isinstance(announced, list) or len(announced) != len(words):
         return False
     return all(
-        seen == word or not set(seen).isdisjoint("$`~") for seen, word in zip(announced, words, strict=True)
+        word in (seen, ANY) or not set(seen).isdisjoint("$`~")
+        for seen, word in zip(announced, words, strict=True)
     )

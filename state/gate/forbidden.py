@@ -6,17 +6,15 @@ from collections.abc import Iterator, Sequence
 
 from ctx_tui.state.gate import own_commands
 from ctx_tui.state.gate.shell import Command, ShellError, parse
+from ctx_tui.state.gate.wrappers import possible_commands
 
 PROTECTED = (
     *(".ctx", ".mcp.json", ".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json"),
     *(".codex/config.toml", ".gemini/settings.json", ".cursor/hooks.json", ".cursor/mcp.json"),
 )
 
-_WRITES_EVERY_OPERAND = frozenset(
-    ["rm", "rmdir", "mv", "tee", "touch", "truncate", "chmod", "chown", "unlink", "shred", "mkdir", "patch"]
-)
-_WRITES_LAST_OPERAND = frozenset(["cp", "ln", "install", "rsync"])
-_EDITS_IN_PLACE = frozenset(["sed", "perl", "ruby", "awk"])
+
+_FOLDERS_SEARCHED = 2000
 _INTERPRETERS = ("python", "node", "perl", "ruby", "deno", "bun", "php")
 
 
@@ -28,79 +26,69 @@ def command_objection(commands: Sequence[Command], prohibited: Sequence[str]) ->
                 f"`{' '.join(command.words[:3])}` is for the human to run. Ask with `ctx-tui "
                 f"gate ask QUESTION`."
             )
-        if command.program.startswith(_INTERPRETERS):
+        if command.program.startswith(_INTERPRETERS) and "-m" not in command.words[1:2]:
             script = " ".join((*command.words[1:], command.input))
             if any(name in script for name in (".ctx/", *PROTECTED[1:])):
                 return "A script may not touch ctx-tui's records or the hook settings. Read them with `cat`."
         for words in prohibited:
-            if _matches(command, words):
+            if any(_matches(candidate, words) for candidate in possible_commands(command)):
                 return f"The policy `prohibit run {words}` forbids this. Find another way, or ask the human."
     return ""
 
 
-def _matches(command: Command, prohibited: str) -> bool:
-    """The same program, with those words among its arguments, in order."""
+def prohibited_command(words: str) -> Command | None:
+    """What a `prohibit run` names, or None unless that is one simple command."""
     try:
-        pattern = parse(prohibited)[0]
-    except (ShellError, IndexError):
+        commands = parse(words)
+        if len(commands) == 1 and len(commands[0].words) == 1 and commands[0].words[0].quoted:
+            commands = parse(commands[0].words[0])
+    except ShellError:
+        return None
+    return commands[0] if len(commands) == 1 and commands[0].words and not commands[0].redirects else None
+
+
+def _is_cluster(word: str) -> bool:
+    return word.startswith("-") and word[1:].isalpha()
+
+
+def _matches(command: Command, prohibited: str) -> bool:
+    """The same program, with those words among its arguments, in order. `-rf` is also `-f -r`."""
+    pattern = prohibited_command(prohibited.strip("`"))
+    if pattern is None or pattern.program not in (command.program, command.program.rstrip("0123456789.")):
         return False
+    letters = set("".join(filter(_is_cluster, command.words[1:])))
     arguments = iter(command.words[1:])
-    return command.program == pattern.program and all(
-        any(_is_spelling_of(word, argument) for argument in arguments) for word in pattern.words[1:]
+    return all(
+        letters.issuperset(word)
+        if _is_cluster(word)
+        else any(word in (given, given.partition("=")[0]) for given in arguments)
+        for word in pattern.words[1:]
     )
 
 
-def _is_spelling_of(word: str, argument: str) -> bool:
-    """`-rf` is also spelled `-fr` and `-rfv`, and `--force` also `--force=yes`."""
-    if word[:1] == argument[:1] == "-" and word[1:].isalpha() and argument[1:].isalpha():
-        return set(word) <= set(argument)
-    return argument == word or (word.startswith("--") and argument.startswith(f"{word}="))
-
-
-def written_paths(commands: Sequence[Command], cwd: str) -> Iterator[str]:
-    """The files that a command line plainly writes. What a program does of its own accord cannot be seen."""
-    for command in commands:
-        program, arguments = command.program, command.words[1:]
-        operands = [word for word in arguments if not word.startswith("-")]
-        targets: list[str] = list(command.outputs)
-        in_place = any(re.match(r"-[A-Za-z]*i|--in-place", word) for word in arguments)
-        if program in ("cd", "pushd") and operands:
-            cwd = os.path.join(cwd, os.path.expanduser(operands[0]))
-        elif program in _WRITES_EVERY_OPERAND or (program in _EDITS_IN_PLACE and in_place):
-            targets += operands
-        elif program == "git" and operands[:1] in (["rm"], ["mv"], ["restore"], ["checkout"]):
-            targets += operands[1:]
-        elif program == "find" and not {"-delete", "rm"}.isdisjoint(arguments):
-            targets += [word for word in operands[:1] if word != "."]
-        elif program == "dd":
-            targets += [word[3:] for word in operands if word.startswith("of=")]
-        elif program in _WRITES_LAST_OPERAND and operands:
-            into_folder = os.path.isdir(os.path.join(cwd, operands[-1]))
-            inside = [os.path.join(operands[-1], os.path.basename(source)) for source in operands[:-1]]
-            targets += inside if into_folder else operands[-1:]
-        for target in targets if program != "mkdir" else [t for t in targets if ".ctx" in t]:
-            path = os.path.join(cwd, os.path.expanduser(target.replace("$PWD", cwd).replace("$HOME", "~")))
-            yield path
-            if getattr(target, "globs", False):
-                from glob import glob
-
-                yield from glob(path)
-
-
 def path_objection(path: str, roots: Sequence[str], prohibited: Sequence[Sequence[str]]) -> str:
-    """`prohibited` holds each `prohibit edit` glob with its regular expression."""
+    """`prohibited` holds each `prohibit edit` glob with its regular expression.
+
+    A folder stands for all in it.
+    """
     spellings = {os.path.normpath(path), os.path.realpath(path)}
     for root in (*roots, os.path.expanduser("~")):
-        for relative in (name[len(root) + 1 :] for name in spellings if name.startswith(f"{root}/")):
+        for relative in (name[len(root) + 1 :] for name in spellings if f"{name}/".startswith(f"{root}/")):
             folded = f"{relative.lower()}/"
             if any(folded.startswith(f"{name}/") or name.startswith(folded) for name in PROTECTED):
-                return (
-                    f"{relative} holds the human's decisions or the hook settings. Use "
-                    f"`ctx-tui` commands, or ask."
-                )
+                return f"{relative} holds the human's decisions or the hook settings. Ask the human."
             for glob, pattern in prohibited if root in roots else ():
-                if re.search(pattern, relative) or (
-                    os.path.isdir(path) and re.search(pattern, f"{relative}/x")
+                if hit := next(
+                    (name for name in _files_at(root, relative) if re.search(pattern, name)), None
                 ):
-                    return f"The policy `prohibit edit {glob}` forbids changing {relative}. Ask the human."
+                    return f"The policy `prohibit edit {glob}` forbids changing {hit}. Ask the human."
     return ""
+
+
+def _files_at(root: str, relative: str) -> Iterator[str]:
+    yield relative
+    for number, (folder, children, names) in enumerate(os.walk(os.path.join(root, relative))):
+        children[:] = [
+            name for name in children if name not in (".git", "node_modules") and number < _FOLDERS_SEARCHED
+        ]
+        yield from (os.path.join(folder, name)[len(root) + 1 :] for name in names)

@@ -52,6 +52,8 @@ class Gate:
     session: str = ""
     named: bool = False
     """False while `agent` is a name that we made up."""
+    former_name: str = ""
+    """The made-up name, once it has its own. Mail may already be addressed to it."""
     role: str = ""
     state: str = "uncertified"
     reason: str = ""
@@ -67,7 +69,7 @@ class Gate:
     """It was certified when it was compacted, and the human has not decided otherwise since."""
     attestation_suffices: bool = False
     notice: str = ""
-    """What to tell the agent at its next hook: `brief` or `decision`."""
+    """What to tell the agent at its next hook: `brief`, `decision`, or only the `answer` to its question."""
     past_ids: tuple[str, ...] = ()
     activity: Activity = field(default_factory=Activity, compare=False)
 
@@ -100,6 +102,10 @@ class Gate:
         return replace(
             self, id=records.new_id("g"), past_ids=past, state=state, since=since, decided_by="", **changes
         )
+
+    def called(self, name: str) -> "Gate":
+        former = self.former_name if self.named or name == self.agent else self.agent
+        return replace(self, agent=name, named=True, former_name=former)
 
 
 def made_up_name(host: str, taken: Sequence[str]) -> str:

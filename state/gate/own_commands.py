@@ -39,10 +39,20 @@ def asks_for_help(arguments: list[str]) -> bool:
     return len(arguments) <= 3 and arguments[-1:] in (["-h"], ["--help"], ["--version"])
 
 
+def _only_shows(arguments: list[str]) -> bool:
+    """`--check` counts only as the last word, and not after `--`, where it would be text."""
+    checks = arguments[-1:] == ["--check"] and "--" not in arguments
+    return (
+        checks
+        or asks_for_help(arguments)
+        or arguments in (["agent", "access"], ["agent", "access", "--json"])
+    )
+
+
 def is_for_humans(arguments: list[str]) -> bool:
     name = command_name(arguments)
-    return (name in HUMAN or name in _ACTS_FOR_THE_HUMAN) and not asks_for_help(arguments)
+    return (name in HUMAN or name in _ACTS_FOR_THE_HUMAN) and not _only_shows(arguments)
 
 
 def needs_no_certification(arguments: list[str]) -> bool:
-    return command_name(arguments) in ALWAYS or asks_for_help(arguments)
+    return command_name(arguments) in ALWAYS or _only_shows(arguments)

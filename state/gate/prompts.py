@@ -36,7 +36,7 @@ class Prompt:
     waiter: int = 0
     """The process that waits for the answer, if the prompt dies with it."""
     verdict: str = ""
-    """`allow`, `deny` or `answered`."""
+    """`allow`, `deny`, `answered`, or `delivered` once a hook has passed the answer on."""
     answer: str = ""
 
     @property

@@ -1,6 +1,7 @@
 """The allow list for uncertified agents. What it cannot prove to be read-only, it denies."""
 
 import itertools
+import os
 import re
 from collections.abc import Callable, Sequence
 
@@ -103,7 +104,6 @@ _WRITING_OPTIONS = {
     "fd": ("xX", "--exec --exec-batch"),
     "file": ("C", "--compile"),
     "base64": ("o", "--output"),
-    "printf": ("v", ""),
 }
 _FIND_WRITES = ("-delete", "-fprint", "-fprint0", "-fprintf", "-fls")
 _GIT_READS = frozenset(
@@ -152,15 +152,20 @@ _GIT_DISPLAY_OPTIONS = (
     "-v",
     "-vv",
     "-av",
+    "-avv",
+    "-va",
     "-n",
     "--all",
     "--remotes",
     "--verbose",
     "--show-current",
 )
+_PLAIN_EXPANSION = (
+    r"\$\{?(?:PWD|HOME)\b\}?|\$\((?:pwd|git merge-base [\w/. ]+|git rev-parse (?:HEAD|--show-toplevel))\)"
+)
 _SED_ADDRESS = r"(?:\d+|\$|/(?:[^/\\\n\[]|\\.|\[[^]/\n]+\])*/I?)"
 _SED_PART = r"(?:(?!\1)[^\\\n\[]|\\.|\[(?:(?!\1)[^]\n])+\])*"
-_SED_COMMAND = rf"[pdq=]|s([/|#,]){_SED_PART}\1{_SED_PART}\1[gpI\d]*"
+_SED_COMMAND = rf"\{{?[pdq=](?:;q)?;?\}}?|s([/|#,]){_SED_PART}\1{_SED_PART}\1[gpI\d]*"
 _SED_STEP = rf"\s*(?:{_SED_ADDRESS}(?:,\+?{_SED_ADDRESS})?)?!?\s*(?:{_SED_COMMAND})\s*(?:;|$)"
 
 
@@ -173,13 +178,6 @@ def why_not_read_only(line: str) -> str:
         return f"the command cannot be classified: {error}"
 
 
-def is_read_only(command: Command) -> bool:
-    try:
-        return not _objection(command)
-    except ShellError:
-        return False
-
-
 def _objection(command: Command) -> str:
     if command.outputs:
         return f"it writes to {command.outputs[0]}"
@@ -187,8 +185,15 @@ def _objection(command: Command) -> str:
         return "it opens a connection"
     for assignment in command.assignments:
         name, _, value = assignment.partition("=")
+        is_new = (
+            not command.words
+            and name.isidentifier()
+            and name not in os.environ
+            and "PATH" not in name.upper()
+        )
         if not (
-            _is_own_variable(name)
+            is_new
+            or _is_own_variable(name)
             or name in _SAFE_VARIABLES
             or (name.endswith("PAGER") and value in ("", "cat"))
         ):
@@ -219,6 +224,11 @@ def _only_reads(command: Command) -> bool:
         return True
     if program == own_commands.PROGRAM:
         return own_commands.needs_no_certification(list(arguments))
+    if program == "exit" or command.words[:3] in (
+        ["uv", "run", own_commands.PROGRAM],
+        ["poetry", "run", own_commands.PROGRAM],
+    ):
+        return True  # what it runs is judged by itself
     if program in ("for", "read"):
         return all(
             _is_own_variable(name) or name == "-r" for name in arguments[: 1 if program == "for" else None]
@@ -236,6 +246,8 @@ def _only_reads(command: Command) -> bool:
 
 def _could_be_an_option(word: Word) -> bool:
     """An unquoted expansion may split into several words, and a quoted one may start with a dash."""
+    if re.fullmatch(rf"(?:{_PLAIN_EXPANSION})[\w./~^]*", word):
+        return False
     return (word.expands and (not word.quoted or word[:1] in "$`-")) or (word.globs and word[:1] in "{-")
 
 
@@ -245,7 +257,7 @@ def _only_passes_through(command: Command) -> bool:
     if program in SHELLS:
         return len(arguments) == 2 and arguments[0] in ("-c", "-lc") and not arguments[1].expands
     if program == "xargs":  # it appends words that we cannot see
-        return all(wrapped.program in _HARMLESS for wrapped in inner)
+        return all(wrapped.program in (*_HARMLESS, "rg") for wrapped in inner)
     own = arguments[: len(arguments) - sum(len(wrapped.words) for wrapped in inner)]
     return program not in ("env", "time") or not any(
         word.startswith("-") and word not in ("-p", "-i") for word in own
@@ -291,7 +303,10 @@ def _git(arguments: Sequence[Word]) -> bool:
         lone_key = len(options) == 1 and "." in options[0] and options[0][:1] != "-"
         return lone_key or options[:1] in (["--get"], ["--get-all"], ["--get-regexp"], ["--list"], ["-l"])
     if name in _GIT_SUBCOMMAND_READS:
-        return next((word for word in rest if word != "-v"), "") in _GIT_SUBCOMMAND_READS[name]
+        return (
+            next((word for word in rest if word != "-v" and not re.fullmatch(r"-n?\d+|--oneline", word)), "")
+            in _GIT_SUBCOMMAND_READS[name]
+        )
     return name in _GIT_READS
 
 
@@ -312,9 +327,7 @@ def _awk(arguments: Sequence[Word]) -> bool:
     if any(word.startswith("-") and not word.startswith(("-F", "-v")) for word in arguments):
         return False
     # Output is redirected only within a print statement, so `>` ahead of the first one is a comparison.
-    return not any(
-        w.expands or re.search(r"system|getline|@|(?<!\|)\|(?!\|)|(?s:print.*>)", w) for w in arguments
-    )
+    return not any(w.expands or re.search(r"system|getline|@|(?s:print.*[>|])", w) for w in arguments)
 
 
 _RULES: dict[str, Callable[[Sequence[Word]], bool]] = {

@@ -29,6 +29,8 @@ class Command:
         self.redirects: list[tuple[str, Word]] = []
         self.input = ""
         """The text of its here-documents."""
+        self.scope: tuple[int, ...] = ()
+        """The subshells that it runs in. A `cd` holds only within them."""
 
     @property
     def program(self) -> str:
@@ -53,7 +55,7 @@ def is_assignment(word: str) -> bool:
 
 def parse(line: str, depth: int = 0, *, lenient: bool = False) -> list[Command]:
     """With `lenient`, a line that breaks off gives the commands before it, which a shell still runs."""
-    parser = _Parser(line, [], depth)
+    parser = _Parser(line, [], depth, lenient)
     try:
         parser.commands_until("")
     except ShellError:
@@ -63,21 +65,25 @@ def parse(line: str, depth: int = 0, *, lenient: bool = False) -> list[Command]:
 
 
 class _Parser:
-    def __init__(self, text: str, found: list[Command], depth: int) -> None:
+    def __init__(self, text: str, found: list[Command], depth: int, lenient: bool) -> None:
         self.text, self.at, self.found, self.depth = text, 0, found, depth
         self.heredocs: list[tuple[Command, Word, bool]] = []
+        self.lenient = lenient
+        self.scope: tuple[int, ...] = ()
 
     def peek(self, length: int = 1) -> str:
         return self.text[self.at : self.at + length]
 
     def begin(self) -> Command:
         self.found.append(Command())
+        self.found[-1].scope = self.scope
         return self.found[-1]
 
     def commands_until(self, closer: str) -> None:
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise ShellError("it is nested too deeply")
+        outer, self.scope = self.scope, (*self.scope, *[self.at] * bool(closer))
         command, groups = self.begin(), 0
         while char := self.peek():
             if char in " \t" or self.peek(2) == "\\\n":
@@ -89,9 +95,11 @@ class _Parser:
             elif char in _SEPARATORS:
                 self.at += 1
                 if char == closer and not groups:
-                    self.depth -= 1
+                    self.depth, self.scope = self.depth - 1, outer
                     return
-                groups += (char == "(") - (char == ")" and groups > 0)
+                if char == "(" or (char == ")" and groups):
+                    groups += 1 if char == "(" else -1
+                    self.scope = (*self.scope, self.at) if char == "(" else self.scope[:-1]
                 if char == "\n":
                     self.read_heredocs()
                 command = self.begin()
@@ -135,10 +143,20 @@ class _Parser:
                 stop = self.at
             command.input += self.text[start:stop]
             if not delimiter.quoted:
-                if "\\\n" in self.text[start:stop]:  # a shell joins these lines before it looks for the end
+                if "\\\n" in self.text[start:stop] and not self.lenient:  # a shell joins such lines first
                     raise ShellError("a here-document continues a line; quote its delimiter")
-                _Parser(self.text[start:stop], self.found, self.depth).quoted_until("")
+                self.read_expansions(self.text[start:stop])
         self.heredocs = []
+
+    def read_expansions(self, text: str) -> None:
+        """A fault in here fails one command, and the shell goes on to the next."""
+        try:
+            if self.depth > MAX_DEPTH:
+                raise ShellError("it is nested too deeply")
+            _Parser(text, self.found, self.depth + 1, self.lenient).quoted_until("")
+        except ShellError:
+            if not self.lenient:
+                raise
 
     def word(self) -> Word:
         parts, expands, globs, quoted = [], False, False, False
@@ -203,7 +221,14 @@ class _Parser:
         if opening[0] == "`":
             self.at += 1
             inner = self.literal_until("`", escapes=True).replace("\\`", "`").replace("\\$", "$")
-            _Parser(inner, self.found, self.depth).commands_until("")
+            _Parser(inner, self.found, self.depth, self.lenient).commands_until("")
+        elif (
+            self.peek(3) == "$(("
+            and (end := self.text.find("))", start)) > 0
+            and not set(self.text[start + 3 : end]) & set("(;`\n")
+        ):
+            self.at = end + 2
+            self.found.append(Command([Word(self.text[start : self.at])]))  # arithmetic may assign
         elif opening == "$(":
             self.at += 2
             self.commands_until(")")
@@ -218,7 +243,7 @@ class _Parser:
                 self.found.append(
                     Command([Word(self.text[start : self.at])])
                 )  # it may assign or run anything
-                _Parser(inner, self.found, self.depth + 1).quoted_until("")
+                self.read_expansions(inner)
         else:
             self.at += 1
             return "$", opening[1:].isalnum() or opening[1:] in tuple("_@*#?!$-")

@@ -73,14 +73,29 @@ def _after_options(words: list[Word], valued: str, operands: int, stdin: str) ->
 
 def every_command(line: str, *, lenient: bool = False) -> list[Command]:
     """Each simple command in the line, followed by those that it wraps."""
+    found: list[Command] = []
 
-    def expand(commands: list[Command], depth: int) -> list[Command]:
-        if commands and depth > MAX_DEPTH:
+    def add(command: Command, depth: int) -> None:
+        if depth > MAX_DEPTH:
             raise ShellError("it is nested too deeply")
-        return [
-            c
-            for outer in commands
-            for c in (outer, *expand(wrapped_by(outer, depth, lenient=lenient), depth + 1))
-        ]
+        found.append(command)
+        scope = (*command.scope, -len(found))
+        for inner in wrapped_by(command, depth, lenient=lenient):
+            inner.scope = (*scope, *inner.scope)
+            add(inner, depth + 1)
 
-    return expand(parse(line, lenient=lenient), 0)
+    for command in parse(line, lenient=lenient):
+        add(command, 0)
+    return found
+
+
+def possible_commands(command: Command) -> list[Command]:
+    """The command, and what it may run if it is a wrapper with options that we do not know."""
+    found, words = [command], command.words
+    if any(name.partition(" ")[0] == command.program for name in _WRAPPERS) and command.program != "command":
+        for at in range(1, len(words)):
+            if not words[at].startswith("-"):
+                found.append(Command(words[at:]))
+                if not (words[at - 1].startswith("-") or words[at] in ("run", "exec", "dlx", "tool")):
+                    break
+    return found

@@ -1,12 +1,14 @@
 """The one policy behind every host's hook."""
 
 import os
+from collections.abc import Iterator
 
 from ctx_tui.state.gate import local, own_commands
-from ctx_tui.state.gate.forbidden import command_objection, path_objection, written_paths
+from ctx_tui.state.gate.forbidden import command_objection, path_objection
 from ctx_tui.state.gate.shell import Command
 from ctx_tui.state.gate.wrappers import every_command
-from ctx_tui.state.hooks.event import Call, Event, Reply, ours_words
+from ctx_tui.state.gate.writes import written_paths
+from ctx_tui.state.hooks.event import SUBAGENT, Call, Event, Reply, ours_words
 from ctx_tui.state.hooks.rules import CONFIG, Rules, load_rules
 from ctx_tui.state.repo import locate
 
@@ -14,10 +16,8 @@ APPROVAL = "CERTIFY: APPROVED"
 
 _DELIBERATE = "ctx-tui refused this on purpose."
 _PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR")
-_WAY_OUT = (
-    'Tell the human to run `ctx-tui doctor`, or to set gate.mode = "off" in .ctx/config.toml. '
-    "Reading is still allowed."
-)
+_WAY_OUT = "Tell the human: `ctx-tui doctor` names the fix. Reading is still allowed."
+_ENDS_CERTIFICATION = ("start", "compact", "end")
 _HOW_TO_CERTIFY = (
     "Next: run `ctx-tui onboard --role engineer` (or your role) and follow it: pipe your attestation to "
     "`ctx-tui gate request --name NAME --role ROLE`, then run `ctx-tui gate wait ID`. The MCP tools onboard, "
@@ -28,22 +28,46 @@ _HOW_TO_CERTIFY = (
 def decide(event: Event) -> Reply:
     """If anything fails, writes are denied and all else passes."""
     try:
-        starts = (event.cwd, *(os.environ.get(name, "") for name in _PROJECT_VARIABLES))
-        for root in filter(None, map(locate.find_root, filter(None, starts))):
+        for root in _checkouts(event) if event.kind != "other" else ():
             primary = locate.primary_root(root)
-            if event.kind != "other" and os.path.exists(os.path.join(primary, CONFIG)):
-                rules = load_rules(primary)
-                if rules.enabled:
-                    return _Run(event, root, primary, rules).answer()
+            if not os.path.exists(os.path.join(primary, CONFIG)):
+                continue
+            key = local.run_key(event.host, event.session)
+            # First, so that a broken or switched-off config cannot let a certification outlive its context.
+            if event.kind in _ENDS_CERTIFICATION and os.path.exists(
+                local.path_of(primary, local.GATES, f"{key}.json")
+            ):
+                from ctx_tui.state.hooks.lifecycle import update_gate
+
+                update_gate(event, root, key, approved=False)
+            rules = load_rules(primary)
+            if rules.enabled:
+                return _Run(event, root, primary, rules).answer()
     except Exception as error:
-        if event.kind == "tool" and (event.call is None or _needs_certification(event.call)):
+        if (
+            event.kind == "tool"
+            and not _observing()
+            and (event.call is None or _needs_certification(event.call))
+        ):
             return Reply(deny=f"The ctx-tui hook failed, so writes are refused: {error} {_WAY_OUT}")
     return Reply()
 
 
+def _observing() -> bool:
+    return os.environ.get("CTX_GATE", "").lower() == "observe"
+
+
+def _checkouts(event: Event) -> Iterator[str]:
+    """Around the call, then around the session: a call may run in a nested repository, or outside any."""
+    for start in (event.cwd, *(os.environ.get(name, "") for name in _PROJECT_VARIABLES), os.getcwd()):
+        while start and (root := locate.find_root(start)):
+            yield root
+            start = os.path.dirname(root) if os.path.dirname(root) != root else ""
+
+
 def _needs_certification(call: Call) -> str:
     """Why the call counts as a write. Empty if it does not."""
-    if call.kind == "shell":
+    if call.kind == "shell" and call.tool != "PowerShell":
         from ctx_tui.state.gate.readonly import why_not_read_only
 
         return why_not_read_only(call.command)
@@ -60,7 +84,7 @@ class _Run:
             raise ValueError("the host's payload has no session id.")
         self.event, self.root, self.primary, self.rules = event, root, primary, rules
         self.key = local.run_key(event.host, event.session)
-        self.mode = "observe" if os.environ.get("CTX_GATE", "").lower() == "observe" else rules.mode
+        self.mode = "observe" if _observing() else rules.mode
         self.gate = self._read_gate()
 
     def answer(self) -> Reply:
@@ -84,7 +108,7 @@ class _Run:
             return put_to_human(event, self.root, self.key)
         if event.kind in ("result", "prompt", "stop", "end"):
             self._clear_prompts()
-        if event.kind == "result" and event.call and event.text != "failed":
+        if event.kind == "result" and event.call and not event.call.failed:
             self._log_edits(event.call)
         return Reply(context=self._news() if event.takes_context else "")
 
@@ -99,7 +123,7 @@ class _Run:
 
     def _changes_gate(self) -> bool:
         event, gate = self.event, self.gate
-        if not gate or event.kind in ("start", "compact", "end") or self._is_approval():
+        if not gate or self._is_approval():
             return True
         if event.kind == "summary":
             return local.checksum(event.text) != gate.get("summary")
@@ -169,7 +193,8 @@ class _Run:
         for name in os.listdir(folder) if os.path.isdir(folder) else ():
             key, _, rest = name.partition(".")
             call = rest.partition(".")[0]
-            over = self.event.call is None or call in (self.event.call.checksum, "notice")
+            outlives_turn = call.startswith(SUBAGENT) and self.event.kind != "end"
+            over = call in (self.event.call.checksum, "notice") if self.event.call else not outlives_turn
             if key == self.key and call != "ask" and over:
                 try:  # noqa: SIM105 (contextlib is slow to import)
                     os.unlink(folder + name)
@@ -181,22 +206,22 @@ class _Run:
         self.gate = self._read_gate()
         if self.gate.get("notice"):
             return True
-        name = str(self.gate.get("agent")).lower()
+        names = {str(self.gate.get(field, "")).lower() for field in ("agent", "former_name")} - {""}
         for root in {self.root, self.primary}:
             try:
                 with open(os.path.join(root, str(self.gate.get("mailbox"))), "rb") as file:
                     lines = file.read().decode("utf-8", "replace").replace("\0", "").lower().split("\n")
             except OSError:
                 continue
-            addressed = (line.partition(":") for line in lines if name in line)
+            addressed = (line.partition(":") for line in lines if "to" in line[:8])
             if any(
-                key.strip("-*+ \t") == "to" and value.strip("*` \t\r") == name for key, _, value in addressed
+                key.strip("-*+ \t") == "to" and value.strip("*` \t\r") in names for key, _, value in addressed
             ):
                 return True
         return False
 
     def _news(self) -> str:
-        if not self._has_news():
+        if self.event.from_subagent or not self._has_news():
             return ""
         from ctx_tui.state.hooks.lifecycle import deliver
 

@@ -4,6 +4,7 @@ import json
 
 from ctx_tui.state.gate.local import checksum
 
+SUBAGENT = "sub"
 RELAYED = "Relayed by ctx-tui:"
 """Opens text of ours that a host feeds back as a prompt, so that it is never taken for the user's."""
 
@@ -17,11 +18,19 @@ class Call:
         """`read`, `edit`, `shell`, `ours` (one of our MCP tools), `question` or `other`."""
         self.command = ""
         self.paths: list[str] = []
+        self.failed = False
+        self.subagent = ""
 
     @property
     def checksum(self) -> str:
         """The same before and after the call, although hosts add a description or the answers."""
-        return checksum(json.dumps([self.tool, self.command or self.paths]))
+        stable = {
+            name: value for name, value in self.arguments.items() if name not in ("answers", "annotations")
+        }
+        subject = self.command or self.paths or stable
+        return SUBAGENT * bool(self.subagent) + checksum(
+            json.dumps([self.tool, subject, self.subagent], sort_keys=True)
+        )
 
     @property
     def summary(self) -> str:
@@ -37,7 +46,8 @@ class Event:
         `end`, or `other` for what we ignore."""
         self.call: Call | None = None
         self.text = ""
-        """What the user typed, a notice, a compaction summary, or how the session started."""
+        """What the user typed, a notice, or a compaction summary."""
+        self.from_subagent = False
         self.takes_context = False
         """Whether the answer to this event can carry text to the model."""
         self.patience = 0.0

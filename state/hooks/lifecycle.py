@@ -11,12 +11,15 @@ from ctx_tui.state.actions.context import Context, human
 from ctx_tui.state.briefing import resume_brief
 from ctx_tui.state.gate import local
 from ctx_tui.state.gate.gates import COMPACTED, Gate, write_gate
+from ctx_tui.state.gate.prompts import read_prompts, write_prompt
 from ctx_tui.state.hooks.event import Event
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Actor
 from ctx_tui.state.repo.workspace import Workspace
+
+_SUMMARY_TO_COME = "awaited"
 
 
 def hook_context(root: str, name: str = "hook") -> Context:
@@ -47,9 +50,10 @@ def _after(event: Event, gate: Gate, now: str) -> Gate:
         return gate.renewed("ended", now, reason="its session ended", was_certified=False, notice="")
     if event.kind == "summary":
         summary = local.checksum(event.text)
-        return gate if summary == gate.summary else replace(_compacted(gate, now), summary=summary)
+        reported = gate.summary in (summary, _SUMMARY_TO_COME)
+        return replace(gate if reported else _compacted(gate, now), summary=summary)
     if event.kind == "compact":
-        return _compacted(gate, now)
+        return replace(_compacted(gate, now), summary=_SUMMARY_TO_COME)
     if event.kind == "start" or gate.state == "ended":
         return gate.renewed(
             "uncertified", now, reason="", attestation="", was_certified=False, notice="brief"
@@ -73,20 +77,37 @@ def _compacted(gate: Gate, now: str) -> Gate:
 
 
 def deliver(root: str, key: str) -> str:
-    """The gate's notice and the agent's mail. Under the lock, so that each is handed over once."""
-    context, parts = hook_context(root), []
+    """The gate's notice, answers and mail. Under the lock, so that each is handed over once."""
+    context = hook_context(root)
     with change.locked(context.workspace):
         gate = context.gate(key)
-        if gate is None:
-            return ""
-        if gate.notice:
-            parts.append(
-                resume_brief(context.reader, gate) if gate.notice == "brief" else gate_actions.outcome(gate)
-            )
-            _save(context, replace(gate, notice=""))
+        return "\n\n".join((*_take_notice(context, gate), *_take_mail(root, gate))) if gate else ""
+
+
+def _take_notice(context: Context, gate: Gate) -> list[str]:
+    draft, primary = context.draft(), context.workspace.primary
+    parts = [resume_brief(context.reader, gate)] if gate.notice == "brief" else []
+    parts += [gate_actions.outcome(gate)] if gate.notice == "decision" else []
+    for prompt in read_prompts(context.reader.primary, []):
+        if prompt.gate == gate.key and prompt.verdict == "answered" and not prompt.call:
+            parts.append(f"You asked: {prompt.title}\nThe human answered: {prompt.answer}")
+            write_prompt(draft, primary, replace(prompt, verdict="delivered"))
+    write_gate(draft, primary, replace(gate, notice=""))
+    change.apply(context.workspace, draft.plan("gate.update", f"Brief {gate.agent}"))
+    return parts
+
+
+def _take_mail(root: str, gate: Gate) -> list[str]:
+    """A name that a certified run holds is that run's, whoever else asks for it."""
+    parts: list[str] = []
+    for name in filter(None, (gate.agent, gate.former_name)):
+        context = hook_context(root, name)
+        running = (other for other in context.reader.gates() if other.presence(context.now) != "gone")
+        if gate.state != "certified" and any(g.agent == name and g.state == "certified" for g in running):
+            continue
         with suppress(Refusal):  # a damaged mailbox must not stop the agent's work
-            plan, messages = mail.read(hook_context(root, gate.agent), gate.agent)
+            plan, messages = mail.read(context, name)
             if messages:
                 change.apply(context.workspace, plan)
                 parts += map(mail.as_text, messages)
-    return "\n\n".join(parts)
+    return parts

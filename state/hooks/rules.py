@@ -50,9 +50,13 @@ def _compile(primary: str) -> Rules:
     from ctx_tui.state.repo import config
     from ctx_tui.state.repo.errors import Refusal
     from ctx_tui.state.repo.problems import Problem
+    from ctx_tui.state.repo.text import decode
     from ctx_tui.state.repo.tree import Checkout
 
     tree = Checkout(Path(primary))
+    names_hosts = "hosts" in decode(tree.read(CONFIG) or b"")
+    if not names_hosts and not os.path.isdir(local.path_of(primary, local.ACTIVITY, "")):
+        return Rules(False, "off", [], [])  # never enabled, so not even a broken config matters
     settings = config.load(tree)
     if not settings.hosts or settings.gate_mode == "off":
         return Rules(False, settings.gate_mode, [], [])

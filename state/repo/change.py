@@ -97,12 +97,21 @@ def commit(workspace: Workspace, make_plan: Callable[[], Plan]) -> Plan:
         return plan
 
 
-def plan_undo(workspace: Workspace, actor: Actor) -> Plan:
-    """Take back the human's latest action that has not been undone."""
+def plan_undo(workspace: Workspace, actor: Actor, *, skip: bool = False) -> Plan:
+    """Take back the human's latest action. With `skip`, leave it be, so that the one before can be undone."""
     notes = _notes(workspace)
     if not notes:
         raise Refusal("There is nothing to undo.")
     data = notes[-1].read_bytes()
+    if skip:
+        return Plan(
+            _UNDO,
+            "Keep the last action",
+            actor,
+            workspace.root,
+            (Edit(notes[-1], data, None),),
+            recorded=False,
+        )
     try:
         note = records.load(data)
         if note["clone"] != workspace.token:
@@ -113,7 +122,7 @@ def plan_undo(workspace: Workspace, actor: Actor) -> Plan:
     try:
         edits = [journal.rebased(edit) for edit in reversed(edits)]
     except Conflict as error:
-        raise Refusal(f"Cannot undo “{note['title']}”: {error} Change it back by hand.") from None
+        raise Refusal(f"Cannot undo “{note['title']}”: {error} `ctx-tui undo --skip` goes past it.") from None
     return Plan(
         _UNDO,
         f"Undo: {note['title']}",

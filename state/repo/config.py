@@ -25,7 +25,16 @@ _DOCS = (
 )
 _HISTORY = (
     *("changelog*", "changes*", "history*", "news*", "release-notes*", "release_notes*", "releases/"),
-    *("adr/", "adrs/", "adr-*", "decisions/", "**/system_docs/patches/", "**/context_compass/examples/"),
+    *(
+        "blog/",
+        "_posts/",
+        "adr/",
+        "adrs/",
+        "adr-*",
+        "decisions/",
+        "**/system_docs/patches/",
+        "**/context_compass/examples/",
+    ),
     *("**/context_compass/agent_onboarding/", "**/context_compass/AGENTS.md", "system_docs_read_first.md"),
     *("node_modules/", "vendor/", "third_party/"),
 )

@@ -11,3 +11,7 @@ class UsageError(Refusal):
 
 class Conflict(Refusal):
     """What a plan expected to find has changed since it was made."""
+
+
+class Unfilled(Refusal):
+    """A required text has not been given yet."""

@@ -1,6 +1,7 @@
 """The one door to Git. Calls never take the index lock, and do not depend on the user's settings."""
 
 import os
+import posixpath
 import shutil
 import subprocess
 import threading
@@ -144,7 +145,9 @@ class Git:
             except OSError as error:
                 raise GitError(f"Git stopped answering ({error}). Run `git fsck`.") from error
             header = self._objects.stdout.readline().split()
-            if not header or not header[-1].isdigit():
+            if not header or (header[-1] == b"missing" and b":" not in header[0]):
+                raise GitError(f"this clone lacks an old version of {path}. Vouch, or use a full clone.")
+            if not header[-1].isdigit():
                 return None
             content = self._objects.stdout.read(int(header[-1]) + 1)[:-1]
         return (header[1].decode(), content) if len(header) == 3 else None
@@ -176,21 +179,32 @@ class Git:
         output = self.run("rev-list", f"-{limit}", *form, "HEAD", "--", *_literal([path]), allow=(128,))
         return [Commit(*line.split("\0", 3)) for line in decode(output).split("\n") if line.count("\0") >= 3]
 
-    def blame(self, path: str) -> list[tuple[str, int, str]]:
-        """For each line at HEAD: the commit that last wrote it, that commit's time, and the text."""
-        options = ("--porcelain", "-w", "--no-textconv", "--no-ignore-revs-file", "--ignore-revs-file=")
-        lines: list[tuple[str, int, str]] = []
-        times: dict[str, int] = {}
-        commit = ""
-        for line in self.run("blame", *options, "HEAD", "--", path, allow=(128,)).split(b"\n"):
-            if line.startswith(b"\t"):
-                lines.append((commit, times.get(commit, 0), decode(line[1:]).strip()))
-                commit = ""
-            elif not commit:
-                commit = line.split(b" ")[0].decode()
-            elif line.startswith(b"committer-time "):
-                times[commit] = int(line.split()[1])
-        return lines
+    def versions(self, revision: str, path: str) -> dict[str, list[str]]:
+        """Each commit that touched `path`, newest first, with the commits of the versions that it came
+        from.
+        """
+        output = self.run("rev-list", "--parents", "--topo-order", revision, "--", *_literal([path]))
+        return {commit: parents for commit, *parents in map(str.split, output.decode().splitlines())}
+
+    def touched_between(self, one: str, other: str) -> list[str]:
+        """Every path that some commit changed, among the commits that only one of the two has."""
+        commits = self.run("rev-list", f"{one}...{other}")
+        options = ("--stdin", "-r", "-m", "-z", "--root", "--no-commit-id", "--no-renames", "--name-only")
+        return _fields(self.run("diff-tree", *options, stdin=commits))
+
+    def renamed_from(self, commit: str, path: str) -> str:
+        """The path that `commit` moved to `path`, or ""."""
+        options = ("-r", "-z", "--no-commit-id", "--name-status", "-M", "--diff-filter=R")
+        names = _fields(
+            self.run("diff-tree", *options, commit, "--", f"*{posixpath.splitext(path)[1]}", allow=(128,))
+        )
+        return dict(zip(names[2::3], names[1::3], strict=True)).get(path, "")
+
+    def left_out(self) -> set[str]:
+        """Tracked files that a sparse checkout keeps off the disk."""
+        if not Path(locate.git_dir(str(self.root)), "info/sparse-checkout").exists():
+            return set()
+        return {entry[2:] for entry in _fields(self.run("ls-files", "-z", "-t")) if entry.startswith("S ")}
 
     def grep(self, word: str, suffixes: Iterable[str], commit: str = "") -> list[str]:
         """Files with these suffixes that hold `word`, in a commit or in the checkout."""

@@ -44,9 +44,9 @@ def overlay(shown: Sequence[K], linked: Sequence[K], base: Sequence[K], label: s
     }
     merged: list[K] = []
     for item in shown:
-        superseded = item not in theirs.get(item.key, ()) and (
-            item.key in news or item in before.get(item.key, ())
-        )
+        # A copy that changed on both sides is shown twice, so that neither change is hidden.
+        untouched = item in before[item.key] if item.key in before else item.key in news
+        superseded = untouched and item not in theirs.get(item.key, ())
         if item.worktree or not superseded:
             merged.append(item)
         merged += news.pop(item.key, ())

@@ -68,6 +68,13 @@ class Listing:
                 folder = folder.rpartition("/")[0]
         return frozenset(found)
 
+    def covers(self, path: str) -> bool:
+        """Whether `path` is listed, holds listed files, or lies in a listed submodule or symlink."""
+        parts = path.split("/")
+        return path in self.folders or any(
+            "/".join(parts[:n]) in self.members for n in range(len(parts), 0, -1)
+        )
+
     def _grouped(self, key: Callable[[str], str]) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}
         for path in self.paths:

@@ -198,7 +198,7 @@ async def test_damage_is_named_on_screen_and_rot_is_repaired_from_the_problems_v
     repo.write(boards.install(repo), boards.ticket("ready"))
     repo.write(boards.MAILBOX, "<<<<<<< HEAD\n")
     async with running(repo.root, (80, 24)) as app:
-        await app.sees("mailbox_board.md:1  This file has merge conflict markers")
+        await app.sees("mailbox_board.md:1: This file has merge conflict markers")
         await app.press("9")
         await app.sees("Board and ticket disagree (1)", "f repair")
         await app.confirm("f")
