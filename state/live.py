@@ -1,6 +1,8 @@
 """Keep a snapshot current, on background threads."""
 
+import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -17,19 +19,27 @@ TICK_SECONDS = 20
 """Agents age out and prompts die without any file changing."""
 
 
+_PAINT_SECONDS = 0.06
+_STARVED_SECONDS = 2
+
+
 class _Changes:
     """Collects changes while the last batch is being read, so that a burst costs one more read."""
 
     def __init__(self) -> None:
         self._lock, self.pending = threading.Lock(), threading.Event()
+        self.idle = threading.Event()
         self._paths: set[str] | None = set()
 
     def add(self, changed: Changes) -> None:
         with self._lock:
             self._paths = None if changed is None or self._paths is None else self._paths | changed
             self.pending.set()
+            self.idle.clear()
 
     def take(self, timeout: float | None) -> Changes:
+        if not self.pending.is_set():
+            self.idle.set()
         self.pending.wait(timeout)
         with self._lock:
             paths, self._paths = self._paths, set()
@@ -52,11 +62,12 @@ class Live:
         self._reader, self._snapshot, self._publish, self._warn = reader, first, publish, warn
         self._quick, self._slow = _Changes(), _Changes()
         self._stop, self._lock, self._presence = threading.Event(), threading.Lock(), ExitStack()
-        self._present = False
+        self._present, self._checked_at = False, 0.0
         self._warnings: dict[object, str] = {}
         self._watcher = threading.Thread(target=self._watch, daemon=True)
 
     def start(self) -> None:
+        sys.setswitchinterval(0.001)  # or each file call of one thread waits 5 ms for another
         self.refresh()
         self._watcher.start()
         for changes, read, timeout in (
@@ -125,7 +136,21 @@ class Live:
         self._update(quick=snapshot)
 
     def _read_slow(self, changed: Changes) -> None:
+        from ctx_tui.state.verdicts import with_checks, with_doc_verdicts  # after the first paint
+
         self._reader.notice(changed)
-        verdicts, problems = self._reader.doc_verdicts(self._snapshot.verdicts or Verdicts())
-        self._update(verdicts=verdicts)
-        self._update(verdicts=self._reader.other_verdicts(verdicts, self._reader.quick_snapshot(), problems))
+        verdicts = with_doc_verdicts(self._reader, self._snapshot.verdicts or Verdicts(), self._give_way)
+        if verdicts != self._snapshot.verdicts:
+            self._update(verdicts=verdicts)
+        # Let that paint. If more has changed meanwhile, check once, later, unless that has gone on for long.
+        if self._slow.pending.wait(_PAINT_SECONDS) and time.monotonic() - self._checked_at < _STARVED_SECONDS:
+            return
+        self._give_way()
+        verdicts = with_checks(self._reader, verdicts, self._snapshot, self._give_way)
+        self._checked_at = time.monotonic()
+        if verdicts != self._snapshot.verdicts:
+            self._update(verdicts=verdicts)
+
+    def _give_way(self) -> None:
+        """Threads share one interpreter, so slow work stands still while the boards are read."""
+        self._quick.idle.wait(_PAINT_SECONDS * 5)

@@ -2,32 +2,30 @@
 
 import getpass
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ctx_tui.state.boards.checks import BoardChecks, Finding
 from ctx_tui.state.boards.model import Boards, file_name
 from ctx_tui.state.boards.overlay import with_worktree
 from ctx_tui.state.boards.read import read_boards, ticket_paths
-from ctx_tui.state.boards.roles import read_registry
-from ctx_tui.state.boards.ticket_checks import check_ticket
-from ctx_tui.state.docs.judge import Judge
 from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.gate.gates import FORGOTTEN_AFTER, Gate, read_gates, shared_files
 from ctx_tui.state.gate.prompts import read_prompts
-from ctx_tui.state.knowledge.proposals import Proposal, evidence_verdicts, read_proposals
+from ctx_tui.state.knowledge.proposals import Proposal, read_proposals
 from ctx_tui.state.policy.store import read_policies
-from ctx_tui.state.repo import change, config, ledger, times
-from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo import change, config, times
 from ctx_tui.state.repo.git import Git, GitError
 from ctx_tui.state.repo.overlay import overlay
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
 from ctx_tui.state.repo.workspace import Workspace, Worktree
-from ctx_tui.state.snapshot import Snapshot, Verdicts
+from ctx_tui.state.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from ctx_tui.state.docs.judge import Judge
 
 
 def human_name(workspace: Workspace) -> str:
@@ -63,8 +61,10 @@ class Reader:
         return self.tree(self.workspace.primary)
 
     @cached_property
-    def judge(self) -> Judge:
+    def judge(self) -> "Judge":
         """Docs are judged in the checkout that we were started in."""
+        from ctx_tui.state.docs.judge import Judge  # not needed for the app's first paint
+
         return Judge(self.workspace, self.tree(self.workspace.root))
 
     @cached_property
@@ -119,10 +119,10 @@ class Reader:
     def settings(self, problems: list[Problem]) -> config.Config:
         return self.primary.parsed_or_report(config.PATH, config.parse, problems) or config.Config()
 
-    def docs(self, problems: list[Problem]) -> tuple[Doc, ...]:
+    def docs(self, problems: list[Problem], pause: Callable[[], object] = tuple) -> tuple[Doc, ...]:
         if not self.workspace.in_git:
             return ()
-        return self.judge.judge(self.judge.paths(self.settings(problems)), problems)
+        return self.judge.judge(self.judge.paths(self.settings(problems)), problems, pause)
 
     def quick_snapshot(self, *, routed_only: bool = False) -> Snapshot:
         """All but the verdicts."""
@@ -151,65 +151,6 @@ class Reader:
             policies=read_policies(self.primary, problems),
             read_problems=tuple(problems),
         )
-
-    def doc_verdicts(self, earlier: Verdicts) -> tuple[Verdicts, list[Problem]]:
-        problems: list[Problem] = []
-        try:
-            return replace(earlier, docs=self.docs(problems)), problems
-        except Refusal as error:
-            return replace(earlier, docs=()), [Problem(".", 1, f"Docs cannot be checked. {error}", "git")]
-
-    def other_verdicts(self, earlier: Verdicts, snapshot: Snapshot, problems: list[Problem]) -> Verdicts:
-        findings = list(self.findings(snapshot.at))
-        evidence = {}
-        for proposal in (proposal for proposal in snapshot.proposals if proposal.is_open):
-            broken = (v for v in evidence_verdicts(self.tree_of(proposal.worktree), proposal) if not v.holds)
-            if verdict := next(broken, None):
-                evidence[proposal.id] = f"its evidence no longer holds: {verdict.reason}"
-            elif not proposal.evidence:
-                evidence[proposal.id] = "its evidence is missing"
-        found = (
-            *problems,
-            *(f.problem for f in findings),
-            *ledger.verify(self.tree(self.workspace.root)).problems(),
-        )
-        repairable = sum(finding.repair is not None and not finding.problem.worktree for finding in findings)
-        return Verdicts(earlier.docs, found, repairable, evidence, self.human)
-
-    def snapshot(self, *, with_docs: bool = True) -> Snapshot:
-        quick = self.quick_snapshot()
-        docs, problems = self.doc_verdicts(Verdicts()) if with_docs else (Verdicts(), [])
-        return replace(quick, verdicts=self.other_verdicts(docs, quick, problems))
-
-    def findings(self, now: datetime) -> Iterator[Finding]:
-        """The board checks of every worktree. A linked one reports only on what it has changed."""
-        yield from self.findings_in(self.workspace.primary, now)
-        linked = self.workspace.worktrees()[1:]
-        boards = self.boards() if linked else Boards()
-        entries = (*boards.attention, *boards.closed, *boards.artifacts, *boards.roster, *boards.messages)
-        rows = {(entry.worktree, entry.file, entry.line) for entry in entries}
-        tickets = {(ticket.worktree, boards.path(ticket.path)) for ticket in boards.tickets}
-        for worktree in linked:
-            for finding in self.findings_in(worktree.root, now):
-                problem = replace(finding.problem, worktree=worktree.label)
-                if (worktree.label, problem.path, problem.line) in rows or (
-                    worktree.label,
-                    problem.path,
-                ) in tickets:
-                    yield replace(finding, problem=problem)
-
-    def findings_in(self, root: Path, now: datetime) -> Iterator[Finding]:
-        tree, boards = self.tree(root), self.own_boards(root)
-        if boards.folder is None or boards.read_only:
-            return
-        running = frozenset(
-            gate.agent for gate in self.gates() if gate.presence(now) not in ("gone", "unknown")
-        )
-        yield from BoardChecks(tree, boards, now, running).run()
-        for ticket in boards.tickets:
-            if not ticket.shelf:
-                yield from check_ticket(tree, boards, ticket)
-        yield from map(Finding, read_registry(tree, boards).problems)
 
     def _base(self, worktree: Worktree) -> CommitTree | None:
         """The commit at which a linked worktree's history leaves the primary's."""

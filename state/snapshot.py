@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.docs.model import Doc
@@ -19,6 +20,7 @@ class Verdicts:
     """The part that needs Git and parsed code. It takes longer, so the app paints without it first."""
 
     docs: tuple[Doc, ...] = ()
+    doc_problems: tuple[Problem, ...] = ()
     problems: tuple[Problem, ...] = ()
     repairable: int = 0
     evidence: Mapping[str, str] = field(default_factory=dict)
@@ -46,11 +48,8 @@ class Snapshot:
     def docs(self) -> tuple[Doc, ...]:
         return self.verdicts.docs if self.verdicts else ()
 
-    @property
+    @cached_property
     def problems(self) -> tuple[Problem, ...]:
-        found = (
-            *self.read_problems,
-            *self.boards.problems,
-            *(self.verdicts.problems if self.verdicts else ()),
-        )
-        return tuple(sorted(dict.fromkeys(found), key=lambda problem: problem.warning))
+        later = (*self.verdicts.doc_problems, *self.verdicts.problems) if self.verdicts else ()
+        found = dict.fromkeys((*self.read_problems, *self.boards.problems, *later))
+        return tuple(sorted(found, key=lambda problem: problem.warning))

@@ -12,11 +12,12 @@ from ctx_tui.state.boards.model import Message
 from ctx_tui.state.boards.ticket import LANES, NOTE_TYPES
 from ctx_tui.state.boards.work import Work, all_work
 from ctx_tui.state.details.describe import describe
-from ctx_tui.state.details.upkeep import grouped, place_of
+from ctx_tui.state.details.problem_groups import grouped, location
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.report import work_json
+from ctx_tui.state.verdicts import full_snapshot
 
 _TICKET = arg("ticket", "a path or a work item")
 _AUTHOR = arg("--author", "your name, if it is not known from the session", metavar="NAME")
@@ -252,7 +253,7 @@ def check_out(call: Call) -> None:
     flag("--all", "list every problem of a kind"),
 )
 def check(call: Call) -> int:
-    snapshot = call.reader.snapshot(with_docs=False)
+    snapshot = full_snapshot(call.reader, with_docs=False)
     repairable = snapshot.verdicts.repairable if snapshot.verdicts else 0
 
     def tell() -> None:
@@ -260,7 +261,7 @@ def check(call: Call) -> int:
             listed = group.problems[: None if call.options.all else _LISTED_PER_GROUP]
             say(f"{group.title} ({len(group.problems)})")
             for problem in listed:
-                say(f"  {place_of(problem)}: {problem.message}")
+                say(f"  {location(problem)}: {problem.message}")
             if len(listed) < len(group.problems):
                 say(f"  … {len(group.problems) - len(listed)} more; see --all")
         say(

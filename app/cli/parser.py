@@ -1,6 +1,7 @@
 """Parse the command line, loading only the module of the command that was asked for."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -103,6 +104,7 @@ def run(arguments: list[str]) -> int:
 
 def _dispatch(options: argparse.Namespace, arguments: list[str]) -> int:
     if options.command is None:
+        gc.disable()  # starting up makes no garbage worth the time; the app turns it back on
         from ctx_tui.app.tui.launch import launch
 
         return launch(Path(options.directory), options.theme)

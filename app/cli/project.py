@@ -13,6 +13,7 @@ from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.times import age
 from ctx_tui.state.report import snapshot_json
+from ctx_tui.state.verdicts import full_snapshot
 
 
 @command("demo", "try the app on a throwaway repository with scripted agents")
@@ -50,7 +51,7 @@ def undo(call: Call) -> None:
 
 @command("status", "what waits on you; with --json, the whole snapshot")
 def status(call: Call) -> None:
-    snapshot = call.reader.snapshot()
+    snapshot = full_snapshot(call.reader)
 
     def tell() -> None:
         items, boards = inbox(snapshot), snapshot.boards

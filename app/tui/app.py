@@ -1,6 +1,7 @@
 """The app: it keeps the dashboard fed, and turns keys into moves and previews."""
 
 import asyncio
+import gc
 import os
 import subprocess
 import time
@@ -20,7 +21,8 @@ from ctx_tui.app.tui import bars
 from ctx_tui.app.tui.actions import ACTIONS, MOVES, Action, choose, why_not
 from ctx_tui.app.tui.dashboard import Dashboard
 from ctx_tui.app.tui.views import PANES, VIEWS, rows_of
-from ctx_tui.state.details.describe import describe, file_to_open, place_of
+from ctx_tui.state.details.blocks import Detail
+from ctx_tui.state.details.places import place_of
 from ctx_tui.state.inbox import inbox
 from ctx_tui.state.live import Live
 from ctx_tui.state.reader import Reader
@@ -29,7 +31,7 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.state.snapshot import Snapshot
-from ctx_tui.widgets.look import DARK, DARK_LOOK, LIGHT, LIGHT_LOOK, PLAIN_LOOK
+from ctx_tui.widgets.look import DARK, DARK_LOOK, LIGHT, LIGHT_LOOK, PLAIN_LOOK, Look
 from ctx_tui.widgets.row import Row
 
 _PUSH_TITLE, _POP_TITLE = "\x1b[22;0t", "\x1b[23;0t"
@@ -53,6 +55,12 @@ def _theme(name: str, colours: dict[str, str]) -> Theme:
     )
 
 
+def _detail(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
+    from ctx_tui.state.details.describe import describe  # on a thread, after the first paint
+
+    return describe(reader, snapshot, subject)
+
+
 class SnapshotRead(Message):
     def __init__(self, snapshot: Snapshot, rows: dict[str, list[Row]], blocking: dict[str, str]) -> None:
         super().__init__()
@@ -72,12 +80,13 @@ class CtxApp(App[None]):
         for name, colours in (("dark", DARK), ("light", LIGHT)):
             self.register_theme(_theme(name, colours))
         self.theme = f"ctx-{theme}"
-        self.reader, self.dashboard = reader, Dashboard(first, notice)
-        self._live = Live(reader, first, lambda snapshot: self.post_message(self._read(snapshot)), self._warn)
+        self.reader, self._view = reader, PANES[0]
         self._first = self._read(first)
+        self.dashboard = Dashboard(first, self._first.rows, self._look(), notice)
+        self._live = Live(reader, first, lambda snapshot: self.post_message(self._read(snapshot)), self._warn)
         self._blocking = set(self._first.blocking)
         self._described: tuple[object, ...] = ()
-        self._describing = False
+        self._describing = True  # until the first paint
         self._displaced_at = 0.0
         self._settled: set[str] = set()
 
@@ -86,9 +95,15 @@ class CtxApp(App[None]):
 
     def on_mount(self) -> None:
         self._write_to_terminal(_PUSH_TITLE)
-        self._apply_look()
-        self.on_snapshot_read(self._first)
-        self.call_after_refresh(self._live.start)
+        self._announce(self._first)
+        self.call_after_refresh(self._after_first_paint)
+
+    def _after_first_paint(self) -> None:
+        gc.freeze()
+        gc.enable()
+        self._describing = False
+        self.on_dashboard_moved()
+        self._live.start()
 
     def on_unmount(self) -> None:
         self._live.stop()
@@ -125,7 +140,7 @@ class CtxApp(App[None]):
 
     def _read(self, snapshot: Snapshot) -> SnapshotRead:
         """Runs off the UI thread."""
-        rows = {view.id: rows_of(view, snapshot, self.reader) for view in (*PANES, self.dashboard.view)}
+        rows = {view.id: rows_of(view, snapshot, self.reader) for view in {*PANES, self._view}}
         return SnapshotRead(
             snapshot, rows, {item.id: item.title for item in inbox(snapshot) if item.blocks_agent}
         )
@@ -140,6 +155,10 @@ class CtxApp(App[None]):
         after = self.dashboard.pane.current
         if before and after and before.id != after.id and before.id not in self._settled:
             self._displaced_at = time.monotonic()
+        self._announce(message)
+
+    def _announce(self, message: SnapshotRead) -> None:
+        """Ring for a new item that blocks an agent, and put the count in the title."""
         if message.blocking.keys() - self._blocking:
             self.bell()
         self._blocking = set(message.blocking)
@@ -150,6 +169,7 @@ class CtxApp(App[None]):
             self._write_to_terminal(f"\x1b]2;{title}\x1b\\")
 
     def on_dashboard_moved(self) -> None:
+        self._view = self.dashboard.view
         if not self._describing:
             self._describing = True
             self.run_worker(self._describe())
@@ -164,7 +184,7 @@ class CtxApp(App[None]):
                     return
                 self._described = wanted
                 detail = (
-                    await asyncio.to_thread(describe, self.reader, snapshot, row.subject)
+                    await asyncio.to_thread(_detail, self.reader, snapshot, row.subject)
                     if row
                     else bars.empty_detail(snapshot)
                 )
@@ -192,7 +212,7 @@ class CtxApp(App[None]):
         form = form_for(action.id, [row.subject for row in rows], board.snapshot)
         names = ", ".join(row.title.lstrip("└ ") for row in rows) if action.subjects else ""
         about = (
-            partial(describe, self.reader, board.snapshot, rows[0].subject)
+            partial(_detail, self.reader, board.snapshot, rows[0].subject)
             if form.with_detail and len(rows) == 1
             else None
         )
@@ -214,7 +234,8 @@ class CtxApp(App[None]):
         self.notify(safe(text), severity="warning", markup=False)
 
     def action_open(self, name: str) -> None:
-        self.dashboard.open(VIEWS[name])
+        self._view = VIEWS[name]
+        self.dashboard.open(self._view)
         if VIEWS[name] not in PANES:
             self._live.refresh(frozenset())
 
@@ -255,7 +276,7 @@ class CtxApp(App[None]):
 
     def action_switch_theme(self) -> None:
         self.theme = "ctx-light" if self.current_theme.dark else "ctx-dark"
-        self._apply_look()
+        self.dashboard.set_look(self._look())
 
     async def action_help(self) -> None:
         from ctx_tui.app.tui.help import Help
@@ -264,6 +285,7 @@ class CtxApp(App[None]):
 
     async def action_edit(self) -> None:
         from ctx_tui.app.tui.outside import editor_command
+        from ctx_tui.state.details.describe import file_to_open
 
         row = self.dashboard.pane.current
         place = place_of(self.dashboard.snapshot, row.subject) if row else None
@@ -290,10 +312,8 @@ class CtxApp(App[None]):
         path = place.path + f":{place.line}" * (place.line > 1) if place else row.title
         return str(getattr(row.subject, "id", path))
 
-    def _apply_look(self) -> None:
-        self.dashboard.set_look(
-            PLAIN_LOOK if self.no_color else DARK_LOOK if self.current_theme.dark else LIGHT_LOOK
-        )
+    def _look(self) -> Look:
+        return PLAIN_LOOK if self.no_color else DARK_LOOK if self.current_theme.dark else LIGHT_LOOK
 
     def _write_to_terminal(self, sequence: str) -> None:
         if self._driver is not None and not self.is_headless:

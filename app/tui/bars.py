@@ -9,7 +9,7 @@ from ctx_tui.app.tui.actions import on_offer
 from ctx_tui.app.tui.views import PANES, View
 from ctx_tui.state.details.blocks import Detail, fields
 from ctx_tui.state.details.blocks import Text as Paragraph
-from ctx_tui.state.details.describe import place_of
+from ctx_tui.state.details.places import place_of
 from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.repo.text import one_line, safe, shorten
 from ctx_tui.state.snapshot import Snapshot
@@ -92,9 +92,7 @@ def empty_detail(snapshot: Snapshot) -> Detail:
             (about, Paragraph(f"{shorten(snapshot.name, 60)} is not in a Git repository.", "warn"), steps),
         )
     setup = [("i", "set up boards, roles and the docs layer, after a preview")] * (not snapshot.boards.folder)
-    hooks = [("ctx-tui agent enable HOST", "gate claude, codex, gemini or cursor")] * (
-        not snapshot.config.hosts
-    )
+    hooks = [("ctx-tui agent enable", "gate claude, codex, gemini or cursor")] * (not snapshot.config.hosts)
     steps = fields(
         *setup, *hooks, ("6", "see which docs still match the code"), ("n", "create a ticket"), demo
     )

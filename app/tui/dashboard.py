@@ -16,7 +16,7 @@ from ctx_tui.state.repo.text import safe
 from ctx_tui.state.snapshot import Snapshot
 from ctx_tui.widgets.bar import Bar
 from ctx_tui.widgets.detail_view import DetailView
-from ctx_tui.widgets.look import PLAIN_LOOK, Look
+from ctx_tui.widgets.look import Look
 from ctx_tui.widgets.pane import Pane
 from ctx_tui.widgets.row import Row
 
@@ -29,9 +29,11 @@ class Dashboard(Screen[None]):
     class Moved(Message):
         """The item under the cursor, or the view, may be another one now."""
 
-    def __init__(self, snapshot: Snapshot, notice: str) -> None:
+    def __init__(
+        self, snapshot: Snapshot, rows: Mapping[str, Sequence[Row]], look: Look, notice: str
+    ) -> None:
         super().__init__()
-        self.snapshot, self.look, self.view = snapshot, PLAIN_LOOK, PANES[0]
+        self.snapshot, self.look, self.view, self._first_rows = snapshot, look, PANES[0], rows
         self.panes = {name: Pane(id=name) for name in _GRID_ORDER}
         self.detail = DetailView(id="detail")
         self.warning = ""
@@ -54,12 +56,13 @@ class Dashboard(Screen[None]):
         return self.has_class("-zoomed")
 
     def compose(self) -> ComposeResult:
+        # All is in place before the first frame, so that it is drawn once, and with data.
+        self._arrange()
+        self.set_look(self.look)
+        self.show(self.snapshot, self._first_rows)
         yield from (self._bars[name] for name in ("status", "notice", "alert", "strip"))
         yield Container(Container(*self.panes.values(), id="panes"), self.detail, id="body")
         yield self._bars["footer"]
-
-    def on_mount(self) -> None:
-        self._arrange()
 
     def on_resize(self) -> None:
         self._arrange()

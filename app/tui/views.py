@@ -7,9 +7,8 @@ from ctx_tui.state.boards.read import ticket_paths
 from ctx_tui.state.boards.roles import read_registry
 from ctx_tui.state.boards.ticket import SHELVES, Ticket, parse_ticket
 from ctx_tui.state.boards.work import Work, all_work
-from ctx_tui.state.details.blocks import Tone, dotted
-from ctx_tui.state.details.knowledge import FRESHNESS_TONES
-from ctx_tui.state.details.upkeep import grouped, place_of
+from ctx_tui.state.details.blocks import FRESHNESS_TONES, Tone, dotted
+from ctx_tui.state.details.problem_groups import grouped, location
 from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.inbox import inbox, is_for_human, waiting_for
 from ctx_tui.state.reader import Reader
@@ -152,7 +151,7 @@ def _problems(snapshot: Snapshot) -> Iterator[Row]:
                 "",
                 tone,
                 f"└ {problem.message}",
-                place_of(problem),
+                location(problem),
             )
 
 

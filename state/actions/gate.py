@@ -16,7 +16,7 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft, Plan
 
 MAX_ATTESTATION = 200_000
-POLL_SECONDS = 0.02
+POLL_SECONDS = 0.05
 
 
 def new_gate(context: Context, key: str, host: str, session: str) -> Gate:

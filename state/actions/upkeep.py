@@ -20,6 +20,7 @@ from ctx_tui.state.repo import config, ledger
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.text import count
+from ctx_tui.state.verdicts import findings_in
 
 _BOARDS = (sections.ATTENTION, sections.MAILBOX, sections.ARTIFACTS)
 
@@ -58,7 +59,7 @@ def upgrade(context: Context) -> Plan:
 def repair_boards(context: Context, worktree: str | None = None) -> Plan:
     draft, repaired = context.draft(worktree), []
     editor = context.editor(draft, worktree)
-    for finding in context.reader.findings_in(draft.root, context.now):
+    for finding in findings_in(context.reader, draft.root, context.now):
         if finding.repair:
             try:
                 finding.repair(editor)

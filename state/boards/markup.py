@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ctx_tui.state.repo.text import conflict_line, fenced_lines, one_line
 
@@ -11,6 +12,7 @@ _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _CONFLICT = re.compile(r"([<>|=])\1{6}( |$)")
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """A key, heading or status in one spelling: `**Work Item**` gives `work_item`."""
     return re.sub(r"[\W_]+", "_", name.lower()).strip("_")

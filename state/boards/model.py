@@ -57,15 +57,15 @@ class Entry:
         """The same for every version of this entry."""
         return next(iter(self.cells.values()), "")
 
-    @property
+    @cached_property
     def ticket(self) -> str:
         return path_in(self["ticket"])
 
-    @property
+    @cached_property
     def status(self) -> str:
         return status_word(self["status"])
 
-    @property
+    @cached_property
     def at(self) -> datetime | None:
         return parse_time(self["updated_at"] or self["closed_at"] or self["datetime"] or self["last_checked"])
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from ctx_tui.state.boards.markup import Outline, fold, unescape
 from ctx_tui.state.boards.record import Record, read_records
@@ -58,7 +59,7 @@ class Note:
     fingerprints: tuple[str, ...]
     line: int = field(compare=False)
 
-    @property
+    @cached_property
     def type(self) -> str:
         return fold(re.split(r" [-(]", self.fields.get("type", ""))[0]).upper()
 
@@ -66,7 +67,7 @@ class Note:
     def claim(self) -> str:
         return self.fields.get("claim", "")
 
-    @property
+    @cached_property
     def at(self) -> datetime | None:
         return parse_time(self.fields.get("datetime", ""))
 
@@ -94,7 +95,7 @@ class Ticket:
     def key(self) -> str:
         return self.path
 
-    @property
+    @cached_property
     def slug(self) -> str:
         return slug_of(self.path)
 
@@ -102,12 +103,12 @@ class Ticket:
     def kind(self) -> str:
         return next((kind for kind, lane in LANES.items() if f"/{lane}/" in self.path), "task")
 
-    @property
+    @cached_property
     def shelf(self) -> str:
         """`completed`, `backlog`, `archive`, or "" for an open ticket."""
         return shelf_of(self.path)
 
-    @property
+    @cached_property
     def status(self) -> str:
         text = self.metadata.get("status", "")
         if not self.agile or text.count("/") != 2:
@@ -127,23 +128,26 @@ class Ticket:
         named = (self.metadata.get(kind, "").strip("`").partition(" ")[0] for kind in ("story", "epic"))
         return next((name for name in named if name.lower() not in ("", "none", "n/a", self.id.lower())), "")
 
-    @property
+    @cached_property
     def updated(self) -> datetime | None:
         moments = (parse_time(self.metadata.get("updated", "")), self.notes[-1].at if self.notes else None)
         return max(filter(None, moments), default=None)
 
-    @property
+    @cached_property
     def undecided_notes(self) -> tuple[Note, ...]:
         """The last DECISION and all after it. One of ours also covers notes that were dated in the future."""
         last = max((n for n, note in enumerate(self.notes) if note.type == "DECISION"), default=0)
         covered = max(
-            filter(None, (parse_time(note.fields.get("answers", "")) for note in self.notes)), default=EPOCH
+            filter(
+                None, (parse_time(note.fields["answers"]) for note in self.notes if "answers" in note.fields)
+            ),
+            default=EPOCH,
         )
         return tuple(
             note for note in self.notes[last:] if note.type == "DECISION" or not note.at or note.at > covered
         )
 
-    @property
+    @cached_property
     def open_requests(self) -> tuple[Note, ...]:
         """Inferred: a request counts as open until a later DECISION, as the format has no resolved flag."""
         notes = () if self.shelf or self.status == "done" else self.undecided_notes

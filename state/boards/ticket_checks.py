@@ -9,11 +9,12 @@ from ctx_tui.state.boards.evidence import note_evidence
 from ctx_tui.state.boards.model import Boards, path_in
 from ctx_tui.state.boards.ticket import NOTE_TYPES, STATUSES, Note, Ticket
 from ctx_tui.state.boards.ticket_edit import set_metadata
-from ctx_tui.state.code.pins import State
+from ctx_tui.state.code.pins import State, Verdict
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.times import parse_time, stamp
 from ctx_tui.state.repo.tree import Checkout
 
+Evidence = list[tuple[str, Verdict | None]]
 Issue = tuple[int, str, str]
 """Line, code and message."""
 
@@ -22,22 +23,42 @@ def is_unfilled(value: str) -> bool:
     return re.fullmatch(r"(?is)<.*>|todo|tbd|[.\s]*", value) is not None
 
 
-def check_ticket(tree: Checkout, boards: Boards, ticket: Ticket) -> Iterator[Finding]:
-    path = boards.path(ticket.path)
-    in_notes = (issue for note in ticket.notes for issue in _note_issues(tree, boards, note))
-    for line, code, message in (*_issues(boards, ticket), *in_notes):
-        yield Finding(Problem(path, line, message, code, warning=True))
-    updated, latest = parse_time(ticket.metadata.get("updated", "")), ticket.updated
-    if updated and latest and updated < latest:
+class TicketChecks:
+    """One pass over the tickets. Notes often cite the same lines, and those are resolved once."""
 
-        def repair(editor: BoardEditor) -> None:
-            with editor.draft.editing(editor.path(ticket.path)) as lines:
-                set_metadata(lines, {"Updated": stamp(latest)})
+    def __init__(self, tree: Checkout, boards: Boards) -> None:
+        self._tree, self._boards = tree, boards
+        self._resolved: dict[tuple[tuple[str, ...], ...], Evidence] = {}
 
-        problem = Problem(
-            path, ticket.line_of["updated"], "Updated is older than the last note.", "updated", warning=True
+    def _evidence(self, note: Note) -> Evidence:
+        key = note.evidence, note.fingerprints
+        if key not in self._resolved:
+            self._resolved[key] = list(note_evidence(self._tree, self._boards, note))
+        return self._resolved[key]
+
+    def run(self, ticket: Ticket) -> Iterator[Finding]:
+        boards = self._boards
+        path = boards.path(ticket.path)
+        in_notes = (
+            issue for note in ticket.notes for issue in _note_issues(boards, note, self._evidence(note))
         )
-        yield Finding(problem, None if ticket.agile or ticket.damage else repair)
+        for line, code, message in (*_issues(boards, ticket), *in_notes):
+            yield Finding(Problem(path, line, message, code, warning=True))
+        updated, latest = parse_time(ticket.metadata.get("updated", "")), ticket.updated
+        if updated and latest and updated < latest:
+
+            def repair(editor: BoardEditor) -> None:
+                with editor.draft.editing(editor.path(ticket.path)) as lines:
+                    set_metadata(lines, {"Updated": stamp(latest)})
+
+            problem = Problem(
+                path,
+                ticket.line_of["updated"],
+                "Updated is older than the last note.",
+                "updated",
+                warning=True,
+            )
+            yield Finding(problem, None if ticket.agile or ticket.damage else repair)
 
 
 def _issues(boards: Boards, ticket: Ticket) -> Iterator[Issue]:
@@ -78,7 +99,7 @@ def _issues(boards: Boards, ticket: Ticket) -> Iterator[Issue]:
             )
 
 
-def _note_issues(tree: Checkout, boards: Boards, note: Note) -> Iterator[Issue]:
+def _note_issues(boards: Boards, note: Note, evidence: Evidence) -> Iterator[Issue]:
     score = re.match(r"\d{1,3}", note.fields.get("score_0_to_10", ""))
     if score and int(score[0]) < boards.rules.minimum_score:
         yield (
@@ -90,7 +111,7 @@ def _note_issues(tree: Checkout, boards: Boards, note: Note) -> Iterator[Issue]:
         yield note.line, "note-form", "This note lacks a known TYPE or a CLAIM; it may be half-written."
     if note.type == "FACT" and not note.evidence:
         yield note.line, "note-form", "This FACT has no evidence. Add a note that supplies it."
-    for item, verdict in note_evidence(tree, boards, note):
+    for item, verdict in evidence:
         if verdict and verdict.state is State.GONE:
             yield note.line, "evidence-dead", f"Evidence {item}: {verdict.reason}."
         elif verdict and verdict.state is State.CHANGED and note.type == "FACT":

@@ -59,8 +59,9 @@ def _find_path(tree: Tree, path: str, bases: Sequence[str], search: bool) -> str
     if not search or path.startswith((".", "/")) or "." not in name:
         return None
     matches = [p for p in tree.listing().by_stem.get(name.partition(".")[0], ()) if p.endswith(f"/{path}")]
-    # A bare name such as `app.py` is usually the reader's file, not the one in our examples.
-    return matches[0] if len(matches) == 1 and ("/" in path or not is_test_path(matches[0])) else None
+    # A bare name such as `config.yml`, or an `app.py` in our examples, is usually the reader's own file.
+    is_ours = len(matches) == 1 and ("/" in path or (_is_code(path) and not is_test_path(matches[0])))
+    return matches[0] if is_ours else None
 
 
 def _in_file(tree: Tree, path: str, names: Sequence[str], *, anywhere: bool = False) -> list[Target]:

@@ -4,6 +4,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 Tone = Literal["", "good", "warn", "bad", "accent", "info", "muted"]
+FRESHNESS_TONES: dict[str, Tone] = {
+    "stale": "bad",
+    "needs-verification": "warn",
+    "fresh": "good",
+    "unchecked": "muted",
+}
 
 
 @dataclass(frozen=True)

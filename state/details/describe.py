@@ -1,6 +1,5 @@
-"""The detail of any item, and the place in a file that it stands for."""
+"""The detail of any item."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from ctx_tui.state.boards.model import Artifact, Entry, Message
@@ -8,6 +7,8 @@ from ctx_tui.state.boards.roles import Role, read_registry
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.details import agents, knowledge, upkeep, work
 from ctx_tui.state.details.blocks import Detail, Text, fields
+from ctx_tui.state.details.places import Place
+from ctx_tui.state.details.problem_groups import ProblemGroup
 from ctx_tui.state.docs.model import CheckedClaim, Doc
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt
@@ -63,47 +64,13 @@ def _describe(tree: Checkout, snapshot: Snapshot, subject: object) -> Detail:
             return knowledge.proposal_detail(tree, snapshot, subject)
         case Policy():
             return knowledge.policy_detail(snapshot, subject)
-        case upkeep.ProblemGroup():
+        case ProblemGroup():
             return upkeep.problems_detail(subject)
         case Problem():
-            return upkeep.problems_detail(upkeep.ProblemGroup(subject.code, (subject,)))
+            return upkeep.problems_detail(ProblemGroup(subject.code, (subject,)))
         case ledger.Entry():
             return upkeep.entry_detail(subject)
     raise TypeError(f"no detail for {type(subject).__name__}")
-
-
-@dataclass(frozen=True)
-class Place:
-    path: str
-    line: int = 1
-
-
-def place_of(snapshot: Snapshot, subject: object) -> Place | None:
-    match subject:
-        case Work(ticket=ticket) if ticket:
-            return Place(
-                snapshot.boards.path(ticket.path),
-                ticket.open_requests[-1].line if ticket.open_requests else 1,
-            )
-        case Work(row=row) if row:
-            return Place(row.file, row.line)
-        case Artifact():
-            return Place(snapshot.boards.path(subject.path))
-        case Entry():
-            return Place(subject.file, subject.line)
-        case Doc():
-            return Place(subject.path, subject.suspects[0].claim.start if subject.suspects else 1)
-        case CheckedClaim():
-            return Place(subject.doc, subject.claim.start)
-        case Proposal(evidence=[pin, *_]):
-            return Place(pin.path, pin.start or 1)
-        case Role():
-            return Place(snapshot.boards.path(subject.path))
-        case upkeep.ProblemGroup():
-            return place_of(snapshot, subject.problems[0])
-        case Problem():
-            return Place(subject.path, subject.line)
-    return None
 
 
 def file_to_open(reader: Reader, subject: object, place: Place) -> Path:

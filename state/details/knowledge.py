@@ -3,22 +3,25 @@
 import posixpath
 from collections.abc import Iterator
 
-from ctx_tui.state.details.blocks import Block, Checks, Detail, Heading, Text, Tone, dotted, fields
+from ctx_tui.state.details.blocks import (
+    FRESHNESS_TONES,
+    Block,
+    Checks,
+    Detail,
+    Heading,
+    Text,
+    dotted,
+    fields,
+)
 from ctx_tui.state.details.cited import diff_blocks, drift, evidence, verdict_line
 from ctx_tui.state.details.work import ago
-from ctx_tui.state.docs.model import CheckedClaim, Doc, Freshness
+from ctx_tui.state.docs.model import CheckedClaim, Doc
 from ctx_tui.state.knowledge.proposals import Proposal, evidence_verdicts
 from ctx_tui.state.policy.store import Policy
 from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.snapshot import Snapshot
 
-FRESHNESS_TONES: dict[Freshness, Tone] = {
-    Freshness.STALE: "bad",
-    Freshness.NEEDS_VERIFICATION: "warn",
-    Freshness.FRESH: "good",
-    Freshness.UNCHECKED: "muted",
-}
 EXPLAINED_CLAIMS = 10
 
 

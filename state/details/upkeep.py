@@ -1,67 +1,19 @@
 """Details of plans, problems and ledger entries."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from ctx_tui.state.details.blocks import Block, Detail, Heading, Text, dotted, fields
 from ctx_tui.state.details.cited import diff_blocks
+from ctx_tui.state.details.problem_groups import ProblemGroup, location
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.ledger import Entry
 from ctx_tui.state.repo.plan import Plan
-from ctx_tui.state.repo.problems import Problem
 
 MANY_FILES = 8
 
-_GROUP_TITLES = {
-    "unreadable": "Unreadable files",
-    "damaged": "Half-written or conflicted files",
-    "short-row": "Incomplete rows and messages",
-    "backend": "Another backend is in use",
-    "ticket-missing": "Rows whose ticket is missing",
-    "row-shelved": "Rows for closed or parked tickets",
-    "status-differs": "Board and ticket disagree",
-    "status-unknown": "Unknown statuses",
-    "review-overdue": "Long in review",
-    "agent-stale": "Agents gone quiet",
-    "mail-dormant": "Mail for absent agents",
-    "artifact-orphan": "Artifacts whose ticket is missing",
-    "artifact-missing": "Artifacts that do not exist",
-    "evidence-dead": "Evidence that points at nothing",
-    "fact-changed": "Facts whose code has changed",
-    "ticket-unrouted": "Tickets with no row",
-    "contract": "Unfilled contracts",
-    "time": "Unclear or future times",
-    "shared-file": "Two agents on one file",
-}
-
-
-@dataclass(frozen=True)
-class ProblemGroup:
-    code: str
-    problems: tuple[Problem, ...]
-
-    @property
-    def title(self) -> str:
-        return _GROUP_TITLES.get(self.code) or self.code.replace("-", " ").capitalize()
-
-    @property
-    def warning(self) -> bool:
-        return all(problem.warning for problem in self.problems)
-
-
-def grouped(problems: Sequence[Problem]) -> list[ProblemGroup]:
-    groups: dict[str, list[Problem]] = {}
-    for problem in problems:
-        groups.setdefault(problem.code, []).append(problem)
-    return [ProblemGroup(code, tuple(members)) for code, members in groups.items()]
-
-
-def place_of(problem: Problem) -> str:
-    return f"{problem.path}:{problem.line}" + f" (in {problem.worktree})" * bool(problem.worktree)
-
 
 def problems_detail(group: ProblemGroup) -> Detail:
-    blocks = (block for p in group.problems for block in (Heading(place_of(p)), Text(p.message)))
+    blocks = (block for p in group.problems for block in (Heading(location(p)), Text(p.message)))
     return Detail(group.title, tuple(blocks))
 
 

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, replace
 from datetime import UTC, datetime
 
@@ -82,12 +82,15 @@ class Judge:
             paths.append(by_real.get(self.tree.real(path), path))
         return list(dict.fromkeys(paths))
 
-    def judge(self, paths: Iterable[str], problems: list[Problem]) -> tuple[Doc, ...]:
+    def judge(
+        self, paths: Iterable[str], problems: list[Problem], pause: Callable[[], object] = tuple
+    ) -> tuple[Doc, ...]:
         unreadable: list[Problem] = []
         vouches, facts, layered = read_vouches(self.tree, unreadable), self.facts(), has_layer(self.tree)
         problems += unreadable
         docs = []
         for path in paths:
+            pause()
             layer = BY_PATH.get(path) if layered else None
             try:
                 doc = self._judge(path, layer, vouches.get(path, DocVouches()), facts)

@@ -67,8 +67,11 @@ class OwnFacts:
             return project
         return "/".join(parts[: 2 if parts[0] in _CONTAINERS else 1])
 
-    @cached_property
+    @property
     def _packages(self) -> dict[str, _Package]:
+        return self._scan.listing.derived("packages", self._find_packages)
+
+    def _find_packages(self) -> dict[str, _Package]:
         packages: dict[str, _Package] = {}
         for folder, paths in self._scan.listing.by_folder.items():
             code = {path: language for path in paths if (language := LANGUAGES.get(suffix_of(path)))}

@@ -72,8 +72,11 @@ class SlateFacts:
         paths = self._scan.listing.paths
         return paths if is_visible_to_slate("".join(paths)) else list(filter(is_visible_to_slate, paths))
 
-    @cached_property
+    @property
     def _census(self) -> tuple[dict[str, _Module], Counter[str]]:
+        return self._scan.listing.derived("census", self._count)
+
+    def _count(self) -> tuple[dict[str, _Module], Counter[str]]:
         folders: dict[str, _Module] = {}
         languages = []
         for path in self.paths:

@@ -52,8 +52,9 @@ def _targets(command: Command, cwd: str) -> Sequence[str]:
         destination: str = _value_of("-t", arguments) or operands[-1]
         sources = [word for word in operands if word != destination]
         inside: list[str] = [os.path.join(destination, os.path.basename(source)) for source in sources]
-        removed = sources if program == "mv" else []
-        return [*(inside if os.path.isdir(_absolute(cwd, destination)) else [destination]), *removed]
+        removed: Sequence[str] = sources if program == "mv" else ()
+        written = inside if os.path.isdir(_absolute(cwd, destination)) else [destination]
+        return [*written, *removed]
     if program == "git":
         return _git_targets(arguments)
     if program == "find" and not {"-delete", "rm"}.isdisjoint(arguments):
@@ -67,7 +68,7 @@ def _git_targets(arguments: Sequence[Word]) -> Sequence[str]:
     name, options = "".join(operands[:1]), [word for word in arguments if word.startswith("-")]
     letters = "".join(word for word in options if not word.startswith("--"))
     if name == "clean" and "x" in letters.lower() and "n" not in letters and "e" not in letters:
-        return [os.path.join(folder, path) for path in operands[1:] or [".ctx/local"]]
+        return [os.path.join(folder, path) for path in operands[1:]] or [".ctx/local"]
     only_the_index = "--cached" in options or ("--staged" in options and "--worktree" not in options)
     if name not in ("rm", "mv", "restore", "checkout") or only_the_index or "b" in letters.lower():
         return ()

@@ -46,6 +46,7 @@ class Listing:
 
     def __init__(self, paths: list[str]) -> None:
         self.paths = paths
+        self._derived: dict[str, Any] = {}
 
     @cached_property
     def members(self) -> frozenset[str]:
@@ -74,6 +75,12 @@ class Listing:
         return path in self.folders or any(
             "/".join(parts[:n]) in self.members for n in range(len(parts), 0, -1)
         )
+
+    def derived(self, name: str, work_out: Callable[[], T]) -> T:
+        """A value that depends on nothing but the paths, kept for as long as the listing is."""
+        if name not in self._derived:
+            self._derived[name] = work_out()
+        return cast(T, self._derived[name])
 
     def _grouped(self, key: Callable[[str], str]) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}

@@ -61,7 +61,7 @@ class Watcher:
             *folders,
             watch_filter=None,
             recursive=False,
-            step=20,
+            step=25,
             debounce=60,
             stop_event=stop,
             rust_timeout=100,

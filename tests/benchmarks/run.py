@@ -1,4 +1,7 @@
-"""Measure what docs/performance.md reports. Run it on a quiet machine: `make bench`, or name some sections."""
+"""Measure what docs/performance.md reports.
+
+Run it on a quiet machine: `make bench`, or name some sections.
+"""
 
 import json
 import os
@@ -28,7 +31,12 @@ Empty().run()
 
 
 def source_files(total):
-    return {f"pkg{n % 20}/part{n // 20 % 100}/m{n}.py": f"import pkg{(n + 1) % 20}\n\n\ndef f{n}():\n    return {n}\n" for n in range(total)}
+    return {
+        f"pkg{n % 20}/part{n // 20 % 100}/m{n}.py": (
+            f"import pkg{(n + 1) % 20}\n\n\ndef f{n}():\n    return {n}\n"
+        )
+        for n in range(total)
+    }
 
 
 def usual_repo(folder):
@@ -39,7 +47,10 @@ def usual_repo(folder):
     for number in range(200):
         content = boards.ticket("review" if number < 20 else "ready", note * (800 if number == 7 else 12))
         repo.write(f"context_compass/{boards.ticket_path(f'item{number}')}", content)
-    repo.write(boards.ATTENTION, boards.attention("".join(boards.row(f"item{n}", status="review") for n in range(20))))
+    repo.write(
+        boards.ATTENTION,
+        boards.attention("".join(boards.row(f"item{n}", status="review") for n in range(20))),
+    )
     for number in range(12):
         repo.ctx("gate", "certify", repo.request(f"agent_{number}"), "--yes")
     repo.ctx("agent", "enable", "claude", "--yes")
@@ -78,7 +89,9 @@ def spread(samples):
 
 
 def run_quietly(repo, *command, stdin=""):
-    return subprocess.run(command, cwd=repo.root, input=stdin, capture_output=True, text=True, check=True).stdout
+    return subprocess.run(
+        command, cwd=repo.root, input=stdin, capture_output=True, text=True, check=True
+    ).stdout
 
 
 def first_paint(repo):
@@ -88,7 +101,9 @@ def first_paint(repo):
             until_output(terminal, text)
             return (time.perf_counter() - start) * 1000
 
-    ours, empty = alternately(15, lambda: paint(["ctx-tui"], "item1"), lambda: paint([sys.executable, "-c", EMPTY_APP], "painted"))
+    ours, empty = alternately(
+        15, lambda: paint(["ctx-tui"], "item1"), lambda: paint([sys.executable, "-c", EMPTY_APP], "painted")
+    )
     print(f"First paint with data: {ours:.0f} ms; empty app {empty:.0f} ms; {ours / empty:.2f}x")
 
 
@@ -104,7 +119,9 @@ def file_to_screen(repo):
         before = cpu_seconds(terminal.process.pid)
         settle(terminal, 20)
         idle = (cpu_seconds(terminal.process.pid) - before) / 20
-        memory = int(Path(f"/proc/{terminal.process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+        memory = int(Path(f"/proc/{terminal.process.pid}/statm").read_text().split()[1]) * os.sysconf(
+            "SC_PAGESIZE"
+        )
     print(f"File change to screen: {spread(samples)}\nIdle CPU: {idle:.1%}; memory: {memory / 1e6:.0f} MB")
 
 
@@ -141,8 +158,13 @@ def large_docs(folder):
         repo.append("pkg3/part0/m3.py", "# edited\n")
         return timed(lambda: run_quietly(repo, *command))
 
-    ours, slate = alternately(5, lambda: after_an_edit("ctx-tui", "docs", "status"), lambda: after_an_edit("slate", "status"))
-    print(f"docs status after one edit: {ours:.0f} ms; slate status {slate:.0f} ms; {slate / ours:.1f}x; with no cache {cold:.0f} ms")
+    ours, slate = alternately(
+        5, lambda: after_an_edit("ctx-tui", "docs", "status"), lambda: after_an_edit("slate", "status")
+    )
+    print(
+        f"docs status after one edit: {ours:.0f} ms; slate status {slate:.0f} ms; "
+        f"{slate / ours:.1f}x; with no cache {cold:.0f} ms"
+    )
     with Terminal(["ctx-tui"], repo.root) as terminal:
         until_output(terminal, "6 fresh")
         settle(terminal, 6)
@@ -162,8 +184,14 @@ def main():
         path = os.pathsep.join((str(Path(sys.executable).parent), os.environ["PATH"]))
         os.environ.clear()
         os.environ.update(PATH=path, HOME=scratch, LANG="C.UTF-8", GIT_CONFIG_NOSYSTEM="1")
-        Path(scratch, ".gitconfig").write_text("[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n")
-        sections = [run for name, run in (("paint", first_paint), ("live", file_to_screen), ("hook", hook)) if name in wanted]
+        Path(scratch, ".gitconfig").write_text(
+            "[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n"
+        )
+        sections = [
+            run
+            for name, run in (("paint", first_paint), ("live", file_to_screen), ("hook", hook))
+            if name in wanted
+        ]
         repo = usual_repo(Path(scratch)) if sections else None
         for section in sections:
             section(repo)

@@ -1,0 +1,57 @@
+"""Photograph the real app on the demo's repository: `make screenshots`."""
+
+import asyncio
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+import resvg_py
+
+FOLDER = Path(__file__).parent
+sys.path.insert(0, str(FOLDER.parent / "tests"))
+
+from ctx_tui.app.demo.agent import ScriptedAgent  # noqa: E402
+from ctx_tui.app.demo.shop import Shop  # noqa: E402
+from support.screen import running  # noqa: E402
+
+# Name, size, theme, the keys to press, and text that shows when the screen is ready.
+PICTURES = (
+    ("overview", (132, 34), "dark", "", "the hook is in force"),
+    ("narrow", (80, 24), "dark", "j", "Before you accept"),
+    ("accept", (120, 34), "dark", "ja", "Status: done"),
+    ("docs", (132, 34), "light", "6jj", "return 21"),
+)
+
+
+def as_png(svg: str) -> bytes:
+    """The renderer fetches no web fonts, so this needs DejaVu Sans Mono installed."""
+    local = re.sub(r"(?s)@font-face \{.*?\}", "", svg).replace("Fira Code", "DejaVu Sans Mono")
+    return bytes(resvg_py.svg_to_bytes(svg_string=local.replace("arial", "DejaVu Sans")))
+
+
+async def photograph(root: Path) -> None:
+    for name, size, theme, keys, ready in PICTURES:
+        async with running(root, size, theme) as app:
+            await app.press(*keys)
+            await app.sees(ready)
+            (FOLDER / f"{name}.png").write_bytes(as_png(app.app.export_screenshot()))
+
+
+def main() -> None:
+    os.environ.pop("NO_COLOR", None)
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch, "shop").resolve()
+        Shop(root).build()
+        agent = ScriptedAgent(root)
+        agent.start()
+        agent.asked.wait()
+        try:
+            asyncio.run(photograph(root))
+        finally:
+            agent.stop()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""The place in a file that an item stands for."""
+
+from dataclasses import dataclass
+
+from ctx_tui.state.boards.model import Artifact, Entry
+from ctx_tui.state.boards.roles import Role
+from ctx_tui.state.boards.work import Work
+from ctx_tui.state.details.problem_groups import ProblemGroup
+from ctx_tui.state.docs.model import CheckedClaim, Doc
+from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Place:
+    path: str
+    line: int = 1
+
+
+def place_of(snapshot: Snapshot, subject: object) -> Place | None:
+    match subject:
+        case Work(ticket=ticket) if ticket:
+            return Place(
+                snapshot.boards.path(ticket.path),
+                ticket.open_requests[-1].line if ticket.open_requests else 1,
+            )
+        case Work(row=row) if row:
+            return Place(row.file, row.line)
+        case Artifact():
+            return Place(snapshot.boards.path(subject.path))
+        case Entry():
+            return Place(subject.file, subject.line)
+        case Doc():
+            return Place(subject.path, subject.suspects[0].claim.start if subject.suspects else 1)
+        case CheckedClaim():
+            return Place(subject.doc, subject.claim.start)
+        case Proposal(evidence=[pin, *_]):
+            return Place(pin.path, pin.start or 1)
+        case Role():
+            return Place(snapshot.boards.path(subject.path))
+        case ProblemGroup():
+            return place_of(snapshot, subject.problems[0])
+        case Problem():
+            return Place(subject.path, subject.line)
+    return None

@@ -1,0 +1,87 @@
+"""The slow part of a snapshot: doc freshness, board checks, evidence and the ledger."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from ctx_tui.state.boards.checks import BoardChecks, Finding
+from ctx_tui.state.boards.model import Boards
+from ctx_tui.state.boards.roles import read_registry
+from ctx_tui.state.boards.ticket_checks import TicketChecks
+from ctx_tui.state.knowledge.proposals import evidence_verdicts
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo import ledger
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.snapshot import Snapshot, Verdicts
+
+Pause = Callable[[], object]
+"""Called between small pieces of work, so that the app can let more urgent work go first."""
+
+
+def full_snapshot(reader: Reader, *, with_docs: bool = True) -> Snapshot:
+    quick = reader.quick_snapshot()
+    verdicts = with_doc_verdicts(reader, Verdicts()) if with_docs else Verdicts()
+    return replace(quick, verdicts=with_checks(reader, verdicts, quick))
+
+
+def with_doc_verdicts(reader: Reader, earlier: Verdicts, pause: Pause = tuple) -> Verdicts:
+    problems: list[Problem] = []
+    try:
+        docs = reader.docs(problems, pause)
+    except Refusal as error:
+        docs, problems = (), [Problem(".", 1, f"Docs cannot be checked. {error}", "git")]
+    return replace(earlier, docs=docs, doc_problems=tuple(problems))
+
+
+def with_checks(reader: Reader, earlier: Verdicts, snapshot: Snapshot, pause: Pause = tuple) -> Verdicts:
+    evidence = {}
+    for proposal in (proposal for proposal in snapshot.proposals if proposal.is_open):
+        broken = (v for v in evidence_verdicts(reader.tree_of(proposal.worktree), proposal) if not v.holds)
+        if verdict := next(broken, None):
+            evidence[proposal.id] = f"its evidence no longer holds: {verdict.reason}"
+        elif not proposal.evidence:
+            evidence[proposal.id] = "its evidence is missing"
+    findings = list(_findings(reader, snapshot.at, pause))
+    damage = ledger.verify(reader.tree(reader.workspace.root)).problems()
+    return replace(
+        earlier,
+        problems=(*(finding.problem for finding in findings), *damage),
+        repairable=sum(finding.repair is not None and not finding.problem.worktree for finding in findings),
+        evidence=evidence,
+        human=reader.human,
+    )
+
+
+def findings_in(reader: Reader, root: Path, now: datetime, pause: Pause = tuple) -> Iterator[Finding]:
+    tree, boards = reader.tree(root), reader.own_boards(root)
+    if boards.folder is None or boards.read_only:
+        return
+    running = frozenset(
+        gate.agent for gate in reader.gates() if gate.presence(now) not in ("gone", "unknown")
+    )
+    yield from BoardChecks(tree, boards, now, running).run()
+    checks = TicketChecks(tree, boards)
+    for ticket in (ticket for ticket in boards.tickets if not ticket.shelf):
+        pause()
+        yield from checks.run(ticket)
+    yield from map(Finding, read_registry(tree, boards).problems)
+
+
+def _findings(reader: Reader, now: datetime, pause: Pause) -> Iterator[Finding]:
+    """Of every worktree. A linked one reports only on what it has changed."""
+    yield from findings_in(reader, reader.workspace.primary, now, pause)
+    linked = reader.workspace.worktrees()[1:]
+    boards = reader.boards() if linked else Boards()
+    entries = (*boards.attention, *boards.closed, *boards.artifacts, *boards.roster, *boards.messages)
+    rows = {(entry.worktree, entry.file, entry.line) for entry in entries}
+    tickets = {(ticket.worktree, boards.path(ticket.path)) for ticket in boards.tickets}
+    for worktree in linked:
+        for finding in findings_in(reader, worktree.root, now, pause):
+            problem = replace(finding.problem, worktree=worktree.label)
+            if (worktree.label, problem.path, problem.line) in rows or (
+                worktree.label,
+                problem.path,
+            ) in tickets:
+                yield replace(finding, problem=problem)
