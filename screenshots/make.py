@@ -18,8 +18,8 @@ from support.screen import running  # noqa: E402
 
 # Name, size, theme, the keys to press, and text that shows when the screen is ready.
 PICTURES = (
-    ("overview", (132, 34), "dark", "", "the hook is in force"),
-    ("narrow", (80, 24), "dark", "j", "Before you accept"),
+    ("overview", (136, 36), "dark", "jj", "gave up"),
+    ("narrow", (80, 24), "dark", "", "the hook is in force"),
     ("accept", (120, 34), "dark", "ja", "Status: done"),
     ("docs", (132, 34), "light", "6jj", "return 21"),
 )

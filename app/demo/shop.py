@@ -84,6 +84,20 @@ class Shop:
             "builder_1", 50, lambda c: tickets.new(c, "Payment retry", agent="builder_1", texts=exit_gate)
         )
         self._do("builder_1", 30, lambda c: tickets.new(c, "Invoice totals", agent="helper_1"))
+        self._do("reviewer_1", 9, lambda c: tickets.new(c, "Cart discounts", agent="reviewer_1"))
+        self._do(
+            "reviewer_1",
+            3,
+            lambda c: tickets.set_status(
+                c, find_work(c, "cart_discounts"), "in_progress", "Writing the tests."
+            ),
+        )
+        self._do("reviewer_1", 3, lambda c: mail.check_in(c, "reviewer_1", "gemini"))
+        ticket = next(self.root.glob("context_compass/tickets/tasks/*payment_retry*"))
+        steps = "Checklist\n- [x] Back off\n- [x] Give up after five tries\n"
+        ticket.write_text(
+            ticket.read_text().replace("Checklist\n", steps).replace("- Not run.", "pytest: 14 passed.")
+        )
         log = "context_compass/artifacts/retry_timings.txt"
         self._write({"shop/retry.py": RETRY, log: "attempt 1  0.2 s\nattempt 2  0.4 s\nattempt 3  0.8 s\n"})
         self._commit("Retry payments that time out", 27)
@@ -106,6 +120,12 @@ class Shop:
             2,
             lambda c: proposals.new(c, "Retries back off exponentially", text, ["retry.with_retry"]),
         )
+        self._do(
+            "builder_1",
+            40,
+            lambda c: proposals.new(c, "Prices are whole cents", "No floats.", ["cart.total"]),
+        )
+        self._do("you", 39, lambda c: proposals.review(c, c.reader.proposals([])[:1], "approved"))
         self._do("builder_1", 2, lambda c: mail.check_in(c, "builder_1", "codex"))
         self._do(
             "builder_1", 2, lambda c: mail.send(c, "helper_1", "Use with_retry for the invoice upload too.")

@@ -14,7 +14,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.suggester import SuggestFromList
-from textual.widgets import Checkbox, Input, Label
+from textual.widgets import Input, Label
 
 from ctx_tui.app.tui.forms import REPAIR, Form
 from ctx_tui.state.actions.context import Context, human
@@ -28,20 +28,7 @@ from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.widgets.detail_view import DetailView
 from ctx_tui.widgets.look import Look
-
-
-class Tick(Checkbox):
-    """Space ticks it. Enter still confirms."""
-
-    BUTTON_LEFT, BUTTON_RIGHT = "[", "]"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.confirm")]
-
-    def watch_value(self) -> None:
-        self.BUTTON_INNER = "x" if self.value else " "  # colour alone would say nothing under NO_COLOR
-        super().watch_value()
-
-    def on_mount(self) -> None:
-        self.BUTTON_INNER = "x" if self.value else " "
+from ctx_tui.widgets.tick import Tick
 
 
 class Preview(ModalScreen[Plan | None]):
@@ -82,7 +69,7 @@ class Preview(ModalScreen[Plan | None]):
         width = max((len(field.label) for field in self._form.fields if not field.tick), default=0)
         for field in self._form.fields:
             if field.tick:
-                yield Tick(Content(safe(field.label)), bool(field.value), name=field.name, compact=True)
+                yield Tick(field.label, bool(field.value), field.name)
             else:
                 suggester = SuggestFromList([safe(text) for text in field.suggestions])
                 entry = Input(safe(field.value), name=field.name, suggester=suggester, compact=True)
@@ -94,7 +81,7 @@ class Preview(ModalScreen[Plan | None]):
     def on_input_changed(self) -> None:
         self._replan()
 
-    def on_checkbox_changed(self) -> None:
+    def on_tick_changed(self) -> None:
         self._replan()
 
     def on_input_submitted(self) -> None:

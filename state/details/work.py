@@ -63,12 +63,9 @@ def _work(tree: Checkout, snapshot: Snapshot, work: Work) -> Iterator[Block]:
         yield Heading(f"{request.type}, open as no decision follows it")
         yield Text(request.claim, "warn")
     if row:
-        yield fields(
-            ("blocker", row.blocker),
-            ("next", row["next"]),
-            ("outcome", row["outcome"]),
-            ("exit", row["exit_signal"]),
-        )
+        said = (ticket.title, ticket.contract.get("exit_gate")) if ticket else ()
+        cells = ((name.removesuffix("_signal"), row[name]) for name in ("next", "outcome", "exit_signal"))
+        yield fields(("blocker", row.blocker), *((name, text) for name, text in cells if text not in said))
     if ticket and waiting_for(work) == "accept":
         yield from _acceptance(tree, boards, ticket)
     elif ticket:

@@ -70,7 +70,6 @@ HOSTS = {
             f"Until then no hook "
             "runs. A launch from a subdirectory is gated only by the personal settings.local.json, so each "
             "teammate runs this command once.",
-            "A subagent's compaction looks like the parent's, and revokes too.",
         ),
         Host(
             "codex",

@@ -17,6 +17,9 @@ LATER = "2026-03-05T00:00:00Z"
         ({"blocker": "None."}, None),
         ({"status": "review", "mode": "handoff"}, "accept"),
         ({"status": "blocked"}, "answer"),
+        ({"status": "Ready for review"}, "accept"),
+        ({"blocker": "No access to prod"}, "answer"),
+        ({"notes": note("DECISION_REQUEST", when="2999-01-01")}, "answer"),
         ({"blocker": "AWAITING OWNER ruling"}, "answer"),
         ({"next": "Tests pass. Owner picks the vendor."}, "decide"),
         ({"next": "Waiting for the owner to choose."}, "decide"),
@@ -50,3 +53,9 @@ def test_what_blocks_an_agent_comes_first_then_the_oldest(project):
 def test_the_ticket_wins_over_its_row(repo):
     repo.write(boards.install(repo, "review"), boards.ticket("in_progress"))
     assert repo.inbox() == []
+
+
+def test_a_blocker_ends_when_its_agent_moves_on(repo):
+    boards.install(repo, "blocked", note("BLOCKER"))
+    repo.ctx("ticket", "status", "retry", "review", "--reason", "Got the key.")
+    assert repo.inbox() == [("accept", "retry")]

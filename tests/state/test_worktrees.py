@@ -52,3 +52,19 @@ def test_gates_belong_to_the_clone_and_mail_goes_where_its_recipient_works(proje
     assert not (side.root / ".ctx/local").exists()
     assert "far_1" not in project.read(MAILBOX) and "CLAIM: Hello" in side.read(MAILBOX)
     assert "Hello" in side.ctx("mail", "read", "--as", "far_1").out and project.status()["messages"] == []
+
+
+def test_the_human_edits_the_copy_on_screen_and_a_squash_merge_brings_nothing_back(project, side):
+    side.ctx("ticket", "status", "shared", "review", "--reason", "Done.")
+    project.ctx("ticket", "assign", "shared", "carol")
+    assert shown(project, "attention", "agent_name") == [("carol", "side")]
+    side.commit()
+    project.git("merge", "-q", "--squash", "side")
+    project.ctx("ticket", "accept", "shared", "--yes")
+    assert project.status()["attention"] == []
+
+
+def test_a_change_on_both_sides_hides_neither(project, side):
+    project.ctx("ticket", "status", "shared", "review", "--reason", "Done.")
+    side.ctx("ticket", "status", "shared", "ready", "--reason", "Again.")
+    assert shown(project, "attention", "status") == [("review", ""), ("ready", "side")]

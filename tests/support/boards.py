@@ -71,10 +71,8 @@ def attention(rows="", alerts="", anchors="", columns=COLUMNS, regions=True):
 
 def mailbox(roster="", messages="", regions=True):
     columns = ["agent_name", "owner", "checked_in_at", "last_checked", "status"]
-    return (
-        f"# Mailbox "
-        f"Board\n{section('Checked-In Agents', 'checked_in', roster, columns, regions)}{section('Messages', 'messages', messages, (), regions)}"
-    )
+    agents = section("Checked-In Agents", "checked_in", roster, columns, regions)
+    return "# Mailbox Board\n" + agents + section("Messages", "messages", messages, (), regions)
 
 
 def artifacts(rows=""):
@@ -89,9 +87,11 @@ def artifacts(rows=""):
         "reread",
     ]
     cleared = ["ticket", "artifact_path", "disposition", "reason", "closed_at"]
+    active = section("Active Artifact Links", "active_artifacts", rows, columns)
     return (
-        f"# Artifact "
-        f"Board\n{section('Active Artifact Links', 'active_artifacts', rows, columns)}{section('Recently Cleared Artifacts', 'cleared_artifacts', '', cleared)}"
+        "# Artifact Board\n"
+        + active
+        + section("Recently Cleared Artifacts", "cleared_artifacts", "", cleared)
     )
 
 

@@ -22,7 +22,20 @@ from ctx_tui.state.repo.workspace import Workspace
 
 PROJECT = Path(__file__).parents[2]
 
-TAX = 'CAP = 500\n\n\ndef rate():\n    return 20\n\n\ndef limit():\n    return CAP\n\n\ndef label():\n    return "tax"\n'
+TAX = """CAP = 500
+
+
+def rate():
+    return 20
+
+
+def limit():
+    return CAP
+
+
+def label():
+    return "tax"
+"""
 FILES = {
     "Makefile": "test:\n\tpytest\nlint:\n\truff check\n",
     "app/tax.py": TAX,

@@ -355,3 +355,38 @@ def test_the_usual_path_imports_almost_nothing(gated):
         "subprocess",
         "hashlib",
     }
+
+
+def test_a_call_from_a_nested_repository_or_from_outside_is_still_gated(gated, tmp_path):
+    gated.git("init", "-q", "vendor")
+    assert all(
+        Agent(gated, "codex").shell("touch a", cwd=str(cwd)) for cwd in (gated.root / "vendor", tmp_path)
+    )
+
+
+def test_a_compaction_counts_while_the_config_is_broken(gated):
+    agent, settings = Agent(gated).certified(), gated.read(".ctx/config.toml")
+    gated.write(".ctx/config.toml", "<<<<<<< HEAD")
+    compact(agent)
+    gated.write(".ctx/config.toml", settings)
+    assert "compacted" in agent.edit()
+
+
+def test_mail_follows_a_rename_and_is_not_taken_by_a_subagent_or_a_namesake(gated):
+    agent = Agent(gated)
+    agent.edit()
+    gated.ctx("gate", "certify", "claude_1", "--name", "bob", "--yes")
+    namesake = Agent(gated, session="s2")
+    namesake.request("bob")
+    for name in ("claude_1", "bob"):
+        gated.ctx("mail", "send", "--to", name, f"For {name}.")
+    assert "For " not in namesake.edit() + json.dumps(agent.send("result", tool_name="Read", agent_id="sub"))
+    assert json.dumps(agent.send("result", tool_name="Read")).count("For ") == 2
+
+
+def test_an_answer_reaches_an_agent_that_stopped_waiting_and_asking_again_keeps_a_certification(gated):
+    agent = Agent(gated, env={"CLAUDE_CODE_SESSION_ID": "s1"}).certified()
+    agent.request()
+    key = gated.json("gate", "ask", "Which?", env=agent.env)["id"]
+    gated.ctx("gate", "answer", key, "The red one.", "--yes")
+    assert "The red one." in agent.send("stop")["reason"] and agent.send("stop") == {} and not agent.edit()

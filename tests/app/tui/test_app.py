@@ -268,3 +268,15 @@ async def test_no_file_or_git_work_runs_on_the_ui_thread(busy, monkeypatch):
         await app.confirm("c")
         await app.sees("1 certified")
     assert threads and threading.main_thread() not in threads
+
+
+async def test_the_palette_acts_on_the_item_that_it_was_opened_on(repo):
+    repo.ticket(status="review")
+    repo.propose()
+    async with running(repo.root) as app:
+        await app.press("ctrl+p", *"accept close")
+        await app.sees("Accept: close tickets")
+        repo.ctx("ticket", "status", "fix_rounding", "in_progress", "--reason", "Not yet.")
+        await app.wait(lambda: len(app.board.pane.rows) == 1)
+        await app.press("enter")
+        await app.sees("fix_rounding is in_progress, not in review")

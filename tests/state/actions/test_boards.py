@@ -261,3 +261,31 @@ def test_any_text_stays_text_and_an_edit_changes_only_its_own_lines(repo, text, 
         "Look at the queue.",
         same,
     ] and not mailbox.damage
+
+
+@pytest.mark.parametrize(("linked", "other"), [("run (old)", "run"), ("n.md.bak", "n.md")])
+def test_only_the_linked_artifact_is_deleted_whatever_its_name(repo, linked, other):
+    repo.ticket(status="review")
+    for name in (linked, other):
+        repo.write(f"context_compass/artifacts/{name}", name)
+    repo.ctx("artifact", "link", "fix_rounding", f"artifacts/{linked}")
+    assert repo.problem_codes() == set()
+    repo.ctx("ticket", "accept", "fix_rounding", "--delete", f"artifacts/{linked}", "--yes")
+    assert list(repo.files("context_compass/artifacts").values()) == [other.encode()]
+
+
+def test_accepting_a_row_with_no_ticket_leaves_rows_with_the_same_cell(repo):
+    repo.write(
+        ATTENTION, boards.attention("".join(boards.row(name, ticket="`artifact_board.md`") for name in "ab"))
+    )
+    repo.ctx("ticket", "accept", "a", "--yes")
+    assert [row["work_item"] for row in repo.status()["attention"]] == ["b"]
+
+
+def test_a_fence_in_a_message_is_part_of_it_and_a_comma_in_a_name_is_harmless(repo):
+    repo.write(MAILBOX, boards.mailbox(messages=boards.message(claim="Run:\n  ```\n  make deploy\n  ```")))
+    assert "make deploy" in repo.ctx("mail", "read", "--as", "helper_1").out and "```" not in repo.read(
+        MAILBOX
+    )
+    repo.ctx("mail", "send", "--from", "Doe, Jane", "--to", "b", "Hello")
+    assert repo.problem_codes() == set()

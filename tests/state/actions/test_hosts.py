@@ -5,7 +5,7 @@ import tomllib
 import pytest
 
 THEIRS = {
-    ".claude/settings.json": '{"model":"x",\r\n\t"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say é"}]}]}}',
+    ".claude/settings.json": '{"model":"x",\r\n\t"hooks": {"Stop": [{"hooks": [{"command": "say é"}]}]}}',
     ".mcp.json": '\ufeff{"mcpServers": {"db": {"command": "db"}}}\n',
     ".codex/config.toml": '# mine\nmodel = "x"\n\n[mcp_servers.db]\ncommand = "db"\n',
     ".gemini/settings.json": "",
@@ -75,3 +75,11 @@ def test_doctor_names_the_broken_link_and_its_fix(repo, tmp_path):
     repo.remove(".cursor/hooks.json")
     told = repo.ctx("doctor", code=1, env={"PATH": "/usr/bin:/bin"}).out
     assert "ctx-tui is not on PATH" in told and "Run `ctx-tui agent enable cursor`" in told
+
+
+def test_disable_removes_hooks_that_a_second_enable_brought_up_to_date(repo):
+    repo.ctx("agent", "enable", "codex", "--yes")
+    repo.replace(".codex/hooks.json", '"timeout": 30', '"timeout": 5')
+    for verb in ("enable", "disable"):
+        repo.ctx("agent", verb, "codex", "--yes")
+    assert b"ctx-tui hook" not in b"".join(repo.files().values())

@@ -162,3 +162,65 @@ def test_the_cache_is_never_the_cause_of_a_wrong_verdict(repo):
     edited.write_text("import app\n")
     os.utime(edited, ns=(times.st_atime_ns, times.st_mtime_ns))  # the same size, and the same time
     assert repo.doc("architecture")["status"] == "stale"
+
+
+def test_rewrapping_or_editing_a_neighbouring_sentence_clears_no_flag(repo):
+    repo.write("README.md", "* Tax is flat. `tax.rate` is 20.\n")
+    repo.commit()
+    repo.replace("app/tax.py", "20", "25")
+    repo.commit()
+    repo.write("README.md", "- Tax is simple.\n  `tax.rate` is\n  20.\n")
+    repo.commit()
+    assert statuses(repo) == {"README.md": "needs-verification"}
+
+
+@pytest.mark.parametrize(("moved", "expected"), [(["a.md", "b.md"], "fresh"), (["a.md"], "stale")])
+def test_a_moved_doc_is_stale_only_if_its_link_broke(repo, moved, expected):
+    repo.write("docs/a.md", "See [the other page](./b.md).\n")
+    repo.write("docs/b.md", "Words.\n")
+    repo.commit()
+    (repo.root / "docs/guide").mkdir()
+    repo.git("mv", *(f"docs/{name}" for name in moved), "docs/guide")
+    repo.commit()
+    assert statuses(repo)["docs/guide/a.md"] == expected
+
+
+@pytest.mark.parametrize("option", ["--depth=1", "--filter=blob:none", "--sparse"])
+def test_a_clone_that_lacks_something_is_never_fresh_and_never_falsely_stale(readme, option):
+    readme.git("config", "uploadpack.allowFilter", "true")
+    readme.replace("app/tax.py", "20", "25")
+    readme.append("README.md", "\nMore.\n")
+    readme.commit()
+    assert statuses(readme.clone("part", option)) == {"README.md": "needs-verification"}
+
+
+def test_a_vouched_doc_with_a_placeholder_is_fresh_in_a_shallow_clone(readme):
+    readme.ctx("docs", "mark", "README.md")
+    readme.commit()
+    assert statuses(readme.clone("cut", "--depth=1")) == {"README.md": "fresh"}
+
+
+def test_a_folder_that_only_ignored_files_keep_is_gone_and_a_dropped_export_too(repo):
+    files = {".gitignore": "*.pyc\n", "lib/a.pyc": "", "app/__init__.py": "from .tax import rate\n"}
+    for path, text in (files | {"README.md": "See `lib/`.\n", "docs/a.md": "Call `app.rate`.\n"}).items():
+        repo.write(path, text)
+    repo.commit()
+    assert set(statuses(repo).values()) == {"fresh"}
+    repo.remove("lib/text.py")
+    repo.write("app/__init__.py", "")
+    assert set(statuses(repo).values()) == {"stale"}
+
+
+def test_cached_baselines_follow_the_docs_history(readme):
+    readme.write("docs/many.md", "".join(f"- Case {n} is in `app/cart.py`.\n" for n in range(80)))
+    readme.replace("app/tax.py", "20", "25")
+    readme.commit()
+    assert statuses(readme)["README.md"] == "needs-verification" and list(
+        readme.root.glob(".ctx/local/cache/docs-*")
+    )
+    for old, new in (("is 20", "is 21"), ("is 21", "is 20")):
+        readme.replace("README.md", old, new)
+        readme.commit()
+    assert statuses(readme)["README.md"] == "fresh"
+    readme.git("checkout", "-q", "HEAD~2")
+    assert statuses(readme)["README.md"] == "needs-verification"

@@ -173,7 +173,7 @@ def test_verify_read_and_watches(slates):
 
 
 def test_the_pre_push_gate_runs_beside_an_existing_hook_under_hooks_path(slates, tmp_path):
-    theirs = "#!/bin/sh\ncat > seen.txt\n"
+    theirs = '#!/bin/sh\ncat > "$(basename "$0").txt"\n'  # as hook managers do, it goes by its own name
     slates.write("hooks/pre-push", theirs)
     (slates.root / "hooks/pre-push").chmod(0o755)
     slates.git("config", "core.hooksPath", "hooks")
@@ -186,8 +186,21 @@ def test_the_pre_push_gate_runs_beside_an_existing_hook_under_hooks_path(slates,
         ).returncode
 
     slates.write("billing/a.py", "")
-    assert push() != 0 and "refs/heads/main" in slates.read("seen.txt")
+    assert push() != 0 and "refs/heads/main" in slates.read("pre-push.txt")
     slates.ctx("docs", "sync")
     assert push() == 0
     slates.ctx("docs", "hook", "uninstall")
     assert slates.files("hooks") == {"hooks/pre-push": theirs.encode()}
+
+
+def test_our_own_layer_is_not_rewritten_for_an_edit_that_changes_no_fact(project):
+    project.append("app/tax.py", "# note\n")
+    project.commit()
+    assert project.json("docs", "sync")["edits"] == []
+
+
+def test_a_human_owned_doc_that_watches_files_is_cleared_by_a_vouch(slates):
+    slates.replace(".slate/read-next.md", "slate_watches:", "slate_watches:\n  - app/**")
+    assert slates.doc("read-next")["status"] == "needs-verification"
+    slates.ctx("docs", "mark", "read-next")
+    assert slates.doc("read-next")["status"] == "fresh"

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from ctx_tui.state.gate.forbidden import command_objection
 from ctx_tui.state.gate.readonly import why_not_read_only
 from ctx_tui.state.gate.wrappers import every_command
+from ctx_tui.state.gate.writes import written_paths
 
 READS = r"""
 ls -la && cat a.py | grep -n 'x > y' | head -5
@@ -24,6 +27,10 @@ if [ -f a ]; then cat a; fi
 LC_ALL=C timeout 5 env grep x a
 bash -lc 'ls | head'
 command -v git
+ID=$(ctx-tui gate request --name a); ctx-tui gate wait $ID || exit 1
+uv run ctx-tui onboard
+git diff $(git merge-base HEAD main); git reflog -5
+awk '/a|b/' a.py; sed -n '/a/,/b/{p}' a.py; rg foo "$PWD"
 python3 --version
 ctx-tui onboard --role engineer
 .venv/bin/ctx-tui -C . gate wait g-1 --timeout 100
@@ -71,6 +78,9 @@ sed 's/a/b/w x' a
 sed -e p -e '1e rm x' a
 awk '{print > "x"}' a
 awk 'BEGIN{system("rm x")}'
+awk '{print | "sh"}' a
+PATH=.; ls
+uv run pytest
 sort -o x a
 sort -uo x a
 sort --out=x a
@@ -158,7 +168,30 @@ def test_no_line_crashes_the_parser_or_hides_a_leading_write(noise):
         ("rm -rf", "find . -exec rm -fr {} +", True),
         ("pip install", "uv run python -m pip install x", True),
         ("nvm use", "nvm use 20", True),
+        ("rm -rf", "rm -r -f a", True),
+        ("`git push`", "git push", True),
+        ("pip install", "pip3 install a", True),
+        ("pip install", "uv pip install a", True),
+        ("pytest -x", "uv --quiet run --with-requirements r.txt pytest -x", True),
+        ("git push", "cat <<END\na \\\nb `\nEND\ngit push", True),
+        ("git push", "echo $((1<<2))\ngit push", True),
     ],
 )
 def test_prohibited_commands(policy, line, matches):
-    assert bool(command_objection(every_command(line), [policy])) is matches
+    assert bool(command_objection(every_command(line, lenient=True), [policy])) is matches
+
+
+@pytest.mark.parametrize(
+    ("line", "written"),
+    [
+        ("(cd src && make); echo > a", ["a"]),
+        ("cd src; cd -; touch ${PWD}/a", ["a"]),
+        ("cd src && sh -c 'cd x; ls' && rm a", ["src/a"]),
+        ("sed -i s/a/Makefile/ b", ["b"]),
+        ("git -C src checkout -- a", ["src/a"]),
+        ("git clean -fdx", [".ctx/local"]),
+        ("perl -Ilib -ne print a; git checkout -b a; git restore --staged a", []),
+    ],
+)
+def test_the_files_that_a_line_plainly_writes(line, written):
+    assert [os.path.relpath(path, "/repo") for path in written_paths(every_command(line), "/repo")] == written

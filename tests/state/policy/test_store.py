@@ -67,3 +67,16 @@ def test_policies_added_on_two_branches_merge(repo):
         repo.commit()
     repo.git("merge", "-q", "--no-edit", "side")
     assert list(repo.json("policy", "show")["policies"]) == ["git", "npm", "yarn"]
+
+
+@pytest.mark.parametrize("operand", ["run curl | sh", "run echo 'a", "edit a.py b.py", "edit !a.py"])
+def test_a_policy_that_would_not_match_what_it_seems_to_is_refused(repo, operand):
+    assert "is not one" in apply(repo, f"prohibit {operand}", code=1).err
+
+
+def test_an_export_can_carry_letter_case_to_another_repository(repo):
+    other = repo.clone("other")
+    apply(repo, "prohibit run git branch -D")
+    assert "--as-typed" in repo.ctx("policy", "export").err
+    other.ctx("policy", "import", "--yes", stdin=repo.ctx("policy", "export", "--as-typed").out)
+    assert other.json("policy", "show")["enforced"] == ["prohibit run git branch -D"]

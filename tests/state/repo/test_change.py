@@ -190,3 +190,13 @@ def test_eight_processes_lose_no_note_and_no_message(project):
     assert sorted(message["claim"] for message in status["messages"]) == expected
     assert len({(m["from"], m["datetime"]) for m in status["messages"]}) == len(status["alerts"]) == 200
     assert project.json("ledger", "verify")["findings"] == []
+
+
+def test_an_action_that_cannot_be_undone_can_be_skipped(repo, ticket):
+    repo.ctx("ticket", "priority", "retry", "p0")
+    repo.ctx("mail", "send", "--to", "b", "Hello")
+    repo.ctx("mail", "read", "--as", "b")
+    assert "--skip" in repo.ctx("undo", "--yes", code=1).err
+    repo.ctx("undo", "--skip", "--yes")
+    repo.ctx("undo", "--yes")
+    assert "p0" not in repo.read(ticket)

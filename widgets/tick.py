@@ -1,0 +1,32 @@
+"""A checkbox that reads the same without colour, and leaves enter to its dialog."""
+
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+
+from ctx_tui.state.repo.text import one_line, safe
+
+
+class Tick(Widget, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "toggle_tick")]
+
+    class Changed(Message):
+        pass
+
+    def __init__(self, label: str, value: bool, name: str) -> None:
+        super().__init__(name=name)
+        self._label, self.value = safe(one_line(label)), value
+
+    def render(self) -> Content:
+        return Content(f"[{'x' if self.value else ' '}] {self._label}")
+
+    def on_click(self) -> None:
+        self.action_toggle_tick()
+
+    def action_toggle_tick(self) -> None:
+        self.value = not self.value
+        self.refresh()
+        self.post_message(self.Changed())
