@@ -55,7 +55,13 @@ class Call:
         except OSError as error:
             raise UsageError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
 
-    def write(self, make_plan: Callable[[Context], Plan], done: Callable[[Plan], str] | None = None) -> Plan:
+    def write(
+        self,
+        make_plan: Callable[[Context], Plan],
+        done: Callable[[Plan], str] | None = None,
+        *,
+        remarks: bool = True,
+    ) -> Plan:
         """Plan, confirm if the command is the human's, write, and say what happened."""
         options, name = self.options, self.options.command.name
 
@@ -71,7 +77,7 @@ class Call:
             plan = self._confirmed(plan_now)
         else:
             plan = change.commit(self.reader.workspace, plan_now)
-        self.report(plan_json(plan, written=not options.check), lambda: self._tell(plan, done))
+        self.report(plan_json(plan, written=not options.check), lambda: self._tell(plan, done, remarks))
         return plan
 
     def _has_consent(self, name: str) -> bool:
@@ -99,13 +105,13 @@ class Call:
                 say(f"{error} Nothing was written. This is the plan as things stand now.")
         return plan
 
-    def _tell(self, plan: Plan, done: Callable[[Plan], str] | None) -> None:
+    def _tell(self, plan: Plan, done: Callable[[Plan], str] | None, remarks: bool) -> None:
         if self.options.check and not change.is_empty(plan):
             say_detail(plan_detail(plan))
             say("\nNothing was written.")
             return
         say(done(plan) if done else "Nothing to change." if change.is_empty(plan) else f"Done: {plan.title}")
-        for remark in plan.remarks:
+        for remark in plan.remarks if remarks else ():
             say(f"  {remark}")
 
 

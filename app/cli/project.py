@@ -9,6 +9,7 @@ from ctx_tui.state.actions import upkeep
 from ctx_tui.state.doctor import examine
 from ctx_tui.state.inbox import inbox
 from ctx_tui.state.repo import change, ledger
+from ctx_tui.state.repo.errors import CannotUndo, Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.times import age
@@ -31,7 +32,7 @@ def init(call: Call) -> None:
         )
         return f"Wrote {count(len(plan.edits), 'file')}. {next_steps}" if plan.edits else "Already set up."
 
-    call.write(upkeep.init, done)
+    call.write(upkeep.init, done, remarks=False)
 
 
 @command("upgrade", "update the files that we ship, keeping your edits", writes=True)
@@ -46,7 +47,10 @@ def upgrade(call: Call) -> None:
     writes=True,
 )
 def undo(call: Call) -> None:
-    call.write(lambda context: change.plan_undo(context.workspace, context.actor, skip=call.options.skip))
+    try:
+        call.write(lambda context: change.plan_undo(context.workspace, context.actor, skip=call.options.skip))
+    except CannotUndo as error:
+        raise Refusal(f"{error} `ctx-tui undo --skip` goes past it.") from None
 
 
 @command("status", "what waits on you; with --json, the whole snapshot")

@@ -11,7 +11,7 @@ from ctx_tui.app.demo.shop import Shop
 from ctx_tui.app.tui.launch import launch, require_terminal
 from ctx_tui.state.repo.errors import Refusal
 
-NOTICE = "Demo: the agents are scripted. Try c on certify, a on approve, s on sync."
+NOTICE = "Demo: the agents are scripted. Try c, then 7 and a, then s. Enter confirms."
 
 
 def run_demo(theme: str | None) -> int:

@@ -78,6 +78,10 @@ def _state_in(*states: str) -> Obstacle:
     return lambda gate, _: "" if gate.state in states else f"it is {gate.state}"
 
 
+def _rejectable(gate: Gate, snapshot: Snapshot) -> str:
+    return f"it is {gate.state}" if gate.decided_by or gate.state == "ended" else ""
+
+
 def _prompt_is(kind: str) -> Obstacle:
     reasons = {
         "notice": "only the agent's own terminal can answer",
@@ -129,9 +133,7 @@ _CAN_CERTIFY = _state_in("pending", "uncertified", "revoked", "rejected")
 
 ACTIONS = (
     Action("certify", "c", "certify", "Let an agent edit, and check it in", (Gate,), _CAN_CERTIFY),
-    Action(
-        "reject", "x", "reject", "Refuse an agent's request", (Gate,), _state_in("pending", "uncertified")
-    ),
+    Action("reject", "x", "reject", "Refuse an agent's request", (Gate,), _rejectable),
     Action("revoke", "x", "revoke", "Take an agent's certification away", (Gate,), _state_in("certified")),
     Action("allow", "a", "allow", "Grant a permission prompt", (Prompt,), _prompt_is("permission")),
     Action("deny", "x", "deny", "Refuse a permission prompt", (Prompt,), _prompt_is("permission")),
@@ -316,6 +318,20 @@ def choose(key: str, subjects: Sequence[object], snapshot: Snapshot) -> Action |
     available = (action for action in fitting if not why_not(action, subjects, snapshot))
     return next(
         available, f"Cannot {fitting[0].label}: {why_not(fitting[0], subjects, snapshot).rstrip('.')}."
+    )
+
+
+def first_waiting(
+    key: str, subjects: Sequence[object], inbox: Sequence[object], snapshot: Snapshot
+) -> int | None:
+    """`c` and `s` mean one thing each, so on any other kind of item they go to the first that waits for
+    them.
+    """
+    kinds = tuple(kind for action in ACTIONS if action.key == key for kind in action.subjects)
+    if key not in ("c", "s") or len(subjects) > 1 or any(isinstance(subject, kinds) for subject in subjects):
+        return None
+    return next(
+        (n for n, subject in enumerate(inbox) if isinstance(choose(key, [subject], snapshot), Action)), None
     )
 
 

@@ -18,7 +18,7 @@ from textual.screen import Screen
 from textual.theme import Theme
 
 from ctx_tui.app.tui import bars
-from ctx_tui.app.tui.actions import ACTIONS, MOVES, Action, choose, why_not
+from ctx_tui.app.tui.actions import ACTIONS, MOVES, Action, choose, first_waiting, why_not
 from ctx_tui.app.tui.dashboard import Dashboard
 from ctx_tui.app.tui.views import PANES, VIEWS, rows_of
 from ctx_tui.state.details.blocks import Detail
@@ -186,7 +186,7 @@ class CtxApp(App[None]):
                 detail = (
                     await asyncio.to_thread(_detail, self.reader, snapshot, row.subject)
                     if row
-                    else bars.empty_detail(snapshot)
+                    else bars.empty_detail(snapshot, board.panes["inbox"].waiting)
                 )
                 if row is board.pane.current or (
                     row and board.pane.current and row.id == board.pane.current.id
@@ -196,7 +196,13 @@ class CtxApp(App[None]):
             self._describing = False
 
     async def action_act(self, key: str) -> None:
-        chosen = choose(key, self.dashboard.subjects, self.dashboard.snapshot)
+        board = self.dashboard
+        waiting = [row.subject for row in board.panes["inbox"].rows]
+        if (index := first_waiting(key, board.subjects, waiting, board.snapshot)) is not None:
+            board.open(PANES[0])
+            board.pane.selected.clear()
+            board.step(index - board.pane.cursor)
+        chosen = choose(key, board.subjects, board.snapshot)
         if isinstance(chosen, str):
             self._say(chosen)
         elif chosen.subjects and time.monotonic() - self._displaced_at < _SETTLE_SECONDS:

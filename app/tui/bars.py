@@ -81,8 +81,10 @@ def footer(
     return hints(look, *keys, ("/", "filter")), Text("  ").join(hints(look, ("?", "help"), ("q", "quit")))
 
 
-def empty_detail(snapshot: Snapshot) -> Detail:
+def empty_detail(snapshot: Snapshot, waiting: int) -> Detail:
     """With no item to show, explain the app and the next step."""
+    if waiting:
+        return Detail("No item", (Paragraph(f"{waiting} waiting in pane 1.", "muted"),))
     about = Paragraph("ctx-tui shows what coding agents are waiting for, and lets you settle it here.")
     demo = ("ctx-tui demo", "try it on a throwaway repository")
     if not snapshot.in_git and not snapshot.boards.folder:

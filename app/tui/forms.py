@@ -6,7 +6,7 @@ from typing import Any
 
 from ctx_tui.app.tui.actions import suspects_of
 from ctx_tui.state.actions import artifacts, docs, gate, mail, policies, proposals, review, tickets, upkeep
-from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.boards.model import Message, RosterRow
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.docs.model import CheckedClaim, Doc
@@ -14,6 +14,7 @@ from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.policy.grammar import get_directive_metadata
 from ctx_tui.state.policy.store import PREMISE, DirectiveConflict, Policy
 from ctx_tui.state.repo import change
+from ctx_tui.state.repo.errors import CannotUndo
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.snapshot import Snapshot
 
@@ -108,6 +109,14 @@ def _removal(policy: Policy) -> str:
     return "clear premise" if policy.kind == PREMISE else f"remove policy {(*policy.typed, policy.item)[0]}"
 
 
+def _undo(context: Context, values: Mapping[str, str]) -> Plan:
+    try:
+        return change.plan_undo(context.workspace, context.actor)
+    except CannotUndo as error:
+        offer = f"{error} Enter leaves it as it is, so that u reaches the action before it."
+        return replace(change.plan_undo(context.workspace, context.actor, skip=True), remarks=(offer,))
+
+
 def _new_ticket(snapshot: Snapshot) -> Form:
     kind = Field("kind", "Kind", "task", ("task", "story", "epic"))
     return Form(
@@ -141,7 +150,10 @@ def form_for(action: str, subjects: Sequence[Any], snapshot: Snapshot) -> Form:
             "Reason", lambda c, text: gate.answer(c, one, "deny", text), with_detail=True
         ),
         "answer_question": lambda: _asking(
-            "Answer", lambda c, t: gate.answer(c, one, "", t), *one.options, with_detail=True
+            "Answer, or its number" if one.options else "Answer",
+            lambda c, t: gate.answer(c, one, "", t),
+            *one.options,
+            with_detail=True,
         ),
         "accept": lambda: _accept(subjects, snapshot),
         "send_back": lambda: _asking("Reason", lambda c, text: review.send_back(c, one, text)),
@@ -166,12 +178,14 @@ def form_for(action: str, subjects: Sequence[Any], snapshot: Snapshot) -> Form:
         "assign": lambda: Form(
             lambda c, v: tickets.assign(c, one, v["agent"]), [_agent_field(snapshot, "Agent")]
         ),
-        "prioritise": lambda: _asking("Priority, 0 to 3", lambda c, text: tickets.prioritise(c, one, text)),
+        "prioritise": lambda: _asking(
+            "Priority, 0 to 3", lambda c, text: tickets.prioritise(c, one, required(text, "The priority"))
+        ),
         "park": lambda: _asking("Reason (optional)", lambda c, text: tickets.park(c, one, text)),
         "reopen": lambda: _asking("Reason (optional)", lambda c, text: tickets.reopen(c, one, text)),
         "disposition": lambda: _asking(
             "delete, retain or promote",
-            lambda c, text: artifacts.set_disposition(c, one, text or one.disposition),
+            lambda c, text: artifacts.set_disposition(c, one, required(text, "The disposition")),
             *snapshot.boards.rules.dispositions,
         ),
         "directive": lambda: _directive(snapshot),
@@ -179,7 +193,7 @@ def form_for(action: str, subjects: Sequence[Any], snapshot: Snapshot) -> Form:
         "new_ticket": lambda: _new_ticket(snapshot),
         "repair": lambda: Form(lambda c, v: upkeep.repair_boards(c, getattr(one, "worktree", ""))),
         "init": lambda: Form(lambda c, v: upkeep.init(c)),
-        "undo": lambda: Form(lambda c, v: change.plan_undo(c.workspace, c.actor)),
+        "undo": lambda: Form(_undo),
         "migrate": lambda: Form(lambda c, v: upkeep.migrate_boards(c)),
         "upgrade": lambda: Form(lambda c, v: upkeep.upgrade(c)),
     }

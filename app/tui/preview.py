@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -47,6 +48,7 @@ class Preview(ModalScreen[Plan | None]):
     ) -> None:
         super().__init__()
         self._title, self._form, self._reader, self._about = title, form, reader, about and cache(about)
+        self._dialog = Vertical(id="dialog")
         self._view = DetailView(id="plan")
         self._view.look = look
         self._acting: Context | None = None
@@ -56,10 +58,7 @@ class Preview(ModalScreen[Plan | None]):
         self._writing = False
 
     def compose(self) -> ComposeResult:
-        with Vertical(id="dialog") as dialog:
-            dialog.border_title = Content(safe(one_line(self._title)))
-            ticks = " · space tick · tab next" * any(field.tick for field in self._form.fields)
-            dialog.border_subtitle = Content(f"enter confirm · esc cancel{ticks} · ↑↓ scroll")
+        with self._dialog:
             if self._form.fields:
                 with VerticalScroll(id="fields", can_focus=False):
                     yield from self._fields()
@@ -75,7 +74,24 @@ class Preview(ModalScreen[Plan | None]):
                 entry = Input(safe(field.value), name=field.name, suggester=suggester, compact=True)
                 yield Horizontal(Label(Content(field.label.ljust(width + 2))), entry)
 
+    def _label(self, plan: Plan | None) -> None:
+        fields = self._form.fields
+        ticks = " · space tick" * any(field.tick for field in fields) + " · tab next" * (len(fields) > 1)
+        keys = (
+            f"enter confirm · esc cancel{ticks} · ↑↓ scroll"
+            if plan or fields or not self._planned
+            else "esc close"
+        )
+        self._dialog.border_title = Content(safe(one_line(plan.title if plan else self._title)))
+        self._dialog.border_subtitle = Content(keys)
+
+    def on_key(self, event: events.Key) -> None:
+        """Keys typed ahead would act on an item that nobody has seen."""
+        if self._writing and event.is_printable:
+            self.notify("A key pressed during the write was ignored.", severity="warning")
+
     def on_mount(self) -> None:
+        self._label(None)
         self._replan()
 
     def on_input_changed(self) -> None:
@@ -116,6 +132,7 @@ class Preview(ModalScreen[Plan | None]):
                 about = (await asyncio.to_thread(self._about)).blocks if self._about else ()
                 first, second = ((), blocks) if plan and not plan.remarks else (blocks[:1], blocks[1:])
                 self._view.show(Detail("", (Text(self._warning, "bad"), *first, *about, *second)))
+                self._label(plan)
             return self._planned[1]
 
     def _make_plan(self, values: dict[str, str]) -> tuple[Plan | None, tuple[Block, ...]]:

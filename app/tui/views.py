@@ -57,7 +57,11 @@ def _row(key: str, subject: object, status: str, title: str, note: str = "") -> 
 def _inbox(snapshot: Snapshot) -> Iterator[Row]:
     for item in inbox(snapshot):
         work = item.subject if isinstance(item.subject, Work) else None
-        note = work.row["next"] if work and work.row else getattr(item.subject, "reason", "")
+        note = (
+            work.row["next"]
+            if work and work.row and item.kind != "answer"
+            else getattr(item.subject, "reason", "")
+        )
         yield Row(
             item.id,
             item.subject,

@@ -22,7 +22,7 @@ def human(workspace: Workspace) -> Actor:
 
 def required(text: str, what: str) -> str:
     if not one_line(text):
-        raise Unfilled(f"{what} is empty. Give one.")
+        raise Unfilled(f"{what} is needed.")
     return text.strip()
 
 
@@ -52,6 +52,9 @@ class Context:
 
     def draft(self, worktree: str | None = None) -> Draft:
         return Draft(self.workspace, self.actor, self.root(worktree), self._seen)
+
+    def label_of(self, draft: Draft) -> str:
+        return next((tree.label for tree in self.workspace.worktrees() if tree.root == draft.root), "")
 
     def editor(self, draft: Draft, worktree: str | None = None) -> BoardEditor:
         root = self.root(worktree)

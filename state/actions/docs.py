@@ -183,6 +183,9 @@ def hand_off(context: Context, claims: Sequence[CheckedClaim], agent: str = "") 
     if not claims:
         raise Refusal("There is no suspect claim to hand over.")
     doc = claims[0].doc
+    for ticket in context.boards.tickets:
+        if ticket.title == f"Update {doc}" and not ticket.shelf:
+            raise Refusal(f"{doc} is already with ticket {ticket.slug}. Add a note there, or close it first.")
     findings = (
         f"Line {c.claim.start}, “{shorten(c.claim.text, 120)}”: {c.suspect[0].reason}." for c in claims[:20]
     )

@@ -67,6 +67,10 @@ def request(context: Context, name: str, role: str, text: str, host: str = "", s
     if automatic:
         renewed = replace(renewed, state="certified", decided_by="a new attestation", was_certified=False)
     draft = context.draft()
+    if not attestation.is_filled_in:
+        draft.remarks.append(
+            "The attestation is incomplete or still has placeholders. The human will see that."
+        )
     write_gate(draft, context.workspace.primary, renewed)
     title = (
         f"{renewed.agent} {'is certified again by its attestation' if automatic else 'asks to be certified'}"

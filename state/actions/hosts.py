@@ -141,7 +141,7 @@ def enable(context: Context, names: Sequence[str]) -> Plan:
                 draft.write(
                     _original_path(primary, name), records.dump(encode_edit(Edit(Path(name), before, after)))
                 )
-        draft.remarks.append(f"{host.name}: {host.trust}")
+        draft.remarks.append(f"{host.name} ({', '.join(_rewrites(host))}): {host.trust}")
     if "claude" in names and not context.reader.primary.git.ignored([_PERSONAL]):
         _exclude(draft, primary, f"/{_PERSONAL}")
     config.write(draft, primary, {"agents.hosts": sorted({*settings.hosts, *names})})

@@ -43,7 +43,7 @@ def post(
         draft.remarks.append(
             f"{recipient} is not on the roster. The message waits until someone of that name reads it."
         )
-    editor = context.editor(draft, worktree)
+    editor = context.editor(draft, context.label_of(draft) if worktree is None else worktree)
     # A message is known by recipient, sender and second, so a burst moves on to the next free second.
     taken = {message.key for message in editor.boards.messages}
     moments = (stamp(context.now + timedelta(seconds=n)) for n in range(len(taken) + 1))

@@ -43,6 +43,8 @@ def init(context: Context) -> Plan:
     if draft.read(context.workspace.primary / config.PATH) is None:
         config.write(draft, context.workspace.primary)
     LayerWriter(judge, draft, context.now).create()
+    if outcomes and draft.created():
+        draft.remarks.append(f"This adds {count(len(draft.created()), 'file')}, and erases no text of yours.")
     return draft.plan("init", "Set up ctx-tui", files=outcomes)
 
 

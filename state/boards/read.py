@@ -26,7 +26,9 @@ from ctx_tui.state.boards.ticket import LANES, SHELVES, Ticket, parse_ticket
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.tree import Tree
 
-ALERT = re.compile(r"(?i)\s*[-*+] +NEW MESSAGE for ([^<>]+?) \(from ([^<>]+?), ((?:\w+,? )?\d.*)\)\.?\s*")
+ALERT = re.compile(
+    r"(?i)\s*[-*+] +NEW MESSAGE for ([^<>]+?) \(from ([^<>]+(?=, \d{4}-)|[^<>,]+), (.+)\)\.?\s*"
+)
 
 _NOT_TICKETS = ("readme.md",)
 _REQUIRED = (sections.ACTIVE, sections.ROSTER, sections.MESSAGES, sections.LINKED)

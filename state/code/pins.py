@@ -150,7 +150,9 @@ def _check_symbol(source: Source, pin: Pin, here: Target) -> Verdict:
         now = replace(here, start=symbols[0].start, end=symbols[0].end)
         if source.symbol_fingerprint(here.symbol) == pin.fingerprint:
             return Verdict(pin, State.UNCHANGED, "unchanged", now)
-        return Verdict(pin, State.CHANGED, f"{pin.symbol}, or something it uses, changed in {pin.path}", now)
+        return Verdict(
+            pin, State.CHANGED, f"{pin.symbol} changed in {pin.path}, or something it uses did", now
+        )
     if any(item.name == here.symbol[0] for item in source.imports):
         return Verdict(pin, State.CHANGED, f"{pin.path} now imports {here.symbol[0]}", Target(pin.path))
     if (source.has_errors or source.language is None) and source.mentions(here.symbol[-1]):

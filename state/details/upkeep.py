@@ -37,7 +37,18 @@ def _plan(plan: Plan) -> Iterator[Block]:
         for e in whole_files
         if len(whole_files) > MANY_FILES or e.verb == "delete" or "/.ctx/vouches/" in str(e.path)
     ]
-    yield fields(*((edit.verb, plan.label(edit.path)) for edit in listed))
+    by_folder: dict[tuple[str, str], list[str]] = {}
+    for edit in listed:  # each deletion is named; many new files in one folder are counted
+        label = plan.label(edit.path)
+        by_folder.setdefault(
+            (edit.verb, "/".join(label.split("/")[: 2 if edit.verb == "create" else None])), []
+        ).append(label)
+    yield fields(
+        *(
+            (verb, f"{folder}/ ({len(names)} files)" if names[1:] else names[0])
+            for (verb, folder), names in by_folder.items()
+        )
+    )
     for edit in (edit for edit in edits if edit not in listed):
         yield Heading(f"{edit.verb} {plan.label(edit.path)}")
         if edit.moved_to:

@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import astuple, replace
 from datetime import UTC, datetime
 
@@ -126,18 +127,31 @@ class Judge:
         has_facts = layer is not None and layer.generated and page.block is not None and not page.damage
         has_facts = has_facts and not self._history.left_out
         wrong, missing = facts.wrong_lines(layer.name, page) if layer and has_facts else ([], [])
-        doc = Doc(
-            path, Freshness.FRESH, "", layer, claims, tuple(wrong), tuple(missing), self._changed_at(path)
-        )
+        doc = Doc(path, Freshness.FRESH, "", layer, claims, tuple(wrong), tuple(missing))
         status, reason = _conclusion(doc, self._damage(page, layer, facts))
         diff = facts.diff(layer.name, page) if layer and doc.needs_sync else ""
-        return replace(doc, status=status, reason=reason, facts_diff=diff)
+        return replace(
+            doc,
+            status=status,
+            reason=reason,
+            facts_diff=diff,
+            since=self._doubted_since(doc) if status is Freshness.STALE else None,
+        )
 
-    def _changed_at(self, path: str) -> datetime | None:
-        try:
-            return datetime.fromtimestamp(os.stat(self.tree.root / path).st_mtime, UTC)
-        except OSError:
-            return None
+    def _doubted_since(self, doc: Doc) -> datetime | None:
+        """An estimate: when the doc, or anything that it is doubted for, was last touched."""
+        cited = (verdict.pin.path for claim in doc.suspects for verdict in claim.suspect)
+        places = [
+            self.tree.root / path
+            for path in (doc.path, *cited, *(self.tree.names(".") if doc.needs_sync else ()))
+        ]
+        moments = []
+        for place in (place for place in places if place.name not in (".git", ".ctx", "context_compass")):
+            with suppress(OSError):
+                moments.append(
+                    next((near for near in (place, *place.parents) if near.exists()), place).stat().st_mtime
+                )
+        return datetime.fromtimestamp(max(moments), UTC) if moments else None
 
     def _damage(self, page: Page, layer: LayerDoc | None, facts: Facts) -> str:
         if layer is None:

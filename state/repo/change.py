@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ctx_tui.state.repo import journal, ledger, records
-from ctx_tui.state.repo.errors import Conflict, Refusal
+from ctx_tui.state.repo.errors import CannotUndo, Conflict, Refusal
 from ctx_tui.state.repo.plan import Actor, Edit, Plan
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.workspace import Workspace
@@ -122,7 +122,9 @@ def plan_undo(workspace: Workspace, actor: Actor, *, skip: bool = False) -> Plan
     try:
         edits = [journal.rebased(edit) for edit in reversed(edits)]
     except Conflict as error:
-        raise Refusal(f"Cannot undo “{note['title']}”: {error} `ctx-tui undo --skip` goes past it.") from None
+        raise CannotUndo(
+            f"Cannot undo “{note['title']}”: {error} An agent may have acted on it already."
+        ) from None
     return Plan(
         _UNDO,
         f"Undo: {note['title']}",

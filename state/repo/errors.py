@@ -15,3 +15,7 @@ class Conflict(Refusal):
 
 class Unfilled(Refusal):
     """A required text has not been given yet."""
+
+
+class CannotUndo(Refusal):
+    """The last action's lines have changed since. It can still be skipped."""

@@ -280,3 +280,18 @@ async def test_the_palette_acts_on_the_item_that_it_was_opened_on(repo):
         await app.wait(lambda: len(app.board.pane.rows) == 1)
         await app.press("enter")
         await app.sees("fix_rounding is in_progress, not in review")
+
+
+async def test_c_reaches_a_new_request_and_an_undo_that_is_refused_can_be_passed(repo):
+    repo.ticket(status="review", agent="bob")
+    async with running(repo.root) as app:
+        repo.request()
+        await app.sees("certify helper_1", "▌accept")
+        await app.confirm("c")
+        await app.confirm("m", *"Hello")
+        repo.ctx("mail", "read", "--as", "bob")
+        await app.press("u")
+        await app.sees("Cannot undo “Message bob")
+        await app.confirm()
+        await app.press("u")
+        await app.sees("Undo: Certify helper_1")

@@ -42,7 +42,7 @@ def test_escape_sequences_in_files_never_reach_the_terminal(repo):
     with Terminal(["ctx-tui"], repo.root, (80, 24), {"NO_COLOR": "1"}) as terminal:
         terminal.sees("list[int] [/] ␛]0;stolen␇")
         terminal.confirm("c", "enter confirm")
-        terminal.sees("Certify list[int] [/]")
+        terminal.sees("✓ Certify list[int] [/]")
         assert (
             terminal.quit() == 0 and b"\x1b]0;stolen" not in terminal.raw and b"\xc2\x9b" not in terminal.raw
         )
@@ -79,7 +79,7 @@ def test_the_demo_plays_through_a_compaction_and_cleans_up(tmp_path):
         terminal.confirm("c", "| helper_1 |")
         terminal.confirm("7a", "Note (optional)")
         terminal.sees("approved Retries")
-        terminal.confirm("6s", "edit .slate/modules.md")
+        terminal.confirm("s", "edit .slate/modules.md")
         terminal.loses("1 stale")
         terminal.type("5")
         terminal.sees("After compaction")
