@@ -109,7 +109,10 @@ def _new_pins(
     found: dict[str, list[Pin]] = {claim.key: [] for claim in claims if claim.key not in known.claims}
     for claim in claims:
         for citation, is_link in claim.citations():
-            pins, earlier = judge.pins_now(doc.path, citation, is_link), known.exact(claim.key, citation.text)
+            pins, earlier = (
+                judge.checker.pins_now(doc.path, citation, is_link),
+                known.exact(claim.key, citation.text),
+            )
             if not pins and citation.text in doubted:
                 raise Refusal(f"Cannot vouch for {doc.path}:{claim.start}: {doubted[citation.text].reason}.")
             same = earlier and [(p.path, p.fingerprint) for p in earlier[1]] == [

@@ -131,7 +131,7 @@ def _check(tree: Tree, pin: Pin) -> Verdict:
         return Verdict(pin, State.UNCHANGED, "still exists", replace(here, folder=kind == "folder"))
     source = source_at(tree, pin.path)
     if source is None:
-        return Verdict(pin, State.CHANGED, f"{pin.path} is no longer a file")
+        return Verdict(pin, State.CHANGED, f"{pin.path} is now a folder", Target(pin.path, folder=True))
     if source.content == pin.content:
         return Verdict(pin, State.UNCHANGED, "unchanged", here)
     if pin.symbol:

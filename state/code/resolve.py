@@ -13,6 +13,10 @@ from ctx_tui.state.repo.tree import Tree, normalise
 MAX_MATCHES = 5
 """A name with more definitions than this is taken for a general word."""
 
+_DECLARATION = (
+    r"\b(?:class|interface|struct|enum|trait|union|type|record|namespace|const|let|var|def|fn|function)\*? +"
+    r"|^func (?:\(.*)?|^\s*impl\b.*|^\s*(?:public|protected|private|static|void)\b[^=(]* "
+)
 _FRONT_FILE = re.compile(r"/(__init__\.py|index\.[jt]sx?|mod\.rs|lib\.rs)$")
 _TEST_PATH = re.compile(
     r"(?i)(^|/)(tests?|__tests__|examples?|fixtures?|vendor)/|(^|/)test_|[._](test|spec)\."
@@ -80,7 +84,7 @@ def _find_symbol(tree: Tree, names: tuple[str, ...]) -> list[Target]:
     """Read the name as module then member, at each split, and failing that as type then member."""
     listing = tree.listing()
     if len(names) == 1:
-        defined = _best(_in_files(tree, tree.grep(names[0], BY_SUFFIX), names, anywhere=True))
+        defined = _best(_in_files(tree, _declaring(tree, names[0]), names, anywhere=True))
         return defined if len(defined) == 1 else []
     for split in range(len(names), 0, -1):
         module, member = names[:split], names[split:]
@@ -98,15 +102,23 @@ def _find_symbol(tree: Tree, names: tuple[str, ...]) -> list[Target]:
     return []
 
 
+def _declaring(tree: Tree, name: str) -> list[str]:
+    """The files that seem to declare `name`. Most that mention it only use it, and need no parsing."""
+    word = re.escape(name)
+    declares = re.compile(
+        rf"(?:{_DECLARATION}){word}\b|^\s*(?:async )?{word}(?:\.prototype|\s*=[^=]|\(.*\{{$)"
+    )
+    sources = (source_at(tree, path) for path in tree.grep(name, BY_SUFFIX))
+    return [s.path for s in sources if s and any(declares.search(line) for line in s.lines if name in line)]
+
+
 def _member_of_type(tree: Tree, owner: str, member: str, depth: int) -> list[Target]:
-    files = tree.grep(owner, BY_SUFFIX)
+    files = _declaring(tree, owner)
     found = _in_files(tree, files, (owner, member), anywhere=True)
-    if found or not depth or len(files) > 200:
+    if found or not depth:
         return found
-    declaration = re.compile(rf"\b(class|interface)\s+{re.escape(owner)}\b")
     sources = (source_at(tree, path) for path in files)
-    declaring = (source for source in sources if source and any(map(declaration.search, source.lines)))
-    bases = {base for source in declaring for symbol in source.find([owner]) for base in symbol.bases}
+    bases = {base for source in sources if source for symbol in source.find([owner]) for base in symbol.bases}
     return [target for base in sorted(bases) for target in _member_of_type(tree, base, member, depth - 1)]
 
 

@@ -87,6 +87,8 @@ def _in_code(code: str, in_link: bool) -> list[str]:
     citation = parse_citation(code)
     if citation and (citation.symbol or citation.or_symbol):
         return [code]
+    if code.startswith("/") and "." not in code:  # a URL path, or a place on the reader's machine
+        return []
     if in_link or len(code) > 500:  # a link's own target says more than its label
         return []
     is_path = citation and (

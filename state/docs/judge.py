@@ -1,31 +1,27 @@
 """Judge every doc of a checkout by content."""
 
 import os
-import posixpath
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import astuple, replace
 from datetime import UTC, datetime
 
-from ctx_tui.state.code.citation import Citation
-from ctx_tui.state.code.pins import Pin, State, Verdict, check
-from ctx_tui.state.code.resolve import Target
-from ctx_tui.state.code.source import Source
+from ctx_tui.state.code.pins import State
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs import stamps
-from ctx_tui.state.docs.baseline import RULES, History, Origin, pin_citation, targets_of
+from ctx_tui.state.docs.baseline import RULES
+from ctx_tui.state.docs.claim_check import ClaimChecker
 from ctx_tui.state.docs.claims import Claim, find_claims
 from ctx_tui.state.docs.discover import find_docs
 from ctx_tui.state.docs.facts import Facts, is_slates
 from ctx_tui.state.docs.layer import BY_PATH, LAYER, LayerDoc, Page, has_layer
-from ctx_tui.state.docs.model import CheckedClaim, Doc, Freshness
+from ctx_tui.state.docs.model import Doc, Freshness
 from ctx_tui.state.docs.scan import ImportIndex, Scan
 from ctx_tui.state.docs.vouches import DocVouches, read_vouches
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.config import Config
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.problems import Problem
-from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.repo.tree import Checkout, Listing, normalise
 from ctx_tui.state.repo.workspace import Workspace
@@ -38,14 +34,14 @@ class Judge:
         self.tree = tree
         self._cache = Cache(workspace, f"docs-{digest([str(tree.root)])[:8]}", worth_saving=200)
         self._imports = ImportIndex(tree, self._cache)
-        self._history = History(tree, self._cache)
+        self.checker = ClaimChecker(tree, self._cache)
         self._found: tuple[Listing, Config, list[str]] | None = None
 
     def notice(self, changed: Iterable[str] | None) -> None:
         """`changed` holds repo-relative paths. None means that anything, HEAD included, may have changed."""
         self._imports.notice(changed)
         if changed is None:
-            self._history = History(self.tree, self._cache)
+            self.checker = ClaimChecker(self.tree, self._cache)
 
     def facts(self, adding: Sequence[str] = ()) -> Facts:
         pages = (self.tree.parsed_or_report(doc.path, Page.parse, []) for doc in LAYER[2:5])
@@ -122,10 +118,10 @@ class Judge:
             return Doc(
                 path, Freshness.NEEDS_VERIFICATION, "is missing; `ctx-tui docs init` restores it", layer
             )
-        checked = (self._check_claim(path, claim, vouches) for claim in self.claims(path, page))
+        checked = (self.checker.check(path, claim, vouches) for claim in self.claims(path, page))
         claims = tuple(claim for claim in checked if claim.verdicts)
         has_facts = layer is not None and layer.generated and page.block is not None and not page.damage
-        has_facts = has_facts and not self._history.left_out
+        has_facts = has_facts and not self.checker.is_sparse
         wrong, missing = facts.wrong_lines(layer.name, page) if layer and has_facts else ([], [])
         doc = Doc(path, Freshness.FRESH, "", layer, claims, tuple(wrong), tuple(missing))
         status, reason = _conclusion(doc, self._damage(page, layer, facts))
@@ -160,108 +156,12 @@ class Judge:
             return page.damage
         if "slate_doc" not in page.keys or (layer.generated and page.block is None):
             return "has lost its frontmatter or its block; `ctx-tui docs init` restores them"
-        if layer.generated and self._history.left_out:
+        if layer.generated and self.checker.is_sparse:
             return "has facts that a sparse checkout cannot confirm"
         if layer.generated or not page.watches:
             return ""
         same = stamps.digest(self.tree, facts.slate.paths, page.watches) == page.value("slate_synced_digest")
         return "" if same else "watches files that have changed; read it, then vouch for it"
-
-    def _check_claim(self, path: str, claim: Claim, vouches: DocVouches) -> CheckedClaim:
-        verdicts: list[Verdict] = []
-        baseline = agent = ""
-        for citation, is_link in claim.citations():
-            if found := vouches.find(claim.key, citation.text):
-                vouch, pins = found
-                verdicts += [self._check(path, citation, is_link, pin) for pin in pins]
-                how = "citation rewritten" if vouch.is_carried else "vouched for"
-                baseline = f"{how} by {'' if vouch.human else 'agent '}{vouch.by} on {vouch.at[:10]}"
-                agent = agent if vouch.human or vouch.is_carried else vouch.by
-            elif claim.key not in vouches.claims:  # otherwise it named nothing when it was vouched for
-                origin = self._history.origin(path, claim, citation.text)
-                if since := self._since_written(path, origin, citation, is_link):
-                    verdicts += since
-                    baseline = baseline or (
-                        f"written in {origin.commit[:7]}" if origin.commit else "not committed yet"
-                    )
-        return CheckedClaim(path, claim, tuple(verdicts), baseline, agent)
-
-    def _check(self, path: str, citation: Citation, is_link: bool, pin: Pin) -> Verdict:
-        """The pin's verdict, corrected for what only the doc and the checkout can tell."""
-        verdict = self._remembered_check(pin)
-        if verdict.state is State.GONE and any(
-            f"{name}/".startswith(f"{pin.path}/") for name in self._history.left_out
-        ):
-            return replace(verdict, state=State.UNKNOWN, reason=f"{pin.path} is outside this sparse checkout")
-        if verdict.state is State.GONE and citation.path and _is_indirect(citation, pin):
-            # A doc that moved along with what it links to still leads there.
-            others = (t for t in targets_of(self.tree, path, citation, is_link) if t.path != pin.path)
-            verdict = next((check(self.tree, replace(pin, path=other.path)) for other in others), verdict)
-        if verdict.target is None:
-            return verdict
-        if not self.tree.listing().covers(verdict.target.path):
-            return Verdict(pin, State.GONE, f"{pin.path} is no longer in Git")
-        if verdict.holds and _is_indirect(citation, pin):
-            targets = targets_of(self.tree, path, citation, is_link)
-            if not targets:
-                return Verdict(
-                    pin, State.GONE, f"{citation.text} no longer leads to {pin.symbol or pin.path}"
-                )
-            if (verdict.target.path, verdict.target.symbol) not in [(t.path, t.symbol) for t in targets]:
-                return Verdict(pin, State.CHANGED, f"{citation.text} now means something else", targets[0])
-        return verdict
-
-    def _remembered_check(self, pin: Pin) -> Verdict:
-        """Parsing is the cost, and its outcome depends only on the pin and the file's content."""
-        source = self.tree.parsed_or_report(pin.path, Source, []) if pin.basis in ("code", "symbol") else None
-        if source is None or source.content == pin.content:
-            return check(self.tree, pin)
-        slot, version = f"check {pin.to_line()}", f"{RULES} {source.content}"
-        if (known := self._cache.get(slot, version)) is not None:
-            state, reason, start, end, symbol = known
-            return Verdict(pin, State(state), reason, Target(pin.path, start, end, tuple(symbol)))
-        verdict = check(self.tree, pin)
-        if (at := verdict.target) and at.path == pin.path and ".".join(at.symbol) == pin.symbol:
-            self._cache.put(
-                slot, version, [verdict.state, verdict.reason, at.start, at.end, at.symbol], work=5
-            )
-        return verdict
-
-    def _since_written(self, path: str, origin: Origin, citation: Citation, is_link: bool) -> list[Verdict]:
-        """Nothing for a citation that did not resolve when it was written: an example or a placeholder."""
-        pins = self._history.pins_at(origin, citation, is_link)
-        cut = origin.cut
-        unproved = [] if pins or (origin.commit and not cut) else self.pins_now(path, citation, is_link)
-        doubt = "this shallow clone lacks the claim's history; vouch, or fetch more"
-        if cut and not (pins or unproved) and (is_link or "/" in citation.path):
-            return [Verdict(Pin(citation.text, citation.path, "existence"), State.UNKNOWN, doubt)]
-        verdicts = []
-        for verdict in (self._check(path, citation, is_link, pin) for pin in pins or unproved):
-            uncommitted = not origin.commit and (unproved or verdict.state is State.CHANGED)
-            if verdict.pin.basis != "existence" and ((cut and verdict.holds) or uncommitted):
-                both = f"the claim and {verdict.pin.path} are both uncommitted; vouch, or commit them"
-                verdict = replace(verdict, state=State.UNKNOWN, reason=doubt if cut else both)
-            verdicts.append(verdict)
-        return verdicts
-
-    def pins_now(self, path: str, citation: Citation, is_link: bool) -> list[Pin]:
-        """Files that Git ignores exist on one machine only, so no claim can rest on them."""
-        try:
-            pins = pin_citation(self.tree, path, citation, is_link)
-        except BadFile as error:
-            raise Refusal(f"{citation.text} {error}") from None
-        return [pin for pin in pins if self.tree.listing().covers(pin.path)]
-
-
-def _is_indirect(citation: Citation, pin: Pin) -> bool:
-    """Whether the way to the target can break while the target stays: a relative path, a re-export, a base
-    class.
-    """
-    names = citation.or_symbol or (() if citation.path else citation.symbol)
-    if not pin.symbol:
-        return not names and citation.path.strip("/") != pin.path
-    direct = (posixpath.basename(pin.path).partition(".")[0], *pin.symbol.split("."))
-    return len(names) > 1 and names[-2:] != direct[-2:]
 
 
 def _conclusion(doc: Doc, damage: str) -> tuple[Freshness, str]:

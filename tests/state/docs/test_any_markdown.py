@@ -224,3 +224,22 @@ def test_cached_baselines_follow_the_docs_history(readme):
     assert statuses(readme)["README.md"] == "fresh"
     readme.git("checkout", "-q", "HEAD~2")
     assert statuses(readme)["README.md"] == "needs-verification"
+
+
+def test_what_may_not_mean_our_file_is_not_called_gone(repo):
+    repo.write("docs/a.md", "Serve `/lib/`.\n\nAdd a `Makefile`.\n\nThe build fills `lib/`.\n")
+    repo.commit()
+    repo.git("rm", "-rq", "lib", "Makefile")
+    repo.write(".gitignore", "lib/\n")
+    assert [claim["status"] for claim in repo.doc("docs/a.md")["claims"]] == ["unknowable"] * 2
+
+
+def test_a_name_that_is_still_defined_elsewhere_is_not_called_gone(repo):
+    repo.write("app/helpers.py", "def fail():\n    pass\n\n\ndef round_total():\n    pass\n")
+    repo.write("README.md", "Call `helpers.fail`.\n\nThen `round_total()`.\n")
+    repo.commit()
+    repo.remove("app/helpers.py")
+    assert statuses(repo) == {"README.md": "stale"}
+    for name in "ab":
+        repo.write(f"lib/{name}.py", "class Kit:\n    def fail(self): ...\n    def round_total(self): ...\n")
+    assert statuses(repo) == {"README.md": "needs-verification"}
