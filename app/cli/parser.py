@@ -80,6 +80,7 @@ def run(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(100_000)  # imports and listings make many objects, and little garbage
     word = command_name(arguments).partition(" ")[0]
     opens_app = not word and not {"-h", "--help"} & set(arguments)
     options = build_parser([word] if word in _WORDS else [] if opens_app else list(_WORDS)).parse_args(
@@ -104,7 +105,6 @@ def run(arguments: list[str]) -> int:
 
 def _dispatch(options: argparse.Namespace, arguments: list[str]) -> int:
     if options.command is None:
-        gc.disable()  # starting up makes no garbage worth the time; the app turns it back on
         from ctx_tui.app.tui.launch import launch
 
         return launch(Path(options.directory), options.theme)

@@ -100,7 +100,6 @@ class CtxApp(App[None]):
 
     def _after_first_paint(self) -> None:
         gc.freeze()
-        gc.enable()
         self._describing = False
         self.on_dashboard_moved()
         self._live.start()

@@ -15,7 +15,7 @@ MAX_MATCHES = 5
 
 _DECLARATION = (
     r"\b(?:class|interface|struct|enum|trait|union|type|record|namespace|const|let|var|def|fn|function)\*? +"
-    r"|^func (?:\(.*)?|^\s*impl\b.*|^\s*(?:public|protected|private|static|void)\b[^=(]* "
+    r"|^func (?:\(.*)?|^\t|^\s*impl\b.*|^\s*(?:public|protected|private|static|void)\b[^=(]* "
 )
 _FRONT_FILE = re.compile(r"/(__init__\.py|index\.[jt]sx?|mod\.rs|lib\.rs)$")
 _TEST_PATH = re.compile(
@@ -84,7 +84,7 @@ def _find_symbol(tree: Tree, names: tuple[str, ...]) -> list[Target]:
     """Read the name as module then member, at each split, and failing that as type then member."""
     listing = tree.listing()
     if len(names) == 1:
-        defined = _best(_in_files(tree, _declaring(tree, names[0]), names, anywhere=True))
+        defined = _best(_in_files(tree, declaring(tree, names[0]), names, anywhere=True))
         return defined if len(defined) == 1 else []
     for split in range(len(names), 0, -1):
         module, member = names[:split], names[split:]
@@ -102,7 +102,7 @@ def _find_symbol(tree: Tree, names: tuple[str, ...]) -> list[Target]:
     return []
 
 
-def _declaring(tree: Tree, name: str) -> list[str]:
+def declaring(tree: Tree, name: str) -> list[str]:
     """The files that seem to declare `name`. Most that mention it only use it, and need no parsing."""
     word = re.escape(name)
     declares = re.compile(
@@ -113,7 +113,7 @@ def _declaring(tree: Tree, name: str) -> list[str]:
 
 
 def _member_of_type(tree: Tree, owner: str, member: str, depth: int) -> list[Target]:
-    files = _declaring(tree, owner)
+    files = declaring(tree, owner)
     found = _in_files(tree, files, (owner, member), anywhere=True)
     if found or not depth:
         return found

@@ -5,9 +5,8 @@ import re
 from dataclasses import replace
 
 from ctx_tui.state.code.citation import Citation
-from ctx_tui.state.code.languages import BY_SUFFIX
 from ctx_tui.state.code.pins import Pin, State, Verdict, check
-from ctx_tui.state.code.resolve import Target, source_at
+from ctx_tui.state.code.resolve import Target, declaring, source_at
 from ctx_tui.state.code.source import Source
 from ctx_tui.state.docs.baseline import RULES, History, Origin, pin_citation, targets_of
 from ctx_tui.state.docs.claims import Claim
@@ -89,12 +88,8 @@ class ClaimChecker:
             return ""
         if any(f"{name}/".startswith(f"{pin.path}/") for name in self._history.left_out):
             return f"{pin.path} is outside this sparse checkout"
-        if (
-            pin.symbol
-            and citation.or_symbol
-            and citation.text[0].islower()
-            and any(names[1:] for names in self._definitions_of(citation.or_symbol[-1]))
-        ):
+        named = citation.or_symbol or (() if citation.path else citation.symbol)
+        if named and named[0].islower() and any(names[1:] for names in self._definitions_of(named[-1])):
             return f"{pin.path} is gone, but {citation.text} may name a member of an object"
         in_a_guide = "/" in path and path not in BY_PATH and _COMMON_FILES.fullmatch(citation.path)
         if (
@@ -110,7 +105,7 @@ class ClaimChecker:
         return ""
 
     def _definitions_of(self, name: str) -> list[tuple[str, ...]]:
-        sources = (source_at(self.tree, path) for path in self.tree.grep(name, BY_SUFFIX)[:100])
+        sources = (source_at(self.tree, path) for path in declaring(self.tree, name))
         return [
             s.names
             for source in sources

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import marshal
 import os
 import posixpath
 import re
+import time
 import tomllib
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -43,6 +45,7 @@ _IMPORTS = {
     "rs": ("rs", r"(?m)^[ \t]*(?:pub )?use (\w+(?:::\w+)?)"),
     "java": ("java", r"(?m)^import (?:static )?([a-z0-9_.]+)\."),
 }
+_IMPORTING_SUFFIXES = tuple(f".{suffix}" for suffix in _IMPORTS)
 _SCANNER = "1"
 
 Imports = dict[str, list[str]]
@@ -70,7 +73,7 @@ class ImportIndex:
 
     def of(self, folder: str, paths: Sequence[str]) -> Imports:
         if folder not in self._checked:
-            code = [path for path in paths if suffix_of(path) in _IMPORTS]
+            code = [path for path in paths if path.lower().endswith(_IMPORTING_SUFFIXES)]
             version = self._version(code)
             found = self._cache.get(f"imports {folder}", version) if version else None
             if found is None:
@@ -83,13 +86,14 @@ class ImportIndex:
     def _version(self, paths: Sequence[str]) -> str:
         prefix = f"{self._tree.root}/"
         try:
-            signatures = [signature(os.stat(prefix + path)) for path in paths]
+            now = time.time_ns()
+            signatures = [signature(os.stat(prefix + path), now) for path in paths]
         except OSError:
             return ""
         return (
             ""
             if None in signatures
-            else hashlib.sha256(repr((_SCANNER, paths, signatures)).encode()).hexdigest()[:24]
+            else hashlib.sha256(marshal.dumps([_SCANNER, [*paths], [*signatures]], 2)).hexdigest()[:24]
         )
 
     def _read(self, paths: Sequence[str]) -> Imports:

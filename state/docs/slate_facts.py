@@ -77,22 +77,23 @@ class SlateFacts:
         return self._scan.listing.derived("census", self._count)
 
     def _count(self) -> tuple[dict[str, _Module], Counter[str]]:
+        """Counters keep the order of first sight, which is how Slate breaks ties."""
         folders: dict[str, _Module] = {}
-        languages = []
+        languages: Counter[str] = Counter()
+        kinds = Counter([(path[: path.find("/") + 1], path[path.rfind(".") :]) for path in self.paths])
+        for (top, suffix), number in kinds.items():
+            module = folders.setdefault(top[:-1], _Module())
+            module.files += number
+            if language := LANGUAGES.get(suffix_of(suffix)):
+                languages[language] += number
+                module.languages[language] += number
         for path in self.paths:
-            top, slash, _ = path.partition("/")
-            name = top if slash else ""
-            module = folders.get(name) or folders.setdefault(name, _Module())
-            module.files += 1
-            if language := LANGUAGES.get(suffix_of(path)):
-                languages.append(language)
-                module.languages[language] += 1
-                if path.endswith(_HINTS) and posixpath.basename(path) in _HINTS:
-                    module.hints.append(path)
+            if path.endswith(_HINTS) and "/" in path and posixpath.basename(path) in _HINTS:
+                folders[path.partition("/")[0]].hints.append(path)
         names = sorted(
             n for n, m in folders.items() if m.languages and n not in ("", "docs", "doc") and n[0] != "."
         )
-        return {name: folders[name] for name in names}, Counter(languages)
+        return {name: folders[name] for name in names}, languages
 
     @property
     def modules(self) -> list[str]:

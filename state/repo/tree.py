@@ -32,11 +32,11 @@ def normalise(path: str) -> str | None:
     return None if parts[0] in ("", "..") or ".git" in parts or "\0" in clean else clean
 
 
-def signature(status: os.stat_result) -> Signature | None:
+def signature(status: os.stat_result, now_ns: int = 0) -> Signature | None:
     """Changes whenever the file does. None while the file is too young for that to be certain."""
     changed = status.st_ctime_ns
     margin = _SETTLED_NS if changed % 1_000_000_000 else _COARSE_SETTLED_NS
-    if abs(time.time_ns() - changed) < margin:
+    if abs((now_ns or time.time_ns()) - changed) < margin:
         return None
     return status.st_mtime_ns, changed, status.st_size, status.st_ino
 
@@ -199,7 +199,7 @@ class Checkout(Tree):
     def listing(self) -> Listing:
         listing = self._listing
         if listing is None:
-            listing = self._listing = Listing(self._on_disk(self.git.files()))
+            listing = self._listing = self._on_disk(Listing(self.git.files()))
         return listing
 
     def notice(self, changed: Iterable[str] | None) -> None:
@@ -215,20 +215,18 @@ class Checkout(Tree):
         exists = os.path.lexists(self._prefix + path)
         return (path in listing.members) == exists and not path.endswith(".gitignore")
 
-    def _on_disk(self, paths: list[str]) -> list[str]:
+    def _on_disk(self, listed: Listing) -> Listing:
         """One directory read per folder costs far less than one `stat` per file."""
-        entries: dict[str, set[str]] = {}
-        kept = []
-        for path in paths:
-            folder, _, name = path.rstrip("/").rpartition("/")
-            if folder not in entries:
-                try:
-                    entries[folder] = set(os.listdir(self._prefix + folder))
-                except OSError:
-                    entries[folder] = set()
-            if name in entries[folder] or os.path.lexists(self._prefix + path):
-                kept.append(path)
-        return kept
+        absent: set[str] = set()
+        for folder, paths in listed.by_folder.items():
+            try:
+                names = os.listdir(self._prefix + folder)
+            except OSError:
+                names = []
+            prefix = f"{folder}/" if folder else ""
+            unseen = set(paths).difference([prefix + name for name in names])
+            absent.update(path for path in unseen if not os.path.lexists(self._prefix + path))
+        return Listing([path for path in listed.paths if path not in absent]) if absent else listed
 
     def _version(self, path: str) -> object:
         try:

@@ -117,8 +117,8 @@ def file_to_screen(repo):
             settle(terminal, 0.4)
         settle(terminal, 2)
         before = cpu_seconds(terminal.process.pid)
-        settle(terminal, 20)
-        idle = (cpu_seconds(terminal.process.pid) - before) / 20
+        settle(terminal, 21)
+        idle = (cpu_seconds(terminal.process.pid) - before) / 21
         memory = int(Path(f"/proc/{terminal.process.pid}/statm").read_text().split()[1]) * os.sysconf(
             "SC_PAGESIZE"
         )
