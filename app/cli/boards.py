@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say, say_detail, say_table
-from ctx_tui.app.cli.registry import arg, command, flag, repeated
+from ctx_tui.app.cli.registry import AUTHOR, EVIDENCE, arg, command, flag, repeated
 from ctx_tui.state.actions import artifacts, mail, review, tickets, upkeep
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.lookup import find_work
@@ -20,9 +20,7 @@ from ctx_tui.state.report import work_json
 from ctx_tui.state.verdicts import full_snapshot
 
 _TICKET = arg("ticket", "a path or a work item")
-_AUTHOR = arg("--author", "your name, if it is not known from the session", metavar="NAME")
 _REASON = arg("--reason", "why")
-_EVIDENCE = repeated("--evidence", "REF", "a path, path:START-END, or a symbol")
 _NEXT = arg("--next", "the one next step")
 _LISTED_PER_GROUP = 5
 
@@ -67,7 +65,7 @@ def show(call: Call) -> None:
     arg("--objective", "the result it delivers"),
     arg("--boundary", "what it may change"),
     arg("--exit-gate", "what must be true before review"),
-    _AUTHOR,
+    AUTHOR,
     writes=True,
 )
 def new(call: Call) -> None:
@@ -89,11 +87,11 @@ def new(call: Call) -> None:
     _TICKET,
     arg("--type", ", ".join(NOTE_TYPES), required=True),
     arg("--claim", "the finding", required=True),
-    _EVIDENCE,
+    EVIDENCE,
     arg("--impact", "why it matters"),
     _NEXT,
     arg("--score", "0 to 10: how much it would help a successor", type=int),
-    _AUTHOR,
+    AUTHOR,
     writes=True,
 )
 def note(call: Call) -> None:
@@ -109,7 +107,7 @@ def note(call: Call) -> None:
     arg("status", "draft, ready, in_progress, blocked or review"),
     _REASON,
     _NEXT,
-    _AUTHOR,
+    AUTHOR,
     writes=True,
 )
 def set_status(call: Call) -> None:
@@ -181,7 +179,7 @@ _DISPOSITION = "delete_on_close, retain_as_reference or promote_to_documentation
     arg("path", "the artifact"),
     arg("--disposition", _DISPOSITION),
     arg("--type", "what kind of thing it is"),
-    _AUTHOR,
+    AUTHOR,
     writes=True,
 )
 def link(call: Call) -> None:
@@ -211,7 +209,7 @@ _AS = arg("--as", "your name, if it is not known from the session", dest="author
     arg("--to", "an agent, or `owner` for the human", required=True, metavar="NAME"),
     arg("text", "the message"),
     arg("--type", f"{', '.join(mail.TYPES)}; default: NOTICE", default="NOTICE"),
-    _EVIDENCE,
+    EVIDENCE,
     flag("--ack", "ask for an acknowledgement"),
     writes=True,
 )

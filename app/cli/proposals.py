@@ -2,7 +2,7 @@
 
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say_detail, say_table
-from ctx_tui.app.cli.registry import arg, command, repeated
+from ctx_tui.app.cli.registry import AUTHOR, EVIDENCE, arg, command
 from ctx_tui.state.actions import proposals
 from ctx_tui.state.actions.lookup import find_proposal
 from ctx_tui.state.details.describe import describe
@@ -17,8 +17,8 @@ _NOTE = arg("--note", "kept with the decision")
     "propose a statement about the project",
     arg("--title", "one line", required=True),
     arg("--text", "the statement", required=True),
-    repeated("--evidence", "REF", "a path, path:START-END, or a symbol"),
-    arg("--author", "your name, if it is not known from the session", metavar="NAME"),
+    EVIDENCE,
+    AUTHOR,
     writes=True,
 )
 def new(call: Call) -> None:

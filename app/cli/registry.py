@@ -37,6 +37,10 @@ def repeated(name: str, metavar: str, help: str) -> Argument:
     return arg(name, f"{help}; may be repeated", action="append", default=[], metavar=metavar)
 
 
+AUTHOR = arg("--author", "your name, if it is not known from the session", metavar="NAME")
+EVIDENCE = repeated("--evidence", "REF", "a path, path:START-END, or a symbol")
+
+
 def command(name: str, help: str, *arguments: Argument, writes: bool = False) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
         COMMANDS[name] = Command(name, help, arguments, handler, writes)

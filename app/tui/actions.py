@@ -8,12 +8,14 @@ from ctx_tui.app.tui.views import VIEWS
 from ctx_tui.state.boards.model import Artifact, Message, RosterRow
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.code.pins import State
+from ctx_tui.state.details.problem_groups import ProblemGroup
 from ctx_tui.state.docs.model import CheckedClaim, Doc, Freshness
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt
 from ctx_tui.state.inbox import is_for_human, waiting_for
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.policy.store import Policy
+from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.snapshot import Snapshot
 
 Obstacle = Callable[[Any, Snapshot], str]
@@ -234,7 +236,9 @@ ACTIONS = (
         "f",
         "repair",
         "Fix the problems that have one right answer",
-        offered=lambda s, snapshot: hasattr(s, "code") and snapshot.verdicts and snapshot.verdicts.repairable,
+        offered=lambda s, snapshot: (
+            isinstance(s, (Problem, ProblemGroup)) and snapshot.verdicts and snapshot.verdicts.repairable
+        ),
     ),
     Action(
         "new_ticket",

@@ -15,7 +15,7 @@ def pin_evidence(tree: Checkout, ref: str, bases: Sequence[str]) -> Pin:
     """Fingerprint one item, or refuse and say why it does not resolve."""
     ref = ref.strip().removeprefix(f"{tree.root}/")
     for citation in filter(None, (_as_file(tree, ref, bases), parse_citation(ref), parse_evidence(ref))):
-        targets = resolve(tree, citation, bases, search=False) or _by_name(tree, citation, bases)
+        targets = _targets(tree, citation, bases)
         if len(targets) > 1:
             places = ", ".join(target.path for target in targets)
             raise Refusal(f"Evidence {ref} is defined in {places}. Name the file, as in PATH::name.")
@@ -36,7 +36,10 @@ def _as_file(tree: Checkout, ref: str, bases: Sequence[str]) -> Citation | None:
     return Citation(ref, ref) if any(path and tree.kind(path) for path in paths) else None
 
 
-def _by_name(tree: Checkout, citation: Citation, bases: Sequence[str]) -> list[Target]:
+def _targets(tree: Checkout, citation: Citation, bases: Sequence[str]) -> list[Target]:
+    """Only a name is searched for; a path must be where it says."""
+    if in_place := resolve(tree, citation, bases, search=False):
+        return in_place
     is_name = citation.or_symbol or not citation.path
     return resolve(tree, citation, bases) if is_name and (tree.root / ".git").exists() else []
 
@@ -50,7 +53,7 @@ def check_evidence(tree: Checkout, item: str, bases: Sequence[str], pin: Pin | N
         return None
     unpinned = Pin(citation.text, citation.path, "existence", start=citation.start, end=citation.end)
     try:
-        targets = resolve(tree, citation, bases, search=False) or _by_name(tree, citation, bases)
+        targets = _targets(tree, citation, bases)
         source = source_at(tree, targets[0].path) if targets and citation.start else None
     except Refusal as error:
         return Verdict(unpinned, State.UNKNOWN, str(error))

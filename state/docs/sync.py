@@ -87,15 +87,17 @@ class LayerWriter:
         if doc.generated:
             return self._is_slates_layer() and self._slate_objects(doc)
         page = self._page(doc)
-        now = stamps.digest(self._tree, self._judge.facts().slate.paths, page.watches)
-        return now != page.value("slate_synced_digest") or self._slate_objects(doc)
+        return self._digest(page) != page.value("slate_synced_digest") or self._slate_objects(doc)
+
+    def _digest(self, page: Page) -> str:
+        return stamps.digest(self._tree, self._judge.facts().slate.paths, page.watches)
 
     def _slate_objects(self, doc: LayerDoc) -> bool:
         """Whether Slate may call the doc anything but fresh, in a way that a new stamp would put right."""
         page, slate = self._page(doc), self._judge.facts().slate
         anchor = page.value("slate_synced_commit")
         commit = self._tree.git.commit_id(anchor) if re.fullmatch(r"[0-9a-f]{4,64}", anchor) else ""
-        same_files = stamps.digest(self._tree, slate.paths, page.watches) == page.value("slate_synced_digest")
+        same_files = self._digest(page) == page.value("slate_synced_digest")
         if not commit:
             return not same_files or (not anchor and bool(self._anchor))
         if commit not in self._changes:
@@ -110,8 +112,7 @@ class LayerWriter:
         return not (same_files and (commit == self._tree.git.commit_id() or not is_slates(page)))
 
     def restamp(self, doc: LayerDoc) -> None:
-        page = self._page(doc)
-        digest = stamps.digest(self._tree, self._judge.facts().slate.paths, page.watches)
+        digest = self._digest(self._page(doc))
         with self._draft.editing(self._tree.root / doc.path) as lines:
             stamps.stamp(lines, doc, self._anchor, digest, self._now)
 
