@@ -62,8 +62,9 @@ class Terminal:
         os.write(self._master, keys.encode())
 
     def confirm(self, keys, preview):
+        """A frame arrives in pieces, so the dialog's last line must have shown before its absence counts."""
         self.type(keys)
-        self.sees(preview)
+        self.wait(lambda: preview in self.text and "enter confirm" in self.text)
         self.type("\r")
         self.loses("enter confirm")
 
