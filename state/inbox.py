@@ -26,7 +26,8 @@ _OWNER_ACTS = re.compile(
 class Item:
     id: str
     kind: str
-    """The verb that settles it: certify, allow, answer, decide, accept, reply, approve, sync or fix."""
+    """The verb that settles it: certify, allow, answer, decide, accept, reply, approve, reaffirm, sync, fix.
+    """
     title: str
     since: datetime | None
     subject: object
@@ -36,11 +37,15 @@ class Item:
     def blocks_agent(self) -> bool:
         return self.kind in _URGENCY
 
+    @property
+    def order(self) -> tuple[int, datetime]:
+        return _URGENCY.get(self.kind, 2), self.since or EPOCH
+
 
 def inbox(snapshot: Snapshot) -> list[Item]:
     """What blocks an agent comes first, then the oldest."""
     items = (*_agents(snapshot), *_work(snapshot), *_mail(snapshot), *_knowledge(snapshot))
-    return sorted(items, key=lambda item: (_URGENCY.get(item.kind, 2), item.since or EPOCH))
+    return sorted(items, key=lambda item: item.order)
 
 
 def is_for_human(recipient: str, snapshot: Snapshot) -> bool:
@@ -102,8 +107,14 @@ def _mail(snapshot: Snapshot) -> Iterator[Item]:
 
 def _knowledge(snapshot: Snapshot) -> Iterator[Item]:
     for proposal in snapshot.proposals:
-        if proposal.status == "pending":
+        if proposal.status == "pending" and not proposal.read_only:
             yield Item(proposal.id, "approve", proposal.title, proposal.created, proposal, proposal.worktree)
+    for claim in snapshot.claims:
+        if claim.needs_review:
+            yield Item(claim.id, "reaffirm", claim.title, claim.since, claim, claim.worktree)
+    for node in snapshot.nodes:
+        if node.is_retired:
+            yield Item(f"node:{node.path}:{node.id}", "fix", node.id, None, node)
     for doc in snapshot.docs:
         if doc.status is Freshness.STALE:
             yield Item(f"doc:{doc.path}", "sync" if doc.needs_sync else "fix", doc.path, doc.since, doc)

@@ -12,6 +12,7 @@ from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.logs import log_unexpected
+from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.watch import POLL_SECONDS, Changes, Watcher
 from ctx_tui.state.snapshot import Snapshot, Verdicts
 
@@ -58,11 +59,20 @@ class Live:
         first: Snapshot,
         publish: Callable[[Snapshot], object],
         warn: Callable[[str], object],
+        noticed: Callable[[Changes], object] = lambda changed: None,
+        *,
+        relaxed: bool = False,
     ) -> None:
+        """`noticed` hears of each change to shared files.
+
+        A `relaxed` watch is slower, and costs less idle.
+        """
+        self._noticed, self._relaxed = noticed, relaxed
         self._reader, self._snapshot, self._publish, self._warn = reader, first, publish, warn
         self._quick, self._slow = _Changes(), _Changes()
         self._stop, self._lock, self._presence = threading.Event(), threading.Lock(), ExitStack()
         self._present, self._checked_at = False, 0.0
+        self._index_problems: tuple[Problem, ...] = ()
         self._warnings: dict[object, str] = {}
         self._watcher = threading.Thread(target=self._watch, daemon=True)
 
@@ -76,11 +86,11 @@ class Live:
         ):
             threading.Thread(target=self._loop, args=(changes, read, timeout), daemon=True).start()
 
-    def stop(self) -> None:
+    def stop(self, *, wait: bool = True) -> None:
         self._stop.set()
         self.refresh()
         self._presence.close()
-        if self._watcher.is_alive():
+        if wait and self._watcher.is_alive():
             self._watcher.join(2)  # its native code must not be running when the interpreter exits
 
     def refresh(self, changed: Changes = None) -> None:
@@ -90,6 +100,12 @@ class Live:
         )
         if shared is None or shared:
             self._slow.add(shared)
+            self._noticed(shared)
+
+    def report(self, index_problems: tuple[Problem, ...]) -> None:
+        if index_problems != self._index_problems:
+            self._index_problems = index_problems
+            self._quick.add(frozenset())
 
     def _watch(self) -> None:
         def polling(cause: str) -> None:
@@ -97,7 +113,7 @@ class Live:
                 "watch", f"Cannot watch files ({cause}). Polling every {POLL_SECONDS:.0f} s instead."
             )
 
-        Watcher(self._reader.workspace, self.refresh, polling).run(self._stop)
+        Watcher(self._reader.workspace, self.refresh, polling, relaxed=self._relaxed).run(self._stop)
 
     def _set_warning(self, source: object, text: str) -> None:
         if self._warnings.get(source, "") != text:
@@ -133,7 +149,7 @@ class Live:
             with suppress(OSError):
                 self._presence.enter_context(app_presence(self._reader.workspace))
                 self._present = True
-        self._update(quick=snapshot)
+        self._update(quick=replace(snapshot, index_problems=self._index_problems))
 
     def _read_slow(self, changed: Changes) -> None:
         from ctx_tui.state.verdicts import with_checks, with_doc_verdicts  # after the first paint

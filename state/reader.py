@@ -14,11 +14,14 @@ from ctx_tui.state.boards.read import read_boards, ticket_paths
 from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.gate.gates import FORGOTTEN_AFTER, Gate, read_gates, shared_files
 from ctx_tui.state.gate.prompts import read_prompts
+from ctx_tui.state.knowledge.atlas_queue import read_atlas_queue
+from ctx_tui.state.knowledge.claims import Revision, read_revisions
+from ctx_tui.state.knowledge.noticed import read_noticed
 from ctx_tui.state.knowledge.proposals import Proposal, read_proposals
 from ctx_tui.state.policy.store import read_policies
 from ctx_tui.state.repo import change, config, times
 from ctx_tui.state.repo.git import Git, GitError
-from ctx_tui.state.repo.overlay import overlay
+from ctx_tui.state.repo.overlay import K, overlay
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
 from ctx_tui.state.repo.workspace import Workspace, Worktree
@@ -103,11 +106,20 @@ class Reader:
         return shown
 
     def proposals(self, problems: list[Problem]) -> tuple[Proposal, ...]:
-        shown = read_proposals(self.primary, problems)
+        stored = self._of_all_worktrees(read_proposals, problems)
+        return (*stored, *read_noticed(self.primary, stored), *read_atlas_queue(self.primary, problems))
+
+    def revisions(self, problems: list[Problem]) -> tuple[Revision, ...]:
+        return self._of_all_worktrees(read_revisions, problems)
+
+    def _of_all_worktrees(
+        self, read: Callable[[Tree, list[Problem]], tuple[K, ...]], problems: list[Problem]
+    ) -> tuple[K, ...]:
+        shown = read(self.primary, problems)
         for worktree in self.workspace.worktrees()[1:]:
             found: list[Problem] = []
-            linked, base = read_proposals(self.tree(worktree.root), found), self._base(worktree)
-            shown = overlay(shown, linked, read_proposals(base, []) if base else (), worktree.label)
+            linked, base = read(self.tree(worktree.root), found), self._base(worktree)
+            shown = overlay(shown, linked, read(base, []) if base else (), worktree.label)
             problems += [
                 replace(problem, worktree=worktree.label) for problem in found if problem not in problems
             ]

@@ -6,7 +6,7 @@ from ctx_tui.state.boards.model import Entry, Message, WorkItem
 from ctx_tui.state.boards.ticket import Ticket
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.gate.gates import Gate
-from ctx_tui.state.inbox import inbox
+from ctx_tui.state.inbox import Item, inbox
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.times import stamp
@@ -64,24 +64,20 @@ def gate_json(gate: Gate, snapshot: Snapshot) -> Json:
 
 
 def proposal_json(proposal: Proposal) -> Json:
-    return {**proposal.to_json(), "status": proposal.status, "worktree": proposal.worktree}
+    about = {"status": proposal.status, "trust": proposal.trust, "read_only": bool(proposal.read_only)}
+    return {**proposal.to_json(), **about, "worktree": proposal.worktree}
+
+
+def item_json(item: Item) -> Json:
+    about = {"id": item.id, "kind": item.kind, "title": item.title, "since": item.since and stamp(item.since)}
+    return about | {"blocks_agent": item.blocks_agent, "worktree": item.worktree}
 
 
 def snapshot_json(snapshot: Snapshot) -> Json:
     boards = snapshot.boards
     return {
         "schema": SCHEMA,
-        "inbox": [
-            {
-                "id": item.id,
-                "kind": item.kind,
-                "title": item.title,
-                "since": item.since and stamp(item.since),
-                "blocks_agent": item.blocks_agent,
-                "worktree": item.worktree,
-            }
-            for item in inbox(snapshot)
-        ],
+        "inbox": list(map(item_json, inbox(snapshot))),
         "attention": list(map(entry_json, boards.attention)),
         "closed": list(map(entry_json, boards.closed)),
         "alerts": list(map(entry_json, boards.alerts)),
@@ -95,5 +91,6 @@ def snapshot_json(snapshot: Snapshot) -> Json:
             {"doc": d.name, "path": d.path, "status": d.status, "reason": d.reason} for d in snapshot.docs
         ],
         "proposals": list(map(proposal_json, snapshot.proposals)),
+        "claims": [claim.to_json() for claim in snapshot.claims],
         "problems": list(map(asdict, snapshot.problems)),
     }

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.docs.model import Doc
@@ -13,6 +14,10 @@ from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.policy.store import Policy
 from ctx_tui.state.repo.config import Config
 from ctx_tui.state.repo.problems import Problem
+
+if TYPE_CHECKING:
+    from ctx_tui.state.graph.descriptors import Node
+    from ctx_tui.state.knowledge.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,9 @@ class Verdicts:
     evidence: Mapping[str, str] = field(default_factory=dict)
     """Why an open proposal cannot be approved, by its id."""
     human: str = ""
+    claims: tuple["Standing", ...] = ()
+    nodes: tuple["Node", ...] = ()
+    """Those of the source graph whose description is stale or retired."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,7 @@ class Snapshot:
     proposals: tuple[Proposal, ...] = ()
     policies: tuple[Policy, ...] = ()
     read_problems: tuple[Problem, ...] = ()
+    index_problems: tuple[Problem, ...] = ()
     verdicts: Verdicts | None = None
     """None until they have been worked out."""
 
@@ -48,8 +57,16 @@ class Snapshot:
     def docs(self) -> tuple[Doc, ...]:
         return self.verdicts.docs if self.verdicts else ()
 
+    @property
+    def claims(self) -> tuple["Standing", ...]:
+        return self.verdicts.claims if self.verdicts else ()
+
+    @property
+    def nodes(self) -> tuple["Node", ...]:
+        return self.verdicts.nodes if self.verdicts else ()
+
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
         later = (*self.verdicts.doc_problems, *self.verdicts.problems) if self.verdicts else ()
-        found = dict.fromkeys((*self.read_problems, *self.boards.problems, *later))
+        found = dict.fromkeys((*self.read_problems, *self.boards.problems, *later, *self.index_problems))
         return tuple(sorted(found, key=lambda problem: problem.warning))

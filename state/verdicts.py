@@ -9,7 +9,12 @@ from ctx_tui.state.boards.checks import BoardChecks, Finding
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.boards.roles import read_registry
 from ctx_tui.state.boards.ticket_checks import TicketChecks
+from ctx_tui.state.graph.descriptors import RETIRED, SEMANTICS_STALE, Node
+from ctx_tui.state.graph.graph import Graph
+from ctx_tui.state.knowledge.claims import claims_from, read_revisions
 from ctx_tui.state.knowledge.proposals import evidence_verdicts
+from ctx_tui.state.knowledge.sources import read_sources
+from ctx_tui.state.knowledge.standing import Standing, approved_digests, standings
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.errors import Refusal
@@ -37,21 +42,47 @@ def with_doc_verdicts(reader: Reader, earlier: Verdicts, pause: Pause = tuple) -
 
 def with_checks(reader: Reader, earlier: Verdicts, snapshot: Snapshot, pause: Pause = tuple) -> Verdicts:
     evidence = {}
-    for proposal in (proposal for proposal in snapshot.proposals if proposal.is_open):
-        broken = (v for v in evidence_verdicts(reader.tree_of(proposal.worktree), proposal) if not v.holds)
+    for proposal in (p for p in snapshot.proposals if p.is_open and not p.read_only):
+        tree = reader.tree_of(proposal.worktree)
+        broken = (verdict for verdict in evidence_verdicts(tree, proposal.evidence) if not verdict.holds)
         if verdict := next(broken, None):
             evidence[proposal.id] = f"its evidence no longer holds: {verdict.reason}"
         elif not proposal.evidence:
             evidence[proposal.id] = "its evidence is missing"
     findings = list(_findings(reader, snapshot.at, pause))
     damage = ledger.verify(reader.tree(reader.workspace.root)).problems()
+    read_sources(reader.tree(reader.workspace.root), damage)
+    claims, nodes = claim_standings(reader, damage), _doubted_nodes(reader, snapshot, damage)
     return replace(
         earlier,
         problems=(*(finding.problem for finding in findings), *damage),
         repairable=sum(finding.repair is not None and not finding.problem.worktree for finding in findings),
         evidence=evidence,
         human=reader.human,
+        claims=claims,
+        nodes=nodes,
     )
+
+
+def _doubted_nodes(reader: Reader, snapshot: Snapshot, problems: list[Problem]) -> tuple[Node, ...]:
+    graph = Graph(reader.tree(reader.workspace.root), snapshot.boards.install)
+    try:
+        nodes = tuple(n for n in graph.nodes(described_only=True) if n.state in (SEMANTICS_STALE, RETIRED))
+    except Refusal as error:
+        nodes, graph.problems = (), [Problem(graph.folder, 1, f"The graph cannot be checked. {error}")]
+    problems += graph.problems
+    return nodes
+
+
+def claim_standings(reader: Reader, problems: list[Problem], *, here: bool = False) -> tuple[Standing, ...]:
+    """Those of the whole clone, or with `here` those of our worktree, checked against its code."""
+    own, unreadable = reader.tree(reader.workspace.root), list[Problem]()
+    claims = claims_from(read_revisions(own, unreadable) if here else reader.revisions(unreadable))
+    problems += unreadable
+    tree_of = (lambda _: own) if here else reader.tree_of
+    ledgers = (ledger.verify(tree_of(label)) for label in {claim.worktree for claim in claims})
+    approved = (digest for report in ledgers for digest in approved_digests(report))
+    return tuple(standings(claims, approved, tree_of, [problem.path for problem in unreadable]))
 
 
 def findings_in(reader: Reader, root: Path, now: datetime, pause: Pause = tuple) -> Iterator[Finding]:

@@ -6,7 +6,8 @@ import pytest
 from support.repo import PROJECT
 
 NOT_IN_STATE = ("textual", "rich", "mcp", "argparse", "ctx_tui.app", "ctx_tui.widgets")
-SUBJECTS = ("boards", "gate", "policy", "docs", "knowledge")
+SUBJECTS = ("boards", "gate", "policy", "docs", "knowledge", "index", "graph", "models")
+SHARED = {"repo": (), "code": ("repo",), "extensions": ("repo",)}
 
 
 def imports(folder):
@@ -33,11 +34,11 @@ def test_imports_run_from_app_to_widgets_to_state():
     )
 
 
-@pytest.mark.parametrize("folder", [*SUBJECTS, "code", "repo"])
+@pytest.mark.parametrize("folder", [*SUBJECTS, *SHARED])
 def test_no_subject_imports_another(folder):
     allowed = reaching(
         f"state/{folder}",
-        *(f"ctx_tui.state.{name}" for name in (folder, "repo", *["code"] * (folder != "repo"))),
+        *(f"ctx_tui.state.{name}" for name in (folder, *SHARED.get(folder, SHARED))),
     )
     assert reaching(f"state/{folder}", "ctx_tui") == allowed
 

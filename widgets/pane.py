@@ -80,6 +80,9 @@ class Pane(ScrollView, can_focus=False):
         self._reveal()
         self._redraw()
 
+    def move_to_row(self, key: str) -> None:
+        self.move_to(next((index for index, row in enumerate(self.rows) if row.id == key), self.cursor))
+
     def move_to_waiting(self) -> None:
         self.move_to(next((index for index, row in enumerate(self.rows) if row.waiting), 0))
 

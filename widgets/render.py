@@ -1,6 +1,7 @@
 """Draw detail blocks as lines of Rich text. All text is made safe here, and is never read as markup."""
 
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -15,6 +16,7 @@ from ctx_tui.widgets.look import Look
 MARKS = {True: ("✓", "good"), False: ("✗", "bad"), None: ("?", "warn")}
 
 _MAX_LABEL = 22
+_MIN_FOR_COLUMNS = 48
 
 
 class Renderer:
@@ -60,6 +62,14 @@ class Renderer:
                 yield from self._code(block, width)
             case blocks.Diff():
                 yield from self._diff(block.text, width)
+            case blocks.Columns() if width < _MIN_FOR_COLUMNS:
+                yield from self.lines((*block.left, *block.right), width)
+            case blocks.Columns():
+                half = (width - 3) // 2
+                for left, right in zip_longest(
+                    self.lines(block.left, half), self.lines(block.right, half), fillvalue=Text()
+                ):
+                    yield Text.assemble(left, " " * (half - left.cell_len), (" │ ", tone("border")), right)
             case blocks.Moment():
                 title = Text(f"● {safe(block.label)}", tone(block.tone, bold=True))
                 yield from self._wrap(Text.assemble(title, (f"  {safe(block.about)}", tone("muted"))), width)

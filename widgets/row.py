@@ -19,6 +19,8 @@ class Row:
     worktree: str = ""
     waiting: bool = False
     """It waits on the human."""
+    opens: str = ""
+    """The place that enter goes into."""
 
     def matches(self, query: str) -> bool:
         text = f"{self.tag} {self.title} {self.note} {self.worktree} {self.id}".casefold()

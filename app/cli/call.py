@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ctx_tui.app.cli.output import say, say_detail, say_json
 from ctx_tui.state.actions.context import Context
@@ -19,8 +20,11 @@ from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Conflict, Refusal, UsageError
 from ctx_tui.state.repo.plan import Actor, Plan
-from ctx_tui.state.repo.text import decode
+from ctx_tui.state.repo.text import decode, safe
 from ctx_tui.state.repo.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ctx_tui.state.explore.library import Answer, Library
 
 
 class Call:
@@ -45,6 +49,31 @@ class Call:
             say_json(value)
         else:
             for_people()
+
+    def answer(self, answer: "Answer") -> None:
+        self.report(answer.data, lambda: say_detail(answer.detail))
+
+    def warn(self, text: str) -> None:
+        print(f"warning: {safe(text)}", file=sys.stderr)
+
+    def path(self, given: str) -> str:
+        """A path that the user typed, as seen from -C."""
+        return given and os.path.join(self.options.directory, given)
+
+    @cached_property
+    def library(self) -> "Library":
+        """With its index up to date. A long wait shows its progress."""
+        from ctx_tui.state.explore.library import Library
+
+        def progress(what: str, done: int, total: int) -> None:
+            if done and sys.stderr.isatty():
+                print(f"\rIndexing {what}: {done:,} of {total:,}\x1b[K", end="", file=sys.stderr, flush=True)
+
+        library = Library.current(self.reader, progress)
+        print("\r\x1b[K" * sys.stderr.isatty(), end="", file=sys.stderr, flush=True)
+        for problem in library.problems():
+            self.warn(problem.message)
+        return library
 
     def input_text(self, path: str, what: str) -> str:
         """A file's text, or standard input for `-`."""
@@ -73,18 +102,27 @@ class Call:
 
         if options.check:
             plan = plan_now()
-        elif name in HUMAN and not self._has_consent(name):
+        elif name in HUMAN and not self.has_consent(name):
             plan = self._confirmed(plan_now)
         else:
             plan = change.commit(self.reader.workspace, plan_now)
         self.report(plan_json(plan, written=not options.check), lambda: self._tell(plan, done, remarks))
         return plan
 
-    def _has_consent(self, name: str) -> bool:
+    def refuse_agents(self, name: str) -> None:
         if shell := agent_shell(os.environ):
             raise Refusal(
                 f"`{name}` is the human's, and {shell[0]} shows that this is an agent's shell. Ask the human."
             )
+
+    def ask(self, question: str) -> None:
+        print(f"\n{question} [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise Refusal("Cancelled. Nothing was written.")
+
+    def has_consent(self, name: str) -> bool:
+        """True with --yes, and False where the human must still be asked."""
+        self.refuse_agents(name)
         if not self.options.yes and not sys.stdin.isatty():
             raise Refusal(
                 f"`{name}` asks for confirmation, and there is no terminal. Add --yes, or --check to preview."
@@ -95,9 +133,7 @@ class Call:
         while not change.is_empty(plan := plan_now()):
             if not self.options.json:
                 say_detail(plan_detail(plan))
-            print("\nGo ahead? [y/N] ", end="", file=sys.stderr, flush=True)
-            if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-                raise Refusal("Cancelled. Nothing was written.")
+            self.ask("Go ahead?")
             try:
                 change.apply(self.reader.workspace, plan)
                 return replace(plan, remarks=())

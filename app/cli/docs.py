@@ -101,9 +101,21 @@ def read(call: Call) -> None:
     call.report(listed, lambda: say_table(rows))
 
 
-@command("docs sync", "rewrite generated facts; this vouches for no claim", _DOCS, writes=True)
+@command(
+    "docs sync",
+    "rewrite generated facts and stale indexes; this vouches for no claim",
+    _DOCS,
+    flag("--prose", "instead, have a model draft an orientation paragraph, as a proposal"),
+    arg("--provider", "which allowed provider, if there are several"),
+    writes=True,
+)
 def sync(call: Call) -> None:
-    call.write(lambda context: docs.sync(context, _paths(call)))
+    if call.options.prose:
+        from ctx_tui.app.cli.prose import sync_prose
+
+        sync_prose(call)
+    else:
+        call.write(lambda context: docs.sync(context, _paths(call)))
 
 
 @command(

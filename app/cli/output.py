@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TextIO
 
 from ctx_tui.state.details.blocks import Detail
 from ctx_tui.state.details.plain import plain_lines
@@ -11,6 +12,11 @@ from ctx_tui.state.repo.text import one_line, safe
 
 def say(text: str) -> None:
     print(safe(text))
+
+
+def say_verbatim(text: str, stream: TextIO | None = None) -> None:
+    """With its tabs."""
+    print("\t".join(map(safe, text.split("\t"))), file=stream)
 
 
 def say_json(value: object) -> None:

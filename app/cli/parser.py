@@ -26,8 +26,24 @@ _WORDS = {
     "policy": ("policies", "the premise and policies"),
     "docs": ("docs", "which docs still match the code"),
     "proposal": ("proposals", "propose and review project knowledge"),
+    "claim": ("proposals", "approved knowledge, and whether it still holds"),
+    "source": ("proposals", "bring in an outside text"),
+    **dict.fromkeys(("overview", "map", "timeline", "search", "explain", "evidence"), ("explore", "")),
+    **dict.fromkeys(("health", "privacy"), ("explore", "")),
+    "pack": ("packs", "what an agent needs for a task"),
+    "index": ("indexes", "section indexes of large documents"),
+    "graph": ("indexes", "modules and classes, and what they are for"),
     "ledger": ("project", "verify the record of changes"),
+    **dict.fromkeys(("export", "import"), ("portable", "")),
+    "backup": ("portable", "back up .ctx, and prune old copies"),
+    "restore": ("portable", ""),
+    **dict.fromkeys(("fleet", "serve"), ("elsewhere", "")),
+    "extension": ("personal", "enable and disable extensions"),
+    "model": ("personal", "which model providers may be called"),
+    "completion": ("project", ""),
 }
+_MEANS = {"backup": "create", "graph": "status"}
+"""What a group's word means by itself."""
 
 
 class _Version(argparse.Action):
@@ -64,6 +80,18 @@ def build_parser(words: list[str]) -> argparse.ArgumentParser:
     return parser
 
 
+def whole_parser() -> argparse.ArgumentParser:
+    return build_parser(list(_WORDS))
+
+
+def _spelled_out(arguments: list[str], word: str) -> list[str]:
+    if word not in _MEANS or {"-h", "--help"} & set(arguments):
+        return arguments
+    at = next(n for n, given in enumerate(arguments) if given == word and arguments[n - 1 : n] != ["-C"]) + 1
+    is_whole = " ".join(arguments[at - 1 : at + 1]) in COMMANDS
+    return arguments if is_whole else [*arguments[:at], _MEANS[word], *arguments[at:]]
+
+
 def _describe(parser: argparse.ArgumentParser, command: Command) -> None:
     for names, options in command.arguments:
         parser.add_argument(*names, **options)
@@ -83,9 +111,8 @@ def run(arguments: list[str]) -> int:
     gc.set_threshold(100_000)  # imports and listings make many objects, and little garbage
     word = command_name(arguments).partition(" ")[0]
     opens_app = not word and not {"-h", "--help"} & set(arguments)
-    options = build_parser([word] if word in _WORDS else [] if opens_app else list(_WORDS)).parse_args(
-        arguments
-    )
+    parser = build_parser([word] if word in _WORDS else [] if opens_app else list(_WORDS))
+    options = parser.parse_args(_spelled_out(arguments, word))
     try:
         return _dispatch(options, arguments)
     except Refusal as error:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say, say_table
-from ctx_tui.app.cli.registry import command, flag
+from ctx_tui.app.cli.registry import arg, command, flag, positive
 from ctx_tui.state.actions import upkeep
 from ctx_tui.state.doctor import examine
 from ctx_tui.state.inbox import inbox
@@ -108,6 +108,32 @@ def verify(call: Call) -> int:
         tell,
     )
     return int(not report.intact)
+
+
+@command(
+    "ledger list",
+    "list the record of changes, newest first",
+    arg("--limit", "how many", type=positive, default=50),
+)
+def list_entries(call: Call) -> None:
+    from ctx_tui.state.explore.library import Library
+    from ctx_tui.state.explore.timeline import ledger_report
+
+    call.answer(ledger_report(Library(call.reader), call.options.limit))
+
+
+@command(
+    "completion",
+    "print a completion script for your shell",
+    arg("shell", "which one", choices=("bash", "zsh", "fish")),
+)
+def completion(call: Call) -> None:
+    import shtab
+
+    from ctx_tui.app.cli.parser import whole_parser
+
+    script = shtab.complete(whole_parser(), call.options.shell)
+    call.report({"script": script}, lambda: print(script))
 
 
 @command("ledger recover", "record the damage, and carry on from there", writes=True)

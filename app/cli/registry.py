@@ -37,6 +37,12 @@ def repeated(name: str, metavar: str, help: str) -> Argument:
     return arg(name, f"{help}; may be repeated", action="append", default=[], metavar=metavar)
 
 
+def positive(text: str) -> int:
+    if not 0 < int(text) < 1_000_000:
+        raise ValueError(text)
+    return int(text)
+
+
 AUTHOR = arg("--author", "your name, if it is not known from the session", metavar="NAME")
 EVIDENCE = repeated("--evidence", "REF", "a path, path:START-END, or a symbol")
 

@@ -1,17 +1,15 @@
 """The MCP tools: thin calls into `state`. None of them certifies, approves or changes a policy."""
 
 import asyncio
-import os
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+import json
 from typing import Any, Literal
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, TextContent
 
+from ctx_tui.app.mcp import explore
+from ctx_tui.app.mcp.session import MAX_WAIT_SECONDS, READS, Json, Session
 from ctx_tui.state.actions import artifacts, gate, mail, proposals
 from ctx_tui.state.actions import docs as doc_actions
 from ctx_tui.state.actions import tickets as ticket_actions
@@ -23,91 +21,52 @@ from ctx_tui.state.details.describe import describe
 from ctx_tui.state.details.knowledge import doc_detail
 from ctx_tui.state.details.plain import plain_lines
 from ctx_tui.state.docs.trust import verification
-from ctx_tui.state.gate.caller import ANY, claim_call
-from ctx_tui.state.gate.own_commands import ALWAYS_TOOLS, MCP_SERVER
-from ctx_tui.state.hooks.event import ours_words
-from ctx_tui.state.reader import Reader
-from ctx_tui.state.repo import change, config
+from ctx_tui.state.extensions.redaction import Redacting
+from ctx_tui.state.gate.own_commands import MCP_SERVER
+from ctx_tui.state.repo import config
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.plan import Actor, Plan
+from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.workspace import Workspace
-
-MAX_WAIT_SECONDS = 40
-
-Json = dict[str, Any]
 
 _INSTRUCTIONS = (
     "Call onboard first. You cannot edit until the human certifies you: request_certification, then wait."
 )
-_READS = ToolAnnotations(read_only_hint=True)
 
 
-class Session:
-    """One client's calls.
+class RedactingServer(MCPServer):
+    """No reply and no error leaves without having its secrets taken out."""
 
-    The hook says which run makes each; without hooks, it is the run that last asked.
-    """
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self.gate_key = ""
-
-    @contextmanager
-    def call(self, tool: str, **arguments: object) -> Iterator[Context]:
-        """`arguments` are the call's text arguments, by which the hook's announcement is recognised."""
+    async def call_tool(self, *arguments: Any, **options: Any) -> Any:
         try:
-            primary = self._workspace.primary
-            announced = claim_call(primary, ours_words(tool, arguments)) or claim_call(
-                primary, [tool, ANY], 30
-            )
-            self.gate_key = announced or self.gate_key
-            caller = next(
-                (g for g in Reader(self._workspace).gates() if g.key == self.gate_key and g.state != "ended"),
-                None,
-            )
-            root = caller.activity.root if caller else ""
-            workspace = Workspace.open(Path(root)) if os.path.isdir(root) else self._workspace
-            name = str(arguments.get("name") or (caller.agent if caller else "agent"))
-            context = Context(Reader(workspace), Actor(name, human=False), caller)
-            if tool not in ALWAYS_TOOLS:
-                context.require_access()
-            yield context
+            redacted = Redacting()
+            try:
+                result = await super().call_tool(*arguments, **options)
+            except ToolError as error:
+                raise ToolError(redacted(str(error))) from None
+            if isinstance(result, CallToolResult):
+                data = result.structured_content = redacted.within(result.structured_content)
+                for part in (part for part in result.content if isinstance(part, TextContent)):
+                    is_json = data is not None and list(data) != ["result"]
+                    part.text = json.dumps(data, ensure_ascii=False) if is_json else redacted(part.text)
         except Refusal as error:
             raise ToolError(str(error)) from None
-
-    def write(self, tool: str, make_plan: Callable[[Context], Plan], **arguments: object) -> Json:
-        with self.call(tool, **arguments) as context:
-            plan = change.commit(context.workspace, lambda: make_plan(context.renewed()))
-        return {
-            "done": plan.title if plan.edits else "Nothing to change.",
-            "remarks": plan.remarks,
-            **plan.result,
-        }
-
-    async def wait(self, key: str, seconds: float) -> Json:
-        deadline, reader = time.monotonic() + min(seconds, MAX_WAIT_SECONDS), Reader(self._workspace)
-        try:
-            while True:  # in short steps, so that a client's cancellation is heard
-                state, agent, text = await asyncio.to_thread(gate.wait, reader, key, min(0.5, seconds))
-                if state != "pending" or time.monotonic() >= deadline:
-                    return {"id": key, "state": state, "agent": agent, "message": text}
-        except Refusal as error:
-            raise ToolError(str(error)) from None
+        return result
 
 
 def build_server(workspace: Workspace) -> MCPServer:
     server, session = (
-        MCPServer(MCP_SERVER, instructions=_INSTRUCTIONS, log_level="WARNING"),
+        RedactingServer(MCP_SERVER, instructions=_INSTRUCTIONS, log_level="WARNING"),
         Session(workspace),
     )
-    for add_tools in (_gate_tools, _board_tools, _knowledge_tools):
+    for add_tools in (_gate_tools, _board_tools, _knowledge_tools, explore.add_tools):
         add_tools(server, session)
     return server
 
 
 def _gate_tools(server: MCPServer, session: Session) -> None:
-    @server.tool(annotations=_READS)
+    @server.tool(annotations=READS)
     def onboard(role: str = "", name: str = "") -> str:
         """Get your rules, ticket, mail and the attestation to send.
 
@@ -131,7 +90,7 @@ def _gate_tools(server: MCPServer, session: Session) -> None:
             session.gate_key = next((g.key for g in context.reader.gates() if g.id == result["id"]), "")
         return result
 
-    @server.tool(annotations=_READS)
+    @server.tool(annotations=READS)
     async def wait(id: str, seconds: float = MAX_WAIT_SECONDS) -> Json:
         """Wait for the human's answer to a request or a question.
 
@@ -150,7 +109,7 @@ def _gate_tools(server: MCPServer, session: Session) -> None:
 
 
 def _board_tools(server: MCPServer, session: Session) -> None:
-    @server.tool(annotations=_READS)
+    @server.tool(annotations=READS)
     def tickets(ticket: str = "") -> str:
         """List the open tickets, or show one with its notes. A ticket is named by its work item or path."""
         with session.call("tickets", ticket=ticket) as context:
@@ -215,13 +174,14 @@ def _board_tools(server: MCPServer, session: Session) -> None:
 
 
 def _knowledge_tools(server: MCPServer, session: Session) -> None:
-    @server.tool(annotations=_READS)
+    @server.tool(annotations=READS)
     def docs(view: Literal["", "status", "read", "diff", "watches"] = "", doc: str = "") -> Json:
         """How far each doc can be trusted (status, the default), the layer's text in read order (read), what
         broke (diff), or watches to add (watches). Rely only on docs that are fresh."""
         with session.call("docs", view=view, doc=doc) as context:
             judge, settings = doc_actions.fresh_judge(context), config.load(context.reader.primary)
             paths = judge.select(settings, [doc]) if doc else judge.paths(settings)
+            paths = [path for path in paths if not Privacy(judge.tree).hides(path)]
             if view == "watches":
                 return {"docs": doc_actions.add_watches(context, paths)[1]}
             listed = []
@@ -277,9 +237,13 @@ def _knowledge_tools(server: MCPServer, session: Session) -> None:
         )
 
     @server.tool()
-    def propose(title: str, text: str, evidence: list[str]) -> Json:
+    def propose(title: str, text: str, evidence: list[str], kind: str = "", replaces: str = "") -> Json:
         """Offer a lasting statement about the project for the human's review. Evidence: paths, path:START-END
-        or symbols."""
+        or symbols. Kind: fact, overview, goal, decision, convention, constraint, interface or risk. Replaces:
+        the id of a proposal or claim that this one corrects."""
+        given = {"title": title, "text": text, "kind": kind, "replaces": replaces}
         return session.write(
-            "propose", lambda c: proposals.new(c, title, text, evidence), title=title, text=text
+            "propose",
+            lambda c: proposals.new(c, title, text, evidence, kind=kind, replaces=replaces),
+            **given,
         )

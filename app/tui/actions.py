@@ -9,11 +9,14 @@ from ctx_tui.state.boards.model import Artifact, Message, RosterRow
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.code.pins import State
 from ctx_tui.state.details.problem_groups import ProblemGroup
+from ctx_tui.state.details.topic import Area, PackPart
 from ctx_tui.state.docs.model import CheckedClaim, Doc, Freshness
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt
+from ctx_tui.state.graph.descriptors import SEMANTICS_STALE, Node
 from ctx_tui.state.inbox import is_for_human, waiting_for
 from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.knowledge.standing import Standing
 from ctx_tui.state.policy.store import Policy
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.snapshot import Snapshot
@@ -95,7 +98,15 @@ def _prompt_is(kind: str) -> Obstacle:
 
 
 def _undecided(proposal: Proposal, snapshot: Snapshot) -> str:
-    return "" if proposal.is_open else f"it is already {proposal.status}"
+    return proposal.read_only if proposal.is_open else f"it is already {proposal.status}"
+
+
+def _not_withdrawn(claim: Standing, snapshot: Snapshot) -> str:
+    return "it is already withdrawn" * claim.claim.withdrawn
+
+
+def _in_the_code(node: Node, snapshot: Snapshot) -> str:
+    return "it is gone from the code; x forgets it" * node.is_retired
 
 
 def _approvable(proposal: Proposal, snapshot: Snapshot) -> str:
@@ -110,6 +121,8 @@ def suspects_of(subject: Doc | CheckedClaim) -> tuple[CheckedClaim, ...]:
 
 def _vouchable(subject: Doc | CheckedClaim, snapshot: Snapshot) -> str:
     gone = (v.reason for claim in suspects_of(subject) for v in claim.suspect if v.state is State.GONE)
+    if isinstance(subject, Doc) and subject.indexed:
+        return "it is an index, which s rebuilds"
     return next(gone, "it cites nothing" if subject.status is Freshness.UNCHECKED else "")
 
 
@@ -121,7 +134,7 @@ def _has_moved(subject: Doc | CheckedClaim, snapshot: Snapshot) -> str:
 def _has_facts(doc: Doc, snapshot: Snapshot) -> str:
     return (
         ""
-        if doc.layer and doc.layer.generated
+        if doc.indexed or (doc.layer and doc.layer.generated)
         else "it has no generated facts; edit it with e, or vouch with v"
     )
 
@@ -164,10 +177,63 @@ ACTIONS = (
     Action("approve", "a", "approve", "Approve proposals", (Proposal,), _approvable, True),
     Action("reject_proposal", "x", "reject", "Reject proposals", (Proposal,), _undecided, True),
     Action(
+        "edit_proposal", "E", "edit and approve", "Edit a proposal, and approve it", (Proposal,), _undecided
+    ),
+    Action(
+        "defer",
+        "P",
+        "defer",
+        "Take proposals out of the inbox",
+        (Proposal,),
+        lambda p, s: _undecided(p, s) or "it is already deferred" * (p.status == "deferred"),
+        True,
+    ),
+    Action(
+        "reaffirm",
+        "a",
+        "reaffirm",
+        "Approve claims again, for the code as it is",
+        (Standing,),
+        batch=True,
+        offered=lambda c, _: c.status != "current",
+    ),
+    Action("edit_claim", "E", "edit claim", "Edit a claim", (Standing,)),
+    Action("withdraw", "x", "withdraw", "Withdraw claims", (Standing,), _not_withdrawn, True),
+    Action(
+        "vouch_node",
+        "v",
+        "vouch",
+        "Vouch for the descriptions of graph nodes",
+        (Node,),
+        _in_the_code,
+        True,
+        lambda n, _: n.state == SEMANTICS_STALE,
+    ),
+    Action("describe_node", "E", "describe", "Describe a graph node", (Node,), _in_the_code),
+    Action(
+        "forget_node",
+        "x",
+        "forget",
+        "Forget retired nodes",
+        (Node,),
+        lambda n, _: "it is still in the code" * (not n.is_retired),
+        True,
+    ),
+    Action(
+        "graph_ticket",
+        "t",
+        "ticket",
+        "Have an agent describe an area of the map",
+        (Area, Node),
+        offered=lambda s, _: not getattr(s, "is_retired", False),
+    ),
+    Action("send_pack", "m", "send", "Send a pack to an agent", (PackPart,)),
+    Action("save_pack", "B", "save", "Save a pack", (PackPart,)),
+    Action(
         "sync",
         "s",
         "sync",
-        "Rewrite a doc's generated facts",
+        "Rewrite a doc's generated facts, or a stale index",
         (Doc,),
         _has_facts,
         True,
@@ -258,6 +324,11 @@ ACTIONS = (
         lambda _, snapshot: not snapshot.boards.folder,
     ),
     Action("undo", "u", "undo", "Take back your last action", offered=_never),
+    Action("override", "", "override", "Allow packs for an hour despite what blocks them", offered=_never),
+    Action("extract", "", "extract", "Extract the source graph", obstacle=_in_git, offered=_never),
+    Action("assemble", "", "assemble", "Write the graph document", obstacle=_in_git, offered=_never),
+    Action("export", "", "export", "Export the knowledge", obstacle=_in_git, offered=_never),
+    Action("backup", "", "backup", "Back up .ctx", obstacle=_in_git, offered=_never),
     Action("migrate", "", "migrate", "Move old boards into regions", offered=_never),
     Action("upgrade", "", "upgrade", "Update the files that ctx-tui ships", offered=_never),
 )
@@ -274,7 +345,8 @@ MOVES = (
     Move("K", "scroll_detail(-3)", "Scroll the detail up"),
     Move("l,right,tab", "cycle(1)", "Next pane"),
     Move("h,left,shift+tab", "cycle(-1)", "Previous pane"),
-    Move("enter", "zoom", "Read the detail at full size"),
+    Move("enter", "zoom", "Read the detail at full size; in the map, go in"),
+    Move("z", "outline", "Open a Markdown file by its outline", True),
     Move("escape", "back_out", "Back out; clear the filter or selection"),
     Move("space", "select", "Select several"),
     Move("/", "filter", "Filter this pane", True),
@@ -296,6 +368,10 @@ _NOUNS = {
     Message: "a message",
     Artifact: "an artifact",
     Policy: "a policy",
+    Standing: "a claim",
+    Node: "a graph node",
+    Area: "part of the map",
+    PackPart: "a pack",
 }
 
 

@@ -11,16 +11,17 @@ from functools import partial
 from typing import Any, ClassVar
 
 from textual import events
-from textual.app import App, SuspendNotSupported, SystemCommand
+from textual.app import SuspendNotSupported, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.screen import Screen
-from textual.theme import Theme
 
 from ctx_tui.app.tui import bars
 from ctx_tui.app.tui.actions import ACTIONS, MOVES, Action, choose, first_waiting, why_not
 from ctx_tui.app.tui.dashboard import Dashboard
-from ctx_tui.app.tui.views import PANES, VIEWS, rows_of
+from ctx_tui.app.tui.explorer import Explorer
+from ctx_tui.app.tui.themes import ThemedApp
+from ctx_tui.app.tui.views import OUTLINE, PANES, VIEWS, unique
 from ctx_tui.state.details.blocks import Detail
 from ctx_tui.state.details.places import place_of
 from ctx_tui.state.inbox import inbox
@@ -29,30 +30,16 @@ from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
-from ctx_tui.state.repo.text import one_line, safe
+from ctx_tui.state.repo.text import safe
 from ctx_tui.state.snapshot import Snapshot
-from ctx_tui.widgets.look import DARK, DARK_LOOK, LIGHT, LIGHT_LOOK, PLAIN_LOOK, Look
 from ctx_tui.widgets.row import Row
 
-_PUSH_TITLE, _POP_TITLE = "\x1b[22;0t", "\x1b[23;0t"
+BACK = "back"
+"""The result when esc leaves an app that the fleet opened."""
+
+_INDEX_AFTER_SECONDS = 3
 _SETTLE_SECONDS = 0.4
 """After someone else removes the item under the cursor, a key this soon was meant for that item."""
-
-
-def _theme(name: str, colours: dict[str, str]) -> Theme:
-    return Theme(
-        f"ctx-{name}",
-        colours["accent"],
-        warning=colours["warn"],
-        error=colours["bad"],
-        success=colours["good"],
-        foreground=colours["foreground"],
-        background=colours["background"],
-        surface=colours["surface"],
-        panel=colours["panel"],
-        dark=name == "dark",
-        variables={"frame": colours["border"], "faint": colours["muted"]},
-    )
 
 
 def _detail(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
@@ -67,24 +54,30 @@ class SnapshotRead(Message):
         self.snapshot, self.rows, self.blocking = snapshot, rows, blocking
 
 
-class CtxApp(App[None]):
-    CSS_PATH = "app.tcss"
+class CtxApp(ThemedApp):
     # With priority, keys are handled strictly in the order they were typed.
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(move.keys, move.action, move.help, priority=True) for move in MOVES if move.keys),
         *(Binding(key, f"act({key!r})", priority=True) for key in {action.key for action in ACTIONS} if key),
     ]
 
-    def __init__(self, reader: Reader, first: Snapshot, theme: str = "dark", notice: str = "") -> None:
-        super().__init__()
-        for name, colours in (("dark", DARK), ("light", LIGHT)):
-            self.register_theme(_theme(name, colours))
-        self.theme = f"ctx-{theme}"
-        self.reader, self._view = reader, PANES[0]
+    def __init__(
+        self,
+        reader: Reader,
+        first: Snapshot,
+        theme: str = "dark",
+        notice: str = "",
+        start_on: str | None = None,
+    ) -> None:
+        """`start_on` is the inbox item that the fleet stepped in on."""
+        super().__init__(theme)
+        self.reader, self._start_on = reader, start_on
         self._first = self._read(first)
-        self.dashboard = Dashboard(first, self._first.rows, self._look(), notice)
-        self._live = Live(reader, first, lambda snapshot: self.post_message(self._read(snapshot)), self._warn)
-        self._blocking = set(self._first.blocking)
+        self.dashboard = Dashboard(first, self._first.rows, self.look, notice)
+        self._explorer = Explorer(self, reader, self.dashboard, lambda found: self._live.report(found))
+        self._live = Live(
+            reader, first, lambda new: self.post_message(self._read(new)), self._warn, self._explorer.notice
+        )
         self._described: tuple[object, ...] = ()
         self._describing = True  # until the first paint
         self._displaced_at = 0.0
@@ -94,7 +87,8 @@ class CtxApp(App[None]):
         return self.dashboard
 
     def on_mount(self) -> None:
-        self._write_to_terminal(_PUSH_TITLE)
+        if self._start_on:
+            self.dashboard.pane.move_to_row(self._start_on)
         self._announce(self._first)
         self.call_after_refresh(self._after_first_paint)
 
@@ -103,13 +97,11 @@ class CtxApp(App[None]):
         self._describing = False
         self.on_dashboard_moved()
         self._live.start()
+        self.set_timer(_INDEX_AFTER_SECONDS, self._explorer.start_indexing)
 
     def on_unmount(self) -> None:
+        self._explorer.stop()
         self._live.stop()
-
-    def exit(self, *args: Any, **kwargs: Any) -> None:
-        self._write_to_terminal(_POP_TITLE)
-        super().exit(*args, **kwargs)
 
     async def on_event(self, event: events.Event) -> None:
         if self.dashboard.typing_filter and isinstance(event, (events.Key, events.Paste)):
@@ -139,7 +131,7 @@ class CtxApp(App[None]):
 
     def _read(self, snapshot: Snapshot) -> SnapshotRead:
         """Runs off the UI thread."""
-        rows = {view.id: rows_of(view, snapshot, self.reader) for view in {*PANES, self._view}}
+        rows = {view.id: unique(view.rows(snapshot)) for view in VIEWS.values() if view.rows}
         return SnapshotRead(
             snapshot, rows, {item.id: item.title for item in inbox(snapshot) if item.blocks_agent}
         )
@@ -157,18 +149,10 @@ class CtxApp(App[None]):
         self._announce(message)
 
     def _announce(self, message: SnapshotRead) -> None:
-        """Ring for a new item that blocks an agent, and put the count in the title."""
-        if message.blocking.keys() - self._blocking:
-            self.bell()
-        self._blocking = set(message.blocking)
-        waiting = len(message.rows["inbox"])
-        title = f"({waiting}) " * bool(waiting) + f"ctx-tui · {safe(one_line(message.snapshot.name))}"
-        if title != self.title:
-            self.title = title
-            self._write_to_terminal(f"\x1b]2;{title}\x1b\\")
+        self.announce(message.snapshot.name, len(message.rows["inbox"]), set(message.blocking))
 
     def on_dashboard_moved(self) -> None:
-        self._view = self.dashboard.view
+        self._explorer.follow()
         if not self._describing:
             self._describing = True
             self.run_worker(self._describe())
@@ -179,13 +163,13 @@ class CtxApp(App[None]):
         try:
             while True:
                 row, snapshot = board.pane.current, board.snapshot
-                if self._described == (wanted := (row and row.id, id(snapshot), board.view.id, board.look)):
+                if self._described == (wanted := (row, id(snapshot), board.view.id, board.look)):
                     return
                 self._described = wanted
                 detail = (
                     await asyncio.to_thread(_detail, self.reader, snapshot, row.subject)
                     if row
-                    else bars.empty_detail(snapshot, board.panes["inbox"].waiting)
+                    else bars.empty_detail(snapshot, board.panes["inbox"].waiting, board.view)
                 )
                 if row is board.pane.current or (
                     row and board.pane.current and row.id == board.pane.current.id
@@ -239,10 +223,16 @@ class CtxApp(App[None]):
         self.notify(safe(text), severity="warning", markup=False)
 
     def action_open(self, name: str) -> None:
-        self._view = VIEWS[name]
-        self.dashboard.open(self._view)
-        if VIEWS[name] not in PANES:
-            self._live.refresh(frozenset())
+        self.dashboard.open(VIEWS[name])
+
+    def action_outline(self) -> None:
+        row = self.dashboard.pane.current
+        place = place_of(self.dashboard.snapshot, row.subject) if row else None
+        path = (getattr(row.subject, "indexed", "") or place.path) if row and place else ""
+        if path.lower().endswith((".md", ".mdx", ".markdown")):
+            self.dashboard.open(OUTLINE, path)
+        else:
+            self._say("z works on a Markdown file. Move the cursor to a doc or a ticket.")
 
     def action_cycle(self, step: int) -> None:
         view = self.dashboard.view
@@ -260,28 +250,25 @@ class CtxApp(App[None]):
         self.dashboard.detail.scroll_relative(y=lines, animate=False)
 
     def action_zoom(self) -> None:
-        self.dashboard.toggle_class("-zoomed")
-        self.dashboard.redraw()
+        self.dashboard.go_in()
 
     def action_back_out(self) -> None:
-        self.dashboard.back_out()
+        if not self.dashboard.back_out() and self._start_on is not None:
+            self.exit(BACK)
 
     def action_select(self) -> None:
         self.dashboard.pane.toggle_selection()
         self.dashboard.redraw()
 
     def action_filter(self) -> None:
-        self.dashboard.remove_class("-zoomed")
-        self.dashboard.typing_filter = True
-        self.dashboard.pane.filter("")
-        self.dashboard.redraw()
+        self.dashboard.start_typing()
 
     def action_reload(self) -> None:
         self._live.refresh()
 
     def action_switch_theme(self) -> None:
         self.theme = "ctx-light" if self.current_theme.dark else "ctx-dark"
-        self.dashboard.set_look(self._look())
+        self.dashboard.set_look(self.look)
 
     async def action_help(self) -> None:
         from ctx_tui.app.tui.help import Help
@@ -316,10 +303,3 @@ class CtxApp(App[None]):
         place = place_of(self.dashboard.snapshot, row.subject)
         path = place.path + f":{place.line}" * (place.line > 1) if place else row.title
         return str(getattr(row.subject, "id", path))
-
-    def _look(self) -> Look:
-        return PLAIN_LOOK if self.no_color else DARK_LOOK if self.current_theme.dark else LIGHT_LOOK
-
-    def _write_to_terminal(self, sequence: str) -> None:
-        if self._driver is not None and not self.is_headless:
-            self._driver.write(sequence)

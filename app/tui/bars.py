@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rich.text import Text
+from textual import events
 
 from ctx_tui.app.tui.actions import on_offer
 from ctx_tui.app.tui.views import PANES, View
-from ctx_tui.state.details.blocks import Detail, fields
+from ctx_tui.state.details.blocks import Detail, fields, meter
 from ctx_tui.state.details.blocks import Text as Paragraph
 from ctx_tui.state.details.places import place_of
 from ctx_tui.state.docs.model import Freshness
@@ -73,16 +74,54 @@ def hints(look: Look, *pairs: tuple[str, str]) -> list[Text]:
 
 
 def footer(
-    subjects: Sequence[object], snapshot: Snapshot, look: Look, *, can_go_back: bool
+    subjects: Sequence[object], snapshot: Snapshot, look: Look, *, can_go_back: bool, can_go_in: bool
 ) -> tuple[list[Text], Text]:
-    keys = [(action.key, action.label) for action in on_offer(subjects, snapshot)]
+    keys = [("enter", "open")] * can_go_in + [
+        (action.key, action.label) for action in on_offer(subjects, snapshot)
+    ]
     keys += [("esc", "back")] * can_go_back
     keys += [("e", "edit")] * bool(subjects and place_of(snapshot, subjects[0]))
-    return hints(look, *keys, ("/", "filter")), Text("  ").join(hints(look, ("?", "help"), ("q", "quit")))
+    always = hints(look, ("/", "filter"), ("F", "search"))
+    return [*hints(look, *keys), *always], Text("  ").join(hints(look, ("?", "help"), ("q", "quit")))
 
 
-def empty_detail(snapshot: Snapshot, waiting: int) -> Detail:
+def typed(text: str, event: events.Key | events.Paste) -> tuple[str, bool]:
+    """The text after this event, and whether the typing goes on."""
+    if isinstance(event, events.Paste):
+        return text + one_line(event.text), True
+    edits = {
+        "backspace": text[:-1],
+        "ctrl+w": text.rstrip().rpartition(" ")[0],
+        "ctrl+u": "",
+        "escape": "",
+        "ctrl+c": "",
+    }
+    new = edits.get(event.key, text + str(event.character) * event.is_printable)
+    return new, event.key not in ("enter", "escape", "ctrl+c")
+
+
+def typing_line(prompt: str, text: str, look: Look) -> tuple[list[Text], Text]:
+    line = Text.assemble(
+        (prompt, look.tone("accent", bold=True)), "…" * (len(text) > 50), safe(text[-50:]), (" ", "reverse")
+    )
+    return [line], Text("  ").join(
+        hints(look, ("enter", "keep"), ("esc", "clear" if prompt == "/" else "back"))
+    )
+
+
+def progress_line(what: str, done: int, total: int, look: Look) -> list[Text]:
+    bar = Text(meter(done, total, 20), look.tone("accent"))
+    return [
+        Text(f"Indexing {what}", look.tone("muted")),
+        bar,
+        Text(f"{done:,} of {total:,}", look.tone("muted")),
+    ]
+
+
+def empty_detail(snapshot: Snapshot, waiting: int, view: View) -> Detail:
     """With no item to show, explain the app and the next step."""
+    if view.load and view.id != "tickets":
+        return Detail(view.title)
     if waiting:
         return Detail("No item", (Paragraph(f"{waiting} waiting in pane 1.", "muted"),))
     about = Paragraph("ctx-tui shows what coding agents are waiting for, and lets you settle it here.")
@@ -96,6 +135,11 @@ def empty_detail(snapshot: Snapshot, waiting: int) -> Detail:
     setup = [("i", "set up boards, roles and the docs layer, after a preview")] * (not snapshot.boards.folder)
     hooks = [("ctx-tui agent enable", "gate claude, codex, gemini or cursor")] * (not snapshot.config.hosts)
     steps = fields(
-        *setup, *hooks, ("6", "see which docs still match the code"), ("n", "create a ticket"), demo
+        *setup,
+        *hooks,
+        ("6", "see which docs still match the code"),
+        ("O", "read an overview; M is the map"),
+        ("n", "create a ticket"),
+        demo,
     )
     return Detail("Nothing is set up here yet" if setup else "All clear", (about, steps))

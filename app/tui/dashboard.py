@@ -12,7 +12,7 @@ from textual.screen import Screen
 from ctx_tui.app.tui import bars
 from ctx_tui.app.tui.views import PANES, VIEWS, View
 from ctx_tui.state.repo import times
-from ctx_tui.state.repo.text import safe
+from ctx_tui.state.repo.text import safe, shorten
 from ctx_tui.state.snapshot import Snapshot
 from ctx_tui.widgets.bar import Bar
 from ctx_tui.widgets.detail_view import DetailView
@@ -33,13 +33,21 @@ class Dashboard(Screen[None]):
         self, snapshot: Snapshot, rows: Mapping[str, Sequence[Row]], look: Look, notice: str
     ) -> None:
         super().__init__()
-        self.snapshot, self.look, self.view, self._first_rows = snapshot, look, PANES[0], rows
+        self.snapshot, self.look, self.view, self._rows = snapshot, look, PANES[0], rows
         self.panes = {name: Pane(id=name) for name in _GRID_ORDER}
         self.detail = DetailView(id="detail")
         self.warning = ""
         self.typing_filter = False
+        self.place = ""
+        """What the open view is about: a folder, a document, or what was typed."""
+        self.visit = 0
+        self.progress: tuple[str, int, int] | None = None
+        self._typed = self._return_to = ""
+        self._trail: list[tuple[View, str, str]] = []
         self._notice = notice
-        self._bars = {name: Bar(id=name) for name in ("status", "alert", "notice", "strip", "footer")}
+        self._bars = {
+            name: Bar(id=name) for name in ("status", "alert", "notice", "strip", "progress", "footer")
+        }
         for view in PANES:
             self._label(self.panes[view.id], view)
 
@@ -59,10 +67,10 @@ class Dashboard(Screen[None]):
         # All is in place before the first frame, so that it is drawn once, and with data.
         self._arrange()
         self.set_look(self.look)
-        self.show(self.snapshot, self._first_rows)
+        self.show(self.snapshot, self._rows)
         yield from (self._bars[name] for name in ("status", "notice", "alert", "strip"))
         yield Container(Container(*self.panes.values(), id="panes"), self.detail, id="body")
-        yield self._bars["footer"]
+        yield from (self._bars["progress"], self._bars["footer"])
 
     def on_resize(self) -> None:
         self._arrange()
@@ -81,7 +89,7 @@ class Dashboard(Screen[None]):
         self.redraw()
 
     def show(self, snapshot: Snapshot, rows: Mapping[str, Sequence[Row]]) -> None:
-        self.snapshot = snapshot
+        self.snapshot, self._rows = snapshot, rows
         self.panes["docs"].empty_text = VIEWS["docs"].empty if snapshot.verdicts else "Checking…"
         for name, listed in rows.items():
             if name in self.panes or name == self.view.id:
@@ -93,17 +101,42 @@ class Dashboard(Screen[None]):
                     pane.move_to_waiting()
         self.redraw()
 
-    def open(self, view: View) -> None:
+    def show_loaded(self, rows: Sequence[Row], empty_text: str) -> None:
+        self.pane.empty_text = empty_text
+        self.pane.show(rows, times.now())
+        if self._return_to and rows:
+            self.pane.move_to_row(self._return_to)
+            self._return_to = ""
+        self.redraw()
+
+    def open(self, view: View, place: str = "") -> None:
+        """Opening a place within a view leaves a trail, along which esc goes back."""
+        current = self.pane.current
+        self._trail = [*self._trail, (self.view, self.place, current.id if current else "")] if place else []
+        self._go_to(view, place)
+
+    def _go_to(self, view: View, place: str) -> None:
         """A pane opens on what waits for the human, until the human has moved its cursor."""
-        again, self.view = view is self.view, view
-        if view.id not in self.panes and not again:
-            self._label(self.pane, view)
-            self.pane.empty_text, self.pane.query_text = "Reading…", ""
+        again, self.view, self.place = view is self.view, view, place
+        if view.id not in self.panes:
+            self._label(self.pane, view, place)
+            self.visit, self.pane.query_text = self.visit + 1, ""
+            self.pane.empty_text = "Reading…" if view.load else view.empty
             self.pane.show((), times.now())
-        elif again or not self.pane.visited:
+            self.pane.show(self._rows.get(view.id, ()), times.now())
+        if again or view.id not in self.panes or not self.pane.visited:
             self.pane.move_to_waiting()
         self.remove_class("-zoomed")
+        self._typed, self.typing_filter = place, bool(view.prompt and not place)
         self._arrange()
+
+    def go_in(self) -> None:
+        row = self.pane.current
+        if row and row.opens and not self.zoomed:
+            self.open(self.view, row.opens)
+        else:
+            self.toggle_class("-zoomed")
+            self.redraw()
 
     def step(self, lines: int) -> None:
         if self.zoomed:
@@ -113,7 +146,8 @@ class Dashboard(Screen[None]):
             self.pane.move_to(self.pane.cursor + lines)
             self.redraw()
 
-    def back_out(self) -> None:
+    def back_out(self) -> bool:
+        """False if there was nothing to back out of."""
         if self.zoomed:
             self.remove_class("-zoomed")
         elif self.pane.query_text:
@@ -121,23 +155,40 @@ class Dashboard(Screen[None]):
         elif self.pane.selected:
             self.pane.selected.clear()
             self.pane.move_to(self.pane.cursor)
+        elif self._trail:
+            view, place, row = self._trail.pop()
+            self._go_to(view, place)
+            self._return_to = row
+            self.pane.move_to_row(row)
         elif self.view.id not in self.panes:
             self.open(PANES[0])
+        else:
+            return False
+        self.redraw()
+        return True
+
+    def start_typing(self) -> None:
+        self.remove_class("-zoomed")
+        self.typing_filter, self._typed = True, self.place if self.view.prompt else ""
+        self.pane.filter("")
         self.redraw()
 
     def type_in_filter(self, event: events.Key | events.Paste) -> None:
         """Keys are taken in order, here, so that `/name⏎a` typed at speed means what it says."""
-        query, key = self.pane.query_text, event.key if isinstance(event, events.Key) else ""
-        if isinstance(event, events.Paste):
-            self.pane.filter(query + " ".join(event.text.split()))
-        elif key in ("up", "down"):
-            self.pane.move_to(self.pane.cursor + (1 if key == "down" else -1))
-        elif key in ("backspace", "ctrl+u", "escape", "ctrl+c"):
-            self.pane.filter(query[:-1] if key == "backspace" else "")
-        elif event.is_printable:
-            self.pane.filter(query + str(event.character))
+        key, before = event.key if isinstance(event, events.Key) else "", self._typed
+        self._typed, self.typing_filter = bars.typed(before, event)
         self.pane.visited = True
-        self.typing_filter = key not in ("enter", "escape", "ctrl+c")
+        if key in ("up", "down"):
+            self.pane.move_to(self.pane.cursor + (1 if key == "down" else -1))
+        elif not self.view.prompt:
+            if self._typed != before:
+                self.pane.filter(self._typed)
+        elif key in ("escape", "ctrl+c"):
+            if not self.pane.rows:
+                self.open(PANES[0])
+        elif self.view.live or key == "enter":
+            self.place = self._typed
+            self._label(self.pane, self.view, self.place)
         self.redraw()
 
     def redraw(self) -> None:
@@ -153,21 +204,22 @@ class Dashboard(Screen[None]):
             show[name].display = bool(line)
             show[name].show(line)
         if self.typing_filter:
-            typed = Text.assemble(
-                ("/", look.tone("accent", bold=True)), safe(self.pane.query_text), (" ", "reverse")
-            )
-            show["footer"].show(
-                [typed], Text("  ").join(bars.hints(look, ("enter", "keep"), ("esc", "clear")))
-            )
+            show["footer"].show(*bars.typing_line(self.view.prompt or "/", self._typed, look))
         else:
             can_go_back = self.zoomed or bool(self.pane.query_text) or self.view.id not in self.panes
-            show["footer"].show(
-                *bars.footer(self.subjects, snapshot, look, can_go_back=can_go_back), gap="  "
+            can_go_in = bool(self.pane.current and self.pane.current.opens) and not self.zoomed
+            keys, right = bars.footer(
+                self.subjects, snapshot, look, can_go_back=can_go_back, can_go_in=can_go_in
             )
+            show["footer"].show(keys, right, gap="  ")
+        show["progress"].display = self.progress is not None
+        if self.progress:
+            show["progress"].show(bars.progress_line(*self.progress, look))
         self.post_message(self.Moved())
 
-    def _label(self, pane: Pane, view: View) -> None:
-        pane.heading, pane.empty_text = f"{view.key} {view.title}".strip(), view.empty
+    def _label(self, pane: Pane, view: View, place: str = "") -> None:
+        pane.heading = f"{view.key} {view.title}".strip() + f" · {safe(shorten(place, 50))}" * bool(place)
+        pane.empty_text = view.empty
 
     def _arrange(self) -> None:
         width, height = self.app.size

@@ -5,17 +5,36 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ctx_tui.app.tui.actions import suspects_of
-from ctx_tui.state.actions import artifacts, docs, gate, mail, policies, proposals, review, tickets, upkeep
+from ctx_tui.state.actions import (
+    artifacts,
+    claims,
+    docs,
+    gate,
+    graph,
+    mail,
+    policies,
+    proposals,
+    review,
+    tickets,
+    upkeep,
+)
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.boards.model import Message, RosterRow
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.docs.model import CheckedClaim, Doc
 from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.graph.descriptors import Node
+from ctx_tui.state.graph.document import as_text
+from ctx_tui.state.knowledge.claims import Revision
+from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.packs import override, saved
 from ctx_tui.state.policy.grammar import get_directive_metadata
 from ctx_tui.state.policy.store import PREMISE, DirectiveConflict, Policy
+from ctx_tui.state.portable import backup, export
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import CannotUndo
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.state.snapshot import Snapshot
 
 REPAIR = "policy.repair"
@@ -132,6 +151,48 @@ def _new_ticket(snapshot: Snapshot) -> Form:
     )
 
 
+def _editing(shown: Proposal | Revision, plan: Callable[..., Plan]) -> Form:
+    """A field holds one line, so only a field that was changed replaces what it showed."""
+    given = {
+        "text": shown.text,
+        "title": shown.title,
+        "evidence": ", ".join(pin.ref for pin in shown.evidence),
+    }
+    fields = [Field(name, name.title(), safe(one_line(value))) for name, value in given.items()]
+
+    def edited(context: Context, values: Mapping[str, str]) -> Plan:
+        new = {f.name: required(values[f.name], f"The {f.name}") for f in fields if values[f.name] != f.value}
+        evidence = [ref.strip() for ref in new.pop("evidence", "").split(", ") if ref.strip()]
+        return plan(context, values["note"], evidence=evidence, **new)
+
+    return Form(edited, [*fields, Field("note", "Note (optional)")], with_detail=True)
+
+
+def _describe(node: Node) -> Form:
+    labels = {
+        "role": "Purpose",
+        "responsibilities": "Answers for (a; b)",
+        "owns_state": "Owns",
+        "phases": "Phases",
+    }
+    fields = [
+        Field(name, label, safe(as_text(node.authored.get(name, "")))) for name, label in labels.items()
+    ]
+
+    def plan(context: Context, values: Mapping[str, str]) -> Plan:
+        changed = {
+            field.name: values[field.name].strip() for field in fields if values[field.name] != field.value
+        }
+        lists = {
+            name: [part.strip() for part in text.split(";") if part.strip()] for name, text in changed.items()
+        }
+        return graph.vouch(
+            context, [node], {name: changed[name] if name == "role" else lists[name] for name in changed}
+        )
+
+    return Form(plan, fields, with_detail=True)
+
+
 def _asking(
     label: str, plan: Callable[[Context, str], Plan], *suggestions: str, with_detail: bool = False
 ) -> Form:
@@ -164,6 +225,40 @@ def form_for(action: str, subjects: Sequence[Any], snapshot: Snapshot) -> Form:
         "reject_proposal": lambda: _asking(
             "Note", lambda c, text: proposals.review(c, subjects, "rejected", text)
         ),
+        "edit_proposal": lambda: _editing(
+            one, lambda c, note, **edits: proposals.review(c, [one], "approved", note, **edits)
+        ),
+        "defer": lambda: _asking(
+            "Note (optional)", lambda c, text: proposals.review(c, subjects, "deferred", text)
+        ),
+        "reaffirm": lambda: _asking(
+            "Note (optional)",
+            lambda c, t: claims.reaffirm(c, [s.claim for s in subjects], t),
+            with_detail=True,
+        ),
+        "edit_claim": lambda: _editing(
+            one.claim.latest, lambda c, note, **edits: claims.reaffirm(c, [one.claim], note, **edits)
+        ),
+        "withdraw": lambda: _asking(
+            "Note (optional)",
+            lambda c, t: claims.withdraw(c, [s.claim for s in subjects], t),
+            with_detail=True,
+        ),
+        "vouch_node": lambda: Form(lambda c, v: graph.vouch(c, subjects), with_detail=True),
+        "describe_node": lambda: _describe(one),
+        "forget_node": lambda: Form(lambda c, v: graph.forget(c, subjects), with_detail=True),
+        "graph_ticket": lambda: Form(
+            lambda c, v: graph.hand_off(c, one.path, v["agent"]), [_agent_field(snapshot, "Agent (optional)")]
+        ),
+        "send_pack": lambda: Form(
+            lambda c, v: saved.send(c, one.pack, v["agent"]), [_agent_field(snapshot, "To")]
+        ),
+        "save_pack": lambda: Form(lambda c, v: saved.save(c, one.pack)),
+        "override": lambda: _asking("Reason", override.grant_override),
+        "extract": lambda: Form(lambda c, v: graph.extract(c)),
+        "assemble": lambda: Form(lambda c, v: graph.assemble(c)),
+        "export": lambda: _asking("File (optional)", export.export),
+        "backup": lambda: _asking("File (optional)", backup.back_up),
         "sync": lambda: Form(lambda c, v: docs.sync(c, [doc.path for doc in subjects])),
         "sync_all": lambda: Form(lambda c, v: docs.sync(c)),
         "vouch": lambda: _vouch(one),

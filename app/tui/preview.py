@@ -71,7 +71,13 @@ class Preview(ModalScreen[Plan | None]):
                 yield Tick(field.label, bool(field.value), field.name)
             else:
                 suggester = SuggestFromList([safe(text) for text in field.suggestions])
-                entry = Input(safe(field.value), name=field.name, suggester=suggester, compact=True)
+                entry = Input(
+                    safe(field.value),
+                    name=field.name,
+                    suggester=suggester,
+                    compact=True,
+                    select_on_focus=len(field.value) < 20,
+                )
                 yield Horizontal(Label(Content(field.label.ljust(width + 2))), entry)
 
     def _label(self, plan: Plan | None) -> None:

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from importlib import import_module
 
 from ctx_tui.state.boards.read import ticket_paths
 from ctx_tui.state.boards.roles import read_registry
 from ctx_tui.state.boards.ticket import SHELVES, Ticket, parse_ticket
 from ctx_tui.state.boards.work import Work, all_work
-from ctx_tui.state.details.blocks import FRESHNESS_TONES, Tone, dotted
+from ctx_tui.state.details.blocks import FRESHNESS_TONES, Tone, dotted, meter
 from ctx_tui.state.details.problem_groups import grouped, location
 from ctx_tui.state.docs.model import Freshness
-from ctx_tui.state.inbox import inbox, is_for_human, waiting_for
+from ctx_tui.state.inbox import Item, inbox, is_for_human, waiting_for
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.times import EPOCH, parse_time
@@ -18,11 +19,13 @@ from ctx_tui.state.snapshot import Snapshot
 from ctx_tui.widgets.row import Row
 
 _TONES: dict[str, Tone] = {
-    **dict.fromkeys(("certify", "allow", "answer", "pending", "uncertified"), "warn"),
+    **dict.fromkeys(
+        ("certify", "allow", "answer", "pending", "uncertified", "reaffirm", "unsettled"), "warn"
+    ),
     **dict.fromkeys(("accept", "review", "decide", "reply"), "accent"),
     **dict.fromkeys(("approve", "in_progress"), "info"),
-    **dict.fromkeys(("sync", "fix", "blocked", "rejected", "revoked"), "bad"),
-    **dict.fromkeys(("certified", "approved", "done", "active"), "good"),
+    **dict.fromkeys(("sync", "fix", "blocked", "rejected", "revoked", "conflicting"), "bad"),
+    **dict.fromkeys(("certified", "approved", "done", "active", "current"), "good"),
 }
 _SHORT = {"in_progress": "working", "needs-verification": "verify"}
 _PROBLEMS_LISTED = 200
@@ -36,8 +39,26 @@ class View:
     short: str
     empty: str
     rows: Callable[[Snapshot], Iterable[Row]] | None = None
-    load: Callable[[Reader, Snapshot], Iterable[Row]] | None = None
+    load: "Loader | None" = None
     """For a view that reads more than the snapshot holds. It runs on a thread, while the view is open."""
+    indexed: bool = False
+    prompt: str = ""
+    """What is typed is the view's place, and no filter."""
+    live: bool = False
+    """It is searched on each key, and not only on enter."""
+
+    def nothing_at(self, place: str) -> str:
+        return f"Nothing for “{place}”. Press / to change it." if self.prompt and place else self.empty
+
+
+Loader = Callable[[Reader, Snapshot, str], Iterable[Row]]
+
+
+def _exploring(name: str) -> Loader:
+    """Imported on first use, to keep the index out of the first paint."""
+    return lambda *arguments: getattr(import_module("ctx_tui.app.tui.explore_rows"), f"{name}_rows")(
+        *arguments
+    )
 
 
 def _row(key: str, subject: object, status: str, title: str, note: str = "") -> Row:
@@ -54,25 +75,20 @@ def _row(key: str, subject: object, status: str, title: str, note: str = "") -> 
     )
 
 
+def inbox_row(item: Item) -> Row:
+    work = item.subject if isinstance(item.subject, Work) else None
+    note = (
+        work.row["next"]
+        if work and work.row and item.kind != "answer"
+        else getattr(item.subject, "reason", "")
+    )
+    return Row(
+        item.id, item.subject, item.kind, _TONES[item.kind], item.title, note, item.since, item.worktree, True
+    )
+
+
 def _inbox(snapshot: Snapshot) -> Iterator[Row]:
-    for item in inbox(snapshot):
-        work = item.subject if isinstance(item.subject, Work) else None
-        note = (
-            work.row["next"]
-            if work and work.row and item.kind != "answer"
-            else getattr(item.subject, "reason", "")
-        )
-        yield Row(
-            item.id,
-            item.subject,
-            item.kind,
-            _TONES[item.kind],
-            item.title,
-            note,
-            item.since,
-            item.worktree,
-            True,
-        )
+    return map(inbox_row, inbox(snapshot))
 
 
 def _work_row(work: Work) -> Row:
@@ -127,15 +143,34 @@ def _docs(snapshot: Snapshot) -> Iterator[Row]:
             yield replace(
                 _row(f"{doc.path} {claim.claim.key}", claim, "", title), tone=FRESHNESS_TONES[claim.status]
             )
+    for node in snapshot.nodes:
+        row = _row(
+            f"{node.path} {node.id}", node, "retired" if node.is_retired else "verify", node.id, node.reason
+        )
+        yield replace(row, tone="bad" if node.is_retired else "warn", waiting=node.is_retired)
+
+
+def _claims(snapshot: Snapshot) -> Iterator[Row]:
+    for claim in sorted(
+        snapshot.claims, key=lambda claim: (not claim.needs_review, claim.status == "withdrawn")
+    ):
+        row = _row(claim.id, claim, claim.status, claim.title, claim.reason or claim.claim.latest.text)
+        yield replace(row, since=claim.since, waiting=claim.needs_review)
 
 
 def _proposals(snapshot: Snapshot) -> Iterator[Row]:
     broken = snapshot.verdicts.evidence if snapshot.verdicts else {}
     for proposal in sorted(snapshot.proposals, key=lambda proposal: not proposal.is_open):
         row = _row(
-            proposal.id, proposal, proposal.status, proposal.title, broken.get(proposal.id, proposal.author)
+            proposal.id,
+            proposal,
+            proposal.status,
+            proposal.title,
+            broken.get(proposal.id, proposal.author) + " · read-only" * bool(proposal.read_only),
         )
-        yield replace(row, since=proposal.created, waiting=proposal.status == "pending")
+        yield replace(
+            row, since=proposal.created, waiting=proposal.status == "pending" and not proposal.read_only
+        )
 
 
 def _problems(snapshot: Snapshot) -> Iterator[Row]:
@@ -170,7 +205,7 @@ def _policies(snapshot: Snapshot) -> Iterator[Row]:
         )
 
 
-def _tickets(reader: Reader, snapshot: Snapshot) -> Iterator[Row]:
+def _tickets(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
     """Epics, stories and tasks as a tree, with the parked and completed ones."""
     works = {work.path or work.name: work for work in all_work(snapshot.boards)}
     for worktree in reader.workspace.worktrees():
@@ -214,11 +249,10 @@ def _progress(ticket: Ticket | None, children: list[Work]) -> str:
     steps = [child.status == "done" for child in children] or [
         done for done, _ in (ticket.checks if ticket else ())
     ]
-    filled = round(5 * sum(steps) / len(steps)) if steps else 0
-    return f"{'■' * filled}{'□' * (5 - filled)} {sum(steps)}/{len(steps)}" if steps else ""
+    return f"{meter(sum(steps), len(steps))} {sum(steps)}/{len(steps)}" if steps else ""
 
 
-def _roles(reader: Reader, snapshot: Snapshot) -> Iterator[Row]:
+def _roles(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
     registry = read_registry(reader.tree(reader.workspace.root), snapshot.boards)
     for role in registry.roles.values():
         chain = registry.chain(role.name)
@@ -226,7 +260,7 @@ def _roles(reader: Reader, snapshot: Snapshot) -> Iterator[Row]:
         yield Row(role.name, role, cost, "info", role.name, " → ".join(link.name for link in chain))
 
 
-def _ledger(reader: Reader, snapshot: Snapshot) -> Iterator[Row]:
+def _ledger(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
     for entry in reversed(ledger.verify(reader.tree(reader.workspace.root)).entries):
         yield Row(
             entry.id,
@@ -252,17 +286,62 @@ EXTRA_VIEWS = (
     View("tickets", "8", "Tickets", "Tickets", "No tickets. n creates one.", load=_tickets),
     View("problems", "9", "Problems", "Problems", "No problems.", _problems),
     View("policies", "0", "Policies", "Policies", "No premise or policies. Press : and type one.", _policies),
+    View("claims", "C", "Claims", "Claims", "No claims. Approving a proposal makes one.", _claims),
+    View(
+        "search",
+        "F",
+        "Search",
+        "",
+        "Type to search code, docs, commits, tickets and claims.",
+        load=lambda *_: (),
+        indexed=True,
+        prompt="Search: ",
+        live=True,
+    ),
+    View("overview", "O", "Overview", "", "", load=_exploring("overview"), indexed=True),
+    View("map", "M", "Map", "", "There is no code here.", load=_exploring("map"), indexed=True),
+    View(
+        "timeline",
+        "T",
+        "Timeline",
+        "",
+        "Nothing has happened yet.",
+        load=_exploring("timeline"),
+        indexed=True,
+    ),
+    View(
+        "pack",
+        "b",
+        "Pack",
+        "",
+        "Type a task, and enter builds a context pack for it.",
+        load=_exploring("pack"),
+        indexed=True,
+        prompt="Task: ",
+    ),
+    View("health", "H", "Health", "", "", load=_exploring("health"), indexed=True),
+    View("ledger", "L", "Ledger", "Ledger", "Nothing has been recorded yet.", load=_ledger),
     View("roles", "", "Roles", "Roles", "The registry lists no roles.", load=_roles),
-    View("ledger", "", "Ledger", "Ledger", "Nothing has been recorded yet.", load=_ledger),
+    View("sources", "", "Sources", "", "None. See `ctx-tui source preview`.", load=_exploring("source")),
+    View(
+        "believed",
+        "",
+        "Claims at a date",
+        "",
+        "Type a date, such as 2026-03-04.",
+        load=_exploring("believed"),
+        prompt="Date: ",
+    ),
 )
+OUTLINE = View("outline", "", "Outline", "", "It is empty.", load=_exploring("outline"))
 VIEWS = {view.id: view for view in (*PANES, *EXTRA_VIEWS)}
 
 
-def rows_of(view: View, snapshot: Snapshot, reader: Reader) -> list[Row]:
+def unique(listed: Iterable[Row]) -> list[Row]:
     """Hand-written boards repeat themselves, and the cursor needs each id to be unique."""
     seen: dict[str, int] = {}
     rows = []
-    for row in view.rows(snapshot) if view.rows else view.load(reader, snapshot) if view.load else ():
+    for row in listed:
         seen[row.id] = seen.get(row.id, 0) + 1
         rows.append(row if seen[row.id] == 1 else replace(row, id=f"{row.id}#{seen[row.id]}"))
     return rows

@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from urllib.parse import quote
 
-from ctx_tui.state.actions import tickets
+from ctx_tui.state.actions import indexes, tickets
+from ctx_tui.state.actions.claims import still_pinned
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.code.history import explain
-from ctx_tui.state.code.pins import Pin, State, check
+from ctx_tui.state.code.pins import Pin, State
 from ctx_tui.state.docs import stamps
 from ctx_tui.state.docs.claims import Claim
 from ctx_tui.state.docs.judge import Judge
@@ -20,7 +20,8 @@ from ctx_tui.state.docs.model import CheckedClaim, Doc
 from ctx_tui.state.docs.sync import LayerWriter
 from ctx_tui.state.docs.trust import proposed_watches
 from ctx_tui.state.docs.vouches import ANY_CLAIM, DocVouches, read_vouches, write_vouch
-from ctx_tui.state.repo.errors import Conflict, Refusal, UsageError
+from ctx_tui.state.repo import config
+from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.merge import with_text
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.records import Json
@@ -47,6 +48,21 @@ def init(context: Context) -> Plan:
 
 def sync(context: Context, paths: Sequence[str] = ()) -> Plan:
     judge, draft = fresh_judge(context), context.draft()
+    stale = [
+        doc for doc in judge.judge(judge.indexes(config.load(context.reader.primary)), []) if doc.needs_sync
+    ]
+    for doc in stale:
+        if not paths or doc.path in paths or doc.indexed in paths:
+            indexes.rebuild(context, draft, doc.indexed)
+    others = [
+        path for path in paths if path not in {name for doc in stale for name in (doc.path, doc.indexed)}
+    ]
+    if others or (not paths and (has_layer(judge.tree) or not stale)):
+        _sync_layer(context, judge, draft, others)
+    return draft.plan("docs.sync", f"Sync {', '.join(paths) or 'the docs layer'}")
+
+
+def _sync_layer(context: Context, judge: Judge, draft: Draft, paths: Sequence[str]) -> None:
     _require_layer(judge)
     for path in paths:
         if path not in BY_PATH or not BY_PATH[path].generated:
@@ -64,7 +80,6 @@ def sync(context: Context, paths: Sequence[str] = ()) -> Plan:
             draft.remarks.append(
                 f"{doc.path} still has {count(len(doc.suspects), 'suspect claim')}: sync vouches for none."
             )
-    return draft.plan("docs.sync", f"Sync {', '.join(paths) or 'the docs layer'}")
 
 
 def mark(context: Context, paths: Sequence[str], line: int | None = None, key: str = "") -> Plan:
@@ -89,7 +104,7 @@ def mark(context: Context, paths: Sequence[str], line: int | None = None, key: s
         if pins := _new_pins(judge, doc, claims, known, context.actor.human):
             write_vouch(draft, doc.path, known.revision + 1, pins, context.now)
             draft.checks.append(
-                partial(_still_pinned, judge.tree.root, [pin for group in pins.values() for pin in group])
+                partial(still_pinned, judge.tree.root, [pin for group in pins.values() for pin in group])
             )
         writer = LayerWriter(judge, draft, context.now)
         if doc.needs_sync:
@@ -121,13 +136,6 @@ def _new_pins(
             if pins and not (same and earlier and (earlier[0].human or not human)):
                 found.setdefault(claim.key, []).extend(pins)
     return found
-
-
-def _still_pinned(root: Path, pins: Sequence[Pin]) -> None:
-    tree = Checkout(root)
-    for pin in pins:
-        if check(tree, pin).state is not State.UNCHANGED:
-            raise Conflict(f"{pin.path} changed while you were looking.")
 
 
 def rewrite(context: Context, claims: Sequence[CheckedClaim]) -> Plan:
@@ -186,9 +194,6 @@ def hand_off(context: Context, claims: Sequence[CheckedClaim], agent: str = "") 
     if not claims:
         raise Refusal("There is no suspect claim to hand over.")
     doc = claims[0].doc
-    for ticket in context.boards.tickets:
-        if ticket.title == f"Update {doc}" and not ticket.shelf:
-            raise Refusal(f"{doc} is already with ticket {ticket.slug}. Add a note there, or close it first.")
     findings = (
         f"Line {c.claim.start}, “{shorten(c.claim.text, 120)}”: {c.suspect[0].reason}." for c in claims[:20]
     )
@@ -197,7 +202,7 @@ def hand_off(context: Context, claims: Sequence[CheckedClaim], agent: str = "") 
         "execution_boundary": f"{doc} only.",
         "exit_gate": f"Each claim is corrected or confirmed, and `ctx-tui docs mark {doc}` succeeds.",
     }
-    return tickets.new(context, f"Update {doc}", agent=agent, texts=texts)
+    return tickets.new_once(context, f"Update {doc}", agent, texts)
 
 
 def add_watches(context: Context, paths: Sequence[str]) -> tuple[Plan, list[Json]]:

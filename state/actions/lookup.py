@@ -11,6 +11,7 @@ from ctx_tui.state.boards.read import shelved_paths
 from ctx_tui.state.boards.ticket import parse_ticket, slug_of
 from ctx_tui.state.boards.work import Work, all_work
 from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.knowledge.claims import Claim, claims_from
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.repo.errors import Refusal
 
@@ -96,7 +97,23 @@ def find_proposal(context: Context, name: str) -> Proposal:
     return _only(matches, name, (proposal.id for proposal in matches), missing)
 
 
+def find_claim(context: Context, name: str) -> Claim:
+    """By its id, a unique start of it, or the id of a proposal that it came from."""
+    matches = [
+        claim
+        for claim in claims_from(context.reader.revisions([]))
+        if name and (claim.id.startswith(name) or any(r.proposal == name for r in claim.revisions))
+    ]
+    missing = f"There is no claim {name}. `ctx-tui claim list` shows them."
+    return _only(matches, name, (claim.id for claim in matches), missing)
+
+
+def repo_path(context: Context, name: str) -> str:
+    """A path as the user typed it, made relative to the worktree. "" is its root."""
+    path = os.path.relpath(context.workspace.start / name, context.workspace.root).replace(os.sep, "/")
+    return "" if path == "." else path
+
+
 def start_folder(context: Context) -> str:
     """The folder that the command was run in, relative to its worktree."""
-    folder = os.path.relpath(context.workspace.start, context.workspace.root)
-    return "" if folder == "." else folder.replace(os.sep, "/")
+    return repo_path(context, ".")

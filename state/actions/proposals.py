@@ -5,49 +5,110 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from ctx_tui.state.actions import claims
 from ctx_tui.state.actions.context import Context, required
-from ctx_tui.state.actions.lookup import start_folder
-from ctx_tui.state.boards.evidence import evidence_bases
-from ctx_tui.state.code.evidence import pin_evidence
-from ctx_tui.state.knowledge.proposals import Proposal, Review, parse_proposal, require_sound_evidence
+from ctx_tui.state.actions.lookup import find_claim, find_proposal
+from ctx_tui.state.code.pins import Pin
+from ctx_tui.state.extensions.redaction import Redacting
+from ctx_tui.state.knowledge import noticed
+from ctx_tui.state.knowledge.proposals import (
+    KINDS,
+    Proposal,
+    Review,
+    competitors,
+    parse_proposal,
+    require_sound_evidence,
+)
 from ctx_tui.state.repo import records
-from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.errors import Refusal, UsageError
+from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.text import count, one_line
 from ctx_tui.state.repo.tree import Checkout
 
+_VERBS = {"approved": "approve", "rejected": "reject", "deferred": "defer"}
 
-def new(context: Context, title: str, text: str, evidence: Sequence[str] = ()) -> Plan:
-    bases = [start_folder(context), *evidence_bases(context.boards)]
-    pins = tuple(pin_evidence(Checkout(context.root()), ref, bases) for ref in dict.fromkeys(evidence))
-    title, text = one_line(required(title, "The title")), required(text, "The text")
+
+def new(
+    context: Context,
+    title: str,
+    text: str,
+    evidence: Sequence[str] = (),
+    *,
+    kind: str = "",
+    topic: str = "",
+    replaces: str = "",
+    origin: str = "",
+    pins: tuple[Pin, ...] = (),
+) -> Plan:
+    if kind not in ("", *KINDS):
+        raise UsageError(f"{kind} is not a kind of proposal. Use one of: {', '.join(KINDS)}.")
+    pins, draft = pins or claims.pinned(context, context.root(), evidence), context.draft()
+    given = [one_line(required(title, "The title")), required(text, "The text"), one_line(topic)]
+    title, text, topic = cleaned = Redacting().within(given)
+    if cleaned != given:
+        draft.remarks.append("It held a secret, which was redacted.")
     proposal = Proposal(records.new_id("p"), title, text, context.actor.name, context.stamp, pins)
-    draft = context.draft()
+    proposal = _replacing(context, draft, replace(proposal, kind=kind, topic=topic, origin=origin), replaces)
     draft.write(draft.root / proposal.path, records.dump(proposal.to_json()))
     if not pins:
         draft.remarks.append(
             "It cites no evidence, so it cannot be approved. Propose it again with --evidence."
         )
+    for other in competitors(proposal, context.reader.proposals([])):
+        if not (replaces and other.id.startswith(replaces)):
+            draft.remarks.append(f"It competes with {other.id}. --replaces {other.id} would retire that one.")
     return draft.plan("proposal.new", f"Propose: {title}", id=proposal.id)
 
 
-def review(context: Context, proposals: Sequence[Proposal], status: str, note: str = "") -> Plan:
-    """`status` is `approved` or `rejected`."""
-    draft = context.draft(proposals[0].worktree)
+def _replacing(context: Context, draft: Draft, proposal: Proposal, name: str) -> Proposal:
+    """An open proposal is retired now. A claim stands until the new proposal is approved."""
+    if not name:
+        return replace(proposal, kind=proposal.kind or "fact")
+    old = None if name.startswith("c-") else find_proposal(context, name)
+    if old and old.status != "approved":
+        if old.is_open:
+            _record(context, draft, old, "superseded", f"Replaced by {proposal.id}.")
+            draft.remarks.append(f"It retires {old.id}.")
+        return replace(
+            proposal, kind=proposal.kind or old.kind, topic=proposal.topic or old.topic, replaces=old.replaces
+        )
+    claim = find_claim(context, old.id if old else name)
+    latest = claim.latest
+    return replace(
+        proposal, kind=proposal.kind or latest.kind, topic=proposal.topic or latest.topic, replaces=claim.id
+    )
+
+
+def review(
+    context: Context,
+    proposals: Sequence[Proposal],
+    status: str,
+    note: str = "",
+    *,
+    title: str = "",
+    text: str = "",
+    evidence: Sequence[str] = (),
+) -> Plan:
+    """`status` is `approved`, `rejected` or `deferred`. An approval may edit the title, text or evidence."""
+    if (title or text or evidence) and len(proposals) > 1:
+        raise UsageError("Only one proposal at a time can be edited. Name one.")
+    draft, note, revisions = context.draft(proposals[0].worktree), Redacting()(note.strip()), []
+    if status == "approved" and len({proposal.worktree for proposal in proposals}) > 1:
+        raise Refusal("These lie in different worktrees, each with its own ledger. Approve them separately.")
     for shown in proposals:
         root = context.root(shown.worktree)
-        data = draft.read(root / shown.path)
-        current = parse_proposal(shown.path, data) if data else None
-        if current is None or not current.is_open:
-            raise Refusal(f"{shown.id} is already {current.status if current else 'gone'}.")
-        if current != shown:
-            raise Refusal(f"{shown.id} has been edited since it was shown. Look at it again.")
+        _record(context, draft, shown, status, note)
         if status == "approved":
-            require_sound_evidence(Checkout(root), shown)
-            draft.checks.append(partial(_still_sound, root, shown))
-        reviews = (*shown.reviews, Review(status, context.actor.name, context.stamp, note.strip()))
-        draft.write(root / shown.path, records.dump(replace(shown, reviews=reviews).to_json()), whole=True)
-    verb = "approve" if status == "approved" else "reject"
+            if rivals := competitors(shown, proposals):
+                raise Refusal(f"{shown.id} and {rivals[0].id} compete. Approve one of them.")
+            pins = claims.pinned(context, root, evidence) or shown.evidence
+            edited = replace(
+                shown, title=one_line(title) or shown.title, text=text.strip() or shown.text, evidence=pins
+            )
+            require_sound_evidence(Checkout(root), edited)
+            draft.checks.append(partial(_still_sound, root, edited))
+            revisions.append(claims.approve(context, draft, edited, note, edited=edited != shown))
+    verb = _VERBS[status]
     subject = proposals[0].title if len(proposals) == 1 else count(len(proposals), "proposal")
     return draft.plan(
         f"proposal.{verb}",
@@ -55,7 +116,22 @@ def review(context: Context, proposals: Sequence[Proposal], status: str, note: s
         ids=[p.id for p in proposals],
         status=status,
         note=note,
+        **claims.proof_of(revisions),
     )
+
+
+def _record(context: Context, draft: Draft, shown: Proposal, status: str, note: str) -> None:
+    if shown.read_only:
+        raise Refusal(f"{shown.id} is read-only: {shown.read_only}.")
+    path = context.root(shown.worktree) / shown.path
+    data = draft.read(path) or draft.read(context.workspace.primary / noticed.FOLDER / path.name)
+    current = parse_proposal(shown.path, data) if data else None
+    if current is None or not current.is_open or current.status == status:
+        raise Refusal(f"{shown.id} is already {current.status if current else 'gone'}.")
+    if current != shown:
+        raise Refusal(f"{shown.id} has been edited since it was shown. Look at it again.")
+    reviews = (*shown.reviews, Review(status, context.actor.name, context.stamp, note))
+    draft.write(path, records.dump(replace(shown, reviews=reviews).to_json()), whole=True)
 
 
 def _still_sound(root: Path, proposal: Proposal) -> None:

@@ -110,6 +110,14 @@ def new(
     return draft.plan("ticket.new", f"Create {kind} {slug}", path=path, work_item=slug)
 
 
+def new_once(context: Context, title: str, agent: str, texts: Mapping[str, str]) -> Plan:
+    """A ticket that we word, unless the same one is still open."""
+    for ticket in context.boards.tickets:
+        if ticket.title == title and not ticket.shelf:
+            raise Refusal(f"That is already with ticket {ticket.slug}. Add a note there, or close it first.")
+    return new(context, title, agent=agent, texts=texts)
+
+
 def _pins(editor: WorkEditor, evidence: Sequence[str], *, strict: bool) -> list[Pin]:
     """Commands and URLs are kept as text. With `strict`, a pointer that does not resolve is refused."""
     bases, pins = [*evidence_bases(editor.boards.boards), start_folder(editor.context)], []

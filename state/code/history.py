@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 from ctx_tui.state.code.citation import parse_citation
 from ctx_tui.state.code.languages import BY_SUFFIX
-from ctx_tui.state.code.pins import Pin, State, Verdict, check
+from ctx_tui.state.code.pins import Pin, State, Verdict, check, make_pin
 from ctx_tui.state.code.resolve import Target, resolve, source_at
 from ctx_tui.state.code.source import Source
 from ctx_tui.state.repo.git import Commit
+from ctx_tui.state.repo.merge import hunks
 from ctx_tui.state.repo.tree import Checkout, CommitTree
 
 SEARCHED_COMMITS = 40
@@ -25,6 +26,7 @@ class Drift:
     new_ref: str = ""
     """The citation rewritten for where its target is now."""
     target: Target | None = None
+    lines: tuple[int, int] | None = None
 
 
 def explain(tree: Checkout, verdict: Verdict, base: str = "") -> Drift:
@@ -36,24 +38,50 @@ def explain(tree: Checkout, verdict: Verdict, base: str = "") -> Drift:
         if old and check(then, pin).state is State.UNCHANGED:
             target = verdict.target or _new_home(tree, pin, old, commit.id)
             new = source_at(tree, target.path if target else pin.path)
-            return Drift(_diff(old, new, pin), culprit, _new_ref(tree, verdict, target, base), target)
+            new_ref = _new_ref(tree, verdict, target, base)
+            return Drift(_diff(old, new, pin), culprit, new_ref, target, _lines_now(old, new, verdict))
         culprit = commit
     target = verdict.target or _new_home(tree, pin, None, "")
     return Drift(new_ref=_new_ref(tree, verdict, target, base), target=target)
+
+
+def follow(tree: Checkout, verdict: Verdict) -> Pin | None:
+    """A new pin on what the old one's code has become, if that can be traced."""
+    found, old = explain(tree, verdict), verdict.pin
+    if found.target is None:
+        return None
+    is_range = old.start and not old.symbol
+    target = replace(found.target, start=found.lines[0], end=found.lines[1]) if found.lines else found.target
+    ref = f"{target.path}:{target.start}-{target.end}" if is_range else found.new_ref or old.ref
+    return make_pin(tree, ref, target)
+
+
+def _lines_now(old: Source, new: Source | None, verdict: Verdict) -> tuple[int, int] | None:
+    """Where a range that was edited lies now."""
+    pin = verdict.pin
+    if new is None or pin.symbol or not pin.start or verdict.holds:
+        return None
+    start, end = pin.start, pin.end
+    for hunk in hunks(old.lines, new.lines):
+        if hunk.start < pin.start:
+            start = pin.start + hunk.last - hunk.stop if hunk.stop < pin.start else hunk.first + 1
+        if hunk.start < pin.end:
+            end = pin.end + hunk.last - hunk.stop if hunk.stop <= pin.end else hunk.last
+    return start, end
 
 
 def _diff(old: Source, new: Source | None, pin: Pin) -> str:
     """The hunks that touch the cited lines. If none does, a name that they use changed, so all hunks."""
     symbols = old.find(pin.symbol.split(".")) if pin.symbol else []
     first, last = (symbols[0].start, symbols[-1].end) if symbols else (pin.start, pin.end or len(old.lines))
-    lines = list(difflib.unified_diff(old.lines, new.lines if new else [], lineterm="", n=2))[2:]
-    hunks = re.split(r"\n(?=@@ )", "\n".join(lines))
+    before, after = old.redacted_lines, new.redacted_lines if new else []
+    parts = re.split(r"\n(?=@@ )", "\n".join(list(difflib.unified_diff(before, after, lineterm="", n=2))[2:]))
 
     def touches(hunk: str) -> bool:
         match = re.match(r"@@ -(\d+)(?:,(\d+))?", hunk)
         return match is not None and int(match[1]) <= last and int(match[1]) + int(match[2] or 1) > first
 
-    return "\n".join([hunk for hunk in hunks if touches(hunk)] or hunks)
+    return "\n".join([hunk for hunk in parts if touches(hunk)] or parts)
 
 
 def _new_home(tree: Checkout, pin: Pin, old: Source | None, commit: str) -> Target | None:

@@ -43,6 +43,14 @@ class Source:
         return found.symbols, found.imports, root.has_error
 
     @cached_property
+    def redacted_lines(self) -> list[str]:
+        """For showing. The whole file is searched, as the middle of a private key looks like nothing."""
+        from ctx_tui.state.repo.secrets import find_secrets, without  # slow to import
+
+        text = "\n".join(self.lines)
+        return without(text, spans).split("\n") if (spans := find_secrets(text)) else self.lines
+
+    @cached_property
     def text_tokens(self) -> Tokens:
         return line_tokens(self.lines)
 

@@ -57,7 +57,15 @@ class Moment:
     body: tuple["Block", ...]
 
 
-Block = Heading | Text | Fields | Checks | Code | Diff | Moment
+@dataclass(frozen=True)
+class Columns:
+    """Side by side, where there is room."""
+
+    left: tuple["Block", ...]
+    right: tuple["Block", ...]
+
+
+Block = Heading | Text | Fields | Checks | Code | Diff | Moment | Columns
 
 
 @dataclass(frozen=True)
@@ -73,3 +81,8 @@ def fields(*pairs: tuple[str, str]) -> Fields:
 
 def dotted(*parts: str) -> str:
     return " · ".join(filter(None, parts))
+
+
+def meter(part: float, whole: float, width: int = 5) -> str:
+    filled = min(round(width * part / whole), width) if whole else 0
+    return "■" * filled + "□" * (width - filled)

@@ -7,15 +7,21 @@ from ctx_tui.state.code.pins import State, Verdict
 from ctx_tui.state.code.resolve import Target, source_at
 from ctx_tui.state.details.blocks import Block, Checks, Code, Diff, Text
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.repo.tree import Checkout
 
 EXCERPT_LINES = 24
 DIFF_LINES = 400
 
+_WITHHELD = Text("Its text is withheld: the path is sensitive or ignored.", "muted")
+
 
 def excerpt(tree: Checkout, target: Target, limit: int = EXCERPT_LINES) -> Iterator[Block]:
     try:
+        if Privacy(tree).hides(target.path):
+            yield _WITHHELD
+            return
         source = None if target.folder else source_at(tree, target.path)
     except Refusal as error:
         yield Text(f"{target.path} {error}", "warn")
@@ -26,7 +32,7 @@ def excerpt(tree: Checkout, target: Target, limit: int = EXCERPT_LINES) -> Itera
         max(target.start - 1, 1),
         min(target.end + 1, len(source.lines)) if target.end else len(source.lines),
     )
-    shown = source.lines[first - 1 : min(last, first - 1 + limit)]
+    shown = source.redacted_lines[first - 1 : min(last, first - 1 + limit)]
     yield Code(target.path, first, tuple(line[:500] for line in shown), range(target.start, target.end + 1))
     if (rest := (target.end or last) - (first - 1) - len(shown)) > 0:
         yield Text(f"… {count(rest, 'more line')}", "muted")
@@ -50,7 +56,10 @@ def verdict_line(ref: str, verdict: Verdict, *, strict: bool = False) -> Checks:
 def drift(tree: Checkout, verdict: Verdict, base: str = "") -> Iterator[Block]:
     """The diff since the pin, the commit responsible, and where the target went."""
     try:
-        found = explain(tree, verdict, base)
+        found, privacy = explain(tree, verdict, base), Privacy(tree)
+        if privacy.hides(verdict.pin.path) or (found.target and privacy.hides(found.target.path)):
+            yield _WITHHELD
+            return
     except Refusal:
         return
     if found.commit:

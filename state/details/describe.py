@@ -5,14 +5,17 @@ from pathlib import Path
 from ctx_tui.state.boards.model import Artifact, Entry, Message
 from ctx_tui.state.boards.roles import Role, read_registry
 from ctx_tui.state.boards.work import Work
-from ctx_tui.state.details import agents, knowledge, upkeep, work
+from ctx_tui.state.details import agents, graph, knowledge, review, upkeep, work
 from ctx_tui.state.details.blocks import Detail, Text, fields
 from ctx_tui.state.details.places import Place
 from ctx_tui.state.details.problem_groups import ProblemGroup
+from ctx_tui.state.details.topic import Topic
 from ctx_tui.state.docs.model import CheckedClaim, Doc
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt
+from ctx_tui.state.graph.descriptors import Node
 from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.knowledge.standing import Standing
 from ctx_tui.state.policy.store import Policy
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import ledger
@@ -61,7 +64,13 @@ def _describe(tree: Checkout, snapshot: Snapshot, subject: object) -> Detail:
         case CheckedClaim():
             return knowledge.claim_detail(tree, subject)
         case Proposal():
-            return knowledge.proposal_detail(tree, snapshot, subject)
+            return review.proposal_detail(tree, snapshot, subject)
+        case Standing():
+            return review.standing_detail(tree, subject)
+        case Node():
+            return graph.node_detail(tree, subject)
+        case Topic():
+            return subject.detail()
         case Policy():
             return knowledge.policy_detail(snapshot, subject)
         case ProblemGroup():

@@ -1,4 +1,4 @@
-"""Details of docs, claims, proposals and policies."""
+"""Details of docs, their claims, and policies."""
 
 import posixpath
 from collections.abc import Iterator
@@ -11,12 +11,9 @@ from ctx_tui.state.details.blocks import (
     Heading,
     Text,
     dotted,
-    fields,
 )
-from ctx_tui.state.details.cited import diff_blocks, drift, evidence, verdict_line
-from ctx_tui.state.details.work import ago
+from ctx_tui.state.details.cited import diff_blocks, drift, verdict_line
 from ctx_tui.state.docs.model import CheckedClaim, Doc
-from ctx_tui.state.knowledge.proposals import Proposal, evidence_verdicts
 from ctx_tui.state.policy.store import Policy
 from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.tree import Checkout
@@ -27,7 +24,11 @@ EXPLAINED_CLAIMS = 10
 
 def doc_detail(tree: Checkout, doc: Doc, *, explained: int = EXPLAINED_CLAIMS) -> Detail:
     blocks: list[Block] = [Text(f"{doc.status}: {doc.reason}", FRESHNESS_TONES[doc.status])]
-    if doc.needs_sync:
+    if doc.indexed:
+        blocks.append(
+            Text("A section index. " + "Slices are refused until sync rebuilds it." * doc.needs_sync, "muted")
+        )
+    elif doc.needs_sync:
         blocks += [Heading("Sync will write"), *diff_blocks(doc.facts_diff)]
     for number, claim in enumerate(doc.suspects):
         blocks += [Heading(f"Line {claim.claim.start}"), *_claim(tree, claim, explain=number < explained)]
@@ -54,23 +55,6 @@ def _claim(tree: Checkout, claim: CheckedClaim, *, explain: bool) -> Iterator[Bl
         yield verdict_line(verdict.pin.ref, verdict, strict=True)
         if explain:
             yield from drift(tree, verdict, posixpath.dirname(claim.doc))
-
-
-def proposal_detail(tree: Checkout, snapshot: Snapshot, proposal: Proposal) -> Detail:
-    label = {"pending": "proposed, not yet reviewed", "approved": "approved by a human"}.get(
-        proposal.status, proposal.status
-    )
-    about = dotted(
-        label, f"from {proposal.author}", ago(proposal.created, snapshot.at), proposal.worktree, proposal.id
-    )
-    reviews = ((review.status, dotted(review.by, review.at[:10], review.note)) for review in proposal.reviews)
-    cited = list(evidence(tree, evidence_verdicts(tree, proposal))) or [
-        Text("None, so it cannot be approved.", "warn")
-    ]
-    return Detail(
-        proposal.title,
-        (Text(about, "muted"), Text(proposal.text), fields(*reviews), Heading("Evidence"), *cited),
-    )
 
 
 def policy_detail(snapshot: Snapshot, policy: Policy) -> Detail:

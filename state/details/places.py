@@ -6,8 +6,11 @@ from ctx_tui.state.boards.model import Artifact, Entry
 from ctx_tui.state.boards.roles import Role
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.details.problem_groups import ProblemGroup
+from ctx_tui.state.details.topic import Topic
 from ctx_tui.state.docs.model import CheckedClaim, Doc
+from ctx_tui.state.graph.descriptors import Node
 from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.knowledge.standing import Standing
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.snapshot import Snapshot
 
@@ -37,6 +40,12 @@ def place_of(snapshot: Snapshot, subject: object) -> Place | None:
             return Place(subject.doc, subject.claim.start)
         case Proposal(evidence=[pin, *_]):
             return Place(pin.path, pin.start or 1)
+        case Standing() if subject.claim.latest.evidence:
+            return Place((pin := subject.claim.latest.evidence[0]).path, pin.start or 1)
+        case Node():
+            return Place(subject.descriptor) if subject.is_retired else Place(subject.path, subject.line)
+        case Topic(path=path) if path:
+            return Place(path, subject.line)
         case Role():
             return Place(snapshot.boards.path(subject.path))
         case ProblemGroup():

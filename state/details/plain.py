@@ -20,6 +20,8 @@ def plain_lines(content: Iterable[blocks.Block]) -> Iterator[str]:
                 yield from (f"[{_MARKS[passed]}] {text}" for passed, text in items)
             case blocks.Code(first=first, lines=lines):
                 yield from (f"{number:>5}  {line}" for number, line in enumerate(lines, first))
+            case blocks.Columns(left, right):
+                yield from plain_lines((*left, *right))
             case blocks.Moment():
                 yield f"- {block.label} ({block.about})"
                 yield from (f"  {line}" for line in plain_lines(block.body))

@@ -11,6 +11,9 @@ from ctx_tui.state.repo.plan import Plan
 
 MANY_FILES = 8
 
+_RECORDS_FOLDERS = ("vouches", "claims")
+"""Their files are mostly fingerprints, and the detail says the rest better."""
+
 
 def problems_detail(group: ProblemGroup) -> Detail:
     blocks = (block for p in group.problems for block in (Heading(location(p)), Text(p.message)))
@@ -35,7 +38,9 @@ def _plan(plan: Plan) -> Iterator[Block]:
     listed = [
         e
         for e in whole_files
-        if len(whole_files) > MANY_FILES or e.verb == "delete" or "/.ctx/vouches/" in str(e.path)
+        if len(whole_files) > MANY_FILES
+        or e.verb == "delete"
+        or any(f"/.ctx/{name}/" in str(e.path) for name in _RECORDS_FOLDERS)
     ]
     by_folder: dict[tuple[str, str], list[str]] = {}
     for edit in listed:  # each deletion is named; many new files in one folder are counted

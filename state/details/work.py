@@ -15,6 +15,7 @@ from ctx_tui.state.details.blocks import Block, Checks, Detail, Heading, Moment,
 from ctx_tui.state.details.cited import diff_blocks, excerpt, verdict_line
 from ctx_tui.state.inbox import waiting_for
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.repo.times import age, parse_time, stamp
 from ctx_tui.state.repo.tree import Checkout, normalise
@@ -138,7 +139,10 @@ def changes(tree: Checkout, paths: list[str], since: datetime | None) -> Iterato
         return
     try:
         base = (since and tree.git.commit_before(stamp(since))) or tree.git.commit_id()
-        text, new = tree.git.diff(base, paths) if base else "", tree.git.untracked(paths)
+        privacy = Privacy(tree)
+        new = [path for path in tree.git.untracked(paths) if not privacy.hides(path)]
+        by_file = re.split(r"(?m)^(?=diff --git )", tree.git.diff(base, paths) if base else "")
+        text = "".join(part for part in by_file if part and _may_be_shown(tree, privacy, part))
     except Refusal as error:
         yield Text(f"No diff: {error}", "warn")
         return
@@ -154,6 +158,12 @@ def changes(tree: Checkout, paths: list[str], since: datetime | None) -> Iterato
         yield from excerpt(tree, Target(path))
     if not text and not new:
         yield Text("None in the files named.", "muted")
+
+
+def _may_be_shown(tree: Checkout, privacy: Privacy, diff: str) -> bool:
+    """A hunk from the middle of a private key could not be recognised and redacted."""
+    path = diff.partition("\n")[0].rpartition(" b/")[2].rstrip('"')
+    return not privacy.hides(path) and b"PRIVATE KEY" not in (tree.read(path) or b"")
 
 
 def artifact_detail(tree: Checkout, snapshot: Snapshot, artifact: Artifact) -> Detail:

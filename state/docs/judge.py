@@ -17,6 +17,16 @@ from ctx_tui.state.docs.facts import Facts, is_slates
 from ctx_tui.state.docs.layer import BY_PATH, LAYER, LayerDoc, Page, has_layer
 from ctx_tui.state.docs.model import Doc, Freshness
 from ctx_tui.state.docs.scan import ImportIndex, Scan
+from ctx_tui.state.docs.section_index import (
+    AUTHORED,
+    SUFFIX,
+    SectionIndex,
+    index_path,
+    parse_index,
+    proof_of,
+    read_index,
+    staleness,
+)
 from ctx_tui.state.docs.vouches import DocVouches, read_vouches
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.config import Config
@@ -57,10 +67,17 @@ class Judge:
         unique: dict[str, str] = {}
         layer = list(BY_PATH) if has_layer(self.tree) else []
         others = sorted(self._found[2], key=lambda path: os.path.islink(self.tree.root / path))
-        for path in (*layer, *others):
+        for path in (*layer, *others, *self.indexes(config)):
             if (real := self.tree.real(path)) or path in layer:
                 unique.setdefault(real or path, path)
         return list(unique.values())
+
+    def indexes(self, config: Config) -> list[str]:
+        """Section indexes count wherever they lie, unless they are excluded."""
+        listing = self.tree.listing()
+        named = listing.derived("indexes", lambda: [path for path in listing.paths if path.endswith(SUFFIX)])
+        found = find_docs(Listing(named), replace(config, docs_include=("*",))) if named else []
+        return [path for path in found if self.tree.parsed_or_report(path, parse_index, [])]
 
     def select(self, config: Config, names: Sequence[str], start: str = "") -> list[str]:
         """The paths of docs given by name or path. Any Markdown file may be named."""
@@ -113,6 +130,10 @@ class Judge:
         ]
 
     def _judge(self, path: str, layer: LayerDoc | None, vouches: DocVouches, facts: Facts) -> Doc:
+        if index := read_index(self.tree, path):
+            return self._judge_index(path, index)
+        if (index := read_index(self.tree, index_path(path))) and index.kind != AUTHORED:
+            return Doc(path, Freshness.UNCHECKED, "is generated")
         page = self.tree.parsed(path, Page.parse)
         if page is None:
             return Doc(
@@ -133,6 +154,13 @@ class Judge:
             facts_diff=diff,
             since=self._doubted_since(doc) if status is Freshness.STALE else None,
         )
+
+    def _judge_index(self, path: str, index: SectionIndex) -> Doc:
+        proof = self.tree.parsed(index.document, proof_of)
+        if not (reason := staleness(index, proof)):
+            return Doc(path, Freshness.FRESH, f"its proof matches {index.document}", indexed=index.document)
+        since = self._doubted_since(Doc(index.document, Freshness.STALE, ""))
+        return Doc(path, Freshness.STALE, reason, since=since, indexed=index.document if proof else "")
 
     def _doubted_since(self, doc: Doc) -> datetime | None:
         """An estimate: when the doc, or anything that it is doubted for, was last touched."""

@@ -63,6 +63,8 @@ class Doc:
     missing_facts: tuple[str, ...] = ()
     since: datetime | None = None
     facts_diff: str = ""
+    indexed: str = ""
+    """For a section index, its document."""
 
     @property
     def name(self) -> str:
@@ -81,7 +83,9 @@ class Doc:
 
     @property
     def needs_sync(self) -> bool:
-        return bool(self.wrong_facts or self.missing_facts)
+        return bool(
+            self.wrong_facts or self.missing_facts or (self.indexed and self.status is Freshness.STALE)
+        )
 
     @property
     def needs_attention(self) -> bool:

@@ -8,6 +8,16 @@ HUMAN = frozenset(
         *("ticket accept", "ticket return", "ticket answer", "board repair", "undo", "ledger recover"),
         *("gate certify", "gate reject", "gate revoke", "gate answer", "agent enable", "agent disable"),
         *("agent access", "policy apply", "policy import", "proposal approve", "proposal reject"),
+        *(
+            "proposal defer",
+            "claim reaffirm",
+            "claim edit",
+            "claim withdraw",
+            "source import",
+            "pack override",
+        ),
+        *("import", "restore", "backup prune", "graph forget", "extension enable", "extension disable"),
+        *("model allow", "model revoke"),
     )
 )
 ALWAYS = frozenset(
@@ -15,11 +25,26 @@ ALWAYS = frozenset(
         *("onboard", "roles", "status", "doctor", "gate request", "gate wait", "gate ask", "gate list"),
         *("mail read", "ticket show", "ticket list", "board check", "agent status", "ledger verify"),
         *("policy show", "policy export", "proposal list", "proposal show"),
-        *("docs status", "docs verify", "docs diff", "docs read"),
+        *("docs status", "docs verify", "docs diff", "docs read", "claim list", "claim show", "source list"),
+        *("overview", "map", "timeline", "search", "explain", "evidence", "health", "privacy", "ledger list"),
+        *(
+            "pack build",
+            "pack show",
+            "pack history",
+            "pack diff",
+            "index slice",
+            "graph status",
+            "graph show",
+        ),
     )
 )
 """These need no certification."""
-ALWAYS_TOOLS = frozenset(("onboard", "request_certification", "wait", "ask", "read_mail", "tickets", "docs"))
+ALWAYS_TOOLS = frozenset(
+    (
+        *("onboard", "request_certification", "wait", "ask", "read_mail", "tickets", "docs"),
+        *("pack", "search", "explain", "project", "slice"),
+    )
+)
 
 _ACTS_FOR_THE_HUMAN = ("", "hook", "serve", "fleet")
 
@@ -51,7 +76,8 @@ def _only_shows(arguments: list[str]) -> bool:
 
 def is_for_humans(arguments: list[str]) -> bool:
     name = command_name(arguments)
-    return (name in HUMAN or name in _ACTS_FOR_THE_HUMAN) and not _only_shows(arguments)
+    only_reports = name == "fleet" and "--" not in arguments and bool({"--json", "--ci"} & set(arguments))
+    return (name in HUMAN or name in _ACTS_FOR_THE_HUMAN) and not (only_reports or _only_shows(arguments))
 
 
 def needs_no_certification(arguments: list[str]) -> bool:

@@ -1,1 +1,1 @@
-"""Proposals for project knowledge."""
+"""Project knowledge: proposals, the claims that they become, and outside sources."""

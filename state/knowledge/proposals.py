@@ -1,9 +1,11 @@
 """Proposals: statements about the project that wait for a person's review."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from ctx_tui.state.code.pins import Pin, State, Verdict, check
+from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.problems import Problem
@@ -13,6 +15,12 @@ from ctx_tui.state.repo.tree import Tree
 
 FOLDER = ".ctx/proposals"
 STATUSES = ("pending", "deferred", "approved", "rejected", "superseded")
+KINDS = ("fact", "overview", "goal", "decision", "convention", "constraint", "interface", "risk")
+FOREIGN = "foreign"
+"""The basis of imported evidence that is no file here."""
+HIDDEN = "the ignore policy hides it"
+
+_OPTIONAL = ("kind", "topic", "replaces", "origin")
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,23 @@ class Proposal:
     evidence: tuple[Pin, ...]
     reviews: tuple[Review, ...] = ()
     worktree: str = field(default="", compare=False)
+    kind: str = "fact"
+    topic: str = ""
+    replaces: str = ""
+    """The id of a proposal or a claim."""
+    origin: str = ""
+    """The decision record or the model that it came from, if no agent or person wrote it."""
+    read_only: str = ""
+    """Why it cannot be decided here."""
+
+    @property
+    def subject(self) -> str:
+        return subject_of(self.topic, self.title)
+
+    @property
+    def trust(self) -> str:
+        """Whatever became of it: only the claim that it led to counts as approved."""
+        return Trust.PROPOSED
 
     @property
     def key(self) -> str:
@@ -63,7 +88,23 @@ class Proposal:
             "created_at": self.created_at,
             "evidence": [pin.to_json() for pin in self.evidence],
             "reviews": [vars(review) for review in self.reviews],
+            **{name: getattr(self, name) for name in _OPTIONAL},
         }
+
+
+def subject_of(topic: str, title: str) -> str:
+    """Two statements with the same subject compete."""
+    return " ".join((topic or title).casefold().split()).rstrip(".")
+
+
+def competitors(proposal: Proposal, proposals: Iterable[Proposal]) -> list[Proposal]:
+    return [
+        other
+        for other in proposals
+        if other.is_open
+        and other.id != proposal.id
+        and (other.subject == proposal.subject or (other.replaces and other.replaces == proposal.replaces))
+    ]
 
 
 def parse_proposal(path: str, data: bytes) -> Proposal:
@@ -76,8 +117,11 @@ def parse_proposal(path: str, data: bytes) -> Proposal:
         Review(*(records.field(review, name, str) for name in ("status", "by", "at", "note")))
         for review in records.field(fields, "reviews", list)
     )
-    proposal = Proposal(key, title, text, author, created, evidence, reviews)
-    if proposal.path != path or proposal.status not in STATUSES:
+    kind, topic, replaces, origin = (records.field(fields, name, str, "") for name in _OPTIONAL)
+    proposal = Proposal(
+        key, title, text, author, created, evidence, reviews, "", kind or "fact", topic, replaces, origin
+    )
+    if not path.endswith(f"/{key}.json") or "/" in key or proposal.status not in STATUSES:
         raise BadFile("is not named after its id, or has an unknown status. Restore it from Git.")
     return proposal
 
@@ -86,15 +130,27 @@ def read_proposals(tree: Tree, problems: list[Problem]) -> tuple[Proposal, ...]:
     return tuple(sorted(tree.records(FOLDER, parse_proposal, problems), key=lambda p: (p.created_at, p.id)))
 
 
-def evidence_verdicts(tree: Tree, proposal: Proposal) -> list[Verdict]:
-    return [check(tree, pin) for pin in proposal.evidence]
+def evidence_verdicts(tree: Tree, evidence: Sequence[Pin]) -> list[Verdict]:
+    from ctx_tui.state.repo.privacy import Privacy  # not needed for the app's first paint
+
+    def verdict(pin: Pin) -> Verdict:
+        try:
+            if pin.basis == FOREIGN:
+                return Verdict(pin, State.UNKNOWN, f"{pin.ref} came from elsewhere and cannot be checked")
+            if Privacy(tree).hides(pin.path):
+                return Verdict(pin, State.UNKNOWN, HIDDEN)
+        except Refusal as error:
+            return Verdict(pin, State.UNKNOWN, str(error))
+        return check(tree, pin)
+
+    return list(map(verdict, evidence))
 
 
 def require_sound_evidence(tree: Tree, proposal: Proposal) -> None:
     advice = "Reject it, or have it proposed again with current evidence."
     if not proposal.evidence:
         raise Refusal(f"Cannot approve {proposal.id}: its evidence is missing. {advice}")
-    for verdict in evidence_verdicts(tree, proposal):
+    for verdict in evidence_verdicts(tree, proposal.evidence):
         if not verdict.holds:
             what = {State.GONE: "is missing", State.CHANGED: "has changed"}.get(
                 verdict.state, "cannot be checked"

@@ -33,6 +33,16 @@ class Commit:
     subject: str
 
 
+@dataclass(frozen=True)
+class CommitChanges:
+    id: str
+    author: str
+    time: int
+    subject: str
+    body: str
+    paths: tuple[str, ...]
+
+
 def _fields(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
@@ -178,6 +188,30 @@ class Git:
         form = ("--no-commit-header", "--format=%H%x00%an%x00%aI%x00%s", "--encoding=UTF-8")
         output = self.run("rev-list", f"-{limit}", *form, "HEAD", "--", *_literal([path]), allow=(128,))
         return [Commit(*line.split("\0", 3)) for line in decode(output).split("\n") if line.count("\0") >= 3]
+
+    def recent_commits(self, limit: int) -> list[str]:
+        """The ids of the newest commits, without merges."""
+        return self._text("rev-list", f"-{limit}", "--no-merges", "HEAD", "--").split()
+
+    def changes_in(self, commits: Sequence[str]) -> list[CommitChanges]:
+        form = "--format=%x00/%H%x00%an%x00%at%x00%s%x00%b"  # no path starts with a slash
+        options = ("--stdin", "-r", "-z", "--root", "--always", "--no-renames", "--name-only")
+        stdin = "".join(f"{commit}\n" for commit in commits).encode()
+        output = self.run("diff-tree", *options, "--encoding=UTF-8", form, stdin=stdin)
+        fields, found, at = output.decode("utf-8", "replace").split("\0"), [], 1
+        while at < len(fields):
+            end = fields.index("", at + 5)
+            commit, author, time, subject, body, *paths = fields[at:end]
+            names = tuple(path.removeprefix("\n") for path in paths)
+            found.append(CommitChanges(commit[1:], author, int(time or 0), subject, body, names))
+            at = end + 1
+        return found
+
+    def root_commits(self) -> list[str]:
+        return sorted(self._text("rev-list", "--max-parents=0", "HEAD", "--").split())
+
+    def first_commit_with(self, path: str) -> str:
+        return self._text("rev-list", "HEAD", "--", *_literal([path])).rpartition("\n")[2]
 
     def versions(self, revision: str, path: str) -> dict[str, list[str]]:
         """Each commit that touched `path`, newest first, with the commits of the versions that it came

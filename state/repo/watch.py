@@ -23,8 +23,14 @@ class Watcher:
     """Watches each folder by itself: a recursive watch would descend into `node_modules`."""
 
     def __init__(
-        self, workspace: Workspace, on_change: Callable[[Changes], None], on_polling: Callable[[str], None]
+        self,
+        workspace: Workspace,
+        on_change: Callable[[Changes], None],
+        on_polling: Callable[[str], None],
+        *,
+        relaxed: bool = False,
     ) -> None:
+        self._step_ms = 250 if relaxed else 25
         self._workspace, self._on_change, self._on_polling = workspace, on_change, on_polling
         self._roots: list[Path] = []
 
@@ -61,7 +67,7 @@ class Watcher:
             *folders,
             watch_filter=None,
             recursive=False,
-            step=25,
+            step=self._step_ms,
             debounce=60,
             stop_event=stop,
             rust_timeout=100,
@@ -88,7 +94,9 @@ class Watcher:
     def _matters(self, path: str) -> bool:
         if "/.git/" in path:
             return not path.endswith(".lock")
-        return not path.endswith(".tmp") and not any(f"/{name}" in path for name in _NEVER_WATCHED)
+        return not path.endswith((".tmp", ".db-shm")) and not any(
+            f"/{name}" in path for name in _NEVER_WATCHED
+        )
 
     def _needs_watching(self, added: Iterable[str]) -> bool:
         for path in filter(self._matters, added):

@@ -1,0 +1,103 @@
+"""Commands for context packs."""
+
+from ctx_tui.app.cli.call import Call
+from ctx_tui.app.cli.output import say, say_table
+from ctx_tui.app.cli.registry import arg, command
+from ctx_tui.state.packs import saved
+from ctx_tui.state.packs.build import build_pack
+from ctx_tui.state.packs.model import DEFAULT_BUDGET, ESTIMATE, Pack
+from ctx_tui.state.packs.override import grant_override
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.records import Json
+
+_TASK = arg("task", "what the agent is to do", nargs="+", metavar="TASK")
+_BUDGET = arg("--budget", f"in tokens ({ESTIMATE})", type=int, default=DEFAULT_BUDGET, metavar="N")
+_ID = arg("id", "as in `pack history`")
+
+
+def _built(call: Call) -> Pack:
+    return build_pack(call.library, " ".join(call.options.task), call.options.budget)
+
+
+def _print(call: Call, pack: Pack) -> None:
+    """As it is: the budget was counted on these very characters."""
+    print(pack.json() if call.options.json else pack.markdown())
+
+
+@command("pack build", "gather the code, tests, rules and claims that a task needs", _TASK, _BUDGET)
+def build(call: Call) -> None:
+    _print(call, _built(call))
+
+
+@command("pack save", "build a pack and keep it", _TASK, _BUDGET, writes=True)
+def save(call: Call) -> None:
+    pack = _built(call)
+    call.write(lambda context: saved.save(context, pack), lambda _: f"Saved as {pack.id}", remarks=False)
+
+
+@command(
+    "pack send",
+    "build a pack and mail it to an agent",
+    _TASK,
+    _BUDGET,
+    arg("--to", "the agent", required=True),
+    writes=True,
+)
+def send(call: Call) -> None:
+    pack = _built(call)
+    call.write(lambda context: saved.send(context, pack, call.options.to))
+
+
+@command("pack show", "print a saved pack", _ID)
+def show(call: Call) -> None:
+    _print(call, saved.shareable(call.reader, call.options.id))
+
+
+@command("pack history", "list the saved packs, newest first")
+def history(call: Call) -> None:
+    problems: list[Problem] = []
+    listed = [each.to_json() for each in saved.history(call.reader, problems)]
+    rows = ((each["id"], each["saved_at"], f"{each['tokens']} tokens", each["task"]) for each in listed)
+    call.report(listed, lambda: say_table(rows, "No pack has been saved."))
+    for problem in problems:
+        call.warn(f"{problem.path}: {problem.message}")
+
+
+def _changes(difference: Json) -> str:
+    marks = {"added": "+", "removed": "-", "changed": "~"}
+    lines = [f"{mark} {item}" for name, mark in marks.items() for item in difference[name]]
+    fields = f"; different {', '.join(difference['fields'])}" * bool(difference["fields"])
+    return "\n".join((*lines, f"{len(difference['retained'])} the same{fields}."))
+
+
+@command("pack diff", "compare two saved packs", arg("old", "an id"), arg("new", "an id"))
+def diff(call: Call) -> None:
+    packs = (saved.find_saved(call.reader, name) for name in (call.options.old, call.options.new))
+    difference = saved.difference(*packs)
+    call.report(difference, lambda: say(_changes(difference)))
+
+
+@command("pack refresh", "build a saved pack's task again, keep it, and say what changed", _ID, writes=True)
+def refresh(call: Call) -> None:
+    old = saved.find_saved(call.reader, call.options.id)
+    new = build_pack(call.library, old.task, old.budget, may_override=False)
+    difference = saved.difference(old, new)
+    call.write(
+        lambda context: saved.save(context, new, diff=difference),
+        lambda _: f"Saved as {new.id}\n{_changes(difference)}",
+        remarks=False,
+    )
+
+
+@command(
+    "pack override",
+    "allow packs for a while, despite a broken ledger or conflicting claims",
+    arg("--reason", "20 characters or more; each pack shows it", required=True),
+    arg("--minutes", "from 5 to 1440", type=int, default=60),
+    arg("--task", "only for this task"),
+    writes=True,
+)
+def override(call: Call) -> None:
+    call.write(
+        lambda context: grant_override(context, call.options.reason, call.options.minutes, call.options.task)
+    )

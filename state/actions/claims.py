@@ -1,0 +1,169 @@
+"""Make a claim from an approved proposal, and reaffirm, edit or withdraw one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.lookup import start_folder
+from ctx_tui.state.boards.evidence import evidence_bases
+from ctx_tui.state.code.evidence import pin_evidence
+from ctx_tui.state.code.history import follow
+from ctx_tui.state.code.pins import Pin, State, check
+from ctx_tui.state.extensions.redaction import Redacting
+from ctx_tui.state.knowledge.claims import (
+    APPROVE,
+    EDIT,
+    REAFFIRM,
+    WITHDRAW,
+    Claim,
+    Revision,
+    claims_from,
+    read_revisions,
+)
+from ctx_tui.state.knowledge.proposals import FOREIGN, Proposal, evidence_verdicts
+from ctx_tui.state.knowledge.standing import PROOF
+from ctx_tui.state.repo import records
+from ctx_tui.state.repo.errors import Conflict, Refusal
+from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.privacy import Privacy
+from ctx_tui.state.repo.text import count, one_line
+from ctx_tui.state.repo.tree import Checkout
+
+
+def pinned(context: Context, root: Path, evidence: Sequence[str]) -> tuple[Pin, ...]:
+    tree, bases = Checkout(root), [start_folder(context), *evidence_bases(context.boards)]
+    pins = tuple(pin_evidence(tree, ref, bases) for ref in dict.fromkeys(evidence))
+    for pin in pins:
+        if Privacy(tree).hides(pin.path):
+            raise Refusal(
+                "That evidence is in a sensitive or ignored path. Cite something that may be shared."
+            )
+    return pins
+
+
+def proof_of(revisions: Sequence[Revision]) -> dict[str, object]:
+    """What the plan's ledger entry must hold for these revisions to count as approved."""
+    return {"claims": [r.claim for r in revisions], PROOF: [r.digest for r in revisions]} if revisions else {}
+
+
+def approve(context: Context, draft: Draft, proposal: Proposal, note: str, *, edited: bool) -> Revision:
+    """A claim that the proposal replaces, or that has its subject, gets a new revision."""
+    standing = [claim for claim in _stored(draft.root) if not claim.withdrawn]
+    named = (c for c in standing if c.id == proposal.replaces)
+    old = next(named, None) or next((c for c in standing if c.subject == proposal.subject), None)
+    if old:
+        draft.remarks.append(f"It replaces the claim {old.id}: “{old.latest.text}”")
+    revision = Revision(
+        id="",
+        claim=old.id if old else records.new_id("c"),
+        action=APPROVE,
+        kind=proposal.kind,
+        title=proposal.title,
+        topic=proposal.topic,
+        text=proposal.text,
+        author=proposal.author + f", edited by {context.actor.name}" * edited,
+        reviewer="",
+        at="",
+        proposal=proposal.id,
+        evidence=proposal.evidence,
+    )
+    return _write(context, draft, old, revision, note)
+
+
+def reaffirm(
+    context: Context,
+    claims: Sequence[Claim],
+    note: str = "",
+    *,
+    title: str = "",
+    text: str = "",
+    evidence: Sequence[str] = (),
+) -> Plan:
+    """Approve claims again for the code as it is now, with any edits. Their rivals are withdrawn."""
+    draft, revisions = context.draft(claims[0].worktree), []
+    for claim in claims:
+        latest = next((head for head in reversed(claim.heads) if head.action != WITHDRAW), claim.latest)
+        pins = pinned(context, draft.root, evidence) or _followed(Checkout(draft.root), latest)
+        new = replace(latest, title=one_line(title) or latest.title, text=text.strip() or latest.text)
+        action = REAFFIRM if new == latest else EDIT
+        revisions.append(_write(context, draft, claim, replace(new, action=action, evidence=pins), note))
+        draft.checks.append(partial(still_pinned, draft.root, pins))
+        if [pin.ref for pin in pins] != [pin.ref for pin in latest.evidence]:
+            draft.remarks.append(f"Its evidence becomes {', '.join(pin.ref for pin in pins)}.")
+        for rival in _stored(draft.root):
+            disagrees = rival.subject == claim.subject and rival.latest.text != new.text
+            if disagrees and rival.id != claim.id and not rival.withdrawn:
+                if rival in claims:
+                    raise Refusal(f"{claim.id} and {rival.id} conflict. Reaffirm one of them.")
+                draft.remarks.append(f"It withdraws {rival.id}: “{rival.latest.text}”")
+                revisions.append(_withdrawal(context, draft, rival, f"Replaced by {claim.id}."))
+    return _plan(draft, revisions[0].action, claims, revisions)
+
+
+def withdraw(context: Context, claims: Sequence[Claim], note: str = "") -> Plan:
+    draft = context.draft(claims[0].worktree)
+    for claim in claims:
+        if claim.withdrawn:
+            raise Refusal(f"{claim.id} is already withdrawn.")
+    return _plan(draft, WITHDRAW, claims, [_withdrawal(context, draft, claim, note) for claim in claims])
+
+
+def _withdrawal(context: Context, draft: Draft, claim: Claim, note: str) -> Revision:
+    return _write(context, draft, claim, replace(claim.latest, action=WITHDRAW), note)
+
+
+def _plan(draft: Draft, verb: str, claims: Sequence[Claim], revisions: Sequence[Revision]) -> Plan:
+    if len({claim.worktree for claim in claims}) > 1:
+        raise Refusal("These lie in different worktrees, each with its own ledger. Take them separately.")
+    subject = revisions[0].title if len(claims) == 1 else count(len(claims), "claim")
+    return draft.plan(f"claim.{verb}", f"{verb.title()}: {subject}", **proof_of(revisions))
+
+
+def _write(context: Context, draft: Draft, old: Claim | None, revision: Revision, note: str) -> Revision:
+    title, text, note = Redacting().within([revision.title, revision.text, note.strip()])
+    revision = replace(
+        revision,
+        id=records.new_id(revision.claim),
+        title=title,
+        text=text,
+        reviewer=context.actor.name,
+        at=context.stamp,
+        note=note,
+        follows=tuple(head.id for head in old.heads) if old else (),
+    )
+    if old:
+        draft.checks.append(partial(_not_revised, draft.root, old))
+    data = records.dump(revision.to_json())
+    draft.write(draft.root / revision.path, data)
+    return Revision.from_json(records.load(data))  # as it will be read, so that its digest agrees
+
+
+def _followed(tree: Checkout, revision: Revision) -> tuple[Pin, ...]:
+    advice = "Edit it and give new evidence, or withdraw it."
+    pins = []
+    for verdict in evidence_verdicts(tree, [pin for pin in revision.evidence if pin.basis != FOREIGN]):
+        pin = None if verdict.state is State.UNKNOWN else follow(tree, verdict)
+        if pin is None or Privacy(tree).hides(pin.path):
+            raise Refusal(f"Cannot reaffirm {revision.claim}: {verdict.pin.ref}: {verdict.reason}. {advice}")
+        pins.append(pin)
+    if not pins:
+        raise Refusal(f"Cannot reaffirm {revision.claim}: it has no evidence that can be checked. {advice}")
+    return tuple(pins)
+
+
+def _stored(root: Path) -> list[Claim]:
+    return claims_from(read_revisions(Checkout(root), []))
+
+
+def _not_revised(root: Path, shown: Claim) -> None:
+    if shown not in _stored(root):
+        raise Conflict(f"{shown.id} has been revised since it was shown.")
+
+
+def still_pinned(root: Path, pins: Sequence[Pin]) -> None:
+    tree = Checkout(root)
+    for pin in pins:
+        if check(tree, pin).state is not State.UNCHANGED:
+            raise Conflict(f"{pin.path} changed while you were looking.")

@@ -1,0 +1,166 @@
+"""Extract the source graph, describe its nodes, vouch for them, and hand them to agents."""
+
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from functools import partial
+from pathlib import Path
+
+from ctx_tui.state.actions import tickets
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.docs.section_index import GRAPH, write_index
+from ctx_tui.state.graph import document
+from ctx_tui.state.graph.descriptors import (
+    AUTHORED,
+    RETIRED,
+    STAMP,
+    UNSEMANTIC,
+    Node,
+    dump,
+    has_authored,
+    written_by_people,
+)
+from ctx_tui.state.graph.extract import SPAN
+from ctx_tui.state.graph.graph import Graph
+from ctx_tui.state.repo.errors import Conflict, Refusal, Unfilled
+from ctx_tui.state.repo.plan import Draft, Plan, content_of
+from ctx_tui.state.repo.records import Json
+from ctx_tui.state.repo.text import count
+from ctx_tui.state.repo.tree import Checkout
+
+
+def fresh_graph(context: Context, root: str | None = None) -> Graph:
+    context.workspace.require_git()
+    install = context.reader.own_boards(context.root(), routed_only=True).install
+    return Graph(Checkout(context.root()), install, root)
+
+
+def find_node(graph: Graph, name: str) -> Node:
+    """By its id, or by the end of it."""
+    nodes = list(graph.nodes())
+    found = [node for node in nodes if node.id == name] or [n for n in nodes if n.id.endswith(f".{name}")]
+    if len(found) != 1:
+        choices = f"could mean {' or '.join(node.id for node in found[:10])}" if found else "is no node"
+        raise Refusal(f"{name} {choices}. `ctx-tui graph status --all` lists them.")
+    return found[0]
+
+
+def extract(context: Context, root: str | None = None) -> Plan:
+    graph, draft = fresh_graph(context, root), context.draft()
+    descriptors = {path: deepcopy(graph.current(path)[0]) for path in graph.stored}
+    for source in graph.sources():
+        path = graph.descriptor_for(source)
+        if draft.read(draft.root / path) is None and (new := graph.extracted(source)):
+            descriptors[path] = new
+    if not any(descriptor["nodes"] for descriptor in descriptors.values()):
+        raise Refusal(
+            f"There is no code that we parse under {graph.layout[0] or '.'}. Name its folder with --src."
+        )
+    _follow_moves(descriptors)
+    for path, descriptor in descriptors.items():
+        if not descriptor["nodes"] and not has_authored(descriptor):
+            draft.delete(draft.root / path)
+        elif descriptor != graph.stored.get(path):
+            draft.write(draft.root / path, dump(descriptor), whole=True)
+    draft.remarks += (f"{problem.path}: {problem.message}" for problem in graph.problems)
+    return draft.plan("graph.extract", "Extract the source graph", descriptors=len(descriptors))
+
+
+def _follow_moves(descriptors: Mapping[str, Json]) -> None:
+    """A described class that now stands, unchanged, in exactly one other file takes its description along."""
+    homes: dict[str, list[Json]] = {}
+    for node in (node for descriptor in descriptors.values() for node in descriptor["nodes"].values()):
+        homes.setdefault(str(node.get(SPAN)), []).append(node)
+    for descriptor in descriptors.values():
+        for key, retired in list(descriptor.get("nodes_retired", {}).items()):
+            home = homes.get(str(retired.get(SPAN) or ""), [])
+            if len(home) == 1 and not written_by_people(home[0]):
+                home[0].update(written_by_people(descriptor["nodes_retired"].pop(key)))
+
+
+def assemble(context: Context) -> Plan:
+    draft, path = context.draft(), context.boards.path(document.PATH)
+    write_document(context, draft, path)
+    return draft.plan("graph.document", f"Write {path} and its index", path=path)
+
+
+def write_document(context: Context, draft: Draft, path: str) -> None:
+    graph, old = fresh_graph(context), draft.read(draft.root / path)
+    if not graph.stored:
+        raise Refusal(f"There are no descriptors in {graph.folder}. Run `ctx-tui graph extract`.")
+    if old and not document.is_graph_document(old):
+        raise Refusal(f"{path} was not generated, and would be overwritten. Rename it first.")
+    data, rows = document.graph_document(graph.current(name)[0] for name in graph.stored)
+    draft.write(draft.root / path, data, whole=True)
+    write_index(draft, path, data, GRAPH, rows, context.stamp)
+    draft.remarks += (f"Left out {problem.path}: {problem.message}" for problem in graph.problems)
+
+
+def _editing(context: Context, nodes: Sequence[Node], edit: Callable[[Json, Node], None]) -> Draft:
+    graph, draft, edited = fresh_graph(context), context.draft(), dict[str, Json]()
+    for node in nodes:
+        if node not in graph.nodes_in(node.path):
+            raise Conflict(f"{node.id} has changed since it was shown. Look at it again.")
+        path = node.descriptor
+        if path not in graph.stored and draft.read(draft.root / path) is not None:
+            raise Refusal(f"{path} cannot be read, so it is left as it is. Fix it or restore it from Git.")
+        descriptor, is_current = (
+            graph.current(path) if path in graph.stored else (graph.extracted(node.path), True)
+        )
+        if not is_current or descriptor is None:
+            raise Refusal(f"{node.path} does not parse. Fix it first.")
+        edit(edited.setdefault(path, deepcopy(descriptor)), node)
+        source = (draft.root / node.path).resolve()
+        draft.checks.append(partial(_unchanged, source, content_of(source)))
+    for path, descriptor in edited.items():
+        draft.write(draft.root / path, dump(descriptor), whole=True)
+    return draft
+
+
+def _unchanged(path: Path, content: bytes | None) -> None:
+    if content_of(path) != content:
+        raise Conflict(f"{path.name} changed while you were looking.")
+
+
+def vouch(context: Context, nodes: Sequence[Node], fields: Mapping[str, object] | None = None) -> Plan:
+    """Stamp descriptions as true of the code now, after setting any `fields`."""
+
+    def edit(descriptor: Json, node: Node) -> None:
+        if node.state == RETIRED:
+            raise Refusal(f"{node.id} is gone from the code. Forget it, or restore the code.")
+        if node.state == UNSEMANTIC and not fields:
+            raise Unfilled(f"{node.id} has no description to vouch for. Its purpose is needed.")
+        descriptor["nodes"][node.id].update({**(fields or {}), STAMP: node.fields.get(SPAN, "")})
+
+    title = (
+        f"{'Describe' if fields else 'Vouch for'} "
+        f"{nodes[0].id if len(nodes) == 1 else count(len(nodes), 'node')}"
+    )
+    return _editing(context, nodes, edit).plan("graph.vouch", title, nodes=[node.id for node in nodes])
+
+
+def forget(context: Context, nodes: Sequence[Node]) -> Plan:
+    def edit(descriptor: Json, node: Node) -> None:
+        if node.state != RETIRED:
+            raise Refusal(f"{node.id} is still in the code. Only a retired node can be forgotten.")
+        del descriptor["nodes_retired"][node.id]
+
+    return _editing(context, nodes, edit).plan("graph.forget", f"Forget {count(len(nodes), 'retired node')}")
+
+
+def hand_off(context: Context, area: str, agent: str = "") -> Plan:
+    """One ticket for the undescribed and stale nodes of a file or folder."""
+    nodes, title = (
+        [node for node in fresh_graph(context).nodes(area) if node.state not in (AUTHORED, RETIRED)],
+        f"Describe {area or 'the code'} in the graph",
+    )
+    if not nodes:
+        raise Refusal(f"No node in {area or 'the graph'} needs a description.")
+    listed = ", ".join(
+        f"{node.id} ({node.state})" for node in nodes[:30]
+    ) + f" and {len(nodes) - 30} more" * (len(nodes) > 30)
+    texts = {
+        "objective": f"Read each of these, then record its purpose with `ctx-tui graph describe`: {listed}.",
+        "execution_boundary": "Graph descriptors only.",
+        "exit_gate": f"`ctx-tui graph status {area}` shows no UNSEMANTIC or SEMANTICS_STALE node.",
+    }
+    return tickets.new_once(context, title, agent, texts)

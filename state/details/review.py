@@ -1,0 +1,111 @@
+"""Details of proposals, claims and sources."""
+
+from collections.abc import Iterator, Sequence
+
+from ctx_tui.state.code.pins import Pin
+from ctx_tui.state.details.blocks import Block, Columns, Detail, Heading, Moment, Text, Tone, dotted, fields
+from ctx_tui.state.details.cited import evidence
+from ctx_tui.state.details.work import ago
+from ctx_tui.state.knowledge.claims import Revision
+from ctx_tui.state.knowledge.proposals import Proposal, competitors, evidence_verdicts
+from ctx_tui.state.knowledge.sources import FOLDER as SOURCES
+from ctx_tui.state.knowledge.sources import OutsideSource
+from ctx_tui.state.knowledge.standing import CURRENT, WITHDRAWN, Standing
+from ctx_tui.state.repo.tree import Checkout
+from ctx_tui.state.snapshot import Snapshot
+
+
+def evidence_blocks(tree: Checkout, pins: Sequence[Pin]) -> Iterator[Block]:
+    yield Heading("Evidence")
+    if any(pin.path.startswith(f"{SOURCES}/") for pin in pins):
+        yield Text("Some of it is an outside source, which is untrusted.", "warn")
+    yield from (
+        evidence(tree, evidence_verdicts(tree, pins))
+        if pins
+        else [Text("None, so it cannot be approved.", "warn")]
+    )
+
+
+def _statement(heading: str, text: str, pins: Sequence[Pin]) -> tuple[Block, ...]:
+    return Heading(heading), Text(text), Text(", ".join(pin.ref for pin in pins), "muted")
+
+
+def proposal_detail(tree: Checkout, snapshot: Snapshot, proposal: Proposal) -> Detail:
+    label = {"pending": "proposed, not yet reviewed", "approved": "approved, and now a claim"}.get(
+        proposal.status
+    )
+    about = dotted(
+        label or proposal.status,
+        f"from {proposal.author}",
+        ago(proposal.created, snapshot.at),
+        proposal.worktree,
+        proposal.id,
+    )
+    replaced = (
+        c
+        for c in snapshot.claims
+        if c.status != WITHDRAWN and (c.id == proposal.replaces or c.claim.subject == proposal.subject)
+    )
+    others = [
+        *(
+            _statement(f"Replaces {c.id} ({c.trust})", c.claim.latest.text, c.claim.latest.evidence)
+            for c in replaced
+        ),
+        *(
+            _statement(f"Competes: {p.id} from {p.author}", p.text, p.evidence)
+            for p in competitors(proposal, snapshot.proposals)
+        ),
+    ] * proposal.is_open
+    own = _statement("This one", proposal.text, proposal.evidence)
+    said = (
+        Columns(own, tuple(block for other in others for block in other)) if others else Text(proposal.text)
+    )
+    reviews = ((review.status, dotted(review.by, review.at[:10], review.note)) for review in proposal.reviews)
+    cited = (
+        [Text(f"Read-only: {proposal.read_only}.", "warn")]
+        if proposal.read_only
+        else evidence_blocks(tree, proposal.evidence)
+    )
+    return Detail(proposal.title, (Text(about, "muted"), said, fields(*reviews), *cited))
+
+
+def standing_detail(tree: Checkout, standing: Standing) -> Detail:
+    claim, latest = standing.claim, standing.claim.latest
+    tone: Tone = "good" if standing.status == CURRENT else "muted" if standing.status == WITHDRAWN else "warn"
+    heads = (head for head in claim.heads if claim.is_forked and head is not latest)
+    others = [*heads, *(rival.latest for rival in standing.rivals)]
+    theirs = (
+        block
+        for r in others
+        for block in _statement(f"{r.claim}: {r.action} by {r.reviewer}", r.text, r.evidence)
+    )
+    said = (
+        Columns(_statement("This one", latest.text, latest.evidence), tuple(theirs))
+        if others
+        else Text(latest.text)
+    )
+    about = Text(dotted(latest.kind, f"from {latest.author}", claim.worktree, claim.id), "muted")
+    cited = () if standing.status == WITHDRAWN else evidence_blocks(tree, latest.evidence)
+    history: list[Block] = [Heading("Review history"), *map(_revision, reversed(claim.revisions))]
+    return Detail(
+        latest.title, (Text(dotted(standing.trust, standing.reason), tone), about, said, *cited, *history)
+    )
+
+
+def _revision(revision: Revision) -> Moment:
+    body = Text(revision.text * (revision.action in ("approve", "edit"))), Text(revision.note, "muted")
+    return Moment(revision.action, "accent", dotted(revision.reviewer, revision.at), body)
+
+
+def source_detail(source: OutsideSource, text: str = "") -> Detail:
+    about = fields(
+        *(
+            (name, getattr(source, name))
+            for name in ("type", "origin", "purpose", "authority", "sensitivity", "sha256")
+        )
+    )
+    body = text or source.text or "It is sensitive, so its text is not stored."
+    return Detail(
+        source.title,
+        (Text("untrusted: a quotation from outside", "warn"), about, Heading("Text"), Text(body)),
+    )

@@ -1,0 +1,1 @@
+"""Questions about the project, answered from the index and the records together."""

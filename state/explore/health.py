@@ -1,0 +1,130 @@
+"""Whether the project's knowledge can be relied on, and how to mend what cannot."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from ctx_tui.state.details.blocks import Checks, Detail, Text
+from ctx_tui.state.explore.library import Answer, Library
+from ctx_tui.state.extensions import Finding
+from ctx_tui.state.extensions.registry import ExtensionFailed
+from ctx_tui.state.index.commits import MAX_COMMITS
+from ctx_tui.state.knowledge.sources import read_sources
+from ctx_tui.state.knowledge.standing import CONFLICTING, UNSETTLED
+from ctx_tui.state.repo import ledger
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.text import count
+
+CHECKS = (
+    "ledger",
+    "conflicts",
+    "approvals",
+    "evidence",
+    "records",
+    "index",
+    "history",
+    "secrets",
+    "docs",
+    "extensions",
+)
+
+_COST = {"critical": 30, "warning": 10, "info": 0}
+
+
+class ClaimChecks:
+    """The built-in validator."""
+
+    def validate(self, claims: Sequence[Mapping[str, Any]]) -> Sequence[Finding]:
+        found = []
+        for claim in claims:
+            name, reason = claim["id"], claim["reason"]
+            fix = f"Run `ctx-tui claim reaffirm {name}`, `claim edit` or `claim withdraw`."
+            if claim["status"] == CONFLICTING:
+                found.append(Finding("critical", "conflicts", f"Claim {name} is in conflict: {reason}.", fix))
+            elif not claim["proved"]:
+                found.append(
+                    Finding(
+                        "critical", "approvals", f"Claim {name}: {reason}.", f"Restore it from Git. Or: {fix}"
+                    )
+                )
+            elif claim["status"] == UNSETTLED:
+                found.append(Finding("warning", "evidence", f"Claim {name} is unsettled: {reason}.", fix))
+        return found
+
+
+def ledger_findings(library: Library) -> Iterator[Finding]:
+    fix = "Restore it from Git, or run `ctx-tui ledger recover`."
+    for found in ledger.verify(library.tree).findings:
+        yield Finding(
+            "warning" if found.warning else "critical",
+            "ledger",
+            f"Ledger entry {found.entry} is {found.kind}.",
+            fix,
+        )
+
+
+def findings(library: Library, stale_docs: int) -> list[Finding]:
+    found = [*ledger_findings(library), *_index_findings(library)]
+    extension_problems = [problem.message for problem in library.problems()]
+    for validator in library.extensions.of("validator", claims=ClaimChecks()):
+        try:
+            found += validator.validate([claim.to_json() for claim in library.claims])
+        except ExtensionFailed as error:
+            extension_problems.append(str(error))
+    found += [
+        Finding("warning", "extensions", text, "See `ctx-tui extension list`.") for text in extension_problems
+    ]
+    unreadable: list[Problem] = [*library.record_problems]
+    read_sources(library.tree, unreadable)
+    library.reader.proposals(unreadable)
+    library.reader.settings(unreadable)
+    for problem in unreadable:
+        where = f"{problem.path}:{problem.line} cannot be read."
+        found.append(Finding("warning" if problem.warning else "critical", "records", where, problem.message))
+    if stale_docs:
+        found.append(
+            Finding("warning", "docs", f"{count(stale_docs, 'doc')} stale.", "See `ctx-tui docs diff`.")
+        )
+    return sorted(found, key=lambda finding: -_COST[finding.severity])
+
+
+def _index_findings(library: Library) -> Iterator[Finding]:
+    def examine(db: sqlite3.Connection) -> tuple[int, int, Counter[str]]:
+        if library.updated and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError("it fails SQLite's check")
+        [(commits,)] = db.execute("SELECT count(*) FROM commits")
+        [(with_secrets,)] = db.execute("SELECT count(*) FROM files WHERE secrets != ''")
+        return commits, with_secrets, Counter(why for (why,) in db.execute("SELECT skipped FROM files"))
+
+    commits, with_secrets, skipped = library.ask(examine)
+    if library.tree.git.shallow_commits():
+        yield Finding("warning", "history", "This is a shallow clone.", "Run `git fetch --unshallow`.")
+    elif commits >= MAX_COMMITS:
+        yield Finding("info", "history", f"Only the newest {MAX_COMMITS:,} commits are indexed.", "")
+    if with_secrets:
+        message = f"What looks like a secret was redacted in {count(with_secrets, 'file')}."
+        yield Finding("warning", "secrets", message, "`ctx-tui privacy` names them. Rotate any that is real.")
+    if skipped["unreadable"]:
+        message = f"{count(skipped['unreadable'], 'file')} could not be read."
+        yield Finding("warning", "index", message, "Check their permissions.")
+
+
+def health(library: Library, stale_docs: int) -> Answer:
+    found = findings(library, stale_docs)
+    worst = {finding.check: finding.severity for finding in reversed(found)}
+    critical, warned = ("critical" in worst.values()), ("warning" in worst.values())
+    verdict = "blocked" if critical else "degraded" if warned else "healthy"
+    score = max(
+        min(100 - sum(map(_COST.__getitem__, worst.values())), 39 if critical else 79 if warned else 100), 0
+    )
+    marks = {"critical": False, "warning": None, "info": True}
+    lines = [(marks[f.severity], f"{f.check}: {f.message} {f.fix}".strip()) for f in found]
+    sound = [name for name in CHECKS if name not in worst]
+    heading = Text(f"{verdict}, {score} of 100", "bad" if critical else "warn" if warned else "good")
+    detail = Detail("Health", (heading, Checks((*lines, *[(True, ", ".join(sound))] * bool(sound)))))
+    checks = [{"id": name, "status": worst.get(name, "pass")} for name in dict.fromkeys((*CHECKS, *worst))]
+    return Answer(
+        detail, {"verdict": verdict, "score": score, "checks": checks, "findings": list(map(asdict, found))}
+    )

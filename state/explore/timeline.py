@@ -1,0 +1,140 @@
+"""One timeline of commits, decisions and what agents did."""
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from ctx_tui.state.details.blocks import Detail, Fields, Text, dotted
+from ctx_tui.state.explore.library import Answer, Library
+from ctx_tui.state.index.components import under
+from ctx_tui.state.index.roles import is_decision
+from ctx_tui.state.knowledge.trust import Trust
+from ctx_tui.state.repo import ledger
+from ctx_tui.state.repo.records import Json
+from ctx_tui.state.repo.text import shorten
+from ctx_tui.state.repo.times import EPOCH, parse_time, stamp
+
+KINDS = ("commit", "decision", "agent")
+
+_LAST_SECOND = 253_000_000_000
+
+
+@dataclass(frozen=True)
+class Event:
+    id: str
+    at: datetime
+    kind: str
+    title: str
+    actor: str
+    trust: str = Trust.OBSERVED
+    text: str = ""
+    files: tuple[str, ...] = ()
+
+    def to_json(self) -> Json:
+        return {**vars(self), "at": stamp(self.at), "files": list(self.files)}
+
+
+def commit_events(
+    db: sqlite3.Connection, limit: int, path: str = "", *, words: str = "", commit: str = ""
+) -> list[Event]:
+    """The newest that touched a file or folder, hold some words, or have an id that starts so."""
+    touching = "AND id IN (SELECT commit_id FROM touches WHERE path = ? OR path BETWEEN ? AND ?)"
+    rows = db.execute(
+        f"""SELECT id, hash, time, subject, author, body FROM commits
+        WHERE substr(hash, 1, ?) = ? {" AND instr(lower(subject || ' ' || author), ?)" * len(words.split())}
+        {touching * bool(path)} ORDER BY age LIMIT ?""",
+        (len(commit), commit, *words.lower().split(), *((path, *under(path)) if path else ()), limit),
+    ).fetchall()
+    events = []
+    for key, name, time, subject, author, body in rows:
+        touched = db.execute("SELECT path FROM touches WHERE commit_id = ? ORDER BY 1 LIMIT 50", (key,))
+        files = tuple(path for (path,) in touched)
+        kind = "decision" if any(map(is_decision, files)) and len(files) <= 5 else "commit"
+        at = datetime.fromtimestamp(min(max(time, 0), _LAST_SECOND), UTC)
+        events.append(Event(name, at, kind, subject, author, text=body, files=files))
+    return events
+
+
+def events(
+    library: Library, limit: int = 50, *, words: str = "", kind: str = "", path: str = ""
+) -> list[Event]:
+    """Newest first."""
+    commits = library.ask(lambda db: commit_events(db, limit * (100 if kind else 1), path, words=words))
+    wanted = (
+        event
+        for event in reversed(list(_recorded(library)))
+        if all(word in f"{event.title} {event.actor}".lower() for word in words.lower().split())
+        and (not path or any(f"{name}/".startswith(f"{path}/") for name in event.files))
+    )
+    found = sorted((e for e in (*wanted, *commits) if kind in ("", e.kind)), key=lambda e: e.at, reverse=True)
+    return found[:limit]
+
+
+def _recorded(library: Library) -> Iterator[Event]:
+    redacted, privacy = library.index.redacting, library.index.privacy
+    entries = ledger.verify(library.tree).entries
+    cited = {r.claim: [pin.path for pin in r.evidence] for c in library.claims for r in c.claim.revisions}
+    for entry in entries:
+        claims = entry.details.get("claims")
+        about = [
+            path for key in (claims if isinstance(claims, list) else ()) for path in cited.get(str(key), ())
+        ]
+        files = tuple(path for path in (*about, *entry.files) if not privacy.reason(path))
+        kind, remark = "decision" if entry.human else "agent", redacted(str(entry.details.get("note", "")))
+        yield Event(
+            entry.id,
+            parse_time(entry.at) or EPOCH,
+            kind,
+            redacted(entry.title),
+            entry.actor,
+            text=remark,
+            files=files,
+        )
+    by_command = {entry.at for entry in entries if entry.kind.startswith("ticket.")}
+    for ticket in library.reader.own_boards(library.tree.root).tickets:
+        path = library.boards.path(ticket.path)
+        for note in () if privacy.reason(path) else ticket.notes:
+            if note.at and stamp(note.at) not in by_command:  # written by hand
+                title = redacted(f"{note.type} on {ticket.slug}: {note.claim}")
+                kind, author = (
+                    "decision" if note.type == "DECISION" else "agent",
+                    note.fields.get("author", ""),
+                )
+                yield Event(
+                    f"{path}:{note.line}",
+                    note.at,
+                    kind,
+                    shorten(title, 200),
+                    author,
+                    Trust.DOCUMENTED,
+                    files=(path,),
+                )
+    for gate in library.reader.gates():
+        if gate.changed_at and not gate.decided_by:  # the ledger has the human's decisions
+            yield Event(
+                gate.id, gate.changed_at, "agent", redacted(f"{gate.agent} is {gate.state}"), gate.agent
+            )
+
+
+def ledger_report(library: Library, limit: int) -> Answer:
+    report = ledger.verify(library.tree)
+    latest = report.entries[::-1][:limit]
+    rows = Fields(tuple((entry.at, dotted(entry.title, entry.actor)) for entry in latest))
+    listed = [
+        {name: getattr(e, name) for name in ("id", "at", "kind", "title", "actor", "human")} for e in latest
+    ]
+    return Answer(
+        Detail("Ledger" + " (DAMAGED)" * (not report.intact), (rows,)),
+        {"ok": report.intact, "entries": listed},
+    )
+
+
+def event_lines(found: list[Event]) -> Fields:
+    return Fields(tuple((f"{e.at:%Y-%m-%d %H:%M}", dotted(e.kind, e.title, e.actor)) for e in found))
+
+
+def timeline(library: Library, limit: int = 50, *, words: str = "", kind: str = "", path: str = "") -> Answer:
+    found = events(library, limit, words=words, kind=kind, path=path)
+    detail = Detail("Timeline (UTC)", (event_lines(found) if found else Text("Nothing matches.", "muted"),))
+    return Answer(detail, {"events": [event.to_json() for event in found]})

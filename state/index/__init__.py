@@ -1,0 +1,1 @@
+"""The search index: a cache in SQLite of what the repository holds."""

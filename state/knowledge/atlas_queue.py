@@ -1,0 +1,60 @@
+"""The pending proposals in Context Atlas's database. It is only ever read."""
+
+import json
+from contextlib import closing
+from functools import lru_cache
+from pathlib import Path
+
+from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.tree import Checkout
+
+PATH = ".context-atlas/atlas.db"
+
+_KINDS = {"context_update": "overview", "decision": "decision", "risk": "risk"}
+
+
+def read_atlas_queue(tree: Checkout, problems: list[Problem]) -> tuple[Proposal, ...]:
+    if tree.kind(PATH) != "file":
+        return ()
+    import sqlite3
+
+    path = tree.root / PATH
+    try:
+        stats = [file.stat() for file in (path, Path(f"{path}-wal")) if file.exists()]
+        return _pending(path, tuple((s.st_mtime_ns, s.st_size, s.st_ino) for s in stats if s.st_size))
+    except (sqlite3.Error, OSError, ValueError, TypeError) as error:
+        message = f"Atlas's proposals cannot be read ({error}). Check the database with Atlas's `validate`."
+        problems.append(Problem(PATH, 1, message, "atlas", warning=True))
+        return ()
+
+
+@lru_cache(maxsize=64)
+def _pending(path: Path, version: object) -> tuple[Proposal, ...]:
+    """Remembered by `version`: opening the database touches its side files, which would wake the watcher."""
+    import sqlite3
+
+    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=1)) as db:
+        locators = dict(db.execute("SELECT id, locator FROM evidence WHERE NOT sensitive"))
+        rows = db.execute(
+            "SELECT id, kind, title, summary, created_at, evidence_ids_json FROM proposals "
+            "WHERE status = 'pending' ORDER BY created_at DESC"
+        ).fetchall()
+    proposals = []
+    for key, kind, title, summary, created, evidence in (map(str, row) for row in rows):
+        cited = ", ".join(str(locators.get(item, "[withheld]")) for item in json.loads(evidence))
+        text = summary + f"\n\nEvidence: {cited}" * bool(cited)
+        reason = f"it is in Atlas's database; decide it with Atlas's `approve` or `reject {key}`"
+        proposals.append(
+            Proposal(
+                key,
+                title,
+                text,
+                "Context Atlas",
+                created,
+                (),
+                kind=_KINDS.get(kind, "fact"),
+                read_only=reason,
+            )
+        )
+    return tuple(proposals)

@@ -1,0 +1,159 @@
+"""Claims: what a person has approved. Each revision is a file that never changes, so that branches merge."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from ctx_tui.state.code.pins import Pin
+from ctx_tui.state.knowledge.proposals import subject_of
+from ctx_tui.state.repo import records
+from ctx_tui.state.repo.errors import UsageError
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.records import BadFile, Json
+from ctx_tui.state.repo.times import EPOCH, parse_time
+from ctx_tui.state.repo.tree import Tree
+
+FOLDER = ".ctx/claims"
+APPROVE, REAFFIRM, EDIT, WITHDRAW = ACTIONS = ("approve", "reaffirm", "edit", "withdraw")
+
+_TEXTS = (
+    "id",
+    "claim",
+    "action",
+    "kind",
+    "title",
+    "topic",
+    "text",
+    "author",
+    "reviewer",
+    "at",
+    "note",
+    "proposal",
+)
+
+
+@dataclass(frozen=True)
+class Revision:
+    id: str
+    claim: str
+    action: str
+    kind: str
+    title: str
+    topic: str
+    text: str
+    author: str
+    reviewer: str
+    at: str
+    note: str = ""
+    proposal: str = ""
+    evidence: tuple[Pin, ...] = ()
+    follows: tuple[str, ...] = ()
+    worktree: str = field(default="", compare=False)
+
+    @property
+    def key(self) -> str:
+        return self.id
+
+    @property
+    def path(self) -> str:
+        return f"{FOLDER}/{self.id}.json"
+
+    @property
+    def moment(self) -> datetime:
+        return parse_time(self.at) or EPOCH
+
+    @property
+    def digest(self) -> str:
+        """The ledger keeps it, which is what proves that a person approved these very words."""
+        return hashlib.sha256(json.dumps(self.to_json(), sort_keys=True).encode()).hexdigest()[:32]
+
+    def to_json(self) -> Json:
+        texts = {name: getattr(self, name) for name in _TEXTS}
+        return texts | {"evidence": [pin.to_json() for pin in self.evidence], "follows": list(self.follows)}
+
+    @classmethod
+    def from_json(cls, fields: object) -> "Revision":
+        revision = cls(
+            **{name: records.field(fields, name, str) for name in _TEXTS},
+            evidence=tuple(map(Pin.from_json, records.field(fields, "evidence", list))),
+            follows=records.strings(fields, "follows"),
+        )
+        if revision.action not in ACTIONS or parse_time(revision.at) is None:
+            raise BadFile("has an unknown action, or no date. Restore it from Git.")
+        return revision
+
+
+@dataclass(frozen=True)
+class Claim:
+    id: str
+    revisions: tuple[Revision, ...]
+    """Oldest first."""
+
+    @property
+    def latest(self) -> Revision:
+        return self.revisions[-1]
+
+    @property
+    def heads(self) -> list[Revision]:
+        """More than one if two branches each revised it."""
+        followed = {earlier for revision in self.revisions for earlier in revision.follows}
+        return [revision for revision in self.revisions if revision.id not in followed] or [self.latest]
+
+    @property
+    def withdrawn(self) -> bool:
+        return all(head.action == WITHDRAW for head in self.heads)
+
+    @property
+    def is_forked(self) -> bool:
+        return len({(head.text, head.action == WITHDRAW) for head in self.heads}) > 1 and not self.withdrawn
+
+    @property
+    def subject(self) -> str:
+        return subject_of(self.latest.topic, self.latest.title)
+
+    @property
+    def worktree(self) -> str:
+        return self.latest.worktree
+
+
+def parse_revision(path: str, data: bytes) -> Revision:
+    revision = Revision.from_json(records.load(data))
+    if revision.path != path:
+        raise BadFile("is not named after its id. Restore it from Git.")
+    return revision
+
+
+def read_revisions(tree: Tree, problems: list[Problem]) -> tuple[Revision, ...]:
+    return tuple(tree.records(FOLDER, parse_revision, problems))
+
+
+def believed_at(revisions: Iterable[Revision], when: str) -> list[Revision]:
+    """The latest revision of each claim that stood then. A date with no time means the end of that day."""
+    moment = parse_time(when)
+    if moment is None:
+        raise UsageError(f"{when} is not a clear date. Write it as 2026-03-04, with a time if you like.")
+    moment = moment if ":" in when else moment.replace(hour=23, minute=59, second=59)
+    return [
+        claim.latest
+        for claim in claims_from(r for r in revisions if r.moment <= moment)
+        if not claim.withdrawn
+    ]
+
+
+def claims_from(revisions: Iterable[Revision]) -> list[Claim]:
+    groups: dict[str, list[Revision]] = {}
+    for revision in revisions:
+        groups.setdefault(revision.claim, []).append(revision)
+    claims = (Claim(key, _in_order(group)) for key, group in groups.items())
+    return sorted(claims, key=lambda claim: (claim.revisions[0].moment, claim.id))
+
+
+def _in_order(revisions: Sequence[Revision]) -> tuple[Revision, ...]:
+    """Each after those that it follows, whatever the clocks said."""
+    waiting, ordered = {r.id: r for r in sorted(revisions, key=lambda r: (r.moment, r.id))}, []
+    while waiting:
+        ready = (key for key, revision in waiting.items() if waiting.keys().isdisjoint(revision.follows))
+        ordered.append(waiting.pop(next(ready, next(iter(waiting)))))
+    return tuple(ordered)

@@ -1,0 +1,127 @@
+"""Whether each claim can be relied on now."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from ctx_tui.state.code.history import SEARCHED_COMMITS
+from ctx_tui.state.code.pins import Verdict, check
+from ctx_tui.state.code.resolve import source_at
+from ctx_tui.state.knowledge.claims import Claim
+from ctx_tui.state.knowledge.proposals import FOREIGN, HIDDEN, evidence_verdicts
+from ctx_tui.state.knowledge.trust import Trust
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.ledger import Report
+from ctx_tui.state.repo.records import Json
+from ctx_tui.state.repo.tree import Checkout, CommitTree
+
+CURRENT, UNSETTLED, CONFLICTING, WITHDRAWN = "current", "unsettled", "conflicting", "withdrawn"
+PROOF = "revisions"
+"""The key under which a ledger entry lists the digests of the revisions that it wrote."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    claim: Claim
+    status: str
+    reason: str = ""
+    needs_review: bool = False
+    """False while the change that unsettled it is not committed: it may yet be taken back."""
+    rivals: tuple[Claim, ...] = ()
+    proved: bool = True
+
+    @property
+    def id(self) -> str:
+        return self.claim.id
+
+    @property
+    def title(self) -> str:
+        return self.claim.latest.title
+
+    @property
+    def worktree(self) -> str:
+        return self.claim.worktree
+
+    @property
+    def since(self) -> datetime:
+        return self.claim.latest.moment
+
+    @property
+    def trust(self) -> str:
+        return {CURRENT: Trust.APPROVED, WITHDRAWN: WITHDRAWN}.get(self.status, Trust.UNSETTLED)
+
+    def to_json(self) -> Json:
+        about = {
+            "id": self.id,
+            "status": self.status,
+            "trust": self.trust,
+            "reason": self.reason,
+            "proved": self.proved,
+        }
+        latest = {k: v for k, v in self.claim.latest.to_json().items() if k not in ("id", "claim", "follows")}
+        revisions = [revision.to_json() for revision in self.claim.revisions]
+        return about | latest | {"revisions": revisions, "worktree": self.worktree}
+
+
+def approved_digests(report: Report) -> set[str]:
+    damaged = {finding.entry for finding in (*report.findings, *report.recorded)}
+    lists = (e.details.get(PROOF) for e in report.entries if e.human and e.id not in damaged)
+    return {digest for listed in lists if isinstance(listed, list) for digest in map(str, listed)}
+
+
+def standings(
+    claims: Sequence[Claim],
+    approved: Iterable[str],
+    tree_of: Callable[[str], Checkout],
+    unreadable: Sequence[str],
+) -> Iterator[Standing]:
+    """`approved` holds the digests that the ledger proves, and `unreadable` the damaged revisions."""
+    proved, by_subject = set(approved), dict[str, list[Claim]]()
+    for claim in claims:
+        if not claim.withdrawn and claim.latest.digest in proved:
+            by_subject.setdefault(claim.subject, []).append(claim)
+    for claim in claims:
+        rivals = tuple(c for c in by_subject.get(claim.subject, ()) if c.latest.text != claim.latest.text)
+        if damaged := next((path for path in unreadable if f"/{claim.id}-" in path), ""):
+            yield Standing(claim, UNSETTLED, f"{damaged} is unreadable, and may revise it", proved=False)
+        elif claim.withdrawn:
+            yield Standing(claim, WITHDRAWN, claim.latest.note)
+        elif claim.latest.digest not in proved:
+            yield Standing(claim, UNSETTLED, "the ledger has no approval of these words", True, proved=False)
+        elif claim.is_forked:
+            yield Standing(claim, CONFLICTING, "two branches revised it differently", True)
+        elif rivals:
+            yield Standing(claim, CONFLICTING, f"{rivals[0].id} says otherwise", True, rivals)
+        else:
+            yield _by_evidence(claim, tree_of(claim.worktree))
+
+
+def _by_evidence(claim: Claim, tree: Checkout) -> Standing:
+    broken = [verdict for verdict in evidence_verdicts(tree, claim.latest.evidence) if not verdict.holds]
+    if not claim.latest.evidence:
+        return Standing(claim, UNSETTLED, "it has no evidence", True)
+    if not broken:
+        return Standing(claim, CURRENT)
+    committed = next((verdict for verdict in broken if _is_committed(tree, verdict)), None)
+    reason = (committed or broken[0]).reason.replace(HIDDEN, "the ignore policy hides its evidence")
+    return Standing(claim, UNSETTLED, reason + " (not committed yet)" * (not committed), bool(committed))
+
+
+def _is_committed(tree: Checkout, verdict: Verdict) -> bool:
+    """Failing at HEAD is not enough: the claim may have been approved on code that is not committed."""
+    pin = verdict.pin
+    try:
+        commit = tree.git.commit_id()
+        if pin.basis == FOREIGN or not commit:
+            return True
+        head = CommitTree(tree.git, commit)
+        then = evidence_verdicts(head, [pin])[0]
+        if verdict.reason == HIDDEN or then.holds:
+            return then.reason == HIDDEN
+        before, now = source_at(head, pin.path), source_at(tree, pin.path)
+        if (before and before.content) == (now and now.content):
+            return True
+        history = (CommitTree(tree.git, old.id) for old in tree.git.log(pin.path, SEARCHED_COMMITS))
+        return any(check(old, pin).holds for old in history)
+    except Refusal:
+        return True

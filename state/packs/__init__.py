@@ -1,0 +1,1 @@
+"""Context packs: what an agent needs for one task, within a budget."""

@@ -1,0 +1,107 @@
+"""Cut a file into whole functions or sections, and find those that bear on a task."""
+
+import math
+import re
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ctx_tui.state.extensions import File
+from ctx_tui.state.index import roles
+from ctx_tui.state.index.declarations import Declarations
+from ctx_tui.state.index.words import any_of, stem, terms
+from ctx_tui.state.repo.text import fenced_lines
+
+_SMALL_FILE = 2400
+_LONG_STRETCH = 60
+_TEST_CASE = re.compile(r"\s*(?:it|test|describe)(?:\.\w+)?\(")
+_LEADS_IN = re.compile(r"\s*(?:@|#|//|/\*|\*)")
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    start: int
+    end: int
+    text: str
+    score: float
+
+
+def word_weights(db: sqlite3.Connection, task: str) -> dict[str, float]:
+    """The stem of each word of the task, with more weight the fewer files hold it."""
+    [(files,)] = db.execute("SELECT count(*) FROM files")
+    weights = {}
+    for word in terms(task)[:40]:
+        [(holding,)] = db.execute("SELECT count(*) FROM file_text WHERE file_text MATCH ?", (any_of([word]),))
+        weights[stem(word)] = math.log(1 + (files + 1) / (holding + 1)) * (len(word) > 1)
+    return weights
+
+
+def relevance(text: str, weights: dict[str, float]) -> float:
+    folded = text.lower()
+    counts = ((weight, folded.count(word)) for word, weight in weights.items())
+    return sum(weight * times / (times + 1 + len(text) / 3000) for weight, times in counts)
+
+
+def excerpts(path: str, lines: Sequence[str], weights: dict[str, float]) -> list[Excerpt]:
+    """The best first. A small file is one piece."""
+    if sum(map(len, lines)) <= _SMALL_FILE:
+        cuts = [(0, 0, False)]
+    else:
+        cuts = list(_code_cuts(path, lines) if roles.language_name(path) else _heading_cuts(lines))
+    found = []
+    for (start, name_line, is_function), (stop, _, _) in pairwise([*cuts, (len(lines), 0, False)]):
+        is_whole = is_function or (len(cuts) == 1 and sum(map(len, lines)) <= _SMALL_FILE)
+        for first, last in [(start, stop)] if is_whole else _stretches(lines, start, stop):
+            filled = [n for n in range(first, last) if lines[n].strip()]
+            if filled:
+                text = "\n".join(lines[filled[0] : filled[-1] + 1])
+                named = relevance(lines[name_line], weights) if first == start else 0
+                found.append(Excerpt(filled[0] + 1, filled[-1] + 1, text, relevance(text, weights) + named))
+    return sorted(found, key=lambda excerpt: (-excerpt.score, excerpt.start))
+
+
+def _code_cuts(path: str, lines: Sequence[str]) -> Iterator[tuple[int, int, bool]]:
+    """Where each piece starts, the line that names it, and whether it is a function. Those nest uncut."""
+    declared = Declarations().analyze(File(path, "\n".join(lines) + "\n")).symbols
+    starts = {symbol.line - 1: symbol.kind == "function" for symbol in declared if symbol.kind != "value"}
+    starts |= {n: "describe" not in line[:20] for n, line in enumerate(lines) if _TEST_CASE.match(line)}
+    function_depth, previous = None, 0
+    yield 0, 0, False
+    for number, line in enumerate(lines):
+        depth = len(line) - len(line.lstrip())
+        if function_depth is not None and (depth > function_depth or not line.strip()):
+            continue
+        ends_function = (
+            function_depth is not None and not lines[number - 1].strip() and not _LEADS_IN.match(line)
+        )
+        if number in starts or ends_function:
+            first = number
+            while first - 1 > previous and _LEADS_IN.match(lines[first - 1]):
+                first -= 1
+            function_depth, previous = depth if starts.get(number) else None, number
+            yield first, number, function_depth is not None
+
+
+def _heading_cuts(lines: Sequence[str]) -> Iterator[tuple[int, int, bool]]:
+    fenced = fenced_lines(lines)
+    for number, (line, below) in enumerate(pairwise([*lines, ""])):
+        is_heading = re.match(r"#{1,6} ", line) or (line.strip() and re.fullmatch(r"([=~-])\1{2,}", below))
+        if number == 0 or (is_heading and number not in fenced):
+            yield number, number, False
+
+
+def _stretches(lines: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, int]]:
+    """What has no structure that we know is cut at blank lines."""
+    for number in range(start, stop):
+        if number - start >= _LONG_STRETCH * (3 if lines[number].strip() else 1):
+            yield start, number
+            start = number
+    yield start, stop
+
+
+def signatures(path: str, lines: Sequence[str], weights: dict[str, float], limit: int) -> str:
+    """The lines that declare the file's names, those nearest to the task if there are many."""
+    declared = Declarations().analyze(File(path, "\n".join(lines) + "\n")).symbols
+    best = sorted(declared, key=lambda s: (-relevance(s.name, weights), s.kind != "class", s.name[0] == "_"))
+    return "\n".join(f"{n}: {lines[n - 1].strip()[:140]}" for n in sorted(s.line for s in best[:limit]))

@@ -1,0 +1,1 @@
+"""Move knowledge out and in: exports, imports, backups and their retention."""
