@@ -48,6 +48,8 @@ class Field:
     suggestions: Sequence[str] = ()
     tick: bool = False
     """A checkbox, whose value is "yes" or ""."""
+    to_edit: bool = False
+    """Typing adds to its value, and does not replace it."""
 
 
 @dataclass(frozen=True)
@@ -158,7 +160,7 @@ def _editing(shown: Proposal | Revision, plan: Callable[..., Plan]) -> Form:
         "title": shown.title,
         "evidence": ", ".join(pin.ref for pin in shown.evidence),
     }
-    fields = [Field(name, name.title(), safe(one_line(value))) for name, value in given.items()]
+    fields = [Field(name, name.title(), safe(one_line(value)), to_edit=True) for name, value in given.items()]
 
     def edited(context: Context, values: Mapping[str, str]) -> Plan:
         new = {f.name: required(values[f.name], f"The {f.name}") for f in fields if values[f.name] != f.value}
@@ -176,7 +178,8 @@ def _describe(node: Node) -> Form:
         "phases": "Phases",
     }
     fields = [
-        Field(name, label, safe(as_text(node.authored.get(name, "")))) for name, label in labels.items()
+        Field(name, label, safe(as_text(node.authored.get(name, ""))), to_edit=True)
+        for name, label in labels.items()
     ]
 
     def plan(context: Context, values: Mapping[str, str]) -> Plan:

@@ -76,7 +76,7 @@ class Preview(ModalScreen[Plan | None]):
                     name=field.name,
                     suggester=suggester,
                     compact=True,
-                    select_on_focus=len(field.value) < 20,
+                    select_on_focus=not field.to_edit,
                 )
                 yield Horizontal(Label(Content(field.label.ljust(width + 2))), entry)
 

@@ -66,8 +66,8 @@ def web_app(directory: Path, theme: str | None, gatekeeper: Gatekeeper) -> web.A
     async def index(request: web.Request) -> web.Response:
         title = html.escape(f"ctx-tui · {directory.name}").encode(errors="replace").decode()
         policy = (
-            "default-src 'self' data:; style-src 'self' 'unsafe-inline'; connect-src "
-            f"ws://{request.host}; frame-ancestors 'none'"
+            f"default-src 'self' data:; script-src 'self' 'nonce-{gatekeeper.token}'; "
+            f"style-src 'self' 'unsafe-inline'; connect-src ws://{request.host}; frame-ancestors 'none'"
         )
         return web.Response(
             text=page.substitute(title=title, token=gatekeeper.token, host=request.host),
@@ -79,11 +79,16 @@ def web_app(directory: Path, theme: str | None, gatekeeper: Gatekeeper) -> web.A
             },
         )
 
+    async def terminal(request: web.Request) -> web.WebSocketResponse:
+        return await bridge.handle_websocket(
+            request.clone(rel_url=request.raw_path.replace("?width", "&width"))
+        )
+
     app = web.Application(middlewares=[guard])
     app.add_routes(
         [
             web.get("/", index),
-            web.get("/ws", bridge.handle_websocket),
+            web.get("/ws", terminal),
             web.static("/static", bridge.statics_path),
         ]
     )

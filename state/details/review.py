@@ -26,8 +26,8 @@ def evidence_blocks(tree: Checkout, pins: Sequence[Pin]) -> Iterator[Block]:
     )
 
 
-def _statement(heading: str, text: str, pins: Sequence[Pin]) -> tuple[Block, ...]:
-    return Heading(heading), Text(text), Text(", ".join(pin.ref for pin in pins), "muted")
+def _statement(heading: str, text: str, pins: Sequence[Pin], *about: str) -> tuple[Block, ...]:
+    return Heading(heading), Text(text), Text(dotted(*about, ", ".join(pin.ref for pin in pins)), "muted")
 
 
 def proposal_detail(tree: Checkout, snapshot: Snapshot, proposal: Proposal) -> Detail:
@@ -48,11 +48,11 @@ def proposal_detail(tree: Checkout, snapshot: Snapshot, proposal: Proposal) -> D
     )
     others = [
         *(
-            _statement(f"Replaces {c.id} ({c.trust})", c.claim.latest.text, c.claim.latest.evidence)
+            _statement("It would replace", c.claim.latest.text, c.claim.latest.evidence, c.trust, c.id)
             for c in replaced
         ),
         *(
-            _statement(f"Competes: {p.id} from {p.author}", p.text, p.evidence)
+            _statement("It competes with", p.text, p.evidence, f"from {p.author}", p.id)
             for p in competitors(proposal, snapshot.proposals)
         ),
     ] * proposal.is_open
@@ -77,7 +77,9 @@ def standing_detail(tree: Checkout, standing: Standing) -> Detail:
     theirs = (
         block
         for r in others
-        for block in _statement(f"{r.claim}: {r.action} by {r.reviewer}", r.text, r.evidence)
+        for block in _statement(
+            "It conflicts with", r.text, r.evidence, f"{r.action} by {r.reviewer}", r.claim
+        )
     )
     said = (
         Columns(_statement("This one", latest.text, latest.evidence), tuple(theirs))

@@ -10,7 +10,7 @@ from ctx_tui.state.repo.text import decode
 DEEPEST_LEVEL = 3
 
 _FENCES = ("```", "~~~")
-_MARKER = re.compile(r"<!--\s*(BEGIN|END) (?:ENTRY|FILE)(?::(.*))?-->")
+_MARKER = re.compile(r"<!--\s*(BEGIN|END) (?:ENTRY|FILE)(?::(.*)|\s*)-->")
 _BUNDLED = re.compile(r"--- (START|END) OF FILE: (.+) ---")
 
 

@@ -53,7 +53,7 @@ _MANIFEST = re.compile(
 )
 _NOT_OURS = re.compile(
     r"(^|/)(node_modules|vendor|third_party|dist|\.next|\.cache|\.venv|\.ctx|\.context-atlas)/"
-    r"|\.(lock|map|svg|snap|min\.js|min\.css)$|(^|/)(package-lock\.json|pnpm-lock\.yaml|go\.sum)$"
+    r"|\.(lock|map|svg|snap|min\.js|min\.css)$|(^|/)(package-lock\.json|pnpm-lock\.yaml|go\.sum|\.ctxignore|\.atlasignore)$"
 )
 
 

@@ -86,9 +86,9 @@ class Proposal:
             "text": self.text,
             "author": self.author,
             "created_at": self.created_at,
+            **{name: getattr(self, name) for name in _OPTIONAL},
             "evidence": [pin.to_json() for pin in self.evidence],
             "reviews": [vars(review) for review in self.reviews],
-            **{name: getattr(self, name) for name in _OPTIONAL},
         }
 
 

@@ -66,7 +66,7 @@ def _code_cuts(path: str, lines: Sequence[str]) -> Iterator[tuple[int, int, bool
     declared = Declarations().analyze(File(path, "\n".join(lines) + "\n")).symbols
     starts = {symbol.line - 1: symbol.kind == "function" for symbol in declared if symbol.kind != "value"}
     starts |= {n: "describe" not in line[:20] for n, line in enumerate(lines) if _TEST_CASE.match(line)}
-    function_depth, previous = None, 0
+    function_depth, previous = None, -1
     yield 0, 0, False
     for number, line in enumerate(lines):
         depth = len(line) - len(line.lstrip())

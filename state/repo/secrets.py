@@ -162,7 +162,7 @@ def _is_literal_secret(match: re.Match[str], *, is_password: bool) -> bool:
     value = match["quoted"] or match["bare"]
     if _PLACEHOLDER.match(value) or value.startswith(("http://", "https://")):
         return False
-    names_the_secret = re.match(r"(?i)(?:or)?d?s?(?:_?key)?\b", match[0])
+    names_the_secret = re.match(r"(?i)(?:or)?d?s?(?:_?key)?(?!\w)", match[0])
     if match["quoted"] and names_the_secret and (is_password or len(value) >= 16):
         return not re.fullmatch(r"[A-Z_]+|(?i:.*password.*)", value) or any(map(str.isdigit, value))
     is_setting = match["bare"] and names_the_secret and re.match(r"[A-Z_]*=\S|\w*: [a-z0-9-]{16,}$", match[0])

@@ -1,31 +1,13 @@
 """The official client, over stdio, against the real server."""
 
 import asyncio
-import os
-from contextlib import asynccontextmanager
 
-from mcp import Client, StdioServerParameters
-from mcp.client.stdio import stdio_client
-
-from ctx_tui.app.mcp.server import MAX_WAIT_SECONDS
+from ctx_tui.app.mcp.session import MAX_WAIT_SECONDS
 from ctx_tui.state.gate.own_commands import ALWAYS_TOOLS
 from support.agent import Agent, denial
+from support.mcp_client import connected
 from support.repo import ATTESTATION
 from support.screen import running
-
-
-@asynccontextmanager
-async def connected(repo):
-    server = StdioServerParameters(command="ctx-tui", args=["mcp"], cwd=repo.root, env=dict(os.environ))
-    with open(os.devnull, "w") as quiet:
-        async with Client(stdio_client(server, quiet), mode="legacy") as client:
-
-            async def call(tool, error=False, **arguments):
-                result = await client.call_tool(tool, arguments)
-                assert result.is_error is error, result.content
-                return result.content[0].text if error else result.structured_content
-
-            yield client, call
 
 
 async def test_onboard_request_wait_note_and_propose_against_the_running_app(project):

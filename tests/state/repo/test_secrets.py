@@ -1,0 +1,77 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ctx_tui.state.repo.secrets import find_secrets, is_sensitive, without
+from support.knowledge import KEY_LINE, PRIVATE_KEY, TOKEN
+
+BODY = "Ab3dEf6hIj9lMn2pQr5tUv8xYz1bCd4fGh7jKl0n"
+PREFIXES = [
+    *("sk-", "sk-proj-", "sk-ant-api03-", "ghs_", "github_pat_11", "glpat-", "AIza", "ya29.", "xoxb-12-"),
+    *("sk_live_", "rk_test_", "whsec_", "npm_", "pypi-AgE", "hf_", "hvs.", "dckr_pat_", "lin_api_", "xai-"),
+    *("Authorization: Bearer ", "aws_secret_access_key = ", "API_KEY=", "  token: ", "AccountKey="),
+]
+
+
+def redact(text):
+    return without(text, find_secrets(text))
+
+
+@pytest.mark.parametrize("around", ["{}", 'x = "a\\n{}"', "é İ # {}, and more"])
+def test_todays_tokens_are_redacted(around):
+    assert [prefix for prefix in PREFIXES if BODY[8:] in redact(around.format(prefix + BODY))] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("AK" + "IAIOSFODNN7ABCDEFG", "IOSFODNN7"),
+        ("postgres://app:hunter22@db/app", "hunter22"),
+        ("redis://:p@ss1word@cache:6379", "ss1word"),
+        ('"password": "correct horse"', "horse"),
+        ("DB_PASSWORD=supersecretvalue", "supersecret"),
+        ('secret: str = "abcdefghijklmnopqrst"', "abcdefghij"),
+        ("ey" + "JhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl", "c2lnbmF0"),
+        (PRIVATE_KEY, KEY_LINE),
+        (PRIVATE_KEY.replace("PRIVATE", "ENCRYPTED PRIVATE").replace("\n", "\\n"), KEY_LINE),
+        (PRIVATE_KEY.rpartition("\n")[0], KEY_LINE),
+    ],
+)
+def test_other_shapes_are_redacted_whole(text, secret):
+    assert secret not in redact(f"before\n{text}\n\n(after)") and redact(f"{text}\n\n(after)").endswith(
+        "(after)"
+    )
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "token = self.next_token()",
+        "password = request.form.password",
+        'api_key = os.environ["API_KEY"]',
+        "connect(password=password, token=access_token)",
+        "task-management-for-the-whole-team-2024",
+        "url = 'postgres://app:${PASSWORD}@db'",
+        'TOKEN_HEADER = "X-Auth-Token"',
+        "max_tokens = 100_000_000_000",
+        "pub token: Option<String>,",
+        "sort_key = 'created_at-2024-desc'",
+    ],
+)
+def test_ordinary_code_is_left_alone(code):
+    assert redact(code) == code
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.sampled_from([PRIVATE_KEY, TOKEN, "\n", " ", "password=", '"', "-----BEGIN ", "İ", "://a:"]))
+)
+def test_redaction_keeps_the_line_numbers(parts):
+    text = " ".join(parts)
+    assert redact(text).count("\n") == text.count("\n") and TOKEN not in redact(text)
+
+
+def test_sensitive_paths():
+    withheld = [".env", "a/.ENV.local", "prod.env", "id_ed25519", "a.PEM", "secrets/x.py", "credentials.json"]
+    assert all(map(is_sensitive, withheld))
+    assert not any(map(is_sensitive, ["app/secrets.py", "environment.py", "keys.md", "id_rsa.pub", "monkey"]))
