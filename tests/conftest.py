@@ -1,5 +1,6 @@
 import os
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -14,24 +15,40 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def clean_environment(monkeypatch, tmp_path_factory):
+def clean_environment(monkeypatch, tmp_path):
     """No test inherits an agent's variables, or anyone's Git settings."""
     path = os.pathsep.join((str(Path(sys.executable).parent), os.environ["PATH"]))
     for name in [name for name in os.environ if not name.startswith(("PYTEST_", "TEXTUAL_SNAPSHOT"))]:
         monkeypatch.delenv(name)
-    home = tmp_path_factory.mktemp("home")
+    home = tmp_path.with_name(f"{tmp_path.name}-home")
+    home.mkdir()
     (home / ".gitconfig").write_text(
         "[user]\nname = Tester\nemail = tester@example.invalid\n[init]\ndefaultBranch = main\n"
+        "[maintenance]\nauto = false\n"  # it would run after each commit, and may outlive it
     )
     fresh = {"PATH": path, "HOME": home, "TMPDIR": home, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": 1}
     for name, value in fresh.items():
         monkeypatch.setenv(name, str(value))
 
 
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    """Builds the repository once. That waits for its first use, when the environment is clean."""
+
+    @cache
+    def built():
+        made = Repo.create(tmp_path_factory.mktemp("template") / "shop")
+        for sample in (made.root / ".git/hooks").glob("*.sample"):
+            sample.unlink()
+        return made
+
+    return built
+
+
 @pytest.fixture
-def repo(tmp_path):
+def repo(template, tmp_path):
     """A committed repository with a little code in it."""
-    return Repo.create(tmp_path / "shop")
+    return template().copy(tmp_path / "shop")
 
 
 @pytest.fixture

@@ -42,18 +42,23 @@ def denial(answer):
 
 
 class Agent:
-    def __init__(self, repo, host="claude", session="s1", env=None):
+    def __init__(self, repo, host="claude", session="s1", env=None, spawns=False):
+        """`send` enters the hook in this process, which is quick, unless it `spawns`. `start` always does."""
+        self.spawns = spawns
         self.repo, self.host, self.session, self.env, self.words = repo, host, session, env, SPELLINGS[host]
 
-    def start(self, event, *options, **fields):
+    def payload(self, event, **fields):
         session = "conversation_id" if self.host == "cursor" else "session_id"
         payload = {
             "hook_event_name": self.words.get(event, event),
             session: self.session,
             "cwd": str(self.repo.root),
         }
+        return json.dumps(payload | fields)
+
+    def start(self, event, *options, **fields):
         process = self.repo.spawn("hook", self.host, *options, env=self.env)
-        process.stdin.write(json.dumps(payload | fields))
+        process.stdin.write(self.payload(event, **fields))
         process.stdin.close()
         return process
 
@@ -64,7 +69,11 @@ class Agent:
         return json.loads(out or "{}")
 
     def send(self, event, **fields):
-        return self.finish(self.start(event, **fields))
+        if self.spawns:
+            return self.finish(self.start(event, **fields))
+        done = self.repo.ctx("hook", self.host, stdin=self.payload(event, **fields), env=self.env)
+        assert done.err == ""
+        return json.loads(done.out or "{}")
 
     def shell(self, command, **fields):
         return denial(

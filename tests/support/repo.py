@@ -14,7 +14,7 @@ from unittest import mock
 
 import pytest
 
-from ctx_tui.app.cli.parser import run
+from ctx_tui.app.main import main
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo.plan import Actor
@@ -87,6 +87,11 @@ class Repo:
         repo.commit()
         return repo
 
+    def copy(self, root):
+        copy = Repo(shutil.copytree(self.root, root, symlinks=True))
+        copy.git("update-index", "-q", "--refresh")  # the index holds the original's inodes
+        return copy
+
     def write(self, path, content):
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
         (self.root / path).write_bytes(content if isinstance(content, bytes) else content.encode())
@@ -141,11 +146,12 @@ class Repo:
             redirect_stdout(out),
             redirect_stderr(err),
             mock.patch.object(sys, "stdin", piped),
+            mock.patch.object(sys, "argv", ["ctx-tui", *map(str, arguments)]),
             mock.patch.dict(os.environ, env or {}),
             chdir(self.root),
         ):
             try:
-                status = run(list(map(str, arguments)))
+                status = main()
             except SystemExit as stop:
                 status = stop.code
         assert "Unexpected error" not in err.getvalue(), Path(err.getvalue().split()[-1][:-1]).read_text()

@@ -53,7 +53,7 @@ def compact(agent):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_an_edit_is_denied_until_certified_and_again_after_compaction(gated, host):
-    agent = Agent(gated, host)
+    agent = Agent(gated, host, spawns=True)
     gated.ticket()
     gated.ctx("ticket", "note", "fix_rounding", "--type", "PLAN", "--claim", "Use decimals.")
     gated.ctx("policy", "apply", "prohibit run git push", "--yes")

@@ -2,8 +2,7 @@ import errno
 import os
 import shutil
 import stat
-import subprocess
-import sys
+from functools import partial
 from itertools import count
 
 import pytest
@@ -13,7 +12,8 @@ from ctx_tui.state.actions.lookup import find_work
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Conflict, Refusal
 from support import boards
-from support.repo import PROJECT, Repo
+from support.crash import forked, killed_at
+from support.repo import Repo
 
 LOG = "artifacts/logs/"
 
@@ -31,18 +31,7 @@ def accepting(repo):
 
 
 def crash(repo, step):
-    command = [
-        sys.executable,
-        PROJECT / "tests/support/crash.py",
-        str(step),
-        "ticket",
-        "accept",
-        "retry",
-        "--delete",
-        LOG,
-        "--yes",
-    ]
-    return subprocess.run(command, cwd=repo.root, capture_output=True).returncode
+    return killed_at(step, lambda: repo.ctx("ticket", "accept", "retry", "--delete", LOG, "--yes"))
 
 
 def test_an_edit_elsewhere_between_preview_and_confirm_is_kept(repo, ticket):
@@ -80,14 +69,14 @@ def test_a_kill_at_any_step_leaves_the_closure_whole_or_absent(repo, ticket, tmp
     before, outcomes = repo.files(), set()
     for step in count():
         copy = Repo(shutil.copytree(repo.root, tmp_path / f"copy{step}"))
-        code = crash(copy, step)
+        killed = crash(copy, step)
         status, after = copy.status(), copy.files()
         outcomes.add(after == before)
         if after != before:
             assert (len(status["attention"]), len(status["closed"]), len(status["cleared"])) == (0, 1, 1)
             assert ticket not in after and not any(name.endswith((".tmp", "run.txt")) for name in after)
             assert copy.json("ledger", "verify")["entries"] == 1
-        if code == 0:
+        if not killed:
             break
     assert outcomes == {True, False} and step > 10
 
@@ -95,7 +84,7 @@ def test_a_kill_at_any_step_leaves_the_closure_whole_or_absent(repo, ticket, tmp
 def test_recovery_never_overwrites_a_later_edit(repo, ticket):
     before = repo.files()
     for step in count():
-        assert crash(repo, step) != 0
+        assert crash(repo, step)
         if (repo.root / ".ctx/local/journal/committed.json").exists():
             break
         repo.status()
@@ -120,7 +109,7 @@ def test_a_full_disk_writes_nothing_and_says_so(repo, ticket, monkeypatch):
 
 def test_a_journal_that_arrived_from_another_clone_is_never_replayed(repo, ticket, tmp_path):
     for step in count():
-        crash(repo, step)
+        assert crash(repo, step)
         if (repo.root / ".ctx/local/journal/committed.json").exists():
             break
         repo.status()
@@ -173,18 +162,14 @@ def test_a_symlink_never_leads_a_write_out_of_the_repository(repo, tmp_path):
 
 def test_eight_processes_lose_no_note_and_no_message(project):
     project.ticket()
-    script = (
-        "import sys; from ctx_tui.app.cli.parser import run\n"
-        "for n in range(25):\n"
-        "    me = sys.argv[1]\n"
-        "    assert not run(['ticket', 'note', 'fix_rounding', '--type', 'PLAN', '--claim', f'{me}-{n}'])\n"
-        "    assert not run(['mail', 'send', '--from', me, '--to', 'reader', f'{me}-{n}'])\n"
-    )
-    writers = [
-        subprocess.Popen([sys.executable, "-c", script, f"w{n}"], cwd=project.root, stdout=subprocess.DEVNULL)
-        for n in range(8)
-    ]
-    assert [writer.wait() for writer in writers] == [0] * 8
+
+    def write(me):
+        for n in range(25):
+            project.ctx("ticket", "note", "fix_rounding", "--type", "PLAN", "--claim", f"{me}-{n}")
+            project.ctx("mail", "send", "--from", me, "--to", "reader", f"{me}-{n}")
+
+    writers = [forked(partial(write, f"w{n}")) for n in range(8)]
+    assert [wait() for wait in writers] == [0] * 8
     status, expected = project.status(), sorted(f"w{w}-{n}" for w in range(8) for n in range(25))
     assert sorted(note["claim"] for note in status["tickets"][0]["notes"]) == expected
     assert sorted(message["claim"] for message in status["messages"]) == expected
