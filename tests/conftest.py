@@ -11,6 +11,7 @@ from support.repo import Repo
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
+settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=10_000)
 settings.load_profile("seeded")
 
 

@@ -1,10 +1,9 @@
 """Read a host's payload, decide, and print the answer in that host's words."""
 
 import json
-import os
 import sys
 
-from ctx_tui.state.hooks.decide import decide
+from ctx_tui.state.hooks.decide import decide, own_folder
 from ctx_tui.state.hooks.event import RELAYED, Event
 
 ADAPTERS = ("claude", "codex", "gemini", "cursor")
@@ -23,7 +22,7 @@ def run_hook(host: str, *, wake: bool = False) -> int:
         event = read_event(host, payload)
     except (ValueError, TypeError, AttributeError, RecursionError):
         event = Event(host, "tool", "", "")  # it may have been a write
-    event.cwd = event.cwd or os.getcwd()
+    event.cwd = event.cwd or own_folder()
     if wake:
         event.kind = "wake"
     reply = decide(event)

@@ -1,15 +1,28 @@
 """Start the app with data already in hand, so that its first paint is useful."""
 
+import asyncio
 import os
+import signal
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+
+from textual.worker import WorkerFailed
 
 from ctx_tui.app.tui.app import CtxApp
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.workspace import Workspace
+
+_HANG_UP_SECONDS = 10
+
+
+class _LaunchedApp(CtxApp):
+    def _print_error_renderables(self) -> None:
+        """Textual would print a traceback with every local value. `launch` raises the error instead."""
+        if self._exception is None:
+            super()._print_error_renderables()
 
 
 def preferred_theme(environment: Mapping[str, str]) -> str:
@@ -22,7 +35,7 @@ def open_app(directory: Path, theme: str | None = None, notice: str = "") -> Ctx
     workspace = Workspace.open(directory)
     change.settle(workspace)
     reader = Reader(workspace)
-    return CtxApp(
+    return _LaunchedApp(
         reader, reader.quick_snapshot(routed_only=True), theme or preferred_theme(os.environ), notice
     )
 
@@ -33,7 +46,34 @@ def require_terminal() -> None:
 
 
 def launch(directory: Path, theme: str | None = None, notice: str = "") -> int:
+    """The terminal is restored before this returns or raises."""
     require_terminal()
     app = open_app(directory, theme, notice)
-    app.run()
+    asyncio.run(_run_until_signalled(app))
+    if (error := app._exception) is not None:
+        raise error.error if isinstance(error, WorkerFailed) else error
     return app.return_code or 0
+
+
+async def _run_until_signalled(app: CtxApp) -> None:
+    loop = asyncio.get_running_loop()
+
+    def leave(number: int, _: object) -> None:
+        if not os.isatty(1):
+            _abandon_terminal()
+        loop.call_soon_threadsafe(lambda: app.exit(return_code=128 + number))
+
+    earlier = {number: signal.signal(number, leave) for number in (signal.SIGTERM, signal.SIGHUP)}
+    try:
+        await app.run_async()
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+def _abandon_terminal() -> None:
+    """Its window was closed. Textual can block for ever after a failed write, so an alarm stands by."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for descriptor in (1, 2):
+        os.dup2(nowhere, descriptor)
+    signal.alarm(_HANG_UP_SECONDS)

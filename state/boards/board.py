@@ -10,6 +10,7 @@ from ctx_tui.state.repo.text import split_lines
 
 ATTENTION, MAILBOX, ARTIFACTS = "attention_board.md", "mailbox_board.md", "artifact_board.md"
 CONTEXT = "context_management/context_board.md"
+MAX_COLUMNS = 50
 
 
 @dataclass(frozen=True)
@@ -159,4 +160,4 @@ def _is_row(line: str, width: int) -> bool:
 
 def _is_header(names: tuple[str, ...], section: Section) -> bool:
     known = sum(name in section.columns for name in names)
-    return known >= 2 and known * 2 > len(names)
+    return known >= 2 and known * 2 > len(names) and len(names) <= MAX_COLUMNS

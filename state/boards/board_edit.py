@@ -36,6 +36,7 @@ class BoardEditor:
     def entries(self, section: Section, kind: type[Entry] = Entry) -> list[Entry]:
         """The rows as they stand in the draft."""
         board = Board(Lines(self.draft.read(self._file(section)) or b"").text)
+        self._refuse(section, board.unread)  # a row that cannot be seen must not be taken as absent
         return [_entry(kind, row) for row in board.table(section).rows]
 
     def add_row(self, section: Section, cells: Mapping[str, str], *, first: bool = False) -> None:
@@ -152,13 +153,16 @@ class BoardEditor:
             self.draft.write(path, shipped_files()[section.board])
         with self.draft.editing(path) as lines:
             board = Board(list(lines.text))
-            if board.damage:
-                line, message = board.damage[0]
-                raise Refusal(f"{path.relative_to(self.tree.root)}:{line}: {message} Nothing was written.")
+            self._refuse(section, board.damage)
             if create and board.span(section) is None:
                 _add_section(lines, board, section)
                 board = Board(list(lines.text))
             yield lines, board
+
+    def _refuse(self, section: Section, damage: Sequence[tuple[int, str]]) -> None:
+        for line, message in damage:
+            path = self._file(section).relative_to(self.tree.root)
+            raise Refusal(f"{path}:{line}: {message} Nothing was written.")
 
     def _file(self, section: Section) -> Path:
         folder = self.boards.install

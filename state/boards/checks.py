@@ -106,7 +106,7 @@ class BoardChecks:
 
     def _route(self, row: WorkItem) -> Iterator[Finding]:
         place, ticket = self._place(row), self._boards.ticket_of(row)
-        if len(re.findall(r"tickets/\S+?\.md", re.sub(r"\]\(.*?\)", "", row["ticket"]))) > 1:
+        if len(re.findall(r"tickets/\S{1,500}?\.md", re.sub(r"\]\([^)]{0,1000}+\)", "", row["ticket"]))) > 1:
             yield _broken(row, "ticket-count", f"{row.key} names several tickets. Give each its own row.")
         elif place is None:
             named = row.ticket or "nothing"

@@ -1,17 +1,18 @@
 """Find a Context Compass install, and read its config."""
 
 import posixpath
-from collections.abc import Mapping
+import reprlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ctx_tui.state.boards.board import ARTIFACTS, ATTENTION, MAILBOX
-from ctx_tui.state.repo.records import BadFile
-from ctx_tui.state.repo.text import decode
+from ctx_tui.state.repo.records import MAX_NESTING, BadFile, settings_text
 from ctx_tui.state.repo.tree import Tree
 
 DEFAULT_FOLDER = "context_compass"
 CONFIG = "config/context_compass_config.yaml"
+MAX_VALUES = 50_000
 DISPOSITIONS = ("delete_on_close", "retain_as_reference", "promote_to_documentation")
 CONTRACT_KEYS = ("entry_gate", "execution_boundary", "exit_gate", "failure_escalation")
 
@@ -55,12 +56,37 @@ def actual_name(tree: Tree, folder: str, name: str) -> str:
     return posixpath.join(parent, next((n for n in tree.names(parent) if n.lower() == base.lower()), base))
 
 
+def _is_count(value: object) -> bool:
+    return isinstance(value, str) and value.isdecimal() and len(value) < 10
+
+
+def _check_extent(events: Iterable[Any]) -> None:
+    """Deep nesting overflows the stack of PyYAML's C loader, and a few aliases can stand for gigabytes."""
+    import yaml
+
+    values, sizes, opened = 0, dict[object, int](), list[tuple[object, int]]()
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = values - before
+        values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(opened) > MAX_NESTING:
+            line = event.start_mark.line + 1
+            raise BadFile(f"is nested too deeply: over {MAX_NESTING} levels. Correct it.", line)
+        if values > MAX_VALUES:
+            raise BadFile(f"has over {MAX_VALUES:,} values once its aliases are expanded. Shorten it.")
+
+
 def parse_rules(path: str, data: bytes) -> Rules:
     import yaml
 
+    text, loader = settings_text(data), getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        document = yaml.load(decode(data), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    except (yaml.YAMLError, ValueError) as error:
+        _check_extent(yaml.parse(text, loader))
+        document = yaml.load(text, loader)
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", error)
         raise BadFile(f"is not valid YAML: {cause}. Correct it.", mark.line + 1 if mark else 1) from None
@@ -69,10 +95,10 @@ def parse_rules(path: str, data: bytes) -> Rules:
         value = document
         for name in key.split("."):
             value = value.get(name) if isinstance(value, Mapping) else None
-        if isinstance(default, int) and not isinstance(default, bool) and str(value).isdigit():
+        if isinstance(default, int) and not isinstance(default, bool) and _is_count(value):
             return int(value)
         if value is not None and not isinstance(value, type(default)):
-            raise BadFile(f"sets {key} to {value!r}. Use a value like {default!r}.")
+            raise BadFile(f"sets {key} to {reprlib.repr(value)}. Use a value like {default!r}.")
         return default if value in (None, "") else value
 
     backend = setting("work_tracking.backend", "local").strip().lower()

@@ -1,13 +1,14 @@
 """The structure that boards and tickets share: headings, regions, and the lines that are not data."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ctx_tui.state.repo.text import conflict_line, fenced_lines, one_line
+from ctx_tui.state.repo.text import MAX_LINE, conflict_line, excess_size, fenced_lines, long_lines, one_line
 
-_MARKER = re.compile(r"(?i)\s*<!--\s*(BEGIN|END)\s+(MANAGED|USER[-_ ]DEFINED)\s*(?::\s*(.*?))?\s*-->\s*")
+_MARKER = re.compile(r"(?i)\s*<!--\s*(BEGIN|END)\s+(MANAGED|USER[-_ ]DEFINED)\s*+(?::(.*?))?-->\s*+")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _CONFLICT = re.compile(r"([<>|=])\1{6}( |$)")
 
@@ -47,10 +48,12 @@ class Outline:
     """Indexes are 0-based. Problems carry 1-based lines."""
 
     def __init__(self, lines: Sequence[str]) -> None:
-        self.lines = lines
+        self.unread: list[tuple[int, str]] = []
+        """What is past a limit, and is taken as blank."""
+        self.lines = lines = self._within_limits(lines)
         self.regions: list[Region] = []
         self.headings: list[Heading] = []
-        self.damage: list[tuple[int, str]] = []
+        self.damage = list(self.unread)
         """What makes the file unsafe to write."""
         self.fenced = fenced_lines(lines)
         self.hidden = set(self.fenced)
@@ -89,14 +92,25 @@ class Outline:
 
     def under(self, heading: Heading) -> range:
         """The lines up to the next heading of the same or a higher level."""
-        later = (
-            h.index for h in self.headings if h.index > heading.index and h.level <= max(heading.level, 2)
-        )
+        first = bisect_right(self.headings, heading.index, key=lambda other: other.index)
+        following = (self.headings[n] for n in range(first, len(self.headings)))
+        later = (other.index for other in following if other.level <= max(heading.level, 2))
         return range(heading.index + 1, next(later, len(self.lines)))
 
     def content_end(self, span: range) -> int:
         """Where to append: after the last line of `span` that is not blank."""
         return next((index + 1 for index in reversed(span) if self.lines[index].strip()), span.start)
+
+    def _within_limits(self, lines: Sequence[str]) -> Sequence[str]:
+        if size := excess_size(lines):
+            self.unread.append((1, f"This file has {size}, the most that is read. Move some of it out."))
+            return []
+        long = set(long_lines(lines))
+        message = (
+            f"This line has over {MAX_LINE:,} characters, and is not read. Wrap it, or fence it as code."
+        )
+        self.unread += [(index + 1, message) for index in sorted(long)]
+        return ["" if index in long else text for index, text in enumerate(lines)] if long else lines
 
     def _read_markers(self) -> None:
         opened: tuple[str, str, int] | None = None

@@ -26,7 +26,7 @@ def plain(cell: str) -> str:
 def path_in(cell: str) -> str:
     """The install-relative path that a cell names, less link syntax, prefix and remarks."""
     match = (
-        re.search(r"\]\(([^)]+)\)", cell)
+        re.search(r"\]\(([^)]{1,1000}+)\)", cell)
         or re.match(r"`([^`]+)`", cell)
         or re.match(r"(.+?\.md)(?=\s|$|[,;:)#*])", cell)
     )
@@ -36,7 +36,9 @@ def path_in(cell: str) -> str:
 
 def names_in(cell: str) -> tuple[str, ...]:
     """The agents that a cell names, less remarks in brackets."""
-    names = (plain(name) for name in re.split(r"[,;]", re.sub(r"\(.*?\)|\[.*?\]", "", cell)))
+    names = (
+        plain(name) for name in re.split(r"[,;]", re.sub(r"\([^)]{0,1000}+\)|\[[^\]]{0,1000}+\]", "", cell))
+    )
     return tuple(name for name in names if name.lower() not in NOBODY)
 
 

@@ -27,7 +27,8 @@ from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.tree import Tree
 
 ALERT = re.compile(
-    r"(?i)\s*[-*+] +NEW MESSAGE for ([^<>]+?) \(from ([^<>]+(?=, \d{4}-)|[^<>,]+), (.+)\)\.?\s*"
+    r"(?i)\s*[-*+] +NEW MESSAGE for ([^<>]{1,500}?) "
+    r"\(from ([^<>]{1,500}(?=, \d{4}-)|[^<>,]{1,500}), (.{1,500})\)\.?\s*+"
 )
 
 _NOT_TICKETS = ("readme.md",)

@@ -54,7 +54,7 @@ class Record:
 def read_records(lines: Iterable[tuple[int, str]]) -> list[Record]:
     records: list[Record] = []
     current: Record | None = None
-    key = ""
+    wrapped_lines: list[tuple[Record, str, list[str]]] = []
     for index, raw in lines:
         line = unescape(raw.expandtabs(2).replace("\xa0", " ").rstrip())
         if not line:
@@ -72,10 +72,13 @@ def read_records(lines: Iterable[tuple[int, str]]) -> list[Record]:
             continue
         current.stop = index + 1
         if match := opening or _key_in(line, current):
-            key = fold(match[1])
-            current.values[key] = match[2] or ""
+            current.values[key := fold(match[1])] = match[2] or ""
+            wrapped_lines.append((current, key, []))
         else:
-            _continue_value(current, key, line)
+            wrapped_lines[-1][2].append(line)
+    for record, key, more in wrapped_lines:
+        if more:
+            _continue_value(record, key, more)
     return records
 
 
@@ -93,14 +96,16 @@ def _key_in(line: str, record: Record) -> re.Match[str] | None:
     return match if match[1].isupper() or fold(match[1]) in _KNOWN_KEYS else None
 
 
-def _continue_value(record: Record, key: str, line: str) -> None:
-    item = _ITEM.match(line)
-    if item and (not record.values[key] or key == "evidence"):
-        record.lists.setdefault(key, []).append(item[1])
-    elif key in record.lists:
-        record.lists[key][-1] += f" {line.strip()}"
-    else:
-        record.values[key] = f"{record.values[key]} {line.strip()}".strip()
+def _continue_value(record: Record, key: str, lines: list[str]) -> None:
+    text, items = [record.values[key]] * bool(record.values[key]), list[list[str]]()
+    for line in lines:
+        if (item := _ITEM.match(line)) and (not text or key == "evidence"):
+            items.append([item[1]])
+        else:
+            (items[-1] if items else text).append(line.strip())
+    record.values[key] = " ".join(text).strip()
+    if items:
+        record.lists[key] = [" ".join(parts) for parts in items]
 
 
 def format_record(

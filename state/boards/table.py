@@ -11,7 +11,7 @@ from ctx_tui.state.repo.times import parse_time
 TIME_COLUMNS = ("updated_at", "closed_at", "checked_in_at", "last_checked", "cleared_at")
 
 _PIPE = re.compile(r"(?<!\\)\|")
-_RULE = re.compile(r"[\s|:-]*-[\s|:-]*")
+_RULE = re.compile(r"[\s|:]*+-[\s|:-]*+")
 _PROSE_COLUMNS = ("next", "note", "reason", "outcome", "exit_signal", "blocker", "status")
 _SENTENCE_START = re.compile(r"[A-Z0-9`]")
 
@@ -79,14 +79,13 @@ def _cell(line: str, span: Span) -> str:
 def _rejoined(line: str, spans: list[Span], columns: Sequence[str]) -> list[Span]:
     """Give each surplus pipe back to the cell it most likely belongs to."""
     while len(spans) > len(columns) and not _cell(line, spans[-1]):
-        spans = spans[:-1]
-    in_code = [match.span() for match in re.finditer(r"`[^`]*`", line)]
+        spans.pop()
+    in_code = {n for match in re.finditer(r"`[^`]*`", line) for n in range(*match.span())}
+    is_spaced = line.count(" | ") >= len(columns) - 1
     for position in reversed(range(len(spans) - 1)):
         pipe = spans[position][1]
-        unspaced = (
-            line[pipe - 1] != " " != line[pipe + 1 : pipe + 2] and line.count(" | ") >= len(columns) - 1
-        )
-        if len(spans) > len(columns) and (unspaced or any(start < pipe < stop for start, stop in in_code)):
+        unspaced = is_spaced and line[pipe - 1] != " " != line[pipe + 1 : pipe + 2]
+        if len(spans) > len(columns) and (unspaced or pipe in in_code):
             spans[position : position + 2] = [(spans[position][0], spans[position + 1][1])]
     surplus = len(spans) - len(columns)
     if not surplus:

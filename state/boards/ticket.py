@@ -3,9 +3,9 @@
 import itertools
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 from ctx_tui.state.boards.markup import Outline, fold, unescape
@@ -31,6 +31,8 @@ NOTE_TYPES = (
 )
 ARTIFACT_LINKS = ("artifact_links", "artifact_links_optional")
 ESCALATIONS = ("DECISION_REQUEST", "BLOCKER")
+
+_LAST_DAY = datetime(9999, 12, 31, tzinfo=UTC)
 
 BULLET = re.compile(r" ?[-*+] +\**([A-Za-z][\w /]{0,40}?)\**:\**(?:\s+(.*)|$)")
 _CHECKBOX = re.compile(r"\s*[-*+] +\[([ xX])\] *(.*)")
@@ -137,12 +139,7 @@ class Ticket:
     def undecided_notes(self) -> tuple[Note, ...]:
         """The last DECISION and all after it. One of ours also covers notes that were dated in the future."""
         last = max((n for n, note in enumerate(self.notes) if note.type == "DECISION"), default=0)
-        covered = max(
-            filter(
-                None, (parse_time(note.fields["answers"]) for note in self.notes if "answers" in note.fields)
-            ),
-            default=EPOCH,
-        )
+        covered = _answered_until(self.notes)
         return tuple(
             note for note in self.notes[last:] if note.type == "DECISION" or not note.at or note.at > covered
         )
@@ -154,25 +151,32 @@ class Ticket:
         return tuple(note for note in notes if note.type in ESCALATIONS)
 
 
+def _answered_until(notes: Sequence[Note]) -> datetime:
+    moments = (parse_time(note.fields["answers"]) for note in notes if "answers" in note.fields)
+    return max(filter(None, moments), default=EPOCH)
+
+
+def earliest_open_request(outline: Outline) -> datetime:
+    """A request dated before this would count as answered."""
+    notes = _notes(outline)
+    decided = (note.at for note in notes if note.type == "DECISION" and note.at)
+    return max([min(_answered_until(notes), _LAST_DAY) + timedelta(seconds=1), *decided])
+
+
 def shelf_of(path: str) -> str:
     return next((part for part in path.lower().split("/")[:-1] if part in SHELVES), "")
 
 
 def bullets(outline: Outline, span: range) -> list[tuple[str, str, range]]:
     """Each `- Key: value` bullet: its folded key, its unwrapped value and its lines."""
-    found: list[tuple[str, str, range]] = []
+    found: list[tuple[str, list[str], int]] = []
     for index, line in outline.visible(span):
         if match := BULLET.match(line):
-            found.append((fold(match[1]), unescape(match[2] or "").strip(), range(index, index + 1)))
-        elif found and line[:1].isspace() and line.strip() and found[-1][2].stop == index:
-            key, value, lines = found[-1]
+            found.append((fold(match[1]), [unescape(match[2] or "").strip()], index))
+        elif found and line[:1].isspace() and line.strip() and found[-1][2] + len(found[-1][1]) == index:
             joint = "\n" if line.lstrip().startswith("- ") else " "
-            found[-1] = (
-                key,
-                f"{value}{joint}{unescape(line.strip())}".strip(),
-                range(lines.start, index + 1),
-            )
-    return found
+            found[-1][1].append(joint + unescape(line.strip()))
+    return [(key, "".join(parts).strip(), range(start, start + len(parts))) for key, parts, start in found]
 
 
 def section_span(outline: Outline, *names: str) -> range:
@@ -195,7 +199,7 @@ def parse_ticket(path: str, data: bytes) -> Ticket:
     title = next((heading.title for heading in outline.headings if heading.level == 1), slug_of(path))
     boxes = (_CHECKBOX.match(line) for _, line in outline.visible(range(len(outline.lines))) if "[" in line)
     damage = outline.damage
-    if not outline.headings and not metadata:
+    if not (outline.headings or metadata or outline.unread):
         damage.append(
             (1, "This ticket has no title or metadata; it may be half-written. Restore it from Git.")
         )

@@ -5,8 +5,17 @@ from collections.abc import Mapping, Sequence
 
 from ctx_tui.state.boards.markup import Outline, escape, fold
 from ctx_tui.state.boards.record import format_record, wrapped
-from ctx_tui.state.boards.ticket import ARTIFACT_LINKS, BULLET, bullets, metadata_span
-from ctx_tui.state.repo.text import Lines
+from ctx_tui.state.boards.ticket import (
+    ARTIFACT_LINKS,
+    BULLET,
+    ESCALATIONS,
+    bullets,
+    earliest_open_request,
+    metadata_span,
+)
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.text import Lines, excess
+from ctx_tui.state.repo.times import parse_time, stamp
 
 _AFTER_NOTES = ("context_handoff_summary", "project_specific_additions")
 
@@ -14,6 +23,7 @@ _AFTER_NOTES = ("context_handoff_summary", "project_specific_additions")
 def _section(lines: Lines, title: str, *aliases: str) -> tuple[Outline, range]:
     """The section's lines. A missing one is added ahead of the notes and the closing sections."""
     outline, names = Outline(list(lines.text)), (fold(title), *aliases)
+    _require_within_limits(lines)
     heading = outline.heading(*names)
     if heading is not None:
         return outline, outline.under(heading)
@@ -22,6 +32,11 @@ def _section(lines: Lines, title: str, *aliases: str) -> tuple[Outline, range]:
     else:
         lines.insert(len(lines.text), ["", f"## {title}"])
     return _section(lines, title, *aliases)
+
+
+def _require_within_limits(lines: Lines) -> None:
+    if past := excess(lines.text):
+        raise Refusal(f"The ticket would have {past}, more than is read. Link to a file instead.")
 
 
 def _set_bullet(lines: Lines, outline: Outline, span: range, key: str, value: str) -> None:
@@ -45,6 +60,9 @@ def set_metadata(lines: Lines, values: Mapping[str, str]) -> None:
 def add_note(lines: Lines, fields: Mapping[str, str | Sequence[str]], wrap: int) -> None:
     outline, span = _section(lines, "Notes")
     index = outline.content_end(span)
+    if fields.get("TYPE") in ESCALATIONS and (asked := parse_time(str(fields.get("DATETIME")))):
+        # The clock may have been set back since the last decision.
+        fields = {**fields, "DATETIME": stamp(max(asked, earliest_open_request(outline)))}
     lines.insert(index, [""] * (index > span.start) + format_record(fields, wrap=wrap))
 
 
@@ -118,6 +136,7 @@ def fill_template(
     for key, value in texts.items():
         if key != "objective" and value:
             _set_bullet(lines, *_section(lines, "Ticket Contract"), key.upper(), value)
+    _require_within_limits(lines)
     return lines.encode()
 
 

@@ -131,7 +131,7 @@ class Definitions:
         if kind == "function":
             sets_up = node.type == "constructor_declaration" or text_of(node).startswith("func init(")
             self._assignments(node, owner, to_bare_names=sets_up)
-        elif value is not None and value.type == "assignment":  # a = b = 1
+        elif value is not None and value.type == "assignment" and depth < _MAX_DEPTH:  # a = b = 1
             self._define(value, whole, owner, depth + 1)
 
     def _assignments(self, function: "Node", owner: tuple[str, ...], *, to_bare_names: bool) -> None:

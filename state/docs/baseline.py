@@ -20,7 +20,7 @@ from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
 
 _PAGES_AND_PICTURES = (".md", ".mdx", ".rst", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
-RULES = "1"
+RULES = "2"
 """Raise this when claims or fingerprints are worked out differently, to retire cached ones."""
 
 

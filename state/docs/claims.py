@@ -8,11 +8,17 @@ from typing import TYPE_CHECKING
 
 from ctx_tui.state.code.citation import Citation, parse_citation, parse_link
 from ctx_tui.state.code.tokens import digest
-from ctx_tui.state.repo.text import one_line
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.text import excess, fenced_lines, one_line
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
+
+MAX_NESTING = 40
+"""A quotation counts one level, and a list two."""
+MAX_BRACKETS = 50_000
+"""Each may open a link, which is by far the slowest thing to parse."""
 
 _BARE_PATH = re.compile(
     r"(?<![\w/:.-])(?:\.{0,2}[\w-][\w.-]*/|\.\./|\./)+[\w.-]*\w\.[A-Za-z]\w*(?::\d+(?:-\d+)?)?"
@@ -45,14 +51,17 @@ class Claim:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").enable("table")
+    return MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 1}).enable("table")
 
 
 def find_claims(lines: Sequence[str]) -> list[Claim]:
     """Code fences hold examples, and are left out."""
+    _require_within_limits(lines)
     found: dict[tuple[int, int], tuple[str, list[tuple[str, bool]]]] = {}
     section, in_heading = "", False
     for token in _parser().parse("\n".join(lines)):
+        if token.map and token.nesting == 1 and token.level >= MAX_NESTING:  # the parser drops what is in it
+            raise Refusal(f"the doc is nested too deeply in line {token.map[0] + 1}. Flatten it.")
         if token.type in ("inline", "html_block") and token.map:
             section = token.content if in_heading else section
             found.setdefault((token.map[0], token.map[1]), (section, []))[1].extend(_refs(token))
@@ -62,6 +71,16 @@ def find_claims(lines: Sequence[str]) -> list[Claim]:
         for (start, stop), (section, refs) in found.items()
         if refs
     ]
+
+
+def _require_within_limits(lines: Sequence[str]) -> None:
+    past = excess(lines)
+    if not past:
+        fenced = fenced_lines(lines)
+        brackets = sum(line.count("[") for n, line in enumerate(lines) if n not in fenced)
+        past = f"over {MAX_BRACKETS:,} square brackets" * (brackets > MAX_BRACKETS)
+    if past:
+        raise Refusal(f"the doc has {past}. Split it, or add it to docs.exclude.")
 
 
 def _refs(block: "Token") -> Iterator[tuple[str, bool]]:

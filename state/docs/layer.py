@@ -110,7 +110,8 @@ class Page:
             line = self.lines[index].strip()
             if line.startswith("- ") and key:
                 value, items, span = self.keys[key]
-                self.keys[key] = value, [*items, line[2:].strip(" \"'")], range(span.start, index + 1)
+                items.append(line[2:].strip(" \"'"))
+                self.keys[key] = value, items, range(span.start, index + 1)
             elif ":" in line:
                 key, _, value = (part.strip() for part in line.partition(":"))
                 self.keys[key] = value.strip("\"'"), [], range(index, index + 1)

@@ -16,7 +16,9 @@ def watched(paths: Iterable[str], watches: Sequence[str]) -> list[str]:
     """The paths that match a watch, less the six docs, sorted."""
     if not watches:
         return []
-    pieces = (re.split(r"(\*\*/|\*\*|\*|\?)", watch) for watch in watches)
+    # A run of stars means what two do, and each further one would multiply the cost of matching.
+    short = (re.sub(r"(\*\*/)+", "**/", re.sub(r"\*{3,}(?![*/])|\*\*+(?=\*\*/)", "**", w)) for w in watches)
+    pieces = (re.split(r"(\*\*/|\*\*|\*|\?)", watch) for watch in short)
     pattern = re.compile(
         "|".join("".join(_GLOB_PARTS.get(p) or re.escape(p) for p in parts) for parts in pieces)
     )

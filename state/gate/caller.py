@@ -38,7 +38,7 @@ def claim_call(primary: Path, words: Sequence[str], seconds: float = _EXPECTED_F
     """The run whose hook announced this call within `seconds`. The announcement is used up."""
     for path in sorted((primary / locate.LOCAL / local.CALLS).glob("*.json"), reverse=True):
         with suppress(OSError, ValueError):
-            call, age = local.read_json(str(path)) or {}, time.time() - os.stat(path).st_mtime
+            call, age = local.read_json(str(path)) or {}, abs(time.time() - os.stat(path).st_mtime)
             if age > _EXPECTED_FOR_SECONDS:
                 path.unlink()
             elif age <= seconds and _is_same_call(call.get("words"), words):
@@ -52,6 +52,6 @@ def _is_same_call(announced: object, words: Sequence[str]) -> bool:
     if not isinstance(announced, list) or len(announced) != len(words):
         return False
     return all(
-        word in (seen, ANY) or not set(seen).isdisjoint("$`~")
+        word in (seen, ANY) or not set(str(seen)).isdisjoint("$`~")
         for seen, word in zip(announced, words, strict=True)
     )

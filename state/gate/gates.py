@@ -8,8 +8,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from ctx_tui.state.gate import local
+from ctx_tui.state.gate import attestation, local
 from ctx_tui.state.repo import locate, records
+from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile
@@ -128,7 +129,7 @@ def _parse_gate(path: str, data: bytes) -> Gate:
 def _json_lines(data: bytes) -> list[Any]:
     values = []
     for line in decode(data).split("\n"):
-        with suppress(ValueError):  # the last line may be half-written
+        with suppress(ValueError, RecursionError):  # the last line may be half-written
             values.append(json.loads(line))
     return values
 
@@ -136,7 +137,7 @@ def _json_lines(data: bytes) -> list[Any]:
 def _parse_activity(path: str, data: bytes) -> Activity:
     activity = Activity()
     for line in _json_lines(data[-16384:]):
-        with suppress(KeyError, TypeError, ValueError, OverflowError, OSError):
+        with suppress(AttributeError, KeyError, TypeError, ValueError, OverflowError, OSError):
             known: dict[str, Any] = {
                 key: str(line[key]) for key in ("event", "action", "mode", "root") if line.get(key)
             }
@@ -175,6 +176,10 @@ def gate_in(draft: Draft, primary: Path, key: str) -> Gate | None:
 
 
 def write_gate(draft: Draft, primary: Path, gate: Gate) -> None:
+    if len(gate.attestation) > attestation.MAX_LENGTH:
+        raise Refusal(
+            f"An attestation may have {attestation.MAX_LENGTH:,} characters. Quote one rule a role."
+        )
     stored = {name: value for name, value in asdict(gate).items() if name != "activity"}
     draft.write(gate_path(primary, gate.key), records.dump(stored), whole=True)
 

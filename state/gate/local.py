@@ -33,8 +33,10 @@ def read_json(path: str) -> dict[str, object] | None:
             fields = json.loads(file.read())
     except FileNotFoundError:
         return None
+    except (ValueError, RecursionError):
+        fields = None
     if not isinstance(fields, dict):
-        raise ValueError(f"{path} is not a JSON object")
+        raise ValueError(f"{path} is damaged.")
     return fields
 
 

@@ -327,7 +327,10 @@ def _awk(arguments: Sequence[Word]) -> bool:
     if any(word.startswith("-") and not word.startswith(("-F", "-v")) for word in arguments):
         return False
     # Output is redirected only within a print statement, so `>` ahead of the first one is a comparison.
-    return not any(w.expands or re.search(r"system|getline|@|(?s:print.*[>|])", w) for w in arguments)
+    return not any(
+        word.expands or re.search(r"system|getline|@", word) or re.search(r"[>|]", word.partition("print")[2])
+        for word in arguments
+    )
 
 
 _RULES: dict[str, Callable[[Sequence[Word]], bool]] = {

@@ -1,9 +1,16 @@
 """Split a shell command line into its simple commands, wherever they are nested."""
 
+import re
+
 MAX_DEPTH = 40
+MAX_LENGTH = 1_000_000
+MAX_WORDS = 20_000
+"""Separators and substitutions count too. The plain text of a here-document does not."""
 
 _OPERATORS = ("&>>", "<<<", "<<-", "&>", ">>", ">|", ">&", "<&", "<>", "<<", ">", "<")
 _SEPARATORS = ";&|()\n"
+_PLAIN_IN_QUOTES = re.compile(r'[^$`"\\]+')
+_PLAIN = re.compile(r"[\w./=:,+-]+")
 _KEYWORDS = frozenset(
     ("if", "then", "elif", "else", "fi", "do", "done", "while", "until", "esac", "!", "{", "}")
 )
@@ -11,6 +18,30 @@ _KEYWORDS = frozenset(
 
 class ShellError(ValueError):
     """The line is not complete, or uses syntax that we do not follow."""
+
+
+class TooLarge(ShellError):
+    """The line is past a limit, so what it runs cannot be told."""
+
+
+class Budget:
+    """Bounds the work on one line, with all that is nested in it."""
+
+    def __init__(self) -> None:
+        self._words = self._characters = 0
+
+    def spend(self, words: int, characters: int = 0) -> None:
+        self._words += words
+        self._characters += characters
+        if self._words > MAX_WORDS:
+            raise TooLarge(f"it has over {MAX_WORDS:,} words")
+        if self._characters > MAX_LENGTH:
+            raise TooLarge(f"it has over {MAX_LENGTH:,} characters")
+
+
+def check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise TooLarge(f"it is nested too deeply: over {MAX_DEPTH} levels")
 
 
 class Word(str):
@@ -53,19 +84,21 @@ def is_assignment(word: str) -> bool:
     return bool(equals) and name.removesuffix("+").isidentifier()
 
 
-def parse(line: str, depth: int = 0, *, lenient: bool = False) -> list[Command]:
+def parse(line: str, depth: int = 0, *, lenient: bool = False, budget: Budget | None = None) -> list[Command]:
     """With `lenient`, a line that breaks off gives the commands before it, which a shell still runs."""
-    parser = _Parser(line, [], depth, lenient)
+    parser = _Parser(line, [], depth, lenient, budget or Budget())
+    parser.budget.spend(0, len(line))
     try:
         parser.commands_until("")
-    except ShellError:
-        if not lenient:
+    except ShellError as error:
+        if not lenient or isinstance(error, TooLarge):
             raise
     return [command for command in parser.found if command.words or command.redirects or command.assignments]
 
 
 class _Parser:
-    def __init__(self, text: str, found: list[Command], depth: int, lenient: bool) -> None:
+    def __init__(self, text: str, found: list[Command], depth: int, lenient: bool, budget: Budget) -> None:
+        self.budget = budget
         self.text, self.at, self.found, self.depth = text, 0, found, depth
         self.heredocs: list[tuple[Command, Word, bool]] = []
         self.lenient = lenient
@@ -74,22 +107,31 @@ class _Parser:
     def peek(self, length: int = 1) -> str:
         return self.text[self.at : self.at + length]
 
+    def line_end(self) -> int:
+        end = self.text.find("\n", self.at)
+        return end if end >= 0 else len(self.text)
+
+    def run_of(self, plain: re.Pattern[str]) -> str:
+        match = plain.match(self.text, self.at)
+        self.at = match.end() if match else self.at
+        return match[0] if match else ""
+
     def begin(self) -> Command:
+        self.budget.spend(1)
         self.found.append(Command())
         self.found[-1].scope = self.scope
         return self.found[-1]
 
     def commands_until(self, closer: str) -> None:
         self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise ShellError("it is nested too deeply")
+        check_depth(self.depth)
         outer, self.scope = self.scope, (*self.scope, *[self.at] * bool(closer))
         command, groups = self.begin(), 0
         while char := self.peek():
             if char in " \t" or self.peek(2) == "\\\n":
                 self.at += 2 if char == "\\" else 1
             elif char == "#":
-                self.at = (self.text + "\n").index("\n", self.at)
+                self.at = self.line_end()
             elif self.peek(2) not in ("<(", ">(") and self.text.startswith(_OPERATORS, self.at):
                 self.redirect(command)
             elif char in _SEPARATORS:
@@ -100,6 +142,7 @@ class _Parser:
                 if char == "(" or (char == ")" and groups):
                     groups += 1 if char == "(" else -1
                     self.scope = (*self.scope, self.at) if char == "(" else self.scope[:-1]
+                    check_depth(self.depth + groups)
                 if char == "\n":
                     self.read_heredocs()
                 command = self.begin()
@@ -135,8 +178,7 @@ class _Parser:
         for command, delimiter, strip_tabs in self.heredocs:
             start = stop = self.at
             while self.at < len(self.text):
-                end = self.text.find("\n", self.at)
-                line = self.text[self.at : end if end >= 0 else None]
+                line = self.text[self.at : self.line_end()]
                 self.at += len(line) + 1
                 if (line.lstrip("\t") if strip_tabs else line) == delimiter:
                     break
@@ -150,18 +192,20 @@ class _Parser:
 
     def read_expansions(self, text: str) -> None:
         """A fault in here fails one command, and the shell goes on to the next."""
+        check_depth(self.depth)
         try:
-            if self.depth > MAX_DEPTH:
-                raise ShellError("it is nested too deeply")
-            _Parser(text, self.found, self.depth + 1, self.lenient).quoted_until("")
-        except ShellError:
-            if not self.lenient:
+            _Parser(text, self.found, self.depth + 1, self.lenient, self.budget).quoted_until("")
+        except ShellError as error:
+            if not self.lenient or isinstance(error, TooLarge):
                 raise
 
     def word(self) -> Word:
         parts, expands, globs, quoted = [], False, False, False
+        self.budget.spend(1)
         while char := self.peek():
-            if self.peek(2) in ("<(", ">("):
+            if plain := self.run_of(_PLAIN):
+                parts.append(plain)
+            elif self.peek(2) in ("<(", ">("):
                 self.at += 2
                 self.commands_until(")")
                 parts.append("/dev/fd/63")
@@ -204,7 +248,9 @@ class _Parser:
         while (char := self.peek()) != closer:
             if not char:
                 raise ShellError("a quote is not closed")
-            if char in "$`":
+            if plain := self.run_of(_PLAIN_IN_QUOTES):
+                parts.append(plain)
+            elif char in "$`":
                 text, unknown = self.expansion(in_quotes=True)
                 parts.append(text)
                 expands |= unknown
@@ -218,14 +264,15 @@ class _Parser:
     def expansion(self, *, in_quotes: bool) -> tuple[str, bool]:
         """The text of what starts at `$` or a backtick, and whether its value is unknown."""
         start, opening = self.at, self.peek(2)
+        self.budget.spend(1)
         if opening[0] == "`":
             self.at += 1
             inner = self.literal_until("`", escapes=True).replace("\\`", "`").replace("\\$", "$")
-            _Parser(inner, self.found, self.depth, self.lenient).commands_until("")
+            _Parser(inner, self.found, self.depth, self.lenient, self.budget).commands_until("")
         elif (
             self.peek(3) == "$(("
             and (end := self.text.find("))", start)) > 0
-            and not set(self.text[start + 3 : end]) & set("(;`\n")
+            and not any(sign in self.text[start + 3 : end] for sign in "(;`\n")
         ):
             self.at = end + 2
             self.found.append(Command([Word(self.text[start : self.at])]))  # arithmetic may assign
@@ -243,6 +290,7 @@ class _Parser:
                 self.found.append(
                     Command([Word(self.text[start : self.at])])
                 )  # it may assign or run anything
+                self.budget.spend(0, len(inner))
                 self.read_expansions(inner)
         else:
             self.at += 1

@@ -1,6 +1,6 @@
 """See through programs that run other programs."""
 
-from ctx_tui.state.gate.shell import MAX_DEPTH, Command, ShellError, Word, is_assignment, parse
+from ctx_tui.state.gate.shell import Budget, Command, Word, check_depth, is_assignment, parse
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 
@@ -31,7 +31,9 @@ _WRAPPERS = {
 }
 
 
-def wrapped_by(command: Command, depth: int = 0, *, lenient: bool = False) -> list[Command]:
+def wrapped_by(
+    command: Command, depth: int = 0, *, lenient: bool = False, budget: Budget | None = None
+) -> list[Command]:
     """The commands that `command` runs directly, as far as its words tell."""
     program, arguments = command.program, command.words[1:]
     if program in SHELLS or program in ("su", "script"):
@@ -39,11 +41,12 @@ def wrapped_by(command: Command, depth: int = 0, *, lenient: bool = False) -> li
             (n for n, word in enumerate(arguments) if word[:1] == "-" != word[1:2] and "c" in word), None
         )
         script = command.input if flag is None else next((w for w in arguments[flag:] if w[:1] != "-"), "")
-        return parse(script, depth, lenient=lenient)
+        return parse(script, depth, lenient=lenient, budget=budget)
     if program == "eval" or (program == "env" and arguments[:1] == ["-S"]):
-        return parse(" ".join(arguments[program == "env" :]), depth, lenient=lenient)
+        return parse(" ".join(arguments[program == "env" :]), depth, lenient=lenient, budget=budget)
     if program == "find":
-        starts = (n for n, word in enumerate(arguments, 1) if word in ("-exec", "-execdir", "-ok", "-okdir"))
+        starts = [n for n, word in enumerate(arguments, 1) if word in ("-exec", "-execdir", "-ok", "-okdir")]
+        check_depth(len(starts))
         return [Command(_until_terminator(arguments[start:])) for start in starts]
     if program.startswith("python") and "-m" in arguments:
         return [Command(arguments[arguments.index(Word("-m")) + 1 :])]
@@ -74,17 +77,18 @@ def _after_options(words: list[Word], valued: str, operands: int, stdin: str) ->
 def every_command(line: str, *, lenient: bool = False) -> list[Command]:
     """Each simple command in the line, followed by those that it wraps."""
     found: list[Command] = []
+    budget = Budget()
 
     def add(command: Command, depth: int) -> None:
-        if depth > MAX_DEPTH:
-            raise ShellError("it is nested too deeply")
+        check_depth(depth)
+        budget.spend(len(command.words) if depth else 0)
         found.append(command)
         scope = (*command.scope, -len(found))
-        for inner in wrapped_by(command, depth, lenient=lenient):
+        for inner in wrapped_by(command, depth, lenient=lenient, budget=budget):
             inner.scope = (*scope, *inner.scope)
             add(inner, depth + 1)
 
-    for command in parse(line, lenient=lenient):
+    for command in parse(line, lenient=lenient, budget=budget):
         add(command, 0)
     return found
 
@@ -95,6 +99,7 @@ def possible_commands(command: Command) -> list[Command]:
     if any(name.partition(" ")[0] == command.program for name in _WRAPPERS) and command.program != "command":
         for at in range(1, len(words)):
             if not words[at].startswith("-"):
+                check_depth(len(found))
                 found.append(Command(words[at:]))
                 if not (words[at - 1].startswith("-") or words[at] in ("run", "exec", "dlx", "tool")):
                     break

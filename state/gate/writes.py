@@ -4,10 +4,12 @@ import itertools
 import os
 from collections.abc import Iterator, Sequence
 
-from ctx_tui.state.gate.shell import Command, Word
+from ctx_tui.state.gate.shell import Command, Word, check_depth
 
 _EVERY_OPERAND = ("rm", "rmdir", "tee", "touch", "truncate", "chmod", "chown", "unlink", "shred", "patch")
 _TO_A_DESTINATION = ("cp", "mv", "ln", "install", "rsync")
+_LONGEST_PATH = 4096
+"""No system opens a longer one."""
 _IN_PLACE = ("sed", "perl", "ruby")
 
 
@@ -21,10 +23,13 @@ def written_paths(commands: Sequence[Command], start: str) -> Iterator[str]:
             back = command.program == "popd" or operands == ["-"]
             folders[command.scope] = previous if back else _absolute(cwd, (*operands, "~")[0]), cwd
         for target in (*command.outputs, *_targets(command, cwd)):
+            if len(target) > _LONGEST_PATH:
+                continue
             yield (path := _absolute(cwd, target))
             if getattr(target, "globs", False):
                 from glob import glob
 
+                check_depth(target.count("/"))
                 yield from glob(path)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ctx_tui.state.gate import local, own_commands
 from ctx_tui.state.gate.forbidden import command_objection, path_objection
-from ctx_tui.state.gate.shell import Command
+from ctx_tui.state.gate.shell import Command, TooLarge
 from ctx_tui.state.gate.wrappers import every_command
 from ctx_tui.state.gate.writes import written_paths
 from ctx_tui.state.hooks.event import SUBAGENT, Call, Event, Reply, ours_words
@@ -37,12 +37,16 @@ def decide(event: Event) -> Reply:
             if event.kind in _ENDS_CERTIFICATION and os.path.exists(
                 local.path_of(primary, local.GATES, f"{key}.json")
             ):
-                from ctx_tui.state.hooks.lifecycle import update_gate
+                from ctx_tui.state.hooks.lifecycle import end_certification
 
-                update_gate(event, root, key, approved=False)
+                end_certification(event, root, key)
             rules = load_rules(primary)
             if rules.enabled:
                 return _Run(event, root, primary, rules).answer()
+    except TooLarge as error:
+        if event.kind == "tool" and not _observing():
+            advice = "Split it up, and write long text with your edit tool."
+            return Reply(deny=f"{_DELIBERATE} The command cannot be checked: {error}. {advice}")
     except Exception as error:
         if (
             event.kind == "tool"
@@ -53,13 +57,21 @@ def decide(event: Event) -> Reply:
     return Reply()
 
 
+def own_folder() -> str:
+    """Empty if it has been deleted."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return ""
+
+
 def _observing() -> bool:
     return os.environ.get("CTX_GATE", "").lower() == "observe"
 
 
 def _checkouts(event: Event) -> Iterator[str]:
     """Around the call, then around the session: a call may run in a nested repository, or outside any."""
-    for start in (event.cwd, *(os.environ.get(name, "") for name in _PROJECT_VARIABLES), os.getcwd()):
+    for start in (event.cwd, *(os.environ.get(name, "") for name in _PROJECT_VARIABLES), own_folder()):
         while start and (root := locate.find_root(start)):
             yield root
             start = os.path.dirname(root) if os.path.dirname(root) != root else ""
@@ -94,9 +106,12 @@ class _Run:
 
             return wait_for_news(self.root, self.key, self._has_news)
         if self._changes_gate():
-            from ctx_tui.state.hooks.lifecycle import update_gate
+            from ctx_tui.state.hooks.lifecycle import end_certification, update_gate
 
-            update_gate(event, self.root, self.key, approved=self._is_approval())
+            if event.kind == "summary":
+                end_certification(event, self.root, self.key)
+            else:
+                update_gate(event, self.root, self.key, approved=self._is_approval())
             self.gate = self._read_gate()
         if event.kind == "tool" and event.call:
             return self._before_tool(event.call)

@@ -10,11 +10,11 @@ from ctx_tui.state.actions import mail
 from ctx_tui.state.actions.context import Context, human
 from ctx_tui.state.briefing import resume_brief
 from ctx_tui.state.gate import local
-from ctx_tui.state.gate.gates import COMPACTED, Gate, write_gate
+from ctx_tui.state.gate.gates import COMPACTED, Gate, gate_path, write_gate
 from ctx_tui.state.gate.prompts import read_prompts, write_prompt
 from ctx_tui.state.hooks.event import Event
 from ctx_tui.state.reader import Reader
-from ctx_tui.state.repo import change
+from ctx_tui.state.repo import change, records
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Actor
 from ctx_tui.state.repo.workspace import Workspace
@@ -43,6 +43,16 @@ def update_gate(event: Event, root: str, key: str, *, approved: bool) -> None:
             as_human = Context(context.reader, human(context.workspace))
             plan = gate_actions.certify(as_human, gate, name[1] if name else "")
             change.apply(context.workspace, plan)
+
+
+def end_certification(event: Event, root: str, key: str) -> None:
+    """If the gate cannot be written, it goes: deleting needs neither space nor the lock."""
+    try:
+        update_gate(event, root, key, approved=False)
+    except Refusal:
+        path = gate_path(Workspace.open(Path(root)).primary, key)
+        records.refuse_if_newer(path, path.read_bytes())
+        path.unlink()
 
 
 def _after(event: Event, gate: Gate, now: str) -> Gate:

@@ -27,7 +27,9 @@ def load_rules(primary: str) -> Rules:
     version = [names, [[s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino] for s in statuses]]
     try:
         cached = local.read_json(local.path_of(primary, "cache", "hook.json")) or {}
-        if cached.get("version") == version and isinstance(values := cached.get("rules"), dict):
+        values = cached.get("rules")
+        is_whole = cached.get("checksum") == local.checksum(json.dumps(values))
+        if cached.get("version") == version and is_whole and isinstance(values, dict):
             return Rules(**values)
     except (OSError, ValueError, TypeError):
         pass
@@ -38,8 +40,14 @@ def load_rules(primary: str) -> Rules:
         for s in statuses
     )
     if rules.enabled and settled:
-        path = os.path.join(locate.local_folder(primary, "cache"), "hook.json")
-        locate.replace_file(path, json.dumps({"version": version, "rules": vars(rules)}))
+        checksum = local.checksum(json.dumps(vars(rules)))
+        try:
+            path = os.path.join(locate.local_folder(primary, "cache"), "hook.json")
+            locate.replace_file(
+                path, json.dumps({"version": version, "rules": vars(rules), "checksum": checksum})
+            )
+        except OSError:
+            pass  # the rules hold without it
     return rules
 
 

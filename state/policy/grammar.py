@@ -67,7 +67,7 @@ _OPENINGS = {
 }
 _ANY_OPENING = re.compile(f"(?<![a-z])(?:{'|'.join(map(_opening, _METADATA.values()))})", _FLAGS)
 _INSTEAD_OF = re.compile(r"(?<![^ \t])instead[ \t]+of(?![^ \t])", _FLAGS)
-_SEPARATOR = re.compile(r"[ \t]+instead[ \t]+of[ \t]+", _FLAGS)
+_SEPARATOR = re.compile(r"(?<![ \t])[ \t]+instead[ \t]+of[ \t]+", _FLAGS)
 _LEADING_TO = re.compile(r"to([ \t]|\Z)", _FLAGS)
 
 

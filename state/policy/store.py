@@ -25,6 +25,7 @@ from ctx_tui.state.repo.tree import Tree
 
 FOLDER = ".ctx/policies"
 PREMISE = "premise"
+MAX_DIRECTIVE = 20_000
 
 # These bypass the grammar, which would take the `use` in `prohibit run nvm use` for a second directive.
 _ENFORCED = re.compile(
@@ -99,6 +100,8 @@ def policies_of(engine: Engine, earlier: Sequence[Policy]) -> list[Policy]:
 
 def after_directive(policies: Sequence[Policy], text: str, *, repair: bool = False) -> list[Policy]:
     """With `repair`, a conflict's repairs are applied instead, all together."""
+    if len(text) > MAX_DIRECTIVE:
+        raise Refusal(f"A directive may have {MAX_DIRECTIVE:,} characters. Shorten it, or cite a doc.")
     enforced = _ENFORCED.fullmatch(text.strip())
     if enforced and not _SECOND_DIRECTIVE.search(text):
         return _after_enforced(policies, enforced[1].lower() == "prohibit", enforced[2], repair)

@@ -19,6 +19,8 @@ UNDO_DEPTH = 50
 _ATTEMPTS = 3
 _UNDO = "undo"
 _held = threading.local()
+_unsettled: dict[Path, str] = {}
+"""For each clone, why its interrupted write could not be settled."""
 
 
 @contextmanager
@@ -35,6 +37,7 @@ def locked(workspace: Workspace) -> Iterator[None]:
             _held.primary = workspace.primary
             try:
                 journal.recover(workspace)
+                _unsettled.pop(workspace.primary, None)
                 yield
             finally:
                 _held.primary = None
@@ -43,18 +46,29 @@ def locked(workspace: Workspace) -> Iterator[None]:
             f"Another ctx-tui has been writing for {LOCK_TIMEOUT} s. Stop it, then retry."
         ) from None
     except OSError as error:
-        where = f" ({error.filename})" if error.filename else ""
-        cause = f"{error.strerror or error}{where}"
-        raise Refusal(
-            f"Nothing was written: {cause}. Check free space and permissions, then retry."
-        ) from error
+        raise Refusal(_failure(workspace, error)) from error
+
+
+def _failure(workspace: Workspace, error: OSError) -> str:
+    if not workspace.primary.exists():
+        return f"Nothing was written: {workspace.primary} no longer exists. Open it where it is now."
+    cause = f"{error.strerror or error}" + f" ({error.filename})" * bool(error.filename)
+    if journal.is_halfway(workspace):
+        return (
+            f"A write stopped halfway: {cause}. Check free space and permissions. The next command "
+            "finishes it or takes it back, so look before you repeat it."
+        )
+    return f"Nothing was written: {cause}. Check free space and permissions, then retry."
 
 
 def settle(workspace: Workspace) -> None:
-    """Finish or take back a write that a crash interrupted, if there is one."""
+    """Finish or take back an interrupted write. Failing that, it is a problem, and reading goes on."""
     if journal.is_interrupted(workspace):
-        with locked(workspace):
-            pass
+        try:
+            with locked(workspace):
+                pass
+        except Refusal as error:
+            _unsettled[workspace.primary] = str(error)
 
 
 def unfinished_writes(workspace: Workspace) -> list[Problem]:
@@ -62,8 +76,14 @@ def unfinished_writes(workspace: Workspace) -> list[Problem]:
         "A write was interrupted and its files were edited since, so it could be neither finished nor taken "
         "back. This note holds their contents in base64. Check them with `git diff`, then delete the note."
     )
-    notes = sorted((workspace.local / journal.FOLDER).glob(f"{journal.UNFINISHED}-*.json"))
-    return [Problem(note.relative_to(workspace.primary).as_posix(), 1, message, "journal") for note in notes]
+    folder = workspace.local / journal.FOLDER
+    found = dict.fromkeys(sorted(folder.glob(f"{journal.UNFINISHED}-*.json")), message)
+    if workspace.primary in _unsettled and journal.is_halfway(workspace):
+        found[folder / journal.COMMITTED] = _unsettled[workspace.primary]
+    return [
+        Problem(note.relative_to(workspace.primary).as_posix(), 1, text, "journal")
+        for note, text in found.items()
+    ]
 
 
 def is_empty(plan: Plan) -> bool:
@@ -103,6 +123,7 @@ def plan_undo(workspace: Workspace, actor: Actor, *, skip: bool = False) -> Plan
     if not notes:
         raise Refusal("There is nothing to undo.")
     data = notes[-1].read_bytes()
+    records.refuse_if_newer(notes[-1], data)
     if skip:
         return Plan(
             _UNDO,
@@ -117,22 +138,22 @@ def plan_undo(workspace: Workspace, actor: Actor, *, skip: bool = False) -> Plan
         if note["clone"] != workspace.token:
             raise KeyError("clone")
         edits = [journal.reversed_edit(journal.decode_edit(fields)) for fields in note["edits"]]
+        title, entry, root = note["title"], note["entry"], Path(note["root"])
+        created = tuple(map(Path, note["created"]))
     except (Refusal, KeyError, TypeError, ValueError):
         raise Refusal(f"{notes[-1]} is damaged or from another clone. Delete it.") from None
     try:
         edits = [journal.rebased(edit) for edit in reversed(edits)]
     except Conflict as error:
-        raise CannotUndo(
-            f"Cannot undo “{note['title']}”: {error} An agent may have acted on it already."
-        ) from None
+        raise CannotUndo(f"Cannot undo “{title}”: {error} An agent may have acted on it already.") from None
     return Plan(
         _UNDO,
-        f"Undo: {note['title']}",
+        f"Undo: {title}",
         actor,
-        Path(note["root"]),
+        root,
         (*edits, Edit(notes[-1], data, None)),
-        result={"undoes": note["entry"]},
-        emptied=tuple(map(Path, note["created"])),
+        result={"undoes": entry},
+        emptied=created,
     )
 
 

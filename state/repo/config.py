@@ -17,6 +17,9 @@ from ctx_tui.state.repo.tree import Tree
 
 PATH = ".ctx/config.toml"
 
+_DEEP_KEY = (
+    rf"""(?m)^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{records.MAX_NESTING}}}"""
+)
 _DOCS = (
     *("/README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "/CONTRIBUTING.md", "/ARCHITECTURE.md"),
     *("/docs/", "/doc/", "system_docs/", "/.cursor/rules/", "/.cursorrules", "/.windsurf/rules/"),
@@ -77,11 +80,17 @@ _SETTINGS = {setting.metadata["key"]: setting for setting in fields(Config)}
 
 
 def parse(path: str, data: bytes) -> Config:
+    text = records.settings_text(data)
     try:
-        document = tomllib.loads(decode(data))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        if re.search(_DEEP_KEY, text):  # tomllib's cost grows with the square of a key's depth
+            raise RecursionError
+        document = tomllib.loads(text)
+    except RecursionError:
+        raise BadFile(f"is nested too deeply: over {records.MAX_NESTING} levels. Correct it.") from None
+    except ValueError as error:
         line = re.search(r"line (\d+)", str(error))
         raise BadFile(f"is not valid TOML: {error}. Correct it.", int(line[1]) if line else 1) from None
+    records.check_nesting(document)
     records.check_format(document.get("format", records.FORMAT))
     values: dict[str, Any] = {}
     for key, setting in _SETTINGS.items():
@@ -115,7 +124,10 @@ def write(draft: Draft, primary: Path, values: Mapping[str, str | list[str]] | N
         parse(PATH, data)
     except BadFile as error:
         raise Refusal(f"{PATH} {error}") from None
-    document: Any = tomlkit.parse(decode(data))
+    try:
+        document: Any = tomlkit.parse(decode(data))
+    except tomlkit.exceptions.TOMLKitError as error:
+        raise Refusal(f"{PATH} cannot be edited safely: {error}. Correct it.") from None
     document.setdefault("format", records.FORMAT)
     for key, setting in _SETTINGS.items():
         section, name = key.split(".")

@@ -2,7 +2,8 @@
 
 The steps are noted in `staging.json`, and each new content is staged beside its target. Renaming the
 note to `committed.json` is the point of no return. A step is done once its staged file is gone, which
-stays true however the target is edited later.
+stays true however the target is edited later. A write that cannot be finished is taken back by a
+second one, whose note replaces its own in one rename.
 """
 
 import base64
@@ -34,9 +35,18 @@ class _Step:
         return not os.path.lexists(self.edit.path if self.edit.after is None else self.staged)
 
 
+@dataclass(frozen=True)
+class _Write:
+    steps: Sequence[_Step]
+    created: Sequence[Path]
+    emptied: Sequence[Path]
+    leftovers: Sequence[Path] = ()
+    """If this takes a write back, the files which that one staged."""
+
+
 def rebased(edit: Edit) -> Edit:
     """The edit as it applies to the file now. Raises Conflict if it no longer does."""
-    current = content_of(edit.path)
+    current = content_of(edit.path, edit.before)
     if edit.moved_to and os.path.lexists(edit.moved_to):
         raise Conflict(f"{edit.moved_to.name} now exists where this would move it.")
     if current == edit.before:
@@ -83,31 +93,17 @@ def missing_folders(edits: Sequence[Edit]) -> list[Path]:
 
 def write_all(workspace: Workspace, edits: Sequence[Edit], emptied: Sequence[Path] = ()) -> None:
     """Carry out edits that were just rebased. The caller holds the lock."""
-    folder = workspace.local_folder(FOLDER)
-    steps = [
-        _Step(edit, edit.path.with_name(f".ctx-{os.urandom(6).hex()}.tmp")) for edit in _without_moves(edits)
-    ]
-    created = missing_folders(edits)
-    note = {
-        "clone": workspace.token,
-        "steps": [{**encode_edit(step.edit), "staged": str(step.staged)} for step in steps],
-        "created": [str(path) for path in created],
-        "emptied": [str(path) for path in emptied],
-    }
-    try:
-        _write_durably(folder / STAGING, records.dump(note), None)
-        for step in steps:
-            _stage(step.staged, step.edit)
-    except OSError:
-        _discard(steps, created)
-        (folder / STAGING).unlink(missing_ok=True)
-        raise
-    os.replace(folder / STAGING, folder / COMMITTED)
-    _finish(folder, steps, created, emptied)
+    write = _Write(_steps(_without_moves(edits)), missing_folders(edits), emptied)
+    _commit(workspace, write)
+    _finish(workspace, write)
 
 
 def is_interrupted(workspace: Workspace) -> bool:
     return any((workspace.local / FOLDER / name).exists() for name in (STAGING, COMMITTED))
+
+
+def is_halfway(workspace: Workspace) -> bool:
+    return os.path.exists(workspace.local / FOLDER / COMMITTED)
 
 
 def recover(workspace: Workspace) -> None:
@@ -117,22 +113,32 @@ def recover(workspace: Workspace) -> None:
         if not (folder / name).exists():
             continue
         try:
-            note = records.load((folder / name).read_bytes())
-            if note["clone"] != workspace.token:
-                raise KeyError("clone")
-            steps = [_Step(decode_edit(fields), Path(fields["staged"])) for fields in note["steps"]]
-            created, emptied = ([Path(path) for path in note[key]] for key in ("created", "emptied"))
+            write = _read_note(workspace, folder / name)
+        except records.NewerFormat as error:
+            raise Refusal(f"An interrupted write, {folder / name}, {error}") from None
         except (Refusal, KeyError, TypeError, ValueError):
             if name == COMMITTED:
                 _set_aside(folder)
             (folder / name).unlink(missing_ok=True)  # a half-written note means nothing was staged
             continue
         if name == STAGING:
-            _discard(steps, created)
+            _discard(write)
             (folder / name).unlink()
         else:
             with suppress(Conflict):
-                _finish(folder, steps, created, emptied)
+                _finish(workspace, write)
+
+
+def _read_note(workspace: Workspace, path: Path) -> _Write:
+    note = {"leftovers": [], **records.load(path.read_bytes())}
+    if note["clone"] != workspace.token:
+        raise KeyError("clone")
+    steps = [_Step(decode_edit(fields), Path(fields["staged"])) for fields in note["steps"]]
+    return _Write(steps, *([Path(path) for path in note[key]] for key in ("created", "emptied", "leftovers")))
+
+
+def _steps(edits: Sequence[Edit]) -> list[_Step]:
+    return [_Step(edit, edit.path.with_name(f".ctx-{os.urandom(6).hex()}.tmp")) for edit in edits]
 
 
 def _without_moves(edits: Sequence[Edit]) -> list[Edit]:
@@ -146,21 +152,41 @@ def _without_moves(edits: Sequence[Edit]) -> list[Edit]:
     return steps
 
 
-def _finish(folder: Path, steps: list[_Step], created: Sequence[Path], emptied: Sequence[Path]) -> None:
+def _commit(workspace: Workspace, write: _Write) -> None:
+    folder = workspace.local_folder(FOLDER)
+    note = {
+        "clone": workspace.token,
+        "steps": [{**encode_edit(step.edit), "staged": str(step.staged)} for step in write.steps],
+        "created": [str(path) for path in write.created],
+        "emptied": [str(path) for path in write.emptied],
+        "leftovers": [str(path) for path in write.leftovers],
+    }
     try:
-        for step in steps:
+        _write_durably(folder / STAGING, records.dump(note), None)
+        for step in write.steps:
+            _stage(step.staged, step.edit)
+        os.replace(folder / STAGING, folder / COMMITTED)
+    except OSError:
+        _discard(write)
+        (folder / STAGING).unlink(missing_ok=True)
+        raise
+
+
+def _finish(workspace: Workspace, write: _Write) -> None:
+    try:
+        for step in write.steps:
             if not step.done:
                 _carry_out(step)
-    except (Refusal, OSError):
-        taken_back = [_take_back(step) for step in reversed(steps) if step.done]
-        if all(taken_back):
-            (folder / COMMITTED).unlink()
-        else:
-            _set_aside(folder)
-        _discard(steps, created)
+    except Refusal:
+        _take_back(workspace, write)
         raise
-    _remove_if_empty(emptied)
-    (folder / COMMITTED).unlink()
+    except OSError:
+        if not write.leftovers:  # taking back is tried again until the disk allows it
+            _take_back(workspace, write)
+        raise
+    _remove_files(write.leftovers)
+    _remove_if_empty(write.emptied)
+    (workspace.local / FOLDER / COMMITTED).unlink()
 
 
 def _carry_out(step: _Step) -> None:
@@ -169,20 +195,30 @@ def _carry_out(step: _Step) -> None:
     if edit.after is None:
         os.unlink(edit.path)
         return
-    if edit is not step.edit:
+    if content_of(step.staged, edit.after) != edit.after:
         _stage(step.staged, edit)
     os.replace(step.staged, edit.path)
 
 
-def _take_back(step: _Step) -> bool:
-    undone = _Step(reversed_edit(step.edit), step.staged)
+def _take_back(workspace: Workspace, write: _Write) -> None:
+    if write.leftovers or (edits := _reversed_so_far(write)) is None:
+        _set_aside(workspace.local / FOLDER)
+        _discard(write)
+        _remove_files(write.leftovers)
+        return
+    staged = [step.staged for step in write.steps]
+    reversal = _Write(_steps(edits), missing_folders(edits), write.created, staged)
+    _commit(workspace, reversal)
+    _finish(workspace, reversal)
+
+
+def _reversed_so_far(write: _Write) -> list[Edit] | None:
+    """The edits that undo the steps that are done. None if their lines have been edited since."""
+    done = (step.edit for step in reversed(write.steps) if step.done)
     try:
-        if content_of(step.edit.path) != step.edit.before:
-            _stage(undone.staged, undone.edit)
-            _carry_out(undone)
-    except (Refusal, OSError):
-        return False
-    return True
+        return [rebased(reversed_edit(e)) for e in done if content_of(e.path, e.after) != e.before]
+    except Refusal:
+        return None
 
 
 def _stage(staged: Path, edit: Edit) -> None:
@@ -204,11 +240,15 @@ def _write_durably(path: Path, data: bytes, mode: int | None) -> None:
         os.fsync(file.fileno())
 
 
-def _discard(steps: Sequence[_Step], created: Sequence[Path]) -> None:
-    for step in steps:
+def _discard(write: _Write) -> None:
+    _remove_files([step.staged for step in write.steps])
+    _remove_if_empty(write.created)
+
+
+def _remove_files(paths: Sequence[Path]) -> None:
+    for path in paths:
         with suppress(OSError):
-            step.staged.unlink()
-    _remove_if_empty(created)
+            path.unlink()
 
 
 def _remove_if_empty(folders: Sequence[Path]) -> None:

@@ -77,7 +77,7 @@ def _hash(fields: Json) -> str:
 def _parse(path: str, data: bytes) -> Entry:
     fields = records.load(data)
     if f"{FOLDER}/{fields.get('id')}.json" != path:
-        raise BadFile("is not named after its id.")
+        raise BadFile("is not named after its id. Restore it from Git.")
     return Entry(
         id=fields["id"],
         at=field(fields, "at", str),
@@ -155,7 +155,8 @@ def verify(tree: Checkout) -> Report:
             message = f"Ledger entry {bad.id} was edited after it was written. {remedy}"
             found[bad.id] = Finding(bad.id, "edited", message, bad.actual)
     recoveries = (e for e in entries.values() if e.kind == RECOVER and e.id not in found)
-    excused = [damage for entry in recoveries for damage in field(entry.details, "damage", list, [])]
+    lists = (entry.details.get("damage") for entry in recoveries)
+    excused = [damage for listed in lists if isinstance(listed, list) for damage in listed]
     recorded = tuple(finding for finding in found.values() if describe(finding) in excused)
     return Report(tuple(entries.values()), tuple(f for f in found.values() if f not in recorded), recorded)
 

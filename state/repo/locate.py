@@ -56,7 +56,7 @@ def local_folder(primary: str, name: str) -> str:
     if os.path.realpath(folder) != os.path.normpath(folder):
         raise OSError(f"{LOCAL} leads through a symlink; replace the link with a real folder")
     ignore = os.path.join(local, ".gitignore")
-    if not os.path.exists(ignore):
+    if not os.path.exists(ignore) or not os.path.getsize(ignore):  # a kill or a full disk leaves it empty
         os.stat(primary)  # never recreate a deleted repository
         os.makedirs(local, exist_ok=True)
         with open(ignore, "w") as file:
@@ -68,6 +68,11 @@ def local_folder(primary: str, name: str) -> str:
 def replace_file(path: str, text: str) -> None:
     """Atomically write disposable local state. All else is written through a plan."""
     temporary = f"{path}.{os.urandom(4).hex()}.tmp"
-    with open(temporary, "w", encoding="utf-8") as file:
-        file.write(text)
-    os.replace(temporary, path)
+    try:
+        with open(temporary, "w", encoding="utf-8") as file:
+            file.write(text)
+        os.replace(temporary, path)
+    except OSError:
+        if os.path.exists(temporary):
+            os.unlink(temporary)
+        raise

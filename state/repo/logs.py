@@ -6,7 +6,7 @@ import traceback
 
 def log_unexpected(error: BaseException) -> str:
     """Write the traceback to a private file, and return a message that names it."""
-    summary = f"Unexpected error: {type(error).__name__}: {error}."
+    summary = f"Unexpected error: {type(error).__name__}: {str(error)[:300].rstrip('.')}."
     try:
         with tempfile.NamedTemporaryFile(
             "w", prefix="ctx-tui-", suffix=".log", delete=False, errors="replace"

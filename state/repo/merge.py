@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from ctx_tui.state.repo.text import Lines, is_binary
 
+_EXACT_LINES = 2000
+"""Beyond this, often repeated lines start no match, as their cost grows with the square of their number."""
+
 
 class Hunk(NamedTuple):
     """Old lines `start:stop` became new lines `first:last`."""
@@ -20,7 +23,8 @@ def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
     shortest = min(len(old), len(new))
     head = next((n for n in range(shortest) if old[n] != new[n]), shortest)
     tail = next((n for n in range(shortest - head) if old[-1 - n] != new[-1 - n]), shortest - head)
-    matcher = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail], autojunk=False)
+    middles = old[head : len(old) - tail], new[head : len(new) - tail]
+    matcher = SequenceMatcher(None, *middles, autojunk=shortest - head - tail > _EXACT_LINES)
     found = [Hunk(*(head + n for n in code[1:])) for code in matcher.get_opcodes() if code[0] != "equal"]
     limits = [hunk.start - 1 for hunk in found[1:]] + [len(old)]
     return [_slid_down(hunk, old, new, limit) for hunk, limit in zip(found, limits, strict=False)]

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ctx_tui.state.repo import locate
+from ctx_tui.state.repo import locate, records
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.text import Lines, is_binary, split_lines
+from ctx_tui.state.repo.text import Lines, excess, is_binary, split_lines
 from ctx_tui.state.repo.tree import MAX_FILE_BYTES
 from ctx_tui.state.repo.workspace import Workspace
 
@@ -72,15 +72,15 @@ class Plan:
         return Path(os.path.relpath(path, self.root)).as_posix()
 
 
-def content_of(path: Path) -> bytes | None:
-    """What an edit finds at `path`."""
+def content_of(path: Path, expected: bytes | None = None) -> bytes | None:
+    """What an edit finds at `path`. It may be as large as what is `expected` there."""
     try:
         status = path.lstat()
         if stat.S_ISLNK(status.st_mode):
             return os.fsencode(os.readlink(path))
         if not stat.S_ISREG(status.st_mode):
             raise Refusal(f"{path} is not a regular file. Move it away, then try again.")
-        if status.st_size > MAX_FILE_BYTES:
+        if status.st_size > max(MAX_FILE_BYTES, len(expected or b"")):
             raise Refusal(f"{path} is over {MAX_FILE_BYTES >> 20} MB, too large to undo. Change it by hand.")
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
@@ -122,7 +122,10 @@ class Draft:
         if data is None:
             raise Refusal(f"{os.path.relpath(path, self.root)} is missing. Restore it from Git.")
         lines = Lines(data)
+        was_past = excess(lines.text)
         yield lines
+        if not was_past and (past := excess(lines.text)):
+            raise Refusal(f"{path.name} would have {past}, more than is read. Link to a file instead.")
         self.write(path, lines.encode())
 
     def move(self, path: Path, target: Path) -> None:
@@ -151,6 +154,9 @@ class Draft:
 
     def plan(self, kind: str, title: str, **result: object) -> Plan:
         edits = tuple(self._changed())
+        for edit in edits:
+            if edit.before and edit.path.suffix == ".json" and ".ctx" in edit.path.parts:
+                records.refuse_if_newer(edit.path, edit.before)
         only_local = all(f"/{locate.LOCAL}/" in edit.path.as_posix() for edit in edits)
         return Plan(
             kind,

@@ -10,6 +10,8 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import conflict_line, decode
 
 FORMAT = 1
+MAX_NESTING = 100
+MAX_SETTINGS_BYTES = 256_000
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -21,6 +23,10 @@ class BadFile(Refusal):
     def __init__(self, message: str, line: int = 1) -> None:
         super().__init__(message)
         self.line = line
+
+
+class NewerFormat(BadFile):
+    """A file that a later release wrote. It is never rewritten."""
 
 
 def new_id(prefix: str) -> str:
@@ -48,17 +54,45 @@ def load(data: bytes) -> Json:
         raise BadFile(message, error.lineno) from None
     except (RecursionError, ValueError):
         raise BadFile("is nested too deeply or holds a huge number. Restore it from Git.") from None
+    if text.count("[") + text.count("{") > MAX_NESTING:
+        check_nesting(fields)
     if not isinstance(fields, dict):
         raise BadFile("is not a JSON object. Restore it from Git.")
     check_format(fields.get("format"))
     return fields
 
 
+def refuse_if_newer(path: os.PathLike[str], data: bytes) -> None:
+    """Call before replacing or deleting a record. A merely damaged one may go."""
+    try:
+        load(data)
+    except BadFile as error:
+        if isinstance(error, NewerFormat):
+            raise Refusal(f"{path} {error}") from None
+
+
+def check_nesting(value: object) -> None:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        holders = [v.values() if isinstance(v, dict) else v for v in level if isinstance(v, (dict, list))]
+        if not holders:
+            return
+        level = [inner for holder in holders for inner in holder]
+    raise BadFile(f"is nested too deeply: over {MAX_NESTING} levels. Restore it from Git.")
+
+
+def settings_text(data: bytes) -> str:
+    """The text of a TOML or YAML file, whose parsers are too slow for a large one."""
+    if len(data) > MAX_SETTINGS_BYTES:
+        raise BadFile(f"is over {MAX_SETTINGS_BYTES // 1000} KB, the most that settings may be. Shorten it.")
+    return decode(data)
+
+
 def check_format(version: object) -> None:
-    if not isinstance(version, int) or version < 1:
+    if type(version) is not int or version < 1:
         raise BadFile("has no format version. Restore it from Git.")
     if version > FORMAT:
-        raise BadFile(f"has format {version}, newer than this release reads ({FORMAT}). Upgrade ctx-tui.")
+        raise NewerFormat(f"has format {version}, newer than this release reads ({FORMAT}). Upgrade ctx-tui.")
 
 
 def field(fields: object, name: str, kind: type[T], default: T | None = None) -> T:

@@ -4,12 +4,18 @@ import codecs
 import re
 from collections.abc import Sequence
 
+MAX_TEXT = 4_000_000
+MAX_LINES = 100_000
+MAX_LINE = 20_000
+"""The most that a board, ticket or doc may hold: characters, lines, and characters in a line."""
+
 _BOMS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]",
 )
+_INLINE_IMAGE = re.compile(r";base64,[A-Za-z0-9+/=]+")
 _CONFLICT_MARKER = re.compile(r"(<{7}|>{7})( |$)")
 
 
@@ -67,6 +73,27 @@ def shorten(text: str, width: int) -> str:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def excess_size(lines: Sequence[str]) -> str:
+    """How the text is too large to parse, or ""."""
+    if len(lines) > MAX_LINES:
+        return f"over {MAX_LINES:,} lines"
+    return f"over {MAX_TEXT:,} characters" if sum(map(len, lines)) > MAX_TEXT else ""
+
+
+def long_lines(lines: Sequence[str]) -> list[int]:
+    """The indexes of lines too long to parse. Code fences and inline images need no parsing."""
+    long = [n for n, line in enumerate(lines) if len(line) > MAX_LINE]
+    fenced = fenced_lines(lines) if long else ()
+    return [n for n in long if n not in fenced and len(_INLINE_IMAGE.sub("", lines[n])) > MAX_LINE]
+
+
+def excess(lines: Sequence[str]) -> str:
+    """The first limit that the text is past, or ""."""
+    if size := excess_size(lines):
+        return size
+    return next((f"over {MAX_LINE:,} characters in line {n + 1}" for n in long_lines(lines)), "")
 
 
 def conflict_line(lines: Sequence[str]) -> int | None:

@@ -1,12 +1,15 @@
 """Make a command fail at its Nth change to the file system: by `kill -9`, or with a full disk."""
 
 import builtins
+import ctypes
 import errno
 import os
 import signal
+import traceback
 import warnings
 from contextlib import ExitStack, contextmanager
 from itertools import count
+from pathlib import Path
 from unittest import mock
 
 CHANGES = ("replace", "unlink", "fsync", "rmdir", "mkdir", "symlink")
@@ -50,6 +53,8 @@ def forked(work):
         try:
             work()
             code = 0
+        except BaseException:
+            os.write(2, traceback.format_exc().encode())
         finally:
             os._exit(code)
     return lambda: os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
@@ -81,3 +86,45 @@ def failing_from(step, number=errno.ENOSPC, names=NEED_SPACE):
             raise OSError(number, os.strerror(number))
 
     return before_each_change(fail, names)
+
+
+def obey_permissions():
+    """Give up root's right to ignore them, for the rest of this process. Call it in a forked one."""
+    if os.geteuid() == 0:
+        header, no_capabilities = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
+        assert ctypes.CDLL(None).capset(header, no_capabilities) == 0
+
+
+def disk_image(root):
+    """Each file's bytes, and None for each folder. Of Git's own files, those that we may write."""
+    image = {}
+    for folder, children, names in os.walk(root):
+        if folder.endswith("/.git"):
+            children[:], names = ["hooks", "info"], []
+        image[folder] = None
+        for name in names:
+            with open(f"{folder}/{name}", "rb") as file:
+                image[f"{folder}/{name}"] = file.read()
+    return image
+
+
+def restore(root, image):
+    current = disk_image(root)
+    for path in sorted(current.keys() - image.keys(), reverse=True):
+        os.rmdir(path) if current[path] is None else os.unlink(path)
+    for path in sorted(path for path in image if image[path] != current.get(path, "absent")):
+        os.mkdir(path) if image[path] is None else Path(path).write_bytes(image[path])
+
+
+def images_at_each_step(root, work):
+    """What a kill at each step would leave on disk, from one run. The last is the finished work."""
+    images = []
+
+    def keep():
+        if (image := disk_image(root)) not in images[-1:]:
+            images.append(image)
+
+    with before_each_change(keep):
+        work()
+    keep()
+    return images

@@ -3,7 +3,9 @@
 import fcntl
 import os
 import pty
+import re
 import select
+import signal
 import struct
 import subprocess
 import termios
@@ -19,7 +21,8 @@ class Terminal:
         self.raw = b""
         self._stream = pyte.ByteStream(self.screen)
         self._master, slave = pty.openpty()
-        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
+        self._set_size(size)
+        self._first_modes = termios.tcgetattr(self._master)
         environment = os.environ | {"TERM": "xterm-256color"} | (env or {})
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), slave)
         self.process = subprocess.Popen(command, cwd=cwd, env=environment, start_new_session=True, **streams)
@@ -33,6 +36,27 @@ class Terminal:
         self.process.wait()
         os.close(self._master)
 
+    def _set_size(self, size):
+        fcntl.ioctl(self._master, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
+
+    def resize(self, size):
+        self._set_size(size)
+        self.screen.resize(size[1], size[0])
+        self.screen.erase_in_display(2)
+        self.process.send_signal(signal.SIGWINCH)
+
+    def close_window(self):
+        with open(os.devnull) as nothing:
+            os.dup2(nothing.fileno(), self._master)
+        self.process.send_signal(signal.SIGHUP)
+
+    @property
+    def is_restored(self):
+        """Echo and line editing are back, as are the main screen and the cursor. The mouse is off."""
+        last = dict(re.findall(rb"\x1b\[\?(1049|25|1000)([hl])", self.raw))
+        modes = termios.tcgetattr(self._master)
+        return modes == self._first_modes and last == {b"1049": b"l", b"25": b"h", b"1000": b"l"}
+
     @property
     def text(self):
         return "\n".join(self.screen.display)
@@ -42,7 +66,9 @@ class Terminal:
         data = b""
         with suppress(OSError):
             while select.select([self._master], [], [], 0 if data else seconds)[0]:
-                data += os.read(self._master, 65536)
+                if not (more := os.read(self._master, 65536)):
+                    break
+                data += more
         self.raw += data
         return data
 
@@ -70,6 +96,9 @@ class Terminal:
 
     def quit(self):
         self.type("q")
+        return self.exit_code()
+
+    def exit_code(self):
         self.wait(lambda: self.process.poll() is not None)
         self._stream.feed(self.read())
         return self.process.returncode

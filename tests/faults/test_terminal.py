@@ -1,0 +1,101 @@
+"""However the app ends, the terminal is as it was."""
+
+import re
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+from ctx_tui.state.gate.prompts import is_app_open
+from ctx_tui.state.repo import logs
+from ctx_tui.state.repo.workspace import Workspace
+from support import boards
+from support.screen import running
+from support.terminal import Terminal
+
+
+@pytest.fixture
+def busy(repo):
+    boards.install(repo, "review")
+    return repo
+
+
+def with_fault(patch):
+    script = f"import sys\ndef fail(*_, **__): raise KeyError('planted')\n{patch}\n"
+    return [sys.executable, "-c", f"{script}from ctx_tui.app.main import main\nsys.exit(main())"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_restores_the_terminal_and_an_open_preview_writes_nothing(busy, number):
+    before = busy.files()
+    with Terminal(["ctx-tui"], busy.root) as terminal:
+        terminal.sees("retry")
+        terminal.type("a")
+        terminal.sees("enter confirm")
+        assert not terminal.is_restored
+        terminal.process.send_signal(number)
+        assert terminal.exit_code() == 128 + number and terminal.is_restored
+    assert busy.files() == before
+
+
+def test_closing_the_window_ends_the_app_so_that_hooks_stop_waiting_for_it(busy):
+    busy.ctx("agent", "enable", "claude", "--yes")
+    workspace = Workspace.open(busy.root)
+    with Terminal(["ctx-tui"], busy.root) as terminal:
+        terminal.wait(lambda: any(workspace.local.glob("apps/*.lock")))
+        terminal.close_window()
+        terminal.process.wait(60)
+    assert not is_app_open(workspace)
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        "from ctx_tui.app.tui.app import CtxApp; CtxApp._after_first_paint = fail",
+        "from ctx_tui.state.details import describe; describe.describe = fail",
+    ],
+    ids=["handler", "worker"],
+)
+def test_an_unexpected_error_restores_the_terminal_and_names_its_log(busy, patch):
+    with Terminal(with_fault(patch), busy.root, (400, 40)) as terminal:
+        assert terminal.exit_code() == 1 and terminal.is_restored and b"Traceback" not in terminal.raw
+    log = re.search(rb"Unexpected error: KeyError: 'planted'\. .* with (\S+\.log)", terminal.raw)[1]
+    assert "in fail\n" in Path(log.decode()).read_text()
+
+
+def test_an_unexpected_error_is_still_told_if_its_log_cannot_be_written(monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    assert logs.log_unexpected(ValueError("planted")) == "Unexpected error: ValueError: planted."
+
+
+def test_the_app_follows_its_terminal_when_that_is_resized(busy):
+    with Terminal(["ctx-tui"], busy.root, (80, 24)) as terminal:
+        terminal.sees("docs 0")
+        terminal.resize((140, 40))
+        terminal.sees("╭─ 7 Proposals")
+        assert terminal.quit() == 0 and terminal.is_restored
+
+
+async def test_an_open_preview_outlives_tiny_sizes(busy):
+    async with running(busy.root, (1, 1)) as app:
+        await app.press("a")
+        await app.wait(lambda: app.app.screen is not app.board)
+        for size in ((12, 4), (2, 60), (200, 2), (80, 24)):
+            await app.pilot.resize_terminal(*size)
+            await app.wait(lambda size=size: app.app.screen.outer_size == app.board.outer_size == size)
+            await app.pilot.pause()
+        await app.confirm()
+    assert len(busy.status()["closed"]) == 1
+
+
+def test_at_the_watch_limit_the_app_says_so_and_still_follows_changes(repo):
+    patch = (
+        "import watchfiles\nfrom ctx_tui.state.repo import watch\nwatch.POLL_SECONDS = 0.1\n"
+        "def refuse(*_, **__): raise OSError('OS file watch limit reached')\nwatchfiles.watch = refuse"
+    )
+    with Terminal(with_fault(patch), repo.root) as terminal:
+        terminal.sees("Cannot watch files (OS file watch limit reached)")
+        repo.request()
+        terminal.sees("helper_1 asks to be certified")
+        assert terminal.quit() == 0
