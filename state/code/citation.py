@@ -10,6 +10,7 @@ _RANGE = re.compile(
     r"(.+?)(?::L?|#L)(\d{1,9})(?:C\d+)?(?:\s?[-–]\s?L?(\d{1,9})(?:C\d+)?)?(?::\d+|(?:,\s?\d+(?:-\d+)?)+)?"
 )
 _PATH_AND_SYMBOL = re.compile(rf"(.+\.\w+|\w+file)(?:::|:|#)({_NAME}(?:(?:\.|::){_NAME})*)(?:\(.*\))?")
+_ONE_LINE = re.compile(r"[^:][:#]L\d+(?:C\d+)?$")
 _URL = re.compile(r"[a-zA-Z][\w+.-]*://|mailto:|www\.")
 _NOT_IN_PATHS = re.compile(r"[*?<>|\"{}\n]|^[-~$]|\.\.\.")
 _FILE_SUFFIXES = frozenset(
@@ -64,7 +65,7 @@ def parse_citation(text: str) -> Citation | None:
     text = text.strip()
     if not text or len(text) > 500 or _URL.match(text):
         return None
-    if match := _PATH_AND_SYMBOL.fullmatch(text):
+    if (match := _PATH_AND_SYMBOL.fullmatch(text)) and not _ONE_LINE.search(text):
         path = match[1]
         if "/" in path or path.rpartition(".")[2] in _FILE_SUFFIXES or path.endswith("file"):
             is_heading = path.lower().endswith((".md", ".mdx", ".html"))

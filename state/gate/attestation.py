@@ -3,8 +3,6 @@
 import re
 from dataclasses import dataclass
 
-MAX_LENGTH = 100_000
-
 _KEY = re.compile(r"[\s>*#`-]*([A-Za-z][A-Za-z_ ]{3,24}?)[*`]*:[*`]*\s*(.*)")
 _KEYS = (
     *("ONBOARD", "REONBOARD", "AGENT_NAME", "ROLES", "RESUMING", "NO_ACTION_TAKEN_YET"),
@@ -35,7 +33,7 @@ def parse_attestation(text: str) -> Attestation:
     values: dict[str, str] = {}
     lists: dict[str, list[str]] = {key: [] for key in (*_KEYS, "")}
     key = ""
-    for line in text[:MAX_LENGTH].split("\n"):
+    for line in text.split("\n"):
         match, item = _KEY.fullmatch(line.rstrip()), re.fullmatch(r"\s*[-*+] +(.*)", line.rstrip())
         if match and (name := match[1].upper().replace(" ", "_")) in _KEYS:
             key, values[name] = name, match[2].strip("*` ")

@@ -8,9 +8,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from ctx_tui.state.gate import attestation, local
+from ctx_tui.state.gate import local
 from ctx_tui.state.repo import locate, records
-from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile
@@ -176,10 +175,6 @@ def gate_in(draft: Draft, primary: Path, key: str) -> Gate | None:
 
 
 def write_gate(draft: Draft, primary: Path, gate: Gate) -> None:
-    if len(gate.attestation) > attestation.MAX_LENGTH:
-        raise Refusal(
-            f"An attestation may have {attestation.MAX_LENGTH:,} characters. Quote one rule a role."
-        )
     stored = {name: value for name, value in asdict(gate).items() if name != "activity"}
     draft.write(gate_path(primary, gate.key), records.dump(stored), whole=True)
 
