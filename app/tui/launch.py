@@ -5,8 +5,12 @@ import os
 import signal
 import sys
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+from textual.geometry import Size
+from textual.screen import Screen
 from textual.worker import WorkerFailed
 
 from ctx_tui.app.tui.app import CtxApp
@@ -19,10 +23,21 @@ _HANG_UP_SECONDS = 10
 
 
 class _LaunchedApp(CtxApp):
+    """Corrects two habits of Textual, which has no public hook for either."""
+
     def _print_error_renderables(self) -> None:
         """Textual would print a traceback with every local value. `launch` raises the error instead."""
         if self._exception is None:
             super()._print_error_renderables()
+
+    def _check_resize(self) -> None:
+        """A screen sends itself each size that it takes, so two queued sizes would alternate for ever."""
+        for screen in self.screen_stack:
+            vars(screen)["_screen_resized"] = partial(self._lay_out_at_current_size, screen)
+        super()._check_resize()
+
+    def _lay_out_at_current_size(self, screen: Screen[Any], _: Size) -> None:
+        Screen._screen_resized(screen, self.size)
 
 
 def preferred_theme(environment: Mapping[str, str]) -> str:

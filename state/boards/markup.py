@@ -20,12 +20,13 @@ def fold(name: str) -> str:
 
 
 def escape(text: str) -> str:
-    """User text on one line, unable to open a comment or pose as a region marker."""
-    return one_line(re.sub(r"[\x00-\x08\x0e-\x1f\x7f]", "\ufffd", text)).replace("<!--", "&lt;!--")
+    """User text on one line, unable to open or close a comment, or to pose as a region marker."""
+    text = one_line(re.sub(r"[\x00-\x08\x0e-\x1f\x7f]", "\ufffd", text))
+    return text.replace("<!--", "&lt;!--").replace("-->", "--&gt;")
 
 
 def unescape(text: str) -> str:
-    return text.replace("&lt;!--", "<!--")
+    return text.replace("&lt;!--", "<!--").replace("--&gt;", "-->")
 
 
 @dataclass(frozen=True)

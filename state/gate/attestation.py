@@ -33,7 +33,7 @@ def parse_attestation(text: str) -> Attestation:
     values: dict[str, str] = {}
     lists: dict[str, list[str]] = {key: [] for key in (*_KEYS, "")}
     key = ""
-    for line in text.split("\n"):
+    for line in text.replace("\xa0", " ").split("\n"):
         match, item = _KEY.fullmatch(line.rstrip()), re.fullmatch(r"\s*[-*+] +(.*)", line.rstrip())
         if match and (name := match[1].upper().replace(" ", "_")) in _KEYS:
             key, values[name] = name, match[2].strip("*` ")

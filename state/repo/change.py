@@ -138,8 +138,8 @@ def plan_undo(workspace: Workspace, actor: Actor, *, skip: bool = False) -> Plan
         if note["clone"] != workspace.token:
             raise KeyError("clone")
         edits = [journal.reversed_edit(journal.decode_edit(fields)) for fields in note["edits"]]
-        title, entry, root = note["title"], note["entry"], Path(note["root"])
-        created = tuple(map(Path, note["created"]))
+        title, entry, root = note["title"], note["entry"], journal.decode_path(note["root"])
+        created = tuple(map(journal.decode_path, note["created"]))
     except (Refusal, KeyError, TypeError, ValueError):
         raise Refusal(f"{notes[-1]} is damaged or from another clone. Delete it.") from None
     try:

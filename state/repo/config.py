@@ -17,7 +17,8 @@ from ctx_tui.state.repo.tree import Tree
 
 PATH = ".ctx/config.toml"
 
-_DEEP_KEY = rf"""(?m)(?:^|[{{,])[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{records.MAX_NESTING}}}"""
+_KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+"""
+_DEEP_KEY = rf"(?m)(?:^|[{{,])[ \t\[]*+(?:{_KEY_PART}){{{records.MAX_NESTING}}}"
 _DOCS = (
     *("/README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "/CONTRIBUTING.md", "/ARCHITECTURE.md"),
     *("/docs/", "/doc/", "system_docs/", "/.cursor/rules/", "/.cursorrules", "/.windsurf/rules/"),

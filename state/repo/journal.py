@@ -80,8 +80,16 @@ def encode_edit(edit: Edit) -> Json:
 
 def decode_edit(fields: Json) -> Edit:
     before, after = (None if fields[k] is None else base64.b64decode(fields[k]) for k in ("before", "after"))
-    moved_to = Path(fields["moved_to"]) if fields["moved_to"] else None
-    return Edit(Path(fields["path"]), before, after, moved_to, fields["mode"], fields["whole"])
+    moved_to = decode_path(fields["moved_to"]) if fields["moved_to"] else None
+    mode = None if fields["mode"] is None else records.field(fields, "mode", int)
+    return Edit(decode_path(fields["path"]), before, after, moved_to, mode, fields["whole"])
+
+
+def decode_path(text: str) -> Path:
+    """Raises ValueError or TypeError unless it could be one that we noted."""
+    if b"\0" in os.fsencode(text) or not os.path.isabs(text):
+        raise ValueError(text)
+    return Path(text)
 
 
 def missing_folders(edits: Sequence[Edit]) -> list[Path]:
@@ -133,8 +141,8 @@ def _read_note(workspace: Workspace, path: Path) -> _Write:
     note = {"leftovers": [], **records.load(path.read_bytes())}
     if note["clone"] != workspace.token:
         raise KeyError("clone")
-    steps = [_Step(decode_edit(fields), Path(fields["staged"])) for fields in note["steps"]]
-    return _Write(steps, *([Path(path) for path in note[key]] for key in ("created", "emptied", "leftovers")))
+    steps = [_Step(decode_edit(fields), decode_path(fields["staged"])) for fields in note["steps"]]
+    return _Write(steps, *(list(map(decode_path, note[key])) for key in ("created", "emptied", "leftovers")))
 
 
 def _steps(edits: Sequence[Edit]) -> list[_Step]:

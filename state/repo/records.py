@@ -90,7 +90,9 @@ def settings_text(data: bytes) -> str:
 
 def check_format(version: object) -> None:
     if type(version) is not int or version < 1:
-        raise BadFile("has no format version. Restore it from Git.")
+        raise BadFile(
+            f"has no format version, such as the plain number {FORMAT}. Fix it or restore it from Git."
+        )
     if version > FORMAT:
         raise NewerFormat(f"has format {version}, newer than this release reads ({FORMAT}). Upgrade ctx-tui.")
 

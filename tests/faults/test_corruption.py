@@ -112,8 +112,10 @@ def test_a_damaged_journal_is_set_aside_and_writing_goes_on(busy):
 def test_a_damaged_undo_note_is_named_and_can_be_skipped(busy):
     busy.ctx("ticket", "accept", "retry", "--yes")
     sound = json.loads(busy.read(path := record_in(busy, "local/undo")))
-    for key in sound:
-        busy.write(path, json.dumps({name: value for name, value in sound.items() if name != key}))
+    lacking = [{name: value for name, value in sound.items() if name != key} for key in sound]
+    odd = ({"path": "/\0"}, {"path": "/\ud800"}, {"moved_to": "a"}, {"mode": "a"})
+    for note in (*lacking, *(sound | {"edits": [sound["edits"][0] | fields]} for fields in odd)):
+        busy.write(path, json.dumps(note))
         assert f"{path} is damaged" in busy.ctx("undo", "--yes", code=1).err
     busy.ctx("undo", "--skip", "--yes")
     assert not (busy.root / path).exists()

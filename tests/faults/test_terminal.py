@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from textual.events import Resize
+from textual.geometry import Size
 
 from ctx_tui.state.gate.prompts import is_app_open
 from ctx_tui.state.repo import logs
@@ -64,17 +66,34 @@ def test_an_unexpected_error_restores_the_terminal_and_names_its_log(busy, patch
     assert "in fail\n" in Path(log.decode()).read_text()
 
 
+def test_an_error_that_repeats_is_logged_once(monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    messages = {logs.log_unexpected(ValueError(text)) for text in ("one", "one", "two")}
+    assert len(messages) == len(list(tmp_path.glob("*.log"))) == 2
+
+
 def test_an_unexpected_error_is_still_told_if_its_log_cannot_be_written(monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
     assert logs.log_unexpected(ValueError("planted")) == "Unexpected error: ValueError: planted."
 
 
-def test_the_app_follows_its_terminal_when_that_is_resized(busy):
-    with Terminal(["ctx-tui"], busy.root, (80, 24)) as terminal:
-        terminal.sees("docs 0")
-        terminal.resize((140, 40))
+def test_the_app_follows_a_terminal_that_starts_tiny_and_is_dragged_to_size(busy):
+    with Terminal(["ctx-tui"], busy.root, (1, 1)) as terminal:
+        terminal.wait(lambda: b"\x1b]2;" in terminal.raw)
+        for size in ((12, 4), (80, 24), (140, 40)):
+            terminal.resize(size)
         terminal.sees("╭─ 7 Proposals")
+        terminal.sees("docs 0")
         assert terminal.quit() == 0 and terminal.is_restored
+
+
+async def test_a_size_that_is_already_outdated_is_not_laid_out(busy):
+    async with running(busy.root, (80, 24)) as app:
+        await app.pilot.resize_terminal(140, 40)
+        await app.wait(lambda: app.board.outer_size == (140, 40))
+        app.board.post_message(Resize(Size(80, 24), Size(80, 24)))
+        await app.pilot.pause()
+        assert app.board.outer_size == (140, 40)
 
 
 async def test_an_open_preview_outlives_tiny_sizes(busy):

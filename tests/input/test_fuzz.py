@@ -5,12 +5,12 @@ import shlex
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ctx_tui.state.boards import board, ticket_edit
 from ctx_tui.state.boards.install import Rules, parse_rules
-from ctx_tui.state.boards.markup import Outline
+from ctx_tui.state.boards.markup import Outline, unescape
 from ctx_tui.state.boards.record import format_record, read_records
 from ctx_tui.state.boards.table import format_row, read_row
 from ctx_tui.state.boards.ticket import parse_ticket
@@ -90,7 +90,7 @@ def test_each_cell_of_a_board_is_found_where_it_is_said_to_be(text):
         for row in parsed.table(section).rows if section.columns else ():
             for name, (start, stop) in row.spans.items():
                 written = parsed.lines[row.index][start:stop]
-                assert written.strip().replace("\\|", "|").replace("&lt;!--", "<!--") == row.cells[name]
+                assert unescape(written.strip().replace("\\|", "|")) == row.cells[name]
 
 
 @given(st.lists(USER_TEXT, min_size=3, max_size=3))
@@ -117,6 +117,7 @@ def test_no_board_or_ticket_breaks_a_command(repo, data):
 
 
 @given(edited(TICKET), USER_TEXT)
+@example(f"<!--{TICKET}", "-->")
 def test_a_note_added_to_any_sound_ticket_is_read_and_moves_no_line(text, claim):
     before, lines = parse_ticket("tickets/a.md", text.encode()), Lines(text.encode())
     if not before.damage:

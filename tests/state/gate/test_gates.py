@@ -27,6 +27,7 @@ def test_an_attestation_as_agents_decorate_it():
     )
     roles = (("general", "One rule: wrapped."),)
     assert parse_attestation(text) == Attestation(True, True, "bob b", roles, (), "a b d", True)
+    assert parse_attestation(text.replace(" ", "\xa0")) == parse_attestation(text)
     older = parse_attestation("ONBOARD: PARTIAL\nAGENT_NAME: <name>\nROLE_SKILLS_READ: a, b")
     assert older == Attestation(False, False, "", (("a", ""), ("b", "")), (), "", False)
 
