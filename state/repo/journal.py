@@ -86,8 +86,8 @@ def decode_edit(fields: Json) -> Edit:
 
 
 def decode_path(text: str) -> Path:
-    """Raises ValueError or TypeError unless it could be one that we noted."""
-    if b"\0" in os.fsencode(text) or not os.path.isabs(text):
+    """Raises ValueError or TypeError unless the system could open it."""
+    if b"\0" in os.fsencode(text):
         raise ValueError(text)
     return Path(text)
 

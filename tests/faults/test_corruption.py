@@ -113,7 +113,7 @@ def test_a_damaged_undo_note_is_named_and_can_be_skipped(busy):
     busy.ctx("ticket", "accept", "retry", "--yes")
     sound = json.loads(busy.read(path := record_in(busy, "local/undo")))
     lacking = [{name: value for name, value in sound.items() if name != key} for key in sound]
-    odd = ({"path": "/\0"}, {"path": "/\ud800"}, {"moved_to": "a"}, {"mode": "a"})
+    odd = ({"path": "/\0"}, {"path": "/\ud800"}, {"moved_to": 1}, {"mode": "a"})
     for note in (*lacking, *(sound | {"edits": [sound["edits"][0] | fields]} for fields in odd)):
         busy.write(path, json.dumps(note))
         assert f"{path} is damaged" in busy.ctx("undo", "--yes", code=1).err

@@ -5,6 +5,7 @@ Each runs on both kinds of layer.
 
 import random
 from dataclasses import dataclass, field
+from functools import cache
 
 import pytest
 
@@ -143,10 +144,24 @@ CASES = {
 }
 
 
-def vouched(repo, layer, claim, doc="modules"):
-    repo.commit()
-    tool(repo, "slate", "init") if layer == "slate" else repo.ctx("docs", "init")
-    repo.commit()
+@pytest.fixture(scope="module")
+def with_layer(template, tmp_path_factory):
+    """A repository to copy, built once for each tool and each set of extra files."""
+
+    @cache
+    def built(layer, *files):
+        repo = template().copy(tmp_path_factory.mktemp("layer") / "shop")
+        for path, text in files:
+            repo.write(path, text)
+        repo.commit()
+        tool(repo, "slate", "init") if layer == "slate" else repo.ctx("docs", "init")
+        repo.commit()
+        return repo
+
+    return built
+
+
+def vouched(repo, claim, doc="modules"):
     repo.append(f".slate/{doc}.md", f"\n- {claim}\n" * bool(claim))
     repo.ctx("docs", "sync")
     repo.ctx("docs", "mark", doc)
@@ -156,11 +171,10 @@ def vouched(repo, layer, claim, doc="modules"):
 
 @pytest.mark.parametrize("layer", ["slate", "ours"])
 @pytest.mark.parametrize("name", CASES)
-def test_verdict(repo, name, layer):
+def test_verdict(with_layer, tmp_path, name, layer):
     case = CASES[name]
-    for path, text in case.files.items():
-        repo.write(path, text)
-    vouched(repo, layer, case.claim, case.doc)
+    repo = with_layer(layer, *case.files.items()).copy(tmp_path / "shop")
+    vouched(repo, case.claim, case.doc)
     for step in case.steps:
         step(repo)
     assert repo.doc(case.doc)["status"] in case.expected
@@ -176,8 +190,9 @@ def test_a_new_layer_is_fresh_with_or_without_commits(repo, commits):
     assert [doc["status"] for doc in repo.json("docs", "status")] == ["fresh"] * 6
 
 
-def test_a_shallow_clone_a_squash_and_line_end_settings_change_no_verdict(repo):
-    vouched(repo, "slate", SYMBOL)
+def test_a_shallow_clone_a_squash_and_line_end_settings_change_no_verdict(with_layer, tmp_path):
+    repo = with_layer("slate").copy(tmp_path / "shop")
+    vouched(repo, SYMBOL)
     for change, expected in ((relabel, "fresh"), (rate_25, "needs-verification")):
         change(repo)
         repo.commit()

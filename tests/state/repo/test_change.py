@@ -12,7 +12,7 @@ from ctx_tui.state.actions.lookup import find_work
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Conflict, Refusal
 from support import boards
-from support.crash import forked, killed_at
+from support.crash import disk_image, forked, killed_at, restore
 from support.repo import Repo
 
 LOG = "artifacts/logs/"
@@ -32,6 +32,15 @@ def accepting(repo):
 
 def crash(repo, step):
     return killed_at(step, lambda: repo.ctx("ticket", "accept", "retry", "--delete", LOG, "--yes"))
+
+
+def crash_once_committed(repo):
+    image = disk_image(repo.root)
+    for step in count():
+        assert crash(repo, step)
+        if (repo.root / ".ctx/local/journal/committed.json").exists():
+            return
+        restore(repo.root, image)
 
 
 def test_an_edit_elsewhere_between_preview_and_confirm_is_kept(repo, ticket):
@@ -83,11 +92,7 @@ def test_a_kill_at_any_step_leaves_the_closure_whole_or_absent(repo, ticket, tmp
 
 def test_recovery_never_overwrites_a_later_edit(repo, ticket):
     before = repo.files()
-    for step in count():
-        assert crash(repo, step)
-        if (repo.root / ".ctx/local/journal/committed.json").exists():
-            break
-        repo.status()
+    crash_once_committed(repo)
     repo.replace(boards.ATTENTION, "| retry | review", "| retry | blocked")
     edited = repo.read(boards.ATTENTION).encode()
     repo.status()
@@ -108,11 +113,7 @@ def test_a_full_disk_writes_nothing_and_says_so(repo, ticket, monkeypatch):
 
 
 def test_a_journal_that_arrived_from_another_clone_is_never_replayed(repo, ticket, tmp_path):
-    for step in count():
-        assert crash(repo, step)
-        if (repo.root / ".ctx/local/journal/committed.json").exists():
-            break
-        repo.status()
+    crash_once_committed(repo)
     before, copy = repo.files(), Repo(shutil.copytree(repo.root, tmp_path / "copy"))
     assert "journal" in copy.problem_codes()
     assert repo.files() == before
