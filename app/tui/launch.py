@@ -25,6 +25,8 @@ _HANG_UP_SECONDS = 10
 class _LaunchedApp(CtxApp):
     """Corrects two habits of Textual, which has no public hook for either."""
 
+    TITLE = CtxApp.TITLE or CtxApp.__name__
+
     def _print_error_renderables(self) -> None:
         """Textual would print a traceback with every local value. `launch` raises the error instead."""
         if self._exception is None:
