@@ -17,7 +17,7 @@ _DECORATORS = ("decorator", "attribute_item")
 _IMPORT_ITEMS = ("import_specifier", "import_spec")
 _IDENTIFIER = re.compile(r"[#$]?[^\W\d][\w$]*")
 _MUTATED = re.compile(
-    r"(?<![\w$.])([\w$]+)(?:\[[^\]\n]*\] ?[-+*|]?=[^=]|\.\w+ ?[-+*|]?=[^=]"
+    r"(?<![\w$.])([\w$]+)(?:\[[^\]\n]{0,500}+\] ?[-+*|]?=[^=]|\.\w+ ?[-+*|]?=[^=]"
     r"|\.(?:append|extend|update|add|insert|push|set|setdefault|pop|remove|delete|clear|sort)\()"
 )
 _MAX_DEPTH = 60

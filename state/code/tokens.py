@@ -10,10 +10,14 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ctx_tui.state.code.languages import Language
+from ctx_tui.state.repo.errors import Refusal
 
 if TYPE_CHECKING:
     from tree_sitter import Language as Grammar
     from tree_sitter import Node
+
+MAX_NESTING = 5000
+"""Levels of a syntax tree. Looking up a node's parent costs as much as its depth."""
 
 _CLOSERS = (")", "]", "}", ">")
 _STRINGS = ("string", "raw_string_literal", "string_literal", "interpreted_string_literal", "char_literal")
@@ -101,6 +105,8 @@ def code_tokens(language: Language, root: "Node", source: bytes) -> Tokens:
             children = _meaningful_children(language, node)
             if children and not _is_transparent(node, children):
                 opened += 1
+                if depth + opened - closed > MAX_NESTING:
+                    raise Refusal(f"the code is nested over {MAX_NESTING:,} levels deep. Cite another file.")
                 pending.append(None)
             pending.extend(reversed(children))
     return tokens

@@ -7,6 +7,7 @@ MAX_LENGTH = 1_000_000
 MAX_WORDS = 20_000
 """Separators and substitutions count too. The plain text of a here-document does not."""
 
+_LONGEST_SUM = 4096
 _OPERATORS = ("&>>", "<<<", "<<-", "&>", ">>", ">|", ">&", "<&", "<>", "<<", ">", "<")
 _SEPARATORS = ";&|()\n"
 _PLAIN_IN_QUOTES = re.compile(r'[^$`"\\]+')
@@ -271,7 +272,7 @@ class _Parser:
             _Parser(inner, self.found, self.depth, self.lenient, self.budget).commands_until("")
         elif (
             self.peek(3) == "$(("
-            and (end := self.text.find("))", start)) > 0
+            and (end := self.text.find("))", start, start + _LONGEST_SUM)) > 0
             and not any(sign in self.text[start + 3 : end] for sign in "(;`\n")
         ):
             self.at = end + 2

@@ -228,6 +228,12 @@ def test_deeply_nested_code_can_be_cited(repo, text):
     assert repo.json("proposal", "approve", repo.propose(evidence="tax.rate"), "--yes")["written"]
 
 
+def test_code_nested_past_the_limit_is_never_taken_as_unchanged(repo):
+    key = repo.propose(evidence="tax.rate")
+    repo.append("app/tax.py", "a = " + "[" * 6000 + "]" * 6000 + "\n")
+    assert "over 5,000 levels" in repo.ctx("proposal", "approve", key, "--yes", code=1).err
+
+
 def test_an_undo_note_larger_than_any_file_is_undone_and_in_time_dropped(repo, monkeypatch):
     monkeypatch.setattr(plan, "MAX_FILE_BYTES", 2000)
     monkeypatch.setattr(change, "UNDO_DEPTH", 2)
