@@ -1,5 +1,6 @@
 import os
 import sys
+import threading
 from functools import cache
 from pathlib import Path
 
@@ -30,6 +31,15 @@ def clean_environment(monkeypatch, tmp_path):
     fresh = {"PATH": path, "HOME": home, "TMPDIR": home, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": 1}
     for name, value in fresh.items():
         monkeypatch.setenv(name, str(value))
+
+
+@pytest.fixture(autouse=True)
+def no_reader_outlives_its_test():
+    """A closed app's threads finish the read that they are in. The next test may patch `os`, or fork."""
+    yield
+    for thread in threading.enumerate():
+        if thread.name.endswith("(_loop)"):
+            thread.join(30)
 
 
 @pytest.fixture(scope="session")

@@ -144,7 +144,7 @@ async def test_the_app_says_that_its_repository_was_deleted(repo):
         await app.sees("no longer exists")
         await app.press("escape")
         await app.loses("retry")
-        assert any("no longer exists" in problem.message for problem in app.board.snapshot.read_problems)
+        await app.wait(lambda: any("no longer exists" in p.message for p in app.board.snapshot.read_problems))
     assert not repo.root.exists()
 
 

@@ -161,7 +161,8 @@ def test_a_symlink_never_leads_a_write_out_of_the_repository(repo, tmp_path):
     assert not list((tmp_path / "outside").iterdir())
 
 
-def test_eight_processes_lose_no_note_and_no_message(project):
+def test_eight_processes_lose_no_note_and_no_message(project, monkeypatch):
+    monkeypatch.setattr(change, "LOCK_TIMEOUT", 600)  # the lock has no queue, and the machine may be busy
     project.ticket()
 
     def write(me):

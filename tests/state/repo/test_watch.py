@@ -40,8 +40,13 @@ def test_a_file_in_a_new_folder_is_reported_from_then_on(repo):
     with watching(repo) as (changes, _):
         repo.write("a/b/c.txt", "one")
         until(lambda: changes.count(None) >= 2, "a rescan")
-        repo.write("a/b/c.txt", "two")
-        assert until(lambda: any(str(repo.root / "a/b/c.txt") in (paths or ()) for paths in changes))
+        changes.clear()
+
+        def is_reported():
+            repo.write("a/b/c.txt", "two")  # again and again, as a second rescan may be under way
+            return any(str(repo.root / "a/b/c.txt") in (paths or ()) for paths in changes)
+
+        assert until(is_reported)
 
 
 def test_when_watching_is_impossible_it_polls_and_says_why(repo, monkeypatch):
