@@ -1,5 +1,7 @@
 import os
 import sys
+import threading
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -10,28 +12,54 @@ from support.repo import Repo
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
+settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=10_000)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def clean_environment(monkeypatch, tmp_path_factory):
+def clean_environment(monkeypatch, tmp_path):
     """No test inherits an agent's variables, or anyone's Git settings."""
     path = os.pathsep.join((str(Path(sys.executable).parent), os.environ["PATH"]))
     for name in [name for name in os.environ if not name.startswith(("PYTEST_", "TEXTUAL_SNAPSHOT"))]:
         monkeypatch.delenv(name)
-    home = tmp_path_factory.mktemp("home")
+    home = tmp_path.with_name(f"{tmp_path.name}-home")
+    home.mkdir()
     (home / ".gitconfig").write_text(
         "[user]\nname = Tester\nemail = tester@example.invalid\n[init]\ndefaultBranch = main\n"
+        "[maintenance]\nauto = false\n"  # it would run after each commit, and may outlive it
     )
     fresh = {"PATH": path, "HOME": home, "TMPDIR": home, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": 1}
     for name, value in fresh.items():
         monkeypatch.setenv(name, str(value))
 
 
+@pytest.fixture(autouse=True)
+def no_reader_outlives_its_test():
+    """A closed app's threads finish the read that they are in. The next test may patch `os`, or fork."""
+    yield
+    for thread in threading.enumerate():
+        if thread.name.endswith("(_loop)"):
+            thread.join(30)
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    """Builds the repository once. That waits for its first use, when the environment is clean."""
+
+    @cache
+    def built():
+        made = Repo.create(tmp_path_factory.mktemp("template") / "shop")
+        for sample in (made.root / ".git/hooks").glob("*.sample"):
+            sample.unlink()
+        return made
+
+    return built
+
+
 @pytest.fixture
-def repo(tmp_path):
+def repo(template, tmp_path):
     """A committed repository with a little code in it."""
-    return Repo.create(tmp_path / "shop")
+    return template().copy(tmp_path / "shop")
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ _DECORATORS = ("decorator", "attribute_item")
 _IMPORT_ITEMS = ("import_specifier", "import_spec")
 _IDENTIFIER = re.compile(r"[#$]?[^\W\d][\w$]*")
 _MUTATED = re.compile(
-    r"(?<![\w$.])([\w$]+)(?:\[[^\]\n]*\] ?[-+*|]?=[^=]|\.\w+ ?[-+*|]?=[^=]"
+    r"(?<![\w$.])([\w$]+)(?:\[[^\]\n]{0,500}+\] ?[-+*|]?=[^=]|\.\w+ ?[-+*|]?=[^=]"
     r"|\.(?:append|extend|update|add|insert|push|set|setdefault|pop|remove|delete|clear|sort)\()"
 )
 _MAX_DEPTH = 60
@@ -131,7 +131,7 @@ class Definitions:
         if kind == "function":
             sets_up = node.type == "constructor_declaration" or text_of(node).startswith("func init(")
             self._assignments(node, owner, to_bare_names=sets_up)
-        elif value is not None and value.type == "assignment":  # a = b = 1
+        elif value is not None and value.type == "assignment" and depth < _MAX_DEPTH:  # a = b = 1
             self._define(value, whole, owner, depth + 1)
 
     def _assignments(self, function: "Node", owner: tuple[str, ...], *, to_bare_names: bool) -> None:

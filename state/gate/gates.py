@@ -128,7 +128,7 @@ def _parse_gate(path: str, data: bytes) -> Gate:
 def _json_lines(data: bytes) -> list[Any]:
     values = []
     for line in decode(data).split("\n"):
-        with suppress(ValueError):  # the last line may be half-written
+        with suppress(ValueError, RecursionError):  # the last line may be half-written
             values.append(json.loads(line))
     return values
 
@@ -136,7 +136,7 @@ def _json_lines(data: bytes) -> list[Any]:
 def _parse_activity(path: str, data: bytes) -> Activity:
     activity = Activity()
     for line in _json_lines(data[-16384:]):
-        with suppress(KeyError, TypeError, ValueError, OverflowError, OSError):
+        with suppress(AttributeError, KeyError, TypeError, ValueError, OverflowError, OSError):
             known: dict[str, Any] = {
                 key: str(line[key]) for key in ("event", "action", "mode", "root") if line.get(key)
             }
