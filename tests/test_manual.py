@@ -12,7 +12,9 @@ def test_the_generated_references_are_current():
         assert path.read_text() == text, "run tests/support/reference.py"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/boards.md", "docs/gate.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/boards.md", "docs/gate.md", "docs/knowledge.md", "docs/large.md"]
+)
 def test_the_commands_shown_run(repo, page):
     blocks = re.findall(r"(?s)```sh\n(.*?)```", (PROJECT / page).read_text())
     lines = [shlex.split(line, comments=True) for block in blocks for line in block.split("\n")]

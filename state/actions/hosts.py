@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -182,7 +183,9 @@ def _restore(draft: Draft, primary: Path, name: str, current: bytes, stripped: b
     Otherwise take out only our part.
     """
     saved = draft.read(_original_path(primary, name))
-    ours = decode_edit(records.load(saved)) if saved else None
+    ours = None
+    with suppress(records.BadFile, KeyError, TypeError, ValueError):  # our part can still be taken out
+        ours = decode_edit(records.load(saved)) if saved else None
     result: bytes | None = stripped
     if ours and ours.after == current:
         result = ours.before

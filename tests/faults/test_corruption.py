@@ -22,6 +22,10 @@ DAMAGE = {
 }
 RECORDS = {
     "proposals": lambda repo: repo.propose(),
+    "claims": lambda repo: repo.ctx("proposal", "approve", repo.propose(), "--yes"),
+    "sources": lambda repo: repo.ctx(
+        "source", "import", "Makefile", "--yes", "--plan", repo.json("source", "preview", "Makefile")["plan"]
+    ),
     "ledger": lambda repo: repo.propose(),
     "policies": lambda repo: repo.ctx("policy", "apply", "use uv", "--yes"),
     "vouches": lambda repo: repo.ctx("docs", "mark", "README.md"),

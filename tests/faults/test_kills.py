@@ -3,6 +3,7 @@
 import errno
 import os
 import shlex
+import shutil
 
 import pytest
 
@@ -35,6 +36,10 @@ def with_id(line, listing, key):
     return lambda repo: run(line.format(repo.json(*listing.split())[key][0]["id"]))(repo)
 
 
+def drop_proposals(repo):
+    shutil.rmtree(repo.root / ".ctx/proposals")
+
+
 def damage_ledger(repo):
     next((repo.root / ".ctx/ledger").iterdir()).write_text("{")
 
@@ -43,6 +48,7 @@ accept = run("ticket accept retry --delete artifacts/logs/ --yes")
 request = run("gate request --name helper_1 --role engineer", ATTESTATION)
 certify = run("gate certify helper_1 --yes")
 propose = run("proposal new --title Flat --text 'It is 20.' --evidence tax.rate")
+approve = with_id("proposal approve {} --yes", "status", "proposals")
 send, enable = run("mail send --from a --to b Hello"), run("agent enable claude --yes")
 cite = write("README.md", "`app/tax.py:4-5` is the rate.\n")
 mark = run("docs mark README.md")
@@ -105,8 +111,21 @@ WRITES = {
     "docs ticket": [in_review, cite, mark, write("app/tax.py", ""), run("docs ticket README.md")],
     "docs hook": [run("docs hook install")],
     "proposal new": [propose],
-    "proposal approve": [propose, with_id("proposal approve {} --yes", "status", "proposals")],
+    "proposal approve": [propose, approve],
     "proposal reject": [propose, with_id("proposal reject {} --yes", "status", "proposals")],
+    "claim edit": [propose, approve, with_id("claim edit {} --text New --yes", "status", "claims")],
+    "claim withdraw": [propose, approve, with_id("claim withdraw {} --yes", "status", "claims")],
+    "import": [
+        propose,
+        approve,
+        run("export out.json"),
+        run("undo --yes"),
+        drop_proposals,
+        run("import out.json --yes"),
+    ],
+    "restore": [propose, run("backup b.zip"), approve, run("restore b.zip --yes")],
+    "index build": [write("a.md", "# A\n## B\n"), run("index build a.md")],
+    "graph extract": [run("graph extract")],
     "ledger recover": [propose, damage_ledger, run("ledger recover --yes")],
 }
 

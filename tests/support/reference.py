@@ -27,7 +27,7 @@ def keys():
 
 def commands():
     words = list(parser._WORDS)
-    parser.build_parser(words)
+    parser.whole_parser()
     names = sorted(COMMANDS, key=lambda name: words.index(name.split()[0]))
     return table(
         "Command | Does", ((f"`{name}`{' †' * (name in HUMAN)}", COMMANDS[name].help) for name in names)

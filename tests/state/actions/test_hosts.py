@@ -83,3 +83,14 @@ def test_disable_removes_hooks_that_a_second_enable_brought_up_to_date(repo):
     for verb in ("enable", "disable"):
         repo.ctx("agent", verb, "codex", "--yes")
     assert b"ctx-tui hook" not in b"".join(repo.files().values())
+
+
+@pytest.mark.parametrize("damage", ["{", '{"format": 1}'])
+def test_disable_works_when_the_saved_originals_are_damaged(configured, damage):
+    configured.ctx("agent", "enable", "claude", "--yes")
+    saved = [path for path in configured.root.glob(".ctx/local/*/*") if path.parent.name == "originals"]
+    for path in saved:
+        path.write_text(damage)
+    configured.ctx("agent", "disable", "claude", "--yes")
+    settings = configured.read(".claude/settings.json")
+    assert saved and "ctx-tui" not in settings and json.loads(settings)["model"] == "x"
