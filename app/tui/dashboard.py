@@ -104,7 +104,8 @@ class Dashboard(Screen[None]):
                     pane.move_to_waiting()
         self.redraw()
 
-    def show_loaded(self, rows: Sequence[Row], empty_text: str) -> None:
+    def show_loaded(self, rows: Sequence[Row], empty_text: str, place: str) -> None:
+        self._label(self.pane, self.view, place)
         self.pane.empty_text = empty_text
         self.pane.show(rows, times.now())
         if self._return_to and rows:
@@ -191,7 +192,6 @@ class Dashboard(Screen[None]):
                 self.open(PANES[0])
         elif self.view.live or key == "enter":
             self.place = self._typed
-            self._label(self.pane, self.view, self.place)
         self.redraw()
 
     def redraw(self) -> None:

@@ -97,7 +97,7 @@ class Explorer:
                     rows, empty = [], str(error) if isinstance(error, Refusal) else log_unexpected(error)
                     self._retry_if_unbuilt(error)
                 if board.view is view and (board.place == place or view.live):
-                    board.show_loaded(rows, empty)
+                    board.show_loaded(rows, empty, place)
         finally:
             self._loading = False
 

@@ -1,23 +1,35 @@
-"""Measure what docs/performance.md reports.
+"""Measure what docs/performance.md reports. Run it on a quiet machine: `make bench`."""
 
-Run it on a quiet machine: `make bench`, or name some sections.
-"""
-
+import argparse
 import json
 import os
 import shutil
-import statistics
-import subprocess
 import sys
 import tempfile
+import threading
 import time
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+import repos
+from measure import (
+    alternately,
+    idle_share,
+    megabytes,
+    run_quietly,
+    settle,
+    spread,
+    timed,
+    until_idle,
+    until_output,
+)
+
 from support import boards
 from support.agent import Agent
-from support.repo import FILES, Repo
+from support.repo import Repo
 from support.terminal import Terminal
 
 EMPTY_APP = """
@@ -30,173 +42,252 @@ Empty().run()
 """
 
 
-def source_files(total):
-    return {
-        f"pkg{n % 20}/part{n // 20 % 100}/m{n}.py": (
-            f"import pkg{(n + 1) % 20}\n\n\ndef f{n}():\n    return {n}\n"
-        )
-        for n in range(total)
-    }
-
-
-def usual_repo(folder):
-    """7,000 files, 200 tickets (one of 250 KB), 20 active rows and 12 agents."""
-    repo = Repo.create(folder / "usual", FILES | source_files(7000))
-    repo.ctx("init")
-    note = boards.note("FACT", "The rate is flat. " * 12, rest="  EVIDENCE: app/tax.py:4-5\n")
-    for number in range(200):
-        content = boards.ticket("review" if number < 20 else "ready", note * (800 if number == 7 else 12))
-        repo.write(f"context_compass/{boards.ticket_path(f'item{number}')}", content)
-    repo.write(
-        boards.ATTENTION,
-        boards.attention("".join(boards.row(f"item{n}", status="review") for n in range(20))),
-    )
-    for number in range(12):
-        repo.ctx("gate", "certify", repo.request(f"agent_{number}"), "--yes")
-    repo.ctx("agent", "enable", "claude", "--yes")
-    repo.commit()
-    return repo
-
-
-def timed(action):
-    start = time.perf_counter()
-    action()
-    return (time.perf_counter() - start) * 1000
-
-
-def alternately(runs, *actions):
-    """The median of each, taken in turns so that noise falls on all alike."""
-    samples = [[action() for action in actions] for _ in range(runs)]
-    return [statistics.median(column) for column in zip(*samples, strict=True)]
-
-
-def until_output(terminal, text):
-    """Reads raw bytes: emulating the terminal would take longer than the app does."""
-    seen, deadline = b"", time.monotonic() + 60
-    while text.encode() not in seen:
-        assert time.monotonic() < deadline, f"never saw {text}"
-        seen += terminal.read(0.01)
-
-
-def settle(terminal, seconds):
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        terminal.read()
-
-
-def spread(samples):
-    return f"median {statistics.median(samples):.0f} ms, p95 {statistics.quantiles(samples, n=20)[-1]:.0f} ms"
-
-
-def run_quietly(repo, *command, stdin=""):
-    return subprocess.run(
-        command, cwd=repo.root, input=stdin, capture_output=True, text=True, check=True
-    ).stdout
-
-
-def first_paint(repo):
-    def paint(command, text):
-        start = time.perf_counter()
-        with Terminal(command, repo.root) as terminal:
-            until_output(terminal, text)
-            return (time.perf_counter() - start) * 1000
-
-    ours, empty = alternately(
-        15, lambda: paint(["ctx-tui"], "item1"), lambda: paint([sys.executable, "-c", EMPTY_APP], "painted")
-    )
-    print(f"First paint with data: {ours:.0f} ms; empty app {empty:.0f} ms; {ours / empty:.2f}x")
-
-
-def file_to_screen(repo):
+@contextmanager
+def idle_app(repo):
     with Terminal(["ctx-tui"], repo.root) as terminal:
-        settle(terminal, 6)
-        samples = []
+        until_idle(terminal)
+        yield terminal
+
+
+def start_up(command, root, text):
+    start = time.perf_counter()
+    with Terminal(command, root) as terminal:
+        until_output(terminal, text)
+        return (time.perf_counter() - start) * 1000
+
+
+def paint(repo):
+    ours, empty = alternately(
+        15,
+        lambda: start_up(["ctx-tui"], repo.root, "item1"),
+        lambda: start_up([PYTHON, "-c", EMPTY_APP], repo.root, "painted"),
+    )
+    yield f"First paint with data: {ours:.0f} ms; empty app {empty:.0f} ms; {ours / empty:.2f}x"
+
+
+def live(repo):
+    with idle_app(repo) as terminal:
+        mailbox, samples, verdicts = repo.read(boards.MAILBOX), [], []
         for number in range(40):
             repo.write(boards.MAILBOX, boards.mailbox(messages=boards.message(f"to_{number}_")))
-            samples.append(timed(lambda number=number: until_output(terminal, f"to_{number}_")))
+            samples.append(timed(until_output, terminal, f"to_{number}_"))
             settle(terminal, 0.4)
-        settle(terminal, 2)
-        before = cpu_seconds(terminal.process.pid)
-        settle(terminal, 21)
-        idle = (cpu_seconds(terminal.process.pid) - before) / 21
-        memory = int(Path(f"/proc/{terminal.process.pid}/statm").read_text().split()[1]) * os.sysconf(
-            "SC_PAGESIZE"
-        )
-    print(f"File change to screen: {spread(samples)}\nIdle CPU: {idle:.1%}; memory: {memory / 1e6:.0f} MB")
+        repo.write(boards.MAILBOX, mailbox)
+        for old, new, shown in [("20", "25", "1 to verify"), ("25", "20", " fresh")] * 10:
+            settle(terminal, 1.5)
+            repo.replace("app/tax.py", old, new)
+            verdicts.append(timed(until_output, terminal, shown))
+        yield f"File change to screen: {spread(samples)}"
+        yield f"Edit to a new doc verdict on screen: {spread(verdicts)}"
+        until_idle(terminal)
+        yield f"Idle CPU: {idle_share(terminal):.2%}; memory: {megabytes(terminal.process.pid):.0f} MB"
 
 
-def cpu_seconds(pid):
-    return sum(map(int, Path(f"/proc/{pid}/stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
+@contextmanager
+def writing(repo, per_second):
+    """Like an agent: it edits source files, creates some, and now and then writes to the mailbox."""
+    stop, paths = threading.Event(), sorted((repo.root / "pkg1").rglob("m*.py"))[:300]
+
+    def write():
+        for number in range(10**9):
+            if stop.wait(1 / per_second):
+                return
+            if number % 50 == 0:
+                repo.write(boards.MAILBOX, boards.mailbox(messages=boards.message(f"to_{number}_")))
+            path = paths[number % len(paths)]
+            path = path if number % 10 else path.with_name(f"new{number % 500}.py")
+            path.write_text(f"import pkg2\n\nx = {number}\n")
+
+    thread = threading.Thread(target=write)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+        repo.git("checkout", "-q", "--", "pkg1", boards.MAILBOX)
+        repo.git("clean", "-fq", "pkg1")
+
+
+def keys(repo):
+    def presses(terminal):
+        """Until the pane's counter shows the new row."""
+        samples = []
+        for key, row in [*(("j", n) for n in range(2, 12)), *(("k", n) for n in range(10, 0, -1))] * 5:
+            terminal.type(key)
+            samples.append(timed(until_output, terminal, f" {row}/"))
+            settle(terminal, 0.11)
+        return spread(samples)
+
+    with idle_app(repo) as terminal:
+        yield f"Key to repaint: {presses(terminal)}"
+        with writing(repo, 50):
+            settle(terminal, 1)
+            yield f"Key to repaint, with 50 writes a second: {presses(terminal)}"
+
+
+def memory(repo):
+    with idle_app(repo) as terminal:
+        sizes = [megabytes(terminal.process.pid)]
+        for _ in range(5):
+            with writing(repo, 250):
+                settle(terminal, 10)
+            until_idle(terminal)
+            sizes.append(megabytes(terminal.process.pid))
+    yield f"Memory, then after each 2,000 or more writes: {', '.join(f'{size:.0f}' for size in sizes)} MB"
+
+
+def certify(repo):
+    with idle_app(repo) as terminal:
+        samples = []
+        for _ in range(20):
+            waiting = repo.spawn("gate", "wait", repo.request("agent_0"))
+            until_output(terminal, "(engineer)")
+            settle(terminal, 1.5)
+            terminal.type("c")
+            until_output(terminal, "enter confirm")
+            settle(terminal, 0.7)
+            terminal.type("\r")
+            drain = threading.Thread(target=settle, args=(terminal, 1))
+            drain.start()
+            samples.append(timed(waiting.communicate))
+            drain.join()
+    yield f"c confirmed to the waiting agent's return: {spread(samples)}"
 
 
 def hook(repo):
-    repo.ctx("policy", "apply", "prohibit run git push", "--yes")
     Agent(repo).certified()
     call = {"tool_name": "Bash", "tool_input": {"command": "cd app && pytest -q | tail -5"}}
     payload = json.dumps({"hook_event_name": "PreToolUse", "session_id": "s1", "cwd": str(repo.root), **call})
-    assert run_quietly(repo, "ctx-tui", "hook", "claude", stdin=payload) == ""
+    run_hook = partial(run_quietly, repo, "ctx-tui", "hook", "claude", stdin=payload)
+    assert run_hook() == ""
     ours, bare = alternately(
-        60,
-        lambda: timed(lambda: run_quietly(repo, "ctx-tui", "hook", "claude", stdin=payload)),
-        lambda: timed(lambda: run_quietly(repo, sys.executable, "-c", "pass")),
+        60, lambda: timed(run_hook), lambda: timed(run_quietly, repo, PYTHON, "-c", "pass")
     )
-    print(f"Hook for a certified agent: {ours:.0f} ms; bare Python {bare:.0f} ms; {ours / bare:.2f}x")
+    yield f"Hook for a certified agent: {ours:.0f} ms; bare Python {bare:.0f} ms; {ours / bare:.2f}x"
 
 
-def large_docs(folder):
-    repo = Repo.create(folder / "large", FILES | source_files(50_000))
-    run_quietly(repo, "slate", "init")
-    repo.append(".slate/modules.md", "\n- `tax.rate` returns 20.\n")
-    repo.ctx("docs", "sync")
-    repo.ctx("docs", "mark", "modules")
-    repo.commit()
-    repo.git("gc", "-q")
-    shutil.rmtree(repo.root / ".ctx/local/cache", ignore_errors=True)
-    cold = timed(lambda: run_quietly(repo, "ctx-tui", "docs", "status"))
-
+def docs(repo):
     def after_an_edit(*command):
         repo.append("pkg3/part0/m3.py", "# edited\n")
-        return timed(lambda: run_quietly(repo, *command))
+        return timed(run_quietly, repo, *command)
 
+    for cached in (repo.root / ".ctx/local/cache").glob("docs-*"):
+        cached.unlink()
+    cold = after_an_edit("ctx-tui", "docs", "status")
     ours, slate = alternately(
         5, lambda: after_an_edit("ctx-tui", "docs", "status"), lambda: after_an_edit("slate", "status")
     )
-    print(
-        f"docs status after one edit: {ours:.0f} ms; slate status {slate:.0f} ms; "
-        f"{slate / ours:.1f}x; with no cache {cold:.0f} ms"
+    yield (
+        f"docs status after one edit: {ours:.0f} ms; slate status {slate:.0f} ms; {slate / ours:.1f}x; "
+        f"with no cache {cold:.0f} ms"
     )
-    with Terminal(["ctx-tui"], repo.root) as terminal:
-        until_output(terminal, "6 fresh")
-        settle(terminal, 6)
+
+
+def index(repo):
+    words, edited = repos.vocabulary(), repo.git("ls-files").split()[0]
+    shutil.rmtree(repo.root / ".ctx", ignore_errors=True)
+    yield f"First index: {timed(run_quietly, repo, 'ctx-tui', 'index', 'update') / 1000:.1f} s"
+    updates, packs = [], []
+    for number in range(20):
+        repo.append(edited, f"x = {number}\n")
+        repo.commit()
+        updates.append(timed(run_quietly, repo, "ctx-tui", "index", "update"))
+        packs.append(
+            timed(
+                run_quietly,
+                repo,
+                "ctx-tui",
+                "pack",
+                "build",
+                *(words[number + step] for step in (0, 9, 90, 900, 3000)),
+            )
+        )
+    yield f"Update after one commit: {spread(updates)}"
+    yield f"Pack: {spread(packs)}"
+    with idle_app(repo) as terminal:
+        terminal.type("F")
+        until_idle(terminal)
         samples = []
-        for old, new, shown in [("20", "25", "1 to verify"), ("25", "20", "6 fresh")] * 10:
-            repo.replace("app/tax.py", old, new)
-            samples.append(timed(lambda shown=shown: until_output(terminal, shown)))
-            settle(terminal, 0.7)
-    print(f"Edit to new doc verdict on screen: {spread(samples)}")
-    repo.ctx("agent", "enable", "claude", "--yes")
-    hook(repo)
+        for number in range(8):
+            for key in f"{words[number**4]} {words[number * 7 + 1]}":
+                terminal.type(key)
+                samples += [timed(until_output, terminal, "Search · ")] if key != " " else []
+                settle(terminal, 0.35)
+            terminal.type("\x15")
+            settle(terminal, 0.2)
+    yield f"Search in the app, from a key to its results: {spread(samples)}"
+
+
+def outline(repo):
+    repo.write(
+        "docs/big.md",
+        "# Big\n" + "".join(f"## Part {n}\n" + f"Some more words of part {n}.\n" * 75 for n in range(1000)),
+    )
+    with idle_app(repo) as terminal:
+        terminal.type("6/big\r")
+        samples = []
+        for _ in range(20):
+            settle(terminal, 0.5)
+            terminal.type("z")
+            samples.append(timed(until_output, terminal, "Part 9"))
+            terminal.type("\x1b")
+    shutil.rmtree(repo.root / "docs")
+    yield f"A 2 MB document's outline: {spread(samples)}"
+
+
+def fleet(folder):
+    start = time.perf_counter()
+    with Terminal(["ctx-tui", "fleet", "."], folder.root) as terminal:
+        until_output(terminal, "From")
+        first = time.perf_counter() - start
+        until_output(terminal, "50 waiting")
+        yield f"First row: {first * 1000:.0f} ms; all fifty: {(time.perf_counter() - start) * 1000:.0f} ms"
+        until_idle(terminal)
+        yield f"Idle CPU: {idle_share(terminal):.1%}; memory: {megabytes(terminal.process.pid):.0f} MB"
+
+
+PYTHON = sys.executable
+PLAN = {
+    "usual": (partial(repos.working_repo, scale=1), (paint, live, keys, certify, hook, memory, outline)),
+    "large": (partial(repos.working_repo, scale=10), (paint, live, keys, hook, docs)),
+    "history": (repos.history_repo, (index,)),
+    "fifty": (repos.many_repos, (fleet,)),
+}
+
+
+def install(folder):
+    """As a user has it: an editable install slows every start of Python, which would flatter our ratios."""
+    project = Repo(Path(__file__).parents[2])
+    run_quietly(project, sys.executable, "-m", "venv", str(folder))
+    run_quietly(project, str(folder / "bin/pip"), "install", "--quiet", ".")
+    return str(folder / "bin/python")
 
 
 def main():
-    wanted = sys.argv[1:] or ["paint", "live", "hook", "docs"]
+    global PYTHON
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="*", help="repositories or measures, such as `usual` or `large.paint`")
+    parser.add_argument("--keep", type=Path, help="a folder in which the repositories are kept between runs")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        path = os.pathsep.join((str(Path(sys.executable).parent), os.environ["PATH"]))
+        folder = (options.keep or Path(scratch)).resolve()
+        PYTHON = install(folder / "env")
+        path = os.pathsep.join(
+            (str(Path(PYTHON).parent), str(Path(sys.executable).parent), os.environ["PATH"])
+        )
         os.environ.clear()
         os.environ.update(PATH=path, HOME=scratch, LANG="C.UTF-8", GIT_CONFIG_NOSYSTEM="1")
         Path(scratch, ".gitconfig").write_text(
             "[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n"
         )
-        sections = [
-            run
-            for name, run in (("paint", first_paint), ("live", file_to_screen), ("hook", hook))
-            if name in wanted
-        ]
-        repo = usual_repo(Path(scratch)) if sections else None
-        for section in sections:
-            section(repo)
-        if "docs" in wanted:
-            large_docs(Path(scratch))
+        for name, (generate, measures) in PLAN.items():
+            for measure in measures:
+                if not options.only or {name, f"{name}.{measure.__name__}"} & set(options.only):
+                    if not (folder / name).exists():
+                        generate(folder / name)
+                    for line in measure(Repo(folder / name)):
+                        print(f"{name}: {line}", flush=True)
 
 
 if __name__ == "__main__":
