@@ -94,6 +94,8 @@ def _repositories(path: Path) -> list[Path]:
 
 
 def open_member(member: Member) -> Reader:
+    if not member.path.is_dir():
+        raise Refusal(f"{member.path} is not a folder. Check the path.")
     workspace = Workspace.open(member.path)
     if not workspace.in_git or workspace.root != member.path:
         raise Refusal(

@@ -11,10 +11,10 @@ from ctx_tui.state.boards.roles import read_registry
 from ctx_tui.state.boards.ticket_checks import TicketChecks
 from ctx_tui.state.graph.descriptors import RETIRED, SEMANTICS_STALE, Node
 from ctx_tui.state.graph.graph import Graph
-from ctx_tui.state.knowledge.claims import claims_from, read_revisions
+from ctx_tui.state.knowledge.claims import Revision, believed_at, claims_from, read_revisions
 from ctx_tui.state.knowledge.proposals import evidence_verdicts
 from ctx_tui.state.knowledge.sources import read_sources
-from ctx_tui.state.knowledge.standing import Standing, approved_digests, standings
+from ctx_tui.state.knowledge.standing import Proofs, Standing, standings
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.errors import Refusal
@@ -80,9 +80,14 @@ def claim_standings(reader: Reader, problems: list[Problem], *, here: bool = Fal
     claims = claims_from(read_revisions(own, unreadable) if here else reader.revisions(unreadable))
     problems += unreadable
     tree_of = (lambda _: own) if here else reader.tree_of
-    ledgers = (ledger.verify(tree_of(label)) for label in {claim.worktree for claim in claims})
-    approved = (digest for report in ledgers for digest in approved_digests(report))
-    return tuple(standings(claims, approved, tree_of, [problem.path for problem in unreadable]))
+    proofs = Proofs(ledger.verify(tree_of(label)) for label in sorted({claim.worktree for claim in claims}))
+    return tuple(standings(claims, proofs, tree_of, [problem.path for problem in unreadable]))
+
+
+def believed(reader: Reader, when: str) -> list[Revision]:
+    """What stood at that date, by the revisions that the ledger proves."""
+    proofs = Proofs(ledger.verify(reader.tree(worktree.root)) for worktree in reader.workspace.worktrees())
+    return believed_at(filter(proofs.proves, reader.revisions([])), when)
 
 
 def findings_in(reader: Reader, root: Path, now: datetime, pause: Pause = tuple) -> Iterator[Finding]:

@@ -58,7 +58,7 @@ class Call:
 
     def path(self, given: str) -> str:
         """A path that the user typed, as seen from -C."""
-        return given and os.path.join(self.options.directory, given)
+        return given and os.path.join(self.options.directory, given).removeprefix("./")
 
     @cached_property
     def library(self) -> "Library":

@@ -3,9 +3,10 @@
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say
 from ctx_tui.app.cli.registry import arg, command, flag
-from ctx_tui.state.portable import backup
+from ctx_tui.state.portable import backup, retention
 from ctx_tui.state.portable.export import export
-from ctx_tui.state.portable.importing import import_knowledge, read_given
+from ctx_tui.state.portable.files import read_given
+from ctx_tui.state.portable.importing import import_knowledge
 from ctx_tui.state.repo.text import count
 
 _DESTINATION = arg("destination", "a new file, or a folder; by default, in .ctx/local", nargs="?", default="")
@@ -59,7 +60,7 @@ def verify(call: Call) -> None:
     writes=True,
 )
 def prune(call: Call) -> None:
-    call.write(lambda context: backup.prune(context, call.options.days))
+    call.write(lambda context: retention.prune(context, call.options.days))
 
 
 @command("restore", "put .ctx back as a backup has it", _BACKUP, writes=True)

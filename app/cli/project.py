@@ -133,6 +133,9 @@ def completion(call: Call) -> None:
     from ctx_tui.app.cli.parser import whole_parser
 
     script = shtab.complete(whole_parser(), call.options.shell)
+    script = script.replace(
+        "\ncomplete -o ", "\ncomplete -o default -o "
+    )  # bash then falls back to file names
     call.report({"script": script}, lambda: print(script))
 
 

@@ -13,14 +13,14 @@ from ctx_tui.state.actions.lookup import find_claim, find_proposal
 from ctx_tui.state.details.describe import describe
 from ctx_tui.state.details.review import source_detail
 from ctx_tui.state.explore.decisions import notice_decisions
-from ctx_tui.state.knowledge.claims import Claim, believed_at
+from ctx_tui.state.knowledge.claims import Claim
 from ctx_tui.state.knowledge.proposals import KINDS
 from ctx_tui.state.knowledge.sources import AUTHORITIES, MAX_SOURCE_BYTES, SENSITIVITIES, TYPES, read_sources
 from ctx_tui.state.knowledge.standing import WITHDRAWN
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.report import proposal_json
 from ctx_tui.state.snapshot import Verdicts
-from ctx_tui.state.verdicts import claim_standings
+from ctx_tui.state.verdicts import believed, claim_standings
 
 _IDS = arg("ids", "as the list shows them", nargs="+", metavar="ID")
 _ID = arg("id", "as the list shows it")
@@ -116,7 +116,7 @@ def defer(call: Call) -> None:
 )
 def list_claims(call: Call) -> None:
     if call.options.as_of:
-        then = believed_at(call.reader.revisions([]), call.options.as_of)
+        then = believed(call.reader, call.options.as_of)
         listed = [r.to_json() | {"id": r.claim, "status": "historical", "trust": "historical"} for r in then]
     else:
         found = claim_standings(call.reader, [])
@@ -136,9 +136,18 @@ def _claims(context: Context, names: list[str]) -> list[Claim]:
     return list({claim.id: claim for claim in (find_claim(context, name) for name in names)}.values())
 
 
-@command("claim reaffirm", "approve claims again, for the code as it is now", _IDS, _NOTE, writes=True)
+@command(
+    "claim reaffirm",
+    "approve claims again, for the code as it is now",
+    _IDS,
+    _NOTE,
+    arg("--side", "if branches revised it differently, whose words to keep", type=int, default=1),
+    writes=True,
+)
 def reaffirm(call: Call) -> None:
-    call.write(lambda c: claims.reaffirm(c, _claims(c, call.options.ids), call.options.note))
+    call.write(
+        lambda c: claims.reaffirm(c, _claims(c, call.options.ids), call.options.note, side=call.options.side)
+    )
 
 
 @command("claim edit", "change a claim's words or evidence, and approve it", _ID, _NOTE, *_EDITS, writes=True)

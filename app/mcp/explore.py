@@ -17,11 +17,11 @@ from ctx_tui.state.explore.overview import overview
 from ctx_tui.state.explore.project_map import project_map
 from ctx_tui.state.explore.timeline import ledger_report, timeline
 from ctx_tui.state.graph.graph import Graph
-from ctx_tui.state.knowledge.claims import believed_at
 from ctx_tui.state.knowledge.standing import CURRENT, WITHDRAWN
 from ctx_tui.state.packs import saved
 from ctx_tui.state.packs.build import build_pack
 from ctx_tui.state.packs.model import DEFAULT_BUDGET
+from ctx_tui.state.verdicts import believed
 
 _MOST = 200
 
@@ -93,7 +93,7 @@ def _nodes(library: Library, area: str) -> list[Json]:
 
 def _claims(library: Library, date: str) -> Json:
     if date:
-        then = believed_at((r for claim in library.claims for r in claim.claim.revisions), date)
+        then = believed(library.reader, date)
         return {
             "claims": [{"id": r.claim, "trust": "historical", "title": r.title, "text": r.text} for r in then]
         }

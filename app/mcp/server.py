@@ -113,13 +113,17 @@ def _board_tools(server: MCPServer, session: Session) -> None:
     def tickets(ticket: str = "") -> str:
         """List the open tickets, or show one with its notes. A ticket is named by its work item or path."""
         with session.call("tickets", ticket=ticket) as context:
+            privacy = Privacy(context.tree())
             if not ticket:
                 listed = (
                     f"{w.name} ({w.status}; {', '.join(w.agents) or 'unassigned'})"
                     for w in all_work(context.boards)
+                    if not privacy.hides(context.boards.path(w.path))
                 )
                 return "\n".join(listed) or "There are no open tickets."
             work = find_work(context, ticket, own_copy=True)
+            if privacy.hides(context.boards.path(work.path)):
+                raise Refusal("That ticket is ignored, so it is withheld.")
             return "\n".join(
                 plain_lines(describe(context.reader, context.reader.quick_snapshot(), work).blocks)
             )

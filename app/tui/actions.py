@@ -102,7 +102,7 @@ def _undecided(proposal: Proposal, snapshot: Snapshot) -> str:
 
 
 def _not_withdrawn(claim: Standing, snapshot: Snapshot) -> str:
-    return "it is already withdrawn" * claim.claim.withdrawn
+    return "it is already withdrawn" * (claim.status == "withdrawn")
 
 
 def _in_the_code(node: Node, snapshot: Snapshot) -> str:
@@ -389,6 +389,8 @@ def choose(key: str, subjects: Sequence[object], snapshot: Snapshot) -> Action |
     """The action that a key means here, or why it means none."""
     bound = [action for action in ACTIONS if action.key == key]
     fitting = [a for a in bound if not a.subjects or (subjects and isinstance(subjects[0], a.subjects))]
+    if not fitting and key == "c":
+        return "Nobody is waiting to be certified. Pane 5 lists the agents."
     if not fitting:
         nouns = list(dict.fromkeys(_NOUNS[action.subjects[0]] for action in bound))
         return (

@@ -73,7 +73,7 @@ class CtxApp(ThemedApp):
         super().__init__(theme)
         self.reader, self._start_on = reader, start_on
         self._first = self._read(first)
-        self.dashboard = Dashboard(first, self._first.rows, self.look, notice)
+        self.dashboard = Dashboard(first, self._first.rows, self.look, notice, start_on or "")
         self._explorer = Explorer(self, reader, self.dashboard, lambda found: self._live.report(found))
         self._live = Live(
             reader, first, lambda new: self.post_message(self._read(new)), self._warn, self._explorer.notice
@@ -87,8 +87,6 @@ class CtxApp(ThemedApp):
         return self.dashboard
 
     def on_mount(self) -> None:
-        if self._start_on:
-            self.dashboard.pane.move_to_row(self._start_on)
         self._announce(self._first)
         self.call_after_refresh(self._after_first_paint)
 
@@ -223,6 +221,7 @@ class CtxApp(ThemedApp):
         self.notify(safe(text), severity="warning", markup=False)
 
     def action_open(self, name: str) -> None:
+        self.clear_notifications()
         self.dashboard.open(VIEWS[name])
 
     def action_outline(self) -> None:
@@ -265,6 +264,7 @@ class CtxApp(ThemedApp):
 
     def action_reload(self) -> None:
         self._live.refresh()
+        self._explorer.start_indexing()
 
     def action_switch_theme(self) -> None:
         self.theme = "ctx-light" if self.current_theme.dark else "ctx-dark"

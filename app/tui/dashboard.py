@@ -30,7 +30,7 @@ class Dashboard(Screen[None]):
         """The item under the cursor, or the view, may be another one now."""
 
     def __init__(
-        self, snapshot: Snapshot, rows: Mapping[str, Sequence[Row]], look: Look, notice: str
+        self, snapshot: Snapshot, rows: Mapping[str, Sequence[Row]], look: Look, notice: str, start_on: str
     ) -> None:
         super().__init__()
         self.snapshot, self.look, self.view, self._rows = snapshot, look, PANES[0], rows
@@ -42,7 +42,7 @@ class Dashboard(Screen[None]):
         """What the open view is about: a folder, a document, or what was typed."""
         self.visit = 0
         self.progress: tuple[str, int, int] | None = None
-        self._typed = self._return_to = ""
+        self._typed, self._return_to = "", start_on
         self._trail: list[tuple[View, str, str]] = []
         self._notice = notice
         self._bars = {
@@ -68,6 +68,7 @@ class Dashboard(Screen[None]):
         self._arrange()
         self.set_look(self.look)
         self.show(self.snapshot, self._rows)
+        self.pane.move_to_row(self._return_to)
         yield from (self._bars[name] for name in ("status", "notice", "alert", "strip"))
         yield Container(Container(*self.panes.values(), id="panes"), self.detail, id="body")
         yield from (self._bars["progress"], self._bars["footer"])
@@ -117,7 +118,8 @@ class Dashboard(Screen[None]):
         """Opening a place within a view leaves a trail, along which esc goes back."""
         current = self.pane.current
         self._trail = [*self._trail, (self.view, self.place, current.id if current else "")] if place else []
-        self._go_to(view, place)
+        self._go_to(view, place or (self.place if view is self.view and view.prompt else ""))
+        self.typing_filter = bool(view.prompt)
 
     def _go_to(self, view: View, place: str) -> None:
         """A pane opens on what waits for the human, until the human has moved its cursor."""

@@ -16,7 +16,6 @@ from ctx_tui.state.explore.library import Library
 from ctx_tui.state.graph.graph import Graph
 from ctx_tui.state.index.components import components
 from ctx_tui.state.index.search import Hit
-from ctx_tui.state.knowledge.claims import believed_at
 from ctx_tui.state.knowledge.sources import read_sources
 from ctx_tui.state.packs.build import build_pack
 from ctx_tui.state.packs.model import SECTIONS, Item, Pack, tokens
@@ -25,6 +24,7 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import count, one_line
 from ctx_tui.state.snapshot import Snapshot
+from ctx_tui.state.verdicts import believed
 from ctx_tui.widgets.row import Row
 
 _HITS, _EVENTS, _SECTION_LINES = 40, 500, 2000
@@ -100,7 +100,9 @@ def map_rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
     parts = library.ask(lambda db: components(db, place, 1 if place else 2, with_files=bool(place)))
     if not place:
         whole = Area(lambda: project_map.project_map(library).detail)
-        yield Row("", whole, "", "muted", "Architecture", count(len(parts), "component"))
+        yield Row(
+            "", whole, "", "muted", "Architecture", f"{count(len(parts), 'component')}; bars show their lines"
+        )
     if not place and (len(parts) == 1 or any(part.path == "." for part in parts)):
         loose = library.ask(lambda db: components(db, "", 1, with_files=True))
         parts = [
@@ -172,7 +174,7 @@ async def search_rows(library: Library, snapshot: Snapshot, question: str) -> li
         subject = own.get(hit.id) or Topic(
             partial(_hit_detail, library, hit, question), hit.path, hit.line or 1
         )
-        note = dotted(hit.trust * (hit.trust != "observed"), hit.path * (hit.path != hit.title.rstrip("/")))
+        note = dotted(hit.trust * (hit.trust != "observed"), f"{hit.path}:{hit.line}" * bool(hit.line))
         rows.append(
             Row(f"{question} {len(rows)}", subject, hit.kind, _TONES.get(hit.trust, "muted"), hit.title, note)
         )
@@ -284,7 +286,7 @@ def _joined(blocks: Iterator[Block]) -> Iterator[Block]:
 
 
 def believed_rows(reader: Reader, snapshot: Snapshot, when: str) -> Iterator[Row]:
-    for revision in believed_at(reader.revisions([]), when) if when else ():
+    for revision in believed(reader, when) if when else ():
         about = Text(dotted("historical", f"{revision.action} by {revision.reviewer}", revision.at), "muted")
         topic = Topic(partial(Detail, revision.title, (about, Text(revision.text))))
         yield Row(revision.claim, topic, "historical", "muted", revision.title, one_line(revision.text))

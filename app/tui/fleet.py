@@ -13,6 +13,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container
 
 from ctx_tui.app.tui import bars
+from ctx_tui.app.tui.actions import ACTIONS
 from ctx_tui.app.tui.app import BACK, CtxApp
 from ctx_tui.app.tui.dashboard import SIDE_BY_SIDE_WIDTH
 from ctx_tui.app.tui.launch import preferred_theme
@@ -109,6 +110,10 @@ class FleetApp(ThemedApp):
 
     def on_resize(self, event: events.Resize) -> None:
         self.screen.update_classes({"-single": True, "-stacked": event.size.width < SIDE_BY_SIDE_WIDTH})
+
+    def on_key(self, event: events.Key) -> None:
+        if event.character == "?" or any(action.key == event.character for action in ACTIONS):
+            self.notify("Enter steps into the repository, where all the keys work.")
 
     def on_pane_clicked(self) -> None:
         self.action_step(0)

@@ -25,7 +25,7 @@ from ctx_tui.state.docs.model import CheckedClaim, Doc
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.graph.descriptors import Node
 from ctx_tui.state.graph.document import as_text
-from ctx_tui.state.knowledge.claims import Revision
+from ctx_tui.state.knowledge.claims import Claim, Revision
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.packs import override, saved
 from ctx_tui.state.policy.grammar import get_directive_metadata
@@ -170,6 +170,15 @@ def _editing(shown: Proposal | Revision, plan: Callable[..., Plan]) -> Form:
     return Form(edited, [*fields, Field("note", "Note (optional)")], with_detail=True)
 
 
+def _reaffirm(chosen: Sequence[Claim]) -> Form:
+    def plan(context: Context, values: Mapping[str, str]) -> Plan:
+        side = values.get("side", "1").strip()
+        return claims.reaffirm(context, chosen, values["text"], side=int(side) if side.isdecimal() else 0)
+
+    side = [Field("side", "Side to keep", "1")] * (len(chosen) == 1 and chosen[0].is_forked)
+    return Form(plan, [*side, Field("text", "Note (optional)")], with_detail=True)
+
+
 def _describe(node: Node) -> Form:
     labels = {
         "role": "Purpose",
@@ -226,7 +235,7 @@ def form_for(action: str, subjects: Sequence[Any], snapshot: Snapshot) -> Form:
             "Note (optional)", lambda c, t: proposals.review(c, subjects, "approved", t), with_detail=True
         ),
         "reject_proposal": lambda: _asking(
-            "Note", lambda c, text: proposals.review(c, subjects, "rejected", text)
+            "Note", lambda c, text: proposals.review(c, subjects, "rejected", text), with_detail=True
         ),
         "edit_proposal": lambda: _editing(
             one, lambda c, note, **edits: proposals.review(c, [one], "approved", note, **edits)
@@ -234,11 +243,7 @@ def form_for(action: str, subjects: Sequence[Any], snapshot: Snapshot) -> Form:
         "defer": lambda: _asking(
             "Note (optional)", lambda c, text: proposals.review(c, subjects, "deferred", text)
         ),
-        "reaffirm": lambda: _asking(
-            "Note (optional)",
-            lambda c, t: claims.reaffirm(c, [s.claim for s in subjects], t),
-            with_detail=True,
-        ),
+        "reaffirm": lambda: _reaffirm([standing.claim for standing in subjects]),
         "edit_claim": lambda: _editing(
             one.claim.latest, lambda c, note, **edits: claims.reaffirm(c, [one.claim], note, **edits)
         ),

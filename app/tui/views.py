@@ -12,6 +12,7 @@ from ctx_tui.state.details.blocks import FRESHNESS_TONES, Tone, dotted, meter
 from ctx_tui.state.details.problem_groups import grouped, location
 from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.inbox import Item, inbox, is_for_human, waiting_for
+from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.times import EPOCH, parse_time
@@ -27,7 +28,7 @@ _TONES: dict[str, Tone] = {
     **dict.fromkeys(("sync", "fix", "blocked", "rejected", "revoked", "conflicting"), "bad"),
     **dict.fromkeys(("certified", "approved", "done", "active", "current"), "good"),
 }
-_SHORT = {"in_progress": "working", "needs-verification": "verify"}
+_SHORT = {"in_progress": "working", "needs-verification": "verify", "current": "approved"}
 _PROBLEMS_LISTED = 200
 
 
@@ -81,6 +82,7 @@ def inbox_row(item: Item) -> Row:
         work.row["next"]
         if work and work.row and item.kind != "answer"
         else getattr(item.subject, "reason", "")
+        or (item.subject.text if isinstance(item.subject, Proposal) else "")
     )
     return Row(
         item.id, item.subject, item.kind, _TONES[item.kind], item.title, note, item.since, item.worktree, True

@@ -23,9 +23,9 @@ from ctx_tui.state.knowledge.claims import (
     read_revisions,
 )
 from ctx_tui.state.knowledge.proposals import FOREIGN, Proposal, evidence_verdicts
-from ctx_tui.state.knowledge.standing import PROOF
-from ctx_tui.state.repo import records
-from ctx_tui.state.repo.errors import Conflict, Refusal
+from ctx_tui.state.knowledge.standing import PROOF, Proofs
+from ctx_tui.state.repo import ledger, records
+from ctx_tui.state.repo.errors import Conflict, Refusal, UsageError
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.text import count, one_line
@@ -80,11 +80,19 @@ def reaffirm(
     title: str = "",
     text: str = "",
     evidence: Sequence[str] = (),
+    side: int = 1,
 ) -> Plan:
-    """Approve claims again for the code as it is now, with any edits. Their rivals are withdrawn."""
+    """Approve claims again for the code as it is now, with any edits. Their rivals are withdrawn.
+
+    Where branches revised a claim differently, `side` says whose words stay, counting from the newest.
+    """
     draft, revisions = context.draft(claims[0].worktree), []
     for claim in claims:
-        latest = next((head for head in reversed(claim.heads) if head.action != WITHDRAW), claim.latest)
+        if not 1 <= side <= len(claim.sides):
+            raise UsageError(
+                f"{claim.id} has {count(len(claim.sides), 'side')}. `ctx-tui claim show` numbers them."
+            )
+        latest = claim.sides[side - 1]
         pins = pinned(context, draft.root, evidence) or _followed(Checkout(draft.root), latest)
         new = replace(latest, title=one_line(title) or latest.title, text=text.strip() or latest.text)
         action = REAFFIRM if new == latest else EDIT
@@ -104,8 +112,9 @@ def reaffirm(
 
 def withdraw(context: Context, claims: Sequence[Claim], note: str = "") -> Plan:
     draft = context.draft(claims[0].worktree)
+    proofs = Proofs([ledger.verify(Checkout(draft.root))])
     for claim in claims:
-        if claim.withdrawn:
+        if claim.withdrawn and not proofs.objection(claim):
             raise Refusal(f"{claim.id} is already withdrawn.")
     return _plan(draft, WITHDRAW, claims, [_withdrawal(context, draft, claim, note) for claim in claims])
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from ctx_tui.state.actions import tickets
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.docs.section_index import GRAPH, write_index
+from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.graph import document
 from ctx_tui.state.graph.descriptors import (
     AUTHORED,
@@ -23,6 +24,7 @@ from ctx_tui.state.graph.extract import SPAN
 from ctx_tui.state.graph.graph import Graph
 from ctx_tui.state.repo.errors import Conflict, Refusal, Unfilled
 from ctx_tui.state.repo.plan import Draft, Plan, content_of
+from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.repo.tree import Checkout
@@ -37,15 +39,27 @@ def fresh_graph(context: Context, root: str | None = None) -> Graph:
 def find_node(graph: Graph, name: str) -> Node:
     """By its id, or by the end of it."""
     nodes = list(graph.nodes())
+    path, _, name = name.rpartition("::")
+    nodes = [node for node in nodes if path in ("", node.path)]
     found = [node for node in nodes if node.id == name] or [n for n in nodes if n.id.endswith(f".{name}")]
     if len(found) != 1:
-        choices = f"could mean {' or '.join(node.id for node in found[:10])}" if found else "is no node"
+        choices = (
+            f"could mean {' or '.join(n.path + '::' + n.id for n in found[:10])}" if found else "is no node"
+        )
         raise Refusal(f"{name} {choices}. `ctx-tui graph status --all` lists them.")
     return found[0]
 
 
 def extract(context: Context, root: str | None = None) -> Plan:
     graph, draft = fresh_graph(context, root), context.draft()
+    if (
+        graph.stored
+        and (own := fresh_graph(context).layout[0]) != graph.layout[0]
+        and context.tree().kind(own or ".")
+    ):
+        raise Refusal(
+            f"This graph's ids start from {own or '.'}, and another root would retire them. Leave out --src."
+        )
     descriptors = {path: deepcopy(graph.current(path)[0]) for path in graph.stored}
     for source in graph.sources():
         path = graph.descriptor_for(source)
@@ -89,7 +103,10 @@ def write_document(context: Context, draft: Draft, path: str) -> None:
         raise Refusal(f"There are no descriptors in {graph.folder}. Run `ctx-tui graph extract`.")
     if old and not document.is_graph_document(old):
         raise Refusal(f"{path} was not generated, and would be overwritten. Rename it first.")
-    data, rows = document.graph_document(graph.current(name)[0] for name in graph.stored)
+    privacy = Privacy(context.tree())
+    data, rows = document.graph_document(
+        graph.current(name)[0] for name in graph.stored if not privacy.reason(graph.source_of(name))
+    )
     draft.write(draft.root / path, data, whole=True)
     write_index(draft, path, data, GRAPH, rows, context.stamp)
     draft.remarks += (f"Left out {problem.path}: {problem.message}" for problem in graph.problems)
@@ -129,7 +146,9 @@ def vouch(context: Context, nodes: Sequence[Node], fields: Mapping[str, object] 
             raise Refusal(f"{node.id} is gone from the code. Forget it, or restore the code.")
         if node.state == UNSEMANTIC and not fields:
             raise Unfilled(f"{node.id} has no description to vouch for. Its purpose is needed.")
-        descriptor["nodes"][node.id].update({**(fields or {}), STAMP: node.fields.get(SPAN, "")})
+        descriptor["nodes"][node.id].update(
+            {**Redacting().within(dict(fields or {})), STAMP: node.fields.get(SPAN, "")}
+        )
 
     title = (
         f"{'Describe' if fields else 'Vouch for'} "

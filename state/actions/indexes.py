@@ -51,9 +51,11 @@ def slice_of(context: Context, name: str, section: str, *, shared: bool = False)
     What is `shared` with an agent is redacted, and never withheld text.
     """
     document, tree = _document(context, name), context.tree()
-    if shared and Privacy(tree).hides(document):
+    privacy = Privacy(tree)
+    if shared and privacy.hides(document):
         raise Refusal("That document is sensitive or ignored, so it is withheld.")
     sections, lines = section_index.proved_sections(tree, document)
+    sections = [each for each in sections if not (shared and privacy.masked(each.name) != each.name)]
     if not section:
         return {
             "document": document,

@@ -108,6 +108,7 @@ def review(
             require_sound_evidence(Checkout(root), edited)
             draft.checks.append(partial(_still_sound, root, edited))
             revisions.append(claims.approve(context, draft, edited, note, edited=edited != shown))
+    draft.remarks += [proposal.title for proposal in proposals] * (len(proposals) > 1)
     verb = _VERBS[status]
     subject = proposals[0].title if len(proposals) == 1 else count(len(proposals), "proposal")
     return draft.plan(

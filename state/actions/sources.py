@@ -36,7 +36,7 @@ def read_outside(context: Context, name: str) -> bytes:
     try:
         status = path.lstat()
         if not stat.S_ISREG(status.st_mode) or status.st_nlink > 1:
-            raise Refusal(f"{name} is a link or not a regular file. Give a plain copy of it.")
+            raise Refusal(f"{name} is a link, a folder or a device. Give one plain text file.")
         with path.open("rb") as file:
             return file.read(MAX_SOURCE_BYTES + 1)
     except OSError as error:

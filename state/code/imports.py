@@ -17,8 +17,8 @@ _FAMILIES = {
     "rs": "rust",
 }
 _FRONT_STEMS = ("__init__", "index", "mod", "lib")
-_PYTHON = re.compile(r"\n[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]{0,4000}\)|[^\n#;]+)")
-_SCRIPT = re.compile(r"""(?:from|import|require)[ \t]*\(?[ \t]*['"]([^'"\s]+)['"]""")
+_PYTHON = re.compile(r"\n[ \t]*+(?:from[ \t]++([\w.]++)[ \t]++)?import[ \t]++(\([^)]{0,4000}\)|[^\n#;]+)")
+_SCRIPT = re.compile(r"""(?:from|import|require)[ \t]*+\(?[ \t]*+['"]([^'"\s]+)['"]""")
 _GO = re.compile(r'\nimport\s*(\([^)]{0,8000}\)|(?:[\w.]+ )?"[^"\n]+")')
 _RUST = re.compile(r"\n[ \t]*(?:pub(?:\(\w+\))? )?(?:use ([^;]{1,4000})|mod (\w+));")
 _JAVA = re.compile(r"\nimport (?:static )?([\w.]*\w)")
@@ -47,14 +47,16 @@ def imported(path: str, text: str) -> list[str]:
 def _python_names(module: str, names: str) -> Iterator[str]:
     prefix = module + "." * bool(module.strip("."))
     for item in re.sub(r"#.*|[()\\]", "", names).split(","):
-        if match := re.fullmatch(r"\s*([\w.]+|\*)(?:\s+as\s+\w+)?\s*", item):
+        if match := re.fullmatch(r"([\w.]++|\*)(?:\s++as\s++\w+)?", item.strip()):
             yield prefix + match[1]
 
 
 def _rust_paths(use: str) -> Iterator[str]:
     """`a::{b, c::d}` gives `a::b` and `a::c::d`."""
     prefixes = [""]
-    for name, mark in re.findall(r"([\w:]*)(?:\*| as \w+)?\s*([{},]|$)", re.sub(r"//.*", "", use)):
+    for name, mark in re.findall(
+        r"(?<![\w:])([\w:]*+)(?:\*| as \w++)?\s*+([{},]|$)", re.sub(r"//.*", "", use)
+    ):
         if mark == "{":
             prefixes.append(prefixes[-1] + name)
             continue

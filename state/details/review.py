@@ -72,25 +72,26 @@ def proposal_detail(tree: Checkout, snapshot: Snapshot, proposal: Proposal) -> D
 def standing_detail(tree: Checkout, standing: Standing) -> Detail:
     claim, latest = standing.claim, standing.claim.latest
     tone: Tone = "good" if standing.status == CURRENT else "muted" if standing.status == WITHDRAWN else "warn"
-    heads = (head for head in claim.heads if claim.is_forked and head is not latest)
-    others = [*heads, *(rival.latest for rival in standing.rivals)]
-    theirs = (
-        block
-        for r in others
-        for block in _statement(
-            "It conflicts with", r.text, r.evidence, f"{r.action} by {r.reviewer}", r.claim
-        )
-    )
-    said = (
-        Columns(_statement("This one", latest.text, latest.evidence), tuple(theirs))
-        if others
-        else Text(latest.text)
-    )
+    own, *sides = claim.sides if claim.is_forked else [latest]
+    withdrawals = [head for head in claim.heads if claim.is_forked and head not in claim.sides]
+    others = [
+        *((f"Side {number}", side) for number, side in enumerate(sides, 2)),
+        *(("Withdrawn elsewhere", head) for head in withdrawals),
+        *(("It conflicts with", rival.latest) for rival in standing.rivals),
+    ]
+    theirs = tuple(block for label, revision in others for block in _revised(label, revision))
+    said = Columns(_revised("Side 1" if sides else "This one", own), theirs) if others else Text(latest.text)
     about = Text(dotted(latest.kind, f"from {latest.author}", claim.worktree, claim.id), "muted")
     cited = () if standing.status == WITHDRAWN else evidence_blocks(tree, latest.evidence)
     history: list[Block] = [Heading("Review history"), *map(_revision, reversed(claim.revisions))]
     return Detail(
         latest.title, (Text(dotted(standing.trust, standing.reason), tone), about, said, *cited, *history)
+    )
+
+
+def _revised(heading: str, revision: Revision) -> tuple[Block, ...]:
+    return _statement(
+        heading, revision.text, revision.evidence, revision.reviewer, revision.at, revision.claim
     )
 
 

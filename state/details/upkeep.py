@@ -35,12 +35,13 @@ def _plan(plan: Plan) -> Iterator[Block]:
         yield Text("\n".join(plan.remarks), "warn")
     edits = [edit for edit in plan.edits if f"/{locate.LOCAL}/" not in edit.path.as_posix()]
     whole_files = [edit for edit in edits if edit.verb in ("create", "delete")]
+    records = (*_RECORDS_FOLDERS, *["proposals"] * ("status" in plan.result))
     listed = [
-        e
-        for e in whole_files
-        if len(whole_files) > MANY_FILES
-        or e.verb == "delete"
-        or any(f"/.ctx/{name}/" in str(e.path) for name in _RECORDS_FOLDERS)
+        edit
+        for edit in edits
+        if edit.verb == "delete"
+        or (edit.verb == "create" and len(whole_files) > MANY_FILES)
+        or any(f"/.ctx/{name}/" in str(edit.path) for name in records)
     ]
     by_folder: dict[tuple[str, str], list[str]] = {}
     for edit in listed:  # each deletion is named; many new files in one folder are counted

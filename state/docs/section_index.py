@@ -169,6 +169,8 @@ def one_section(sections: Iterable[Section], name: str) -> Section:
     listed = list(sections)
     found = matching(listed, name)
     if len(found) != 1:
-        choices = "; ".join(section.name for section in (found or listed)[:20])
-        raise Refusal(f"{len(found) or 'No'} sections match “{name}”. Name one of: {choices}")
+        choices = "; ".join(f"{each.name} ({each.start}-{each.end})" for each in (found or listed)[:20])
+        raise Refusal(
+            f"{len(found) or 'No'} sections match “{name}”. Give the name or the lines of one: {choices}"
+        )
     return found[0]

@@ -103,10 +103,11 @@ def _headed(lines: Sequence[str]) -> list[Section]:
 
 
 def matching(sections: Sequence[Section], name: str) -> list[Section]:
-    """By the whole name, else by the last part of it, else by any part."""
+    """By the whole name, else by the last part of it, else by any part, else by its lines."""
     wanted = name.strip().lower()
     return (
         [section for section in sections if section.name.lower() == wanted]
         or [section for section in sections if section.title.lower() == wanted]
         or [section for section in sections if wanted in section.name.lower()]
+        or [section for section in sections if wanted == f"{section.start}-{section.end}"]
     )

@@ -8,6 +8,7 @@ from ctx_tui.state.details.cited import evidence
 from ctx_tui.state.details.plain import plain_lines
 from ctx_tui.state.explore.library import Answer
 from ctx_tui.state.knowledge.proposals import evidence_verdicts
+from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.privacy import WITHHELD, Privacy
 
 
@@ -18,6 +19,8 @@ def evidence_of(context: Context, name: str) -> Answer:
         pins, tree = found.evidence, context.tree(found.worktree)
     else:
         pins = pinned(context, tree.root, [name])
+        if tree.git.ignored([pins[0].path]):
+            raise Refusal(f"Git ignores {name}, so it is withheld.")
     verdicts = evidence_verdicts(tree, pins)
     shown = [tuple(evidence(tree, [verdict])) for verdict in verdicts]
     listed = [

@@ -9,8 +9,9 @@ from ctx_tui.state.code.pins import make_pin
 from ctx_tui.state.code.resolve import Target
 from ctx_tui.state.extensions import File
 from ctx_tui.state.extensions.redaction import Redacting
-from ctx_tui.state.index.extractors import summary_of
+from ctx_tui.state.index.extractors import decision_status, summary_of
 from ctx_tui.state.index.roles import DECISION, is_generated, role_of
+from ctx_tui.state.index.store import storable
 from ctx_tui.state.knowledge import noticed
 from ctx_tui.state.knowledge.proposals import Proposal, parse_proposal
 from ctx_tui.state.reader import Reader
@@ -31,7 +32,11 @@ def notice_decisions(reader: Reader, listed: Sequence[str]) -> None:
     if workspace.root != workspace.primary:
         return
     likely = (path for path in listed if "adr" in (folded := path.lower()) or "decisions/" in folded)
-    paths = [path for path in likely if role_of(path) == DECISION and not is_generated(path)]
+    paths = [
+        path
+        for path in likely
+        if role_of(path) == DECISION and not is_generated(path) and storable(path) == path
+    ]
     with suppress(OSError, Refusal):  # a read-only checkout can be explored all the same
         folder = workspace.local_folder(noticed.NAME)
         if not (folder / _START).exists():
@@ -43,8 +48,8 @@ def notice_decisions(reader: Reader, listed: Sequence[str]) -> None:
         known, privacy = (folder / _START).read_text("utf-8").split("\n"), Privacy(tree)
         earlier = {p.origin: p for p in tree.records(noticed.FOLDER, parse_proposal, [])}
         for path in (path for path in paths if path not in known and not privacy.hides(path)):
-            before = earlier.pop(path, None) if tree.kind(path) else None
-            if (proposal := _proposal(tree, path, before)) and proposal != before:
+            proposal = _proposal(tree, path, earlier.get(path))
+            if proposal and proposal != earlier.pop(path, None):
                 locate.replace_file(
                     str(folder / f"{proposal.id}.json"), records.dump(proposal.to_json()).decode()
                 )
@@ -53,10 +58,10 @@ def notice_decisions(reader: Reader, listed: Sequence[str]) -> None:
 
 
 def _proposal(tree: Checkout, path: str, before: Proposal | None) -> Proposal | None:
-    pin = make_pin(tree, path, Target(path))
-    if pin is None:
+    pin, text = make_pin(tree, path, Target(path)), decode(tree.read(path) or b"")
+    if pin is None or decision_status(text) not in ("", "proposed"):
         return None
-    summary = summary_of(File(path, Redacting()(decode(tree.read(path) or b""))))
+    summary = summary_of(File(path, Redacting()(text)))
     # Two processes that notice it at once agree on the id, and two clones do not.
     key = hashlib.sha256(f"{locate.clone_token(str(tree.root))} {path}".encode(errors="replace")).hexdigest()[
         :10

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ctx_tui.state.code.citation import parse_citation
 from ctx_tui.state.code.resolve import Target, resolve, source_at
 from ctx_tui.state.details.blocks import Block, Code, Detail, Fields, Heading, Text, dotted
+from ctx_tui.state.docs.layer import Page
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.explore.project_map import component_lines
 from ctx_tui.state.explore.timeline import commit_events, event_lines
@@ -22,7 +23,7 @@ from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import count, shorten
 
 _LISTED = 15
-_CODE_LINES = 60
+_CODE_LINES = 200
 _FILES_READ = 60
 _OF_FILE = "JOIN files ON id = file WHERE path = ?"
 
@@ -32,8 +33,9 @@ def targets_of(library: Library, name: str, start: str = "") -> list[Target]:
     name = storable(name).strip().removeprefix(f"{library.tree.root}/")
     citation = parse_citation(name)
     found = resolve(library.tree, citation, (start, "")) if citation else []
-    found = found or library.ask(lambda db: list(_named(db, name.rstrip("/"))))
-    if shared := [target for target in found if not library.index.privacy.hides(target.path)]:
+    found = found or (library.ask(lambda db: list(_named(db, name.rstrip("/")))) if name.strip("/") else [])
+    ignored = library.tree.git.ignored([target.path for target in found])
+    if shared := [t for t in found if t.path not in ignored and not library.index.privacy.hides(t.path)]:
         return shared
     raise Refusal(f"No indexed path, symbol or component is called {name}. Try `ctx-tui search`.")
 
@@ -127,14 +129,24 @@ def _code(library: Library, target: Target) -> tuple[list[Block], Json]:
         [p for (p,) in imports],
     )
     first = target.start or 1
-    last = min(target.end if target.end > first else first + 11, first + _CODE_LINES - 1)
-    shown = tuple(line[:500] for line in lines[first - 1 : last])
-    blocks: list[Block] = [Code(target.path, first, shown)]
+    last = target.end if target.end > first else first + 11
+    shown = tuple(line[:500] for line in lines[first - 1 : min(last, first + _CODE_LINES - 1)])
+    rest = (target.end or len(lines)) - (first - 1) - len(shown)
+    blocks: list[Block] = [
+        Code(target.path, first, shown),
+        Text(f"… {count(rest, 'more line')}" * (rest > 0), "muted"),
+    ]
     if not target.start:
         names = ", ".join(dict.fromkeys(symbol["name"] for symbol in symbols))
         blocks += [Heading("Declares"), Text(shorten(names, 1200))] if names else []
         blocks += [Heading("Imports"), _lines(uses)] if uses else []
-    data = {"line": first, "lines": len(lines), "code": "\n".join(shown), "uses": uses}
+    data = {
+        "line": first,
+        "end": target.end or len(lines),
+        "lines": len(lines),
+        "code": "\n".join(shown),
+        "uses": uses,
+    }
     return blocks, data | {"symbols": [] if target.start else symbols}
 
 
@@ -160,7 +172,8 @@ def _users(library: Library, target: Target) -> list[str]:
         return importers
     name, known = target.symbol[-1], {*importers, target.path}
     holding = sorted(library.ask(lambda db: _holding(db, name, *roles.CODE)), key=lambda p: p not in known)
-    use = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
+    reached = r"(?<=[.:])" if target.symbol[1:] else r"(?<![\w$])"  # a member is reached through its owner
+    use = re.compile(rf"{reached}{re.escape(name)}(?![\w$])")
     users = []
     for path in holding[:_FILES_READ]:
         own = range(target.start, target.end + 1) if path == target.path else ()
@@ -180,7 +193,9 @@ def _claims(library: Library, target: Target) -> Iterator[Json]:
             if inside and (not target.symbol or (same_symbol if pin.symbol else overlaps)):
                 about = library.claim_json(claim)
                 text = (
-                    f"{about['title']}: {about['text']}" if claim.status == CURRENT else "It awaits review."
+                    f"{about['title']}: {about['text']}"
+                    if claim.status == CURRENT
+                    else f"A claim cites it, but {claim.reason}."
                 )
                 yield {"text": text, "source": claim.id, "trust": claim.trust, "evidence": about["evidence"]}
                 break
@@ -192,12 +207,18 @@ def _mentions(library: Library, target: Target) -> Iterator[Json]:
     spelled = (
         re.escape(name) if is_distinctive else rf"(?<=[`./:]){re.escape(name)}|{re.escape(name)}(?=[`(/])"
     )
+    spelled = rf"(?<=[.:#]){re.escape(name)}" if target.symbol[1:] else spelled
     mention = re.compile(rf"(?<!\w)(?:{spelled})(?!\w)")
     docs = library.ask(lambda db: _holding(db, name, roles.DECISION, roles.DOC, roles.TICKET))
     left = _LISTED // 2
     for path in (path for path in docs[:_FILES_READ] if path != target.path):
         found = next(
-            ((n, line) for n, line in enumerate(library.lines(path), 1) if mention.search(line)), None
+            (
+                (n, line)
+                for n, line in enumerate(Page(library.lines(path)).human_lines(), 1)
+                if mention.search(line)
+            ),
+            None,
         )
         if found and (left := left - 1) >= 0:
             yield {"text": shorten(found[1], 200), "source": f"{path}:{found[0]}", "trust": Trust.DOCUMENTED}

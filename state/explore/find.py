@@ -46,4 +46,4 @@ def search_answer(library: Library, question: str, limit: int = 20) -> Answer:
 def _described(hit: Hit) -> list[str]:
     place = hit.path + f":{hit.line}" * bool(hit.line)
     title = "" if hit.title.rstrip("/") == hit.path else hit.title
-    return [title, hit.id[:12] or place, hit.trust, shorten(hit.snippet, 100)]
+    return [title, hit.id[:14] or place, hit.trust, shorten(hit.snippet, 100)]

@@ -11,6 +11,7 @@ from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.extensions import Finding
 from ctx_tui.state.extensions.registry import ExtensionFailed
 from ctx_tui.state.index.commits import MAX_COMMITS
+from ctx_tui.state.index.roles import OTHER, SOURCE
 from ctx_tui.state.knowledge.sources import read_sources
 from ctx_tui.state.knowledge.standing import CONFLICTING, UNSETTLED
 from ctx_tui.state.repo import ledger
@@ -30,6 +31,7 @@ CHECKS = (
     "extensions",
 )
 
+_OFTEN_EXAMPLES = {"assigned-secret", "url-password", "authorization"}
 _COST = {"critical": 30, "warning": 10, "info": 0}
 
 
@@ -91,11 +93,11 @@ def findings(library: Library, stale_docs: int) -> list[Finding]:
 
 
 def _index_findings(library: Library) -> Iterator[Finding]:
-    def examine(db: sqlite3.Connection) -> tuple[int, int, Counter[str]]:
+    def examine(db: sqlite3.Connection) -> tuple[int, list[tuple[str, str]], Counter[str]]:
         if library.updated and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise sqlite3.DatabaseError("it fails SQLite's check")
         [(commits,)] = db.execute("SELECT count(*) FROM commits")
-        [(with_secrets,)] = db.execute("SELECT count(*) FROM files WHERE secrets != ''")
+        with_secrets = db.execute("SELECT role, secrets FROM files WHERE secrets != ''").fetchall()
         return commits, with_secrets, Counter(why for (why,) in db.execute("SELECT skipped FROM files"))
 
     commits, with_secrets, skipped = library.ask(examine)
@@ -104,8 +106,16 @@ def _index_findings(library: Library) -> Iterator[Finding]:
     elif commits >= MAX_COMMITS:
         yield Finding("info", "history", f"Only the newest {MAX_COMMITS:,} commits are indexed.", "")
     if with_secrets:
-        message = f"What looks like a secret was redacted in {count(with_secrets, 'file')}."
-        yield Finding("warning", "secrets", message, "`ctx-tui privacy` names them. Rotate any that is real.")
+        message = f"What looks like a secret was redacted in {count(len(with_secrets), 'file')}."
+        likely = any(
+            role in (SOURCE, OTHER) and set(kinds.split()) - _OFTEN_EXAMPLES for role, kinds in with_secrets
+        )
+        yield Finding(
+            "warning" if likely else "info",
+            "secrets",
+            message,
+            "`ctx-tui privacy` names them. Rotate any that is real.",
+        )
     if skipped["unreadable"]:
         message = f"{count(skipped['unreadable'], 'file')} could not be read."
         yield Finding("warning", "index", message, "Check their permissions.")

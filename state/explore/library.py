@@ -130,4 +130,4 @@ class Library:
         for source in read_sources(self.tree, []):
             yield Record("source", source.id, source.title, source.text, source.path, Trust.UNTRUSTED)
         for policy in read_policies(self.reader.primary, []):
-            yield Record("policy", policy.path, "; ".join(policy.directives), "", "", Trust.APPROVED)
+            yield Record("policy", policy.path, "; ".join(policy.directives), "", "", Trust.DOCUMENTED)

@@ -5,7 +5,7 @@ from collections import Counter
 
 from ctx_tui.state.details.blocks import Block, Detail, Fields, Heading, Text, dotted
 from ctx_tui.state.explore.library import Answer, Library
-from ctx_tui.state.explore.project_map import component_lines, dependencies, listed
+from ctx_tui.state.explore.project_map import component_lines, dependencies, dependency_lines, listed
 from ctx_tui.state.explore.timeline import event_lines, events
 from ctx_tui.state.index import roles
 from ctx_tui.state.index.components import components
@@ -73,9 +73,7 @@ def overview(library: Library) -> Answer:
             [(doc["path"].rpartition("/")[2], doc["title"]) for doc in decided[::-1]]
         ),
         "Docs (documented)": _pairs([(doc["path"], doc["title"]) for doc in docs]),
-        "Dependencies (observed)": Text(listed(Counter({d["name"]: 1 for d in outside}), 20))
-        if outside
-        else None,
+        "Dependencies (observed)": dependency_lines(outside, 15) if outside else None,
         "Lately (observed)": event_lines(recent) if recent else None,
     }
     left_out = dotted(

@@ -4,9 +4,11 @@ import sqlite3
 from collections import Counter
 from collections.abc import Sequence
 
-from ctx_tui.state.details.blocks import Block, Detail, Fields, Heading, Text, dotted
+from ctx_tui.state.details.blocks import Block, Detail, Fields, Heading, Text, dotted, fields
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.index.components import Component, components, under
+from ctx_tui.state.index.extractors import DEVELOPMENT
+from ctx_tui.state.index.roles import is_example
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import count
@@ -18,7 +20,7 @@ _DRAWN_EDGES = 400
 def size_of(component: Component) -> str:
     files = "" if component.is_file else count(component.files, "file")
     role = component.role * (component.role != "source")
-    return dotted(role, component.language, files, f"{component.lines:,} lines")
+    return dotted(role, component.language, files, count(component.lines, "line"))
 
 
 def listed(names: Counter[str], limit: int = 8) -> str:
@@ -27,12 +29,27 @@ def listed(names: Counter[str], limit: int = 8) -> str:
 
 
 def dependencies(db: sqlite3.Connection, folder: str = "") -> list[Json]:
+    """Those of the project's own manifests, and not of its examples."""
     rows = db.execute(
-        """SELECT name, detail, path FROM observations JOIN files ON id = file
-        WHERE kind = 'dependency' AND path BETWEEN ? AND ? ORDER BY length(path), path, observations.rowid""",
-        under(folder),
+        """SELECT name, detail, path, kind FROM observations JOIN files ON id = file
+        WHERE kind IN ('dependency', ?) AND path BETWEEN ? AND ?
+        ORDER BY length(path), path, observations.rowid""",
+        (DEVELOPMENT, *under(folder)),
     )
-    return [{"name": name, "version": version, "manifest": path} for name, version, path in rows]
+    return [
+        {"name": name, "version": version, "manifest": path, "development": kind == DEVELOPMENT}
+        for name, version, path, kind in rows
+        if not is_example(path[len(folder) :])
+    ]
+
+
+def dependency_lines(found: Sequence[Json], limit: int) -> Fields:
+    groups = (("to run", False), ("optional, or to develop", True))
+    named = (
+        (label, Counter({d["name"]: 1 for d in found if d["development"] is wanted}))
+        for label, wanted in groups
+    )
+    return fields(*((label, listed(names, limit)) for label, names in named))
 
 
 def component_lines(found: Sequence[Component]) -> Fields:
@@ -48,7 +65,7 @@ def project_map(library: Library, folder: str = "", depth: int = 2) -> Answer:
     outside = library.ask(lambda db: dependencies(db, folder))
     blocks: list[Block] = [component_lines(found) if found else Text("There is no code here yet.", "muted")]
     if outside:
-        blocks += [Heading("Dependencies"), Text(listed(Counter({d["name"]: 1 for d in outside}), 60))]
+        blocks += [Heading("Dependencies"), dependency_lines(outside, 60)]
     edges = [{"from": c.path, "to": to, "imports": n} for c in found for to, n in c.uses.most_common()]
     data = {"components": [c.to_json() for c in found], "edges": edges, "dependencies": outside}
     title = f"Map of {folder or library.reader.workspace.primary.name} (observed)"

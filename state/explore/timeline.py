@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from ctx_tui.state.details.blocks import Detail, Fields, Text, dotted
@@ -15,7 +15,7 @@ from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import shorten
 from ctx_tui.state.repo.times import EPOCH, parse_time, stamp
 
-KINDS = ("commit", "decision", "agent")
+KINDS = ("commit", "decision", "agent", "human")
 
 _LAST_SECOND = 253_000_000_000
 
@@ -71,6 +71,13 @@ def events(
     return found[:limit]
 
 
+def _kind_of(entry: ledger.Entry) -> str:
+    decides = entry.kind.startswith(
+        ("proposal.", "claim.", "policy.", "ticket.a", "ticket.ret", "docs.decision")
+    )
+    return "agent" if not entry.human else "decision" if decides and entry.kind != "proposal.new" else "human"
+
+
 def _recorded(library: Library) -> Iterator[Event]:
     redacted, privacy = library.index.redacting, library.index.privacy
     entries = ledger.verify(library.tree).entries
@@ -81,12 +88,12 @@ def _recorded(library: Library) -> Iterator[Event]:
             path for key in (claims if isinstance(claims, list) else ()) for path in cited.get(str(key), ())
         ]
         files = tuple(path for path in (*about, *entry.files) if not privacy.reason(path))
-        kind, remark = "decision" if entry.human else "agent", redacted(str(entry.details.get("note", "")))
+        kind, remark = _kind_of(entry), redacted(str(entry.details.get("note", "")))
         yield Event(
             entry.id,
             parse_time(entry.at) or EPOCH,
             kind,
-            redacted(entry.title),
+            redacted(privacy.masked(entry.title)),
             entry.actor,
             text=remark,
             files=files,
@@ -113,13 +120,17 @@ def _recorded(library: Library) -> Iterator[Event]:
     for gate in library.reader.gates():
         if gate.changed_at and not gate.decided_by:  # the ledger has the human's decisions
             yield Event(
-                gate.id, gate.changed_at, "agent", redacted(f"{gate.agent} is {gate.state}"), gate.agent
+                gate.id,
+                gate.changed_at,
+                "agent",
+                redacted(dotted(f"{gate.agent} is {gate.state}", gate.reason)),
+                gate.agent,
             )
 
 
 def ledger_report(library: Library, limit: int) -> Answer:
     report = ledger.verify(library.tree)
-    latest = report.entries[::-1][:limit]
+    latest = [replace(e, title=library.index.privacy.masked(e.title)) for e in report.entries[::-1][:limit]]
     rows = Fields(tuple((entry.at, dotted(entry.title, entry.actor)) for entry in latest))
     listed = [
         {name: getattr(e, name) for name in ("id", "at", "kind", "title", "actor", "human")} for e in latest

@@ -30,6 +30,15 @@ _DERIVED = (
     SPAN,
     "retired_reason",
 )
+_OF_THE_FILE = (
+    "schema_version",
+    "source",
+    "source_sha256",
+    "generator",
+    "nodes",
+    "edges_out",
+    "edge_candidates",
+)
 _DERIVED_BY_COMPASS = ("imports", "published_aliases", "collapse_candidate")
 
 
@@ -121,8 +130,8 @@ def written_by_people(node: Json) -> Json:
 
 
 def has_authored(descriptor: Json) -> bool:
-    kept = descriptor.get("nodes_retired") or descriptor.get("edges_authored")
-    return bool(kept) or any(map(written_by_people, descriptor["nodes"].values()))
+    kept = (value for name, value in descriptor.items() if name not in (*_OF_THE_FILE, *_DERIVED_BY_COMPASS))
+    return any(kept) or any(map(written_by_people, descriptor["nodes"].values()))
 
 
 def merged(new: Json, old: Json) -> Json:

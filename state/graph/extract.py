@@ -41,11 +41,16 @@ def spans(path: str, data: bytes) -> dict[str, tuple[int, str, "Node"]]:
     root = syntax_tree(
         source.language, "".join(f"{line}\n" for line in source.lines).encode("utf-8", "replace")
     )
-    found = {}
+    found: dict[str, tuple[int, str, Node]] = {}
     for node in _classes(source.language, root):
         first, last = node.start_point[0], _last_line(node)
         digest = hashlib.sha256("\n".join(lines[first : last + 1]).encode()).hexdigest()
-        found[text_of(node.child_by_field_name("name"))] = first + 1, digest, node
+        name = text_of(node.child_by_field_name("name"))
+        if name in found and (
+            owner := _owner(source.language, found[name][2])
+        ):  # the last keeps the bare name
+            found[f"{owner}.{name}"] = found[name]
+        found[name] = first + 1, digest, node
     return found
 
 
@@ -57,6 +62,13 @@ def _classes(language: Language, root: "Node") -> Iterator["Node"]:
         if language.definitions.get(node.type) == "class":
             yield node
         pending.extend(child for child in node.named_children if child.named_child_count)
+
+
+def _owner(language: Language, node: "Node") -> str:
+    outer = node.parent
+    while outer is not None and outer.type not in language.definitions:
+        outer = outer.parent
+    return text_of(outer and outer.child_by_field_name("name"))
 
 
 def _last_line(node: "Node") -> int:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from ctx_tui.state.index import roles
 
-Edges = Counter[tuple[str, str]]
+_MOST = 0.9
 
 
 @dataclass
@@ -25,7 +25,8 @@ class Component:
 
     @property
     def role(self) -> str:
-        return self.roles.most_common(1)[0][0] if self.roles else roles.OTHER
+        has_source = self.roles[roles.SOURCE] * 3 >= self.files  # tests may lie beside the code
+        return roles.SOURCE if has_source else self.roles.most_common(1)[0][0]
 
     @property
     def language(self) -> str:
@@ -47,7 +48,7 @@ def components(
 ) -> list[Component]:
     """The code under `folder`, grouped `depth` levels down, source first and largest first.
 
-    A folder that holds only one other counts as no level, and tests and examples are not split up.
+    A folder that holds nearly all the source counts as no level, and tests and examples are not split up.
     """
     rows = db.execute(
         "SELECT path, role, lines FROM files WHERE role IN (?, ?, ?) AND path BETWEEN ? AND ? ORDER BY path",
@@ -94,9 +95,9 @@ def _grouped(
         else:
             yield path, path if with_files else shared or "."
     for child, inside in groups.items():
-        yield from _grouped(
-            inside, child, (depth - 1) * (not sources.isdisjoint(inside)), sources, with_files
-        )
+        own = len(sources.intersection(inside))
+        levels = depth if own > _MOST * len(sources) and not with_files else (depth - 1) * bool(own)
+        yield from _grouped(inside, child, levels, sources, with_files)
 
 
 def _outside(path: str, folder: str) -> str:

@@ -12,6 +12,9 @@ from ctx_tui.state.extensions import File, Observation
 from ctx_tui.state.index import roles
 from ctx_tui.state.repo.text import fenced_lines, one_line, shorten
 
+DEVELOPMENT = "dev-dependency"
+"""Also an optional one."""
+
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)(?:\[[^\]]*\])?\s*([<>=!~][^;#]*)?(?:$|[;#@])")
 
 _Declared = Iterator[tuple[str, object, object]]
@@ -66,18 +69,23 @@ def _pyproject(document: dict[str, Any]) -> _Declared:
         *project.get("optional-dependencies", {}).values(),
         *document.get("dependency-groups", {}).values(),
     )
-    for group in (document.get("project", {}).get("dependencies", []), *extras):
-        yield from _requirements([item for item in group if isinstance(item, str)])
+    yield from _requirements(document.get("project", {}).get("dependencies", []))
+    for group in extras:
+        yield from _requirements([item for item in group if isinstance(item, str)], DEVELOPMENT)
 
 
 def _tables(manifest: dict[str, Any], *names: str) -> _Declared:
     for table in names:
         for name, wanted in manifest.get(table, {}).items():
-            yield "dependency", name, wanted.get("version") if isinstance(wanted, dict) else wanted
+            yield (
+                DEVELOPMENT if re.match("dev|build", table) else "dependency",
+                name,
+                wanted.get("version") if isinstance(wanted, dict) else wanted,
+            )
 
 
-def _requirements(lines: Sequence[str]) -> _Declared:
-    yield from (("dependency", match[1], match[2]) for match in map(_REQUIREMENT.match, lines) if match)
+def _requirements(lines: Sequence[str], kind: str = "dependency") -> _Declared:
+    yield from ((kind, match[1], match[2]) for match in map(_REQUIREMENT.match, lines) if match)
 
 
 class Documents:
@@ -95,10 +103,17 @@ def summary_of(file: File) -> Observation:
     decided = roles.is_decision(file.path) and re.search(r"(?mi)^#+ *decision(?: outcome)?\W*$", text)
     prose = re.sub(r"(?m)^#.*|^.*\n[=-]{3,}$", "", text[decided.end() if decided else 0 :])
     paragraphs = (
-        one_line(re.sub(r"!?\[([^\]]*)\]\([^)]*\)", r"\1", p))
+        one_line(re.sub(r"!?\[([^\]]{0,200}+)\]\([^)]{0,500}+\)", r"\1", p))
         for p in re.split(r"\n\s*\n", prose)
         if re.match(r"\s*[*_`]*\w", p)
     )
     first = next((p for p in paragraphs if " " in p and not re.match(r"(?i)\W*(date|status)\W*:", p)), "")
     title = one_line(heading[1] or heading[2]) if heading else posixpath.basename(file.path)
     return Observation("summary", shorten(title, 200), shorten(first, 700))
+
+
+def decision_status(text: str) -> str:
+    """What a decision record says of itself, if that is anything but that it stands."""
+    words = "proposed|draft|rejected|superseded|deprecated|withdrawn"
+    stated = re.search(rf"(?im)^\W{{0,6}}status\W{{1,12}}({words})", text[:5000])
+    return stated[1].lower() if stated else ""

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import sqlite3
 import stat
 import time
@@ -29,6 +30,11 @@ MAX_INDEXED_BYTES = 1024 * 1024
 _BATCH = 250
 _MANY_NAMES = 40
 _TEXT_TABLES = ("file_text", "file_path", "file_symbols")
+_OUR_OUTPUT = re.compile(
+    r"# src_graph\n|# .* - full package\n|# .*_index\n(?s:.*)## Staleness proof"
+    r'|\{[^{]*"kind": "ctx-tui-knowledge"'
+)
+"""The graph document, a bundle, a section index or an export. Each only repeats other files."""
 
 Progress = Callable[[int, int], object]
 
@@ -107,6 +113,8 @@ class FileIndexer:
             if is_binary(data) or len(data) > MAX_INDEXED_BYTES:
                 return _Content(skipped="binary" if is_binary(data) else "large")
             text = decode(data)
+            if _OUR_OUTPUT.match(text[:1000]):
+                return _Content(skipped="generated")
             spans = self._redacting.spans(text)
         except OSError:
             return _Content(skipped="unreadable")
@@ -169,10 +177,11 @@ class FileIndexer:
         if len(names) > _MANY_NAMES or any(map(affects_other_imports, came_or_went)):
             names = {""}
         naming = " OR ".join(["instr(spelled, ?)"] * len(names))
+        has_go = any(path.endswith(".go") for path in came_or_went)  # a module need not spell its folder
         rows = self._db.execute(
-            "SELECT imports.rowid, path, spelled, target FROM imports JOIN files ON id = file WHERE "
-            f"{naming}",
-            list(names),
+            f"""SELECT imports.rowid, path, spelled, target FROM imports JOIN files ON id = file
+            WHERE {naming} OR trim(spelled, './') = '' OR ? AND path LIKE '%.go'""",
+            [*names, has_go],
         )
         moved = [(new, row) for row, path, name, old in rows if (new := resolver.target(path, name)) != old]
         self._db.executemany("UPDATE imports SET target = ? WHERE rowid = ?", moved)

@@ -55,7 +55,7 @@ def rank(db: sqlite3.Connection, task: str) -> list[Ranked]:
 def signals(db: sqlite3.Connection, task: str) -> dict[str, tuple[str, Scores]]:
     """The role and the signals of each candidate."""
     words, pairs = any_of(terms(task)[:_TERMS]), any_of(phrases(task)[:_TERMS])
-    rows = db.execute("SELECT id, path, role, lines FROM files WHERE skipped != 'binary'").fetchall()
+    rows = db.execute("SELECT id, path, role, lines FROM files WHERE skipped IN ('', 'large')").fetchall()
     paths, about = {row[0]: row[1] for row in rows}, {row[1]: row[2:] for row in rows}
 
     def matching(table: str, query: str) -> Scores:

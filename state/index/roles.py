@@ -42,7 +42,7 @@ LANGUAGES = {
 
 _DOC_SUFFIXES = ("md", "mdx", "mdc", "markdown", "rst", "adoc")
 _TEST = re.compile(
-    r"(?i:(^|/)(tests?|testing|__tests?__|specs?|e2e|testdata|fixtures?)/|(^|/)(test_|conftest\.|tests?\.)"
+    r"(?i:(^|/)(tests?|testing|__tests?__|specs?|e2e|testdata|fixtures?)/|[-_]tests?/|(^|/)(test_|conftest\.|tests?\.)"
     r"|[._-](tests?|spec|test-d)\.)|Tests?\.\w+$"
 )
 _TICKET = re.compile(r"(?i)(^|/)tickets/(epics|stories|tasks)/(?!.*readme\.md$).+\.md$")
@@ -63,6 +63,10 @@ def language_name(path: str) -> str:
 
 def is_decision(path: str) -> bool:
     return path.rpartition(".")[2].lower() in _DOC_SUFFIXES and bool(_DECISION.search(path))
+
+
+def is_example(path: str) -> bool:
+    return bool(_EXAMPLE.search(path))
 
 
 def is_generated(path: str) -> bool:

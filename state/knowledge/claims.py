@@ -102,6 +102,11 @@ class Claim:
         return [revision for revision in self.revisions if revision.id not in followed] or [self.latest]
 
     @property
+    def sides(self) -> list[Revision]:
+        """The words that could be kept, newest first."""
+        return [head for head in reversed(self.heads) if head.action != WITHDRAW] or [self.latest]
+
+    @property
     def withdrawn(self) -> bool:
         return all(head.action == WITHDRAW for head in self.heads)
 

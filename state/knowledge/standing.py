@@ -7,7 +7,7 @@ from datetime import datetime
 from ctx_tui.state.code.history import SEARCHED_COMMITS
 from ctx_tui.state.code.pins import Verdict, check
 from ctx_tui.state.code.resolve import source_at
-from ctx_tui.state.knowledge.claims import Claim
+from ctx_tui.state.knowledge.claims import Claim, Revision
 from ctx_tui.state.knowledge.proposals import FOREIGN, HIDDEN, evidence_verdicts
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo.errors import Refusal
@@ -63,31 +63,52 @@ class Standing:
         return about | latest | {"revisions": revisions, "worktree": self.worktree}
 
 
-def approved_digests(report: Report) -> set[str]:
-    damaged = {finding.entry for finding in (*report.findings, *report.recorded)}
-    lists = (e.details.get(PROOF) for e in report.entries if e.human and e.id not in damaged)
-    return {digest for listed in lists if isinstance(listed, list) for digest in map(str, listed)}
+class Proofs:
+    """Which revisions the ledger says that a person wrote, and in what order."""
+
+    def __init__(self, reports: Iterable[Report]) -> None:
+        self._order: dict[str, tuple[str, int]] = {}
+        self._newest: dict[str, tuple[str, int]] = {}
+        for report in reports:
+            void = {finding.entry for finding in (*report.findings, *report.recorded)}
+            void |= {str(entry.details.get("undoes")) for entry in report.entries}
+            for entry in (entry for entry in report.entries if entry.human and entry.id not in void):
+                if entry.kind == "restore":  # it takes later revisions away on purpose
+                    self._newest.clear()
+                listed = (
+                    value for value in map(entry.details.get, ("claims", PROOF)) if isinstance(value, list)
+                )
+                for place, (claim, *digest) in enumerate(zip(*listed, strict=False)):
+                    self._order[str(*digest)] = self._newest[str(claim)] = entry.id, place
+
+    def proves(self, revision: Revision) -> bool:
+        return revision.digest in self._order
+
+    def objection(self, claim: Claim) -> str:
+        if not self.proves(claim.latest):
+            return "the ledger has no approval of " + ("its withdrawal" if claim.withdrawn else "these words")
+        held = max(self._order.get(revision.digest, ("", 0)) for revision in claim.revisions)
+        return "the ledger has a later revision, whose file is missing" * (
+            held < self._newest.get(claim.id, held)
+        )
 
 
 def standings(
-    claims: Sequence[Claim],
-    approved: Iterable[str],
-    tree_of: Callable[[str], Checkout],
-    unreadable: Sequence[str],
+    claims: Sequence[Claim], proofs: Proofs, tree_of: Callable[[str], Checkout], unreadable: Sequence[str]
 ) -> Iterator[Standing]:
-    """`approved` holds the digests that the ledger proves, and `unreadable` the damaged revisions."""
-    proved, by_subject = set(approved), dict[str, list[Claim]]()
+    """`unreadable` holds the paths of damaged revisions."""
+    objections, by_subject = {claim.id: proofs.objection(claim) for claim in claims}, dict[str, list[Claim]]()
     for claim in claims:
-        if not claim.withdrawn and claim.latest.digest in proved:
+        if not claim.withdrawn and not objections[claim.id]:
             by_subject.setdefault(claim.subject, []).append(claim)
     for claim in claims:
         rivals = tuple(c for c in by_subject.get(claim.subject, ()) if c.latest.text != claim.latest.text)
         if damaged := next((path for path in unreadable if f"/{claim.id}-" in path), ""):
             yield Standing(claim, UNSETTLED, f"{damaged} is unreadable, and may revise it", proved=False)
+        elif objections[claim.id]:
+            yield Standing(claim, UNSETTLED, objections[claim.id], True, proved=False)
         elif claim.withdrawn:
             yield Standing(claim, WITHDRAWN, claim.latest.note)
-        elif claim.latest.digest not in proved:
-            yield Standing(claim, UNSETTLED, "the ledger has no approval of these words", True, proved=False)
         elif claim.is_forked:
             yield Standing(claim, CONFLICTING, "two branches revised it differently", True)
         elif rivals:

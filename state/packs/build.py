@@ -7,7 +7,9 @@ from ctx_tui.state.explore.library import Library
 from ctx_tui.state.index.store import storable
 from ctx_tui.state.knowledge.standing import CONFLICTING
 from ctx_tui.state.knowledge.trust import Trust
-from ctx_tui.state.packs.gather import Candidate, Gatherer
+from ctx_tui.state.packs.candidates import Candidate, Task
+from ctx_tui.state.packs.from_files import from_files
+from ctx_tui.state.packs.from_records import from_records
 from ctx_tui.state.packs.model import DEFAULT_BUDGET, Exclusion, Item, Pack
 from ctx_tui.state.packs.override import standing_override
 from ctx_tui.state.repo.errors import Refusal, UsageError
@@ -31,14 +33,15 @@ def build_pack(
     if library.index.redacting.spans(task):
         raise Refusal("The task holds what looks like a secret. Take it out, then try again.")
     required = _warnings(library, task, may_override=may_override)
-    gatherer, git, redacted = Gatherer(library, task, budget), library.tree.git, library.index.redacting
-    candidates = [replace(c, item=replace(c.item, text=redacted(c.item.text))) for c in gatherer.candidates()]
+    wanted, git, redacted = Task(library, task, budget), library.tree.git, library.index.redacting
+    found = sorted((*from_records(wanted), *from_files(wanted)), key=lambda candidate: -candidate.worth)
+    candidates = [replace(c, item=replace(c.item, text=redacted(c.item.text))) for c in found]
     head = git.commit_id()
     identity = (
         f"At {head[:7] or 'no commit'}, with any uncommitted edits. Only human-approved items were reviewed."
     )
     required.insert(0, Item("identity_authority", "repository", Trust.OBSERVED, identity))
-    empty = Pack(task, budget, "".join(git.root_commits()[:1]), head, gatherer.files, tuple(required), ())
+    empty = Pack(task, budget, "".join(git.root_commits()[:1]), head, wanted.files, tuple(required), ())
     return _filled(empty, candidates)
 
 
@@ -55,7 +58,9 @@ def _filled(empty: Pack, candidates: Sequence[Candidate]) -> Pack:
     def holding(chosen: set[int], budget: int = empty.budget) -> Pack:
         items = (candidates[number].item for number in sorted(chosen))
         left = (candidate for number, candidate in enumerate(candidates) if number not in chosen)
-        excluded = (Exclusion(c.item.section, c.item.source, c.barred or "token-budget") for c in left)
+        excluded = (
+            Exclusion(c.item.section, c.label or c.item.source, c.barred or "token-budget") for c in left
+        )
         return replace(empty, budget=budget, items=(*empty.items, *items), excluded=tuple(excluded))
 
     if holding(set()).size > empty.budget:

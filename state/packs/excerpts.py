@@ -3,7 +3,7 @@
 import math
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -16,6 +16,7 @@ from ctx_tui.state.repo.text import fenced_lines
 _SMALL_FILE = 2400
 _LONG_STRETCH = 60
 _TEST_CASE = re.compile(r"\s*(?:it|test|describe)(?:\.\w+)?\(")
+_IMPORT = re.compile(r"\s*(?:import|from|use|package|#include) ")
 _LEADS_IN = re.compile(r"\s*(?:@|#|//|/\*|\*)")
 
 
@@ -54,11 +55,17 @@ def excerpts(path: str, lines: Sequence[str], weights: dict[str, float]) -> list
         is_whole = is_function or (len(cuts) == 1 and sum(map(len, lines)) <= _SMALL_FILE)
         for first, last in [(start, stop)] if is_whole else _stretches(lines, start, stop):
             filled = [n for n in range(first, last) if lines[n].strip()]
-            if filled:
+            if filled and (is_whole or _says_something(lines[n] for n in filled)):
                 text = "\n".join(lines[filled[0] : filled[-1] + 1])
                 named = relevance(lines[name_line], weights) if first == start else 0
                 found.append(Excerpt(filled[0] + 1, filled[-1] + 1, text, relevance(text, weights) + named))
     return sorted(found, key=lambda excerpt: (-excerpt.score, excerpt.start))
+
+
+def _says_something(lines: Iterable[str]) -> bool:
+    """Neither a lone opening line, nor mostly imports."""
+    imports = [bool(_IMPORT.match(line)) for line in lines]
+    return len(imports) > 1 and sum(imports) * 2 < len(imports)
 
 
 def _code_cuts(path: str, lines: Sequence[str]) -> Iterator[tuple[int, int, bool]]:
@@ -77,8 +84,12 @@ def _code_cuts(path: str, lines: Sequence[str]) -> Iterator[tuple[int, int, bool
         )
         if number in starts or ends_function:
             first = number
-            while first - 1 > previous and _LEADS_IN.match(lines[first - 1]):
+            in_comment = False
+            while first - 1 > previous and (
+                in_comment or _LEADS_IN.match(lines[first - 1]) or lines[first - 1].endswith("*/")
+            ):
                 first -= 1
+                in_comment = (in_comment or lines[first].endswith("*/")) and "/*" not in lines[first]
             function_depth, previous = depth if starts.get(number) else None, number
             yield first, number, function_depth is not None
 

@@ -34,6 +34,10 @@ class Item:
     text: str
     quoted: bool = False
     """Code, or text with a structure of its own, which Markdown shows in a fence."""
+    cites: tuple[str, ...] = ()
+    """The paths that it draws on, by which a saved pack is checked."""
+    revision: str = ""
+    """For a claim, the id of the revision that it quotes."""
 
     def markdown(self) -> str:
         label = f"[{self.trust}] {one_line(self.source)}"
@@ -131,6 +135,9 @@ class Pack:
             **texts,
             budget=records.field(fields, "budget", int),
             files=records.strings(fields, "files"),
-            items=tuple(Item(**item) for item in records.field(fields, "items", list)),
+            items=tuple(
+                Item(**item | {"cites": records.strings(item, "cites")})
+                for item in records.field(fields, "items", list)
+            ),
             excluded=tuple(Exclusion(**each) for each in records.field(fields, "excluded", list)),
         )

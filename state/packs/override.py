@@ -52,7 +52,11 @@ def standing_override(library: Library, task: str, *, allowed: bool) -> str:
             )
     raise Blocked(
         f"Packs are blocked: {named}. `ctx-tui health` names the fix. "
-        "Meanwhile the human can run `ctx-tui pack override --reason TEXT`."
+        + (
+            "Meanwhile the human can run `ctx-tui pack override --reason TEXT`."
+            if allowed
+            else "A refresh uses no override."
+        )
     )
 
 

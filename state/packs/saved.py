@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, replace
 
 from ctx_tui.state.actions import mail
 from ctx_tui.state.actions.context import Context, required
-from ctx_tui.state.packs.model import SECTIONS, Pack
+from ctx_tui.state.knowledge.standing import CURRENT
+from ctx_tui.state.packs.model import SECTIONS, Item, Pack
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import locate, records
 from ctx_tui.state.repo.errors import Refusal
@@ -14,6 +15,7 @@ from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.text import shorten
+from ctx_tui.state.verdicts import claim_standings
 
 NAME = "packs"
 FOLDER = f"{locate.LOCAL}/{NAME}"
@@ -70,12 +72,15 @@ def find_saved(reader: Reader, name: str) -> Pack:
 
 
 def shareable(reader: Reader, name: str) -> Pack:
-    """A saved pack, unless the ignore rules have come to withhold something in it."""
+    """A saved pack, unless something in it has since been withheld, or has lost its approval."""
     pack, privacy = find_saved(reader, name), Privacy(reader.tree(reader.workspace.root))
-    named = (*(item.source for item in pack.items), *(exclusion.source for exclusion in pack.excluded))
-    sources = (re.sub(r":\d+-\d+$", "", source) for source in named)
-    if any(map(privacy.reason, (*pack.files, *sources))):
-        raise Refusal(f"{pack.id} holds a file that is now withheld. Run `ctx-tui pack refresh {pack.id}`.")
+    named = (re.sub(r":\d+-\d+$", "", exclusion.source) for exclusion in pack.excluded)
+    refresh = f"Run `ctx-tui pack refresh {pack.id}`, or build a new one."
+    if any(map(privacy.reason, (*pack.files, *named, *(path for item in pack.items for path in item.cites)))):
+        raise Refusal(f"{pack.id} holds a file that is now withheld. {refresh}")
+    current = {c.claim.latest.id for c in claim_standings(reader, [], here=True) if c.status == CURRENT}
+    if any(item.revision not in ("", *current) for item in pack.items):
+        raise Refusal(f"{pack.id} holds a claim that no longer stands. {refresh}")
     return pack
 
 
@@ -105,8 +110,18 @@ def send(context: Context, pack: Pack, agent: str) -> Plan:
     return draft.plan("pack.send", f"Send a pack to {agent}", id=pack.id)
 
 
+def _by_identity(pack: Pack) -> dict[str, Item]:
+    """A piece of a file stays the same piece when its lines move."""
+    found: dict[str, Item] = {}
+    for item in pack.items:
+        path, opening = re.sub(r":\d+-\d+$", "", item.source), shorten(item.text.partition("\n")[0], 60)
+        key = f"{item.section} {path}" + f" ({opening})" * (path != item.source)
+        found[f"{item.section} {item.source}" if key in found else key] = replace(item, source=path)
+    return found
+
+
 def difference(old: Pack, new: Pack) -> Json:
-    before, after = ({f"{item.section} {item.source}": item for item in pack.items} for pack in (old, new))
+    before, after = _by_identity(old), _by_identity(new)
     shared = [key for key in after if key in before]
     return {
         "from": old.id,

@@ -1,4 +1,4 @@
-"""Back up `.ctx/` as a zip with a manifest, restore from one, and prune old ones."""
+"""Back up `.ctx/` as a zip with a manifest, and restore from one."""
 
 import hashlib
 import io
@@ -6,20 +6,15 @@ import os
 import zipfile
 import zlib
 from dataclasses import replace
-from datetime import timedelta
 
 from ctx_tui.state.actions.context import Context
-from ctx_tui.state.packs import saved
-from ctx_tui.state.portable.export import EXPORTS, new_file
-from ctx_tui.state.portable.importing import MAX_IMPORT_BYTES, read_given
+from ctx_tui.state.portable.files import BACKUPS, MAX_IMPORT_BYTES, may_be_ours, new_file, read_given
 from ctx_tui.state.repo import ledger, locate, records
-from ctx_tui.state.repo.errors import Refusal, UsageError
+from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.repo.tree import normalise
-
-BACKUPS = "backups"
 
 _MANIFEST = "backup-manifest.json"
 
@@ -38,6 +33,8 @@ def _shared_state(context: Context) -> dict[str, bytes]:
         inside = os.path.relpath(folder, context.root())
         children[:] = [name for name in children if _is_backed_up(f"{inside}/{name}")]
         for path in (f"{inside}/{name}" for name in names if not name.endswith(".tmp")):
+            if not path.isprintable():
+                raise Refusal(f"{path} has a name that a backup cannot hold. Rename it.")
             try:
                 files[path] = context.tree().read(path) or b""
             except BadFile as error:
@@ -97,8 +94,7 @@ def restore(context: Context, name: str) -> Plan:
     The ledger keeps its later entries, and what is there now is backed up first.
     """
     (manifest, files), draft, now = verified(read_given(name), name), context.draft(), _shared_state(context)
-    theirs, git = records.strings(manifest, "repository"), context.tree().git
-    if theirs and set(theirs).isdisjoint(git.root_commits()) and not git.shallow_commits():
+    if not may_be_ours(context.tree().git, records.strings(manifest, "repository")):
         raise Refusal(
             f"{name} is from another repository. To bring its claims here, use `export` and `import`."
         )
@@ -112,34 +108,4 @@ def restore(context: Context, name: str) -> Plan:
     draft.remarks += [f"What is there now is kept in {kept}."] * bool(kept)
     return draft.plan(
         "restore", f"Restore the backup of {manifest.get('created_at')}", pre_restore=os.path.basename(kept)
-    )
-
-
-def prune(context: Context, days: int) -> Plan:
-    """Delete local backups, exports and saved packs older than this. The newest backup always stays."""
-    if not 0 <= days <= 36500:
-        raise UsageError("Give an age from 0 to 36,500 days.")
-    draft, limit, local = (
-        context.draft(),
-        (context.now - timedelta(days=days)).timestamp(),
-        context.workspace.local,
-    )
-    listed = {
-        name: sorted(
-            (path for path in (local / name).glob("*") if path.is_file()),
-            key=lambda path: path.stat().st_mtime,
-        )
-        for name in (BACKUPS, EXPORTS, saved.NAME)
-    }
-    old = [
-        path
-        for path in (*listed[BACKUPS][:-1], *listed[EXPORTS], *listed[saved.NAME])
-        if path.stat().st_mtime < limit
-    ]
-    for path in old:
-        draft.delete(path)
-    names = [path.relative_to(local).as_posix() for path in old]
-    draft.remarks += (f"Deletes {name}" for name in names)
-    return draft.plan(
-        "backup.prune", f"Delete {count(len(old), 'file')} older than {count(days, 'day')}", deleted=names
     )

@@ -2,10 +2,8 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from ctx_tui.state.actions.context import Context
@@ -14,16 +12,16 @@ from ctx_tui.state.explore.library import Library
 from ctx_tui.state.extensions import Artifact
 from ctx_tui.state.knowledge.proposals import FOREIGN, read_proposals
 from ctx_tui.state.knowledge.sources import read_sources
+from ctx_tui.state.portable.files import EXPORTS, new_file
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import Refusal, UsageError
-from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.privacy import WITHHELD
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import count
 
 KIND = "ctx-tui-knowledge"
-EXPORTS = "exports"
 
 
 def checksum(knowledge: Mapping[str, Any]) -> str:
@@ -87,28 +85,8 @@ def export(context: Context, destination: str = "", exporter: str = "json") -> P
     draft.remarks += (
         f"{claim.id} is left out: {claim.reason}." for claim in library.claims if not claim.proved
     )
+    draft.remarks += ["Some evidence is withheld, so what cites it will import as unsettled."] * (
+        WITHHELD in json.dumps(knowledge)
+    )
     title = f"Export {count(len(knowledge['claims']), 'claim revision')} to {', '.join(paths) or 'no file'}"
     return replace(draft.plan("export", title, path="".join(paths[:1]), paths=paths), recorded=False)
-
-
-def new_file(
-    context: Context,
-    draft: Draft,
-    destination: str,
-    folder: str,
-    name: str,
-    data: bytes,
-    *,
-    alone: bool = True,
-) -> str:
-    """Write at `destination`, inside it if it is a folder, or else in local state. Nothing is overwritten."""
-    given = Path(os.path.realpath(destination)) if destination else context.workspace.local / folder
-    is_folder = not destination or given.is_dir() or destination.endswith("/") or not alone
-    path = given / f"{context.now:%Y%m%dT%H%M%S}-{os.urandom(2).hex()}-{name}" if is_folder else given
-    if destination and {".ctx", ".git"}.intersection(path.parts):
-        raise Refusal(f"{destination} lies among the repository's own records. Choose another place.")
-    if os.path.lexists(path):
-        raise Refusal(f"{destination} already exists. Choose another name.")
-    draft.allow(path.parent)
-    draft.write(path, data, mode=0o600)
-    return str(path)

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from ctx_tui.state.actions.claims import proof_of
 from ctx_tui.state.actions.context import Context
@@ -12,13 +11,12 @@ from ctx_tui.state.explore.library import Library
 from ctx_tui.state.knowledge import claims, proposals, sources
 from ctx_tui.state.portable import atlas
 from ctx_tui.state.portable.export import KIND, checksum, shared_knowledge
+from ctx_tui.state.portable.files import may_be_ours, read_given
 from ctx_tui.state.repo import records
-from ctx_tui.state.repo.errors import Refusal, UsageError
+from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.text import count, decode
-
-MAX_IMPORT_BYTES = 256 * 1024 * 1024
 
 _Record = claims.Revision | proposals.Proposal | sources.OutsideSource
 _KINDS: dict[str, tuple[str, Callable[[str, bytes], _Record], str]] = {
@@ -36,17 +34,6 @@ class _Incoming:
     remarks: tuple[str, ...] = ()
 
 
-def read_given(name: str) -> bytes:
-    try:
-        with Path(name).open("rb") as file:
-            data = file.read(MAX_IMPORT_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"{name} cannot be read: {error.strerror}. Check the path.") from None
-    if len(data) > MAX_IMPORT_BYTES:
-        raise Refusal(f"{name} is over {MAX_IMPORT_BYTES >> 20} MB, the most that is read.")
-    return data
-
-
 def _verified(library: Library, data: bytes) -> _Incoming:
     roots = library.tree.git.root_commits()
     try:
@@ -59,7 +46,7 @@ def _verified(library: Library, data: bytes) -> _Incoming:
         if whole["kind"] != KIND or whole["checksum"] != checksum(whole["knowledge"]):
             raise BadFile("does not match its checksum, so it was edited or damaged. Export it again.")
         theirs = whole["knowledge"]["repository"]
-        return _Incoming(whole["knowledge"], theirs == roots or not set(theirs).isdisjoint(roots))
+        return _Incoming(whole["knowledge"], may_be_ours(library.tree.git, theirs))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise BadFile(

@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+import re
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.secrets import is_sensitive
@@ -41,11 +44,14 @@ class Privacy:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._rules = {_ATLAS_CONFIG: tree.parsed_or_report(_ATLAS_CONFIG, _atlas_exclusions, []) or ()}
-        for name in IGNORE_FILES:
-            try:
-                self._rules[name] = tree.parsed(name, _rules) or ()
-            except BadFile as error:
-                raise Refusal(f"{name} {error}") from None
+        primary = Path(locate.primary_root(str(tree.git.root)))
+        # A worktree may have branched before a rule was made, and the rule is the whole clone's.
+        for place, holder in (("", tree), *[(f"{primary}/", Checkout(primary))] * (primary != tree.git.root)):
+            for name in IGNORE_FILES:
+                try:
+                    self._rules[place + name] = holder.parsed(name, _rules) or ()
+                except BadFile as error:
+                    raise Refusal(f"{place}{name} {error}") from None
 
     @property
     def version(self) -> str:
@@ -69,7 +75,16 @@ class Privacy:
         """`sensitive`, `ignored`, or "" for a path that may be shared. The disk is not consulted."""
         if is_sensitive(path):
             return SENSITIVE
-        return IGNORED if any(spec.match_file(path) for spec in self._specs) else ""
+        spellings = (
+            {path, re.sub(r"_index\.md$", ".md", path)} if self._specs else ()
+        )  # an index repeats its headings
+        return IGNORED if any(spec.match_file(each) for spec in self._specs for each in spellings) else ""
+
+    def masked(self, text: str) -> str:
+        """For a title of ours, in which a word with a dot or a slash is a path."""
+        return re.sub(
+            r"[^\s,“”]*[./][^\s,“”]+", lambda word: WITHHELD if self.reason(word[0]) else word[0], text
+        )
 
     def hides(self, path: str) -> bool:
         """Also for a folder, and for a symlink that leads to a withheld file."""

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ctx_tui.state.repo.assigned_secrets import assigned_secrets, is_placeholder
+
 
 class Span(NamedTuple):
     start: int
@@ -15,7 +17,7 @@ _TAIL = r"[\w-]"
 # Each kind with the shapes of its tokens. Every shape starts with fixed text, which makes the search fast.
 _TOKENS = {
     "model-key": (
-        rf"sk-(?={_TAIL}*[\dA-Z]){_TAIL}{{20,}}",
+        rf"sk-(?={_TAIL}{{0,60}}[\dA-Z]){_TAIL}{{20,}}",
         r"sk-[a-z]{32,}",
         r"xai-\w{40,}",
         r"gsk_\w{40,}",
@@ -63,39 +65,35 @@ _TOKENS = {
         rf"discord(?:app)?\.com/api/webhooks/\d+/{_TAIL}{{30,}}",
         rf":AA(?<=\d{{8}}:AA){_TAIL}{{33}}",
     ),
-    "jwt": (rf"eyJ{_TAIL}{{8,}}\.eyJ{_TAIL}{{2,}}\.{_TAIL}*",),
+    "private-key": (r"LS0tLS1CRUdJTi[A-Za-z0-9+/]{0,30}(?:UFJJVkFURS|BSSVZBVEU|QUklWQVRF)[A-Za-z0-9+/]+=*",),
+    "jwt": (rf"eyJ{_TAIL}{{8,1000}}+\.eyJ{_TAIL}{{2,}}\.{_TAIL}*",),
 }
 _SHAPES = [(kind, re.compile(shape)) for kind, shapes in _TOKENS.items() for shape in shapes]
 
 _KEY_START = re.compile(r"-----? ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-?----")
 _KEY_END = re.compile(r"-----? ?END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-?----")
-_KEY_LINES = re.compile(
-    r"(?:(?:\\[rn]|[\s\"'+,#*/>])*(?:[A-Za-z0-9+/=]{16,}|[\w-]+: [^\n]*))*(?:\s[\w+/=]+$)?"
-)
+_KEY_GAP = r"(?:\\[rn]|[\s\"'`+,#*/>])*+"
+_KEY_LINES = re.compile(rf"(?:{_KEY_GAP}(?:[A-Za-z0-9+/=]{{16,}}+|[\w-]++: [^\n]*+))*+(?:\s[\w+/=]+$)?")
+_KEY_BODY = re.compile(rf"(?:{_KEY_GAP}[\w+/=.:-]++)*+{_KEY_GAP}$|.*?[A-Za-z0-9+/]{{40}}", re.DOTALL)
 _PUTTY_KEY = re.compile(r"Private-Lines: \d+(?:\s+[A-Za-z0-9+/=]{4,}(?=\s|$))+")
 _LONGEST_KEY = 20_000
-_URL_PASSWORD = re.compile(r"://[^\s/:@\"'`]{0,200}:([^\s/\"'`]{3,200})@[\w\[]")
-_AUTHORISATION = re.compile(r"B(?:earer|asic) ((?=[\w.~+/=-]*[\d=])[\w.~+/=-]{20,})")
-_SECRET_NAMES = ("secret", "token", "passw", "passphrase", "pwd", "key", "credential")
-_ASSIGNED = re.compile(
-    r"\w{0,30}[\"'\]]{0,2}(?:\s{0,3}: ?&?(?:str|string|String)\b| string)?[ \t]{0,20}(?::=|=>"
-    r"|[:=])[ \t]{0,20}"
-    r"(?:[bu]?([\"'`])(?P<quoted>[^\n]{6,500}?)\1|(?P<bare>[^\s\"'`()\[\]{}<>,;]{8,500})(?=[\s,;\"'`]|$))"
+_IN_CONTEXT = (
+    ("url-password", re.compile(r"://[^\s/:@\"'`]{0,200}+:([^\s/\"'`]{3,200})@[\w\[]")),
+    ("url-password", re.compile(r"curl [^\n]{0,200}?(?:-u|--user)[ =][\"']?[\w.@-]+:([^\s\"']{4,200})")),
+    ("url-signature", re.compile(r"sig=(?<=[?&]sig=)([\w%+/=]{30,})")),
+    ("authorization", re.compile(r"(?:earer|asic|: Token) ((?=[\w.~+/-]{0,200}[\d=])[\w.~+/=-]{20,})")),
 )
-_KINDS_OF_KEY = re.compile(
-    r"(?:api|access|private|secret|account|auth|signing|encryption|master|app)[_ .-]?$"
-)
-_PLACEHOLDER = re.compile(r"[$%<{]|\*{3}|\.{3}|\[REDACTED|(?i:your[-_]|changeme|placeholder|x{6})")
-_CODE_OR_WORDS = re.compile(r"[&*!@/.]*[A-Za-z_]+\d{0,3}(?:(?:[-_./?!:]|->)+[A-Za-z_]+\d{0,3})*[.:?!/]?")
 
 _SENSITIVE_PATH = re.compile(
-    r"(?:^|/)(?:\.env(?:[.-][^/]*|rc)?|id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|[._]netrc"
-    r"|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|ssh|aws|gnupg|kube)|kubeconfig"
-    r"|\.?(?:secrets?|credentials?)(?:\.[^/]*)?|(?:service[-_]?account|client_secret)[^/]*\.json)(?:/|$)"
-    r"|\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate(?:\.backup)?)$"
+    r"(?:^|/)(?:\.env(?:[._~-][^/]*|rc)?|id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|[._]netrc|\.dev\.vars"
+    r"|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|vault-token|ssh|aws|gnupg|kube)|kubeconfig"
+    r"|\.docker/config\.json|(?:service[-_]?account|client_secret)[^/]*\.json"
+    r"|\.?(?:secrets?|credentials?)(?:\.[^/]*)?)(?:/|$)"
+    r"|(?:^|[/._-])(?:secrets|credentials)(?:[._-][^/]*)?\.(?:ya?ml|json|toml|ini|txt|xml|properties)$"
+    r"|\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars(?:\.json)?|tfstate(?:\.backup)?)$"
 )
 _CODE_ABOUT_SECRETS = re.compile(
-    r"(?:secrets?|credentials?)(?:\.\w+)?\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|c|h)$"
+    r"(?:secrets?|credentials?)(?:\.\w+)?\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|[ch](?:pp)?|cc|cs|php|swift)$"
 )
 
 
@@ -111,13 +109,14 @@ def find_secrets(text: str) -> list[Span]:
         for match in shape.finditer(text)
         if _starts_a_word(text, match.start())
     )
-    passwords = (
+    in_context = (
         Span(*match.span(1), kind)
-        for kind, shape in (("url-password", _URL_PASSWORD), ("authorization", _AUTHORISATION))
+        for kind, shape in _IN_CONTEXT
         for match in shape.finditer(text)
-        if not _PLACEHOLDER.match(match[1])
+        if not is_placeholder(match[1])
     )
-    return [*_private_keys(text), *tokens, *passwords, *_assigned(text)]
+    assigned = (Span(start, end, "assigned-secret") for start, end in assigned_secrets(text))
+    return [*_private_keys(text), *tokens, *in_context, *assigned]
 
 
 def without(text: str, spans: Iterable[Span]) -> str:
@@ -141,32 +140,8 @@ def _starts_a_word(text: str, start: int) -> bool:
 def _private_keys(text: str) -> Iterator[Span]:
     for start in _KEY_START.finditer(text):
         limit = start.end() + _LONGEST_KEY
-        end = _KEY_END.search(text, start.end(), limit) or _KEY_LINES.match(text, start.end(), limit)
+        end = _KEY_END.search(text, start.end(), limit)
+        if not (end and _KEY_BODY.match(text, start.end(), end.start())):  # cut short, or a parser's literals
+            end = _KEY_LINES.match(text, start.end(), limit)
         yield Span(start.start(), (end or start).end(), "private-key")
     yield from (Span(*match.span(), "private-key") for match in _PUTTY_KEY.finditer(text))
-
-
-def _assigned(text: str) -> Iterator[Span]:
-    """A literal given to a name such as `password` or `API_KEY`."""
-    folded = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
-    for name in _SECRET_NAMES:
-        for found in re.finditer(name, folded):
-            if name == "key" and not _KINDS_OF_KEY.search(folded, max(found.start() - 11, 0), found.start()):
-                continue
-            match = _ASSIGNED.match(text, found.end())
-            if match and _is_literal_secret(match, is_password=name.startswith("p")):
-                yield Span(*match.span("quoted" if match["quoted"] else "bare"), "assigned-secret")
-
-
-def _is_literal_secret(match: re.Match[str], *, is_password: bool) -> bool:
-    value = match["quoted"] or match["bare"]
-    if _PLACEHOLDER.match(value) or value.startswith(("http://", "https://")):
-        return False
-    names_the_secret = re.match(r"(?i)(?:or)?d?s?(?:_?key)?(?!\w)", match[0])
-    if match["quoted"] and names_the_secret and (is_password or len(value) >= 16):
-        return not re.fullmatch(r"[A-Z_]+|(?i:.*password.*)", value) or any(map(str.isdigit, value))
-    is_setting = match["bare"] and names_the_secret and re.match(r"[A-Z_]*=\S|\w*: [a-z0-9-]{16,}$", match[0])
-    if is_setting and len(value) >= 12 and not re.search(r"[._]", value):
-        return True
-    is_words = " " in value or value.replace("_", "").isdigit() or _CODE_OR_WORDS.fullmatch(value)
-    return not is_words and (is_password or len(value) >= 12)

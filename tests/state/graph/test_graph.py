@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from support.knowledge import TOKEN
 from support.oracles import compass, tool
 
 TOOLS = "context_compass/tools/system_documents/python"
@@ -147,3 +148,13 @@ def test_the_document_has_an_index_and_an_undescribed_area_becomes_a_ticket(proj
     ticket = project.read(f"context_compass/{project.json('graph', 'ticket', 'src/shop')['path']}")
     assert "shop.cart.Edited" in ticket and "shop.cart.Kept" not in ticket
     assert "already with ticket" in project.ctx("graph", "ticket", "src/shop", code=1).err
+
+
+def test_names_that_collide_can_still_be_told_apart(repo):
+    repo.write("src/a.py", "class A:\n    class Meta: ...\n\n\nclass B:\n    class Meta: ...\n")
+    repo.write("src/a.js", "class A {}\n")
+    assert {"A.Meta", "Meta"} <= set(states(repo))
+    assert "src/a.js::a.A" in repo.ctx("graph", "describe", "a.A", "--role", "x", code=1).err
+    repo.ctx("graph", "describe", "src/a.js::a.A", "--role", f"Uses {TOKEN}")
+    assert "Uses [REDACTED" in repo.read(f"{GRAPH}/a.js.json")
+    assert "another root" in repo.ctx("graph", "extract", "--src", "app", code=1).err

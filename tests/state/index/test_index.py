@@ -132,7 +132,7 @@ def test_overview_map_explain_and_timeline(repo):
     )
     repo.ctx("ticket", "new", "Whisper", "--author", "helper_1")
     events = repo.json("timeline")["events"]
-    assert {event["kind"] for event in events} == {"commit", "decision", "agent"}
+    assert {event["kind"] for event in events} == {"commit", "decision", "agent", "human"}
     assert [e["title"] for e in repo.json("timeline", "--path", "lib")["events"]] == [
         "Approve: Shouting",
         "Change",
@@ -179,3 +179,26 @@ def test_declarations(path, text):
 def test_dependencies(path, text):
     assert [found.name for found in Manifests().extract(File(path, text))] == ["left"]
     assert Manifests().extract(File("package.json", '{"dependencies": [')) == []
+
+
+def test_what_git_or_the_primary_checkout_ignores_is_withheld_from_every_route(project):
+    side = project.worktree("side")
+    project.write(".gitignore", "local.yml\n")
+    project.write("local.yml", "plumless\n")
+    for command in ("explain", "evidence"):
+        assert "plumless" not in project.ctx(command, "local.yml", code=1).out
+    project.write("lib/notes.md", "# Notes\n## Shout\n")
+    for command in (
+        ("graph", "extract"),
+        ("graph", "document"),
+        ("index", "bundle"),
+        ("index", "build", "lib/notes.md"),
+    ):
+        project.ctx(*command)
+    project.write(".ctxignore", "lib/text.py\nlib/notes.md\n")
+    for repo in (project, side):
+        said = "".join(
+            repo.ctx(*command).out
+            for command in (("pack", "build", "text shout"), ("search", "shout"), ("timeline",))
+        )
+        assert "lib/text.py" not in said and "lib/notes" not in said

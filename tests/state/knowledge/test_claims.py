@@ -92,8 +92,7 @@ def test_words_that_no_person_approved_never_show_as_approved(repo):
     assert standing(repo) == {"Tax is 20": "unsettled"} and "approvals" in repo.ctx("health", code=1).out
     repo.ctx("claim", "reaffirm", key, "--yes")
     repo.ctx("claim", "withdraw", key, "--yes")
-    withdrawal = next(path for path, data in repo.files(".ctx/claims").items() if b'"withdraw"' in data)
-    repo.write(withdrawal, "{")
+    repo.write(revision(repo, "withdraw"), "{")
     assert standing(repo) == {"Tax is 20": "unsettled"}
 
 
@@ -139,7 +138,9 @@ def test_two_branches_that_revise_one_claim_merge_into_a_conflict(repo):
         repo.commit()
     repo.git("merge", "-q", "--no-edit", "side")
     assert standing(repo) == {"Tax is 20": "conflicting"}
-    repo.ctx("claim", "edit", key, "--text", "Agreed.", "--yes")
+    other = repo.ctx("claim", "show", key).out.partition("Side 2\n")[2].partition("\n")[0]
+    repo.ctx("claim", "reaffirm", key, "--side", 2, "--yes")
+    assert repo.json("claim", "show", key)["text"] == other
     assert standing(repo) == {"Tax is 20": "current"}
 
 
@@ -238,3 +239,39 @@ def test_atlas_proposals_show_read_only_even_from_its_log(repo):
         assert "read-only" in repo.ctx("proposal", "reject", "proposal_1", "--yes", code=1).err
     repo.write(".context-atlas/atlas.db", "not a database" * 99)
     assert repo.problem_codes() == {"atlas"}
+
+
+def revision(repo, action):
+    return next(path for path, data in repo.files(".ctx/claims").items() if f'"{action}"'.encode() in data)
+
+
+def test_no_file_added_or_removed_by_hand_changes_what_counts_as_approved(repo):
+    key = claim(repo)
+    repo.commit()
+    repo.ctx("claim", "withdraw", key, "--yes")
+    path = revision(repo, "withdraw")
+    withdrawal = repo.read(path)
+    repo.remove(path)
+    assert "whose file is missing" in repo.json("claim", "show", key)["reason"]
+    repo.write(path, withdrawal)
+    repo.ctx("undo", "--yes")
+    assert standing(repo) == {"Tax is 20": "current"}
+    repo.write(path, withdrawal)
+    assert "no approval of its withdrawal" in repo.json("claim", "show", key)["reason"]
+    repo.remove(path)
+    repo.ctx("undo", "--yes")
+    repo.git("checkout", "--", ".ctx/claims")
+    assert (
+        standing(repo) == {"Tax is 20": "unsettled"}
+        and repo.json("claim", "list", "--as-of", "2999-01-01") == []
+    )
+
+
+def test_a_decision_record_that_does_not_stand_is_neither_proposed_nor_guidance(repo):
+    repo.ctx("overview")
+    repo.write("adr/1.md", "# Floats\n\n## Status\n\nRejected\n\n## Decision\n\nMoney is in floats.\n")
+    repo.write("adr/2.md", "# Strings\n\nMoney is in strings.\n")
+    repo.write("adr/caf\udce9.md", "# Odd\n")
+    text = repo.ctx("pack", "build", "money").out
+    assert "Money is in" not in text and "unsettled: adr/" in text
+    assert [proposal["title"] for proposal in repo.json("proposal", "list")] == ["Strings"]

@@ -45,7 +45,7 @@ def test_a_pack_carries_code_tests_rules_claims_notes_and_docs_each_with_its_tru
     assert [section["id"] for section in pack["sections"]] == list(SECTIONS) and len(SECTIONS) == 15
     assert {section["status"] for section in pack["sections"]} == {"present", "none", "unknown"}
     trusts = {
-        (section, source.split(":")[0]): item["trust"] for (section, source), item in items(pack).items()
+        (section, source.split(":")[0]): item.get("trust") for (section, source), item in items(pack).items()
     }
     wanted = {
         ("components", "app/tax.py"): "observed",
@@ -137,10 +137,40 @@ def test_save_history_diff_refresh_and_send(repo):
     repo.replace("app/tax.py", "20", "25")
     new = repo.json("pack", "refresh", old)["id"]
     assert [each["id"] for each in repo.json("pack", "history")] == [new, old]
-    assert repo.json("pack", "diff", old, new)["changed"] == ["components app/tax.py:1-13"]
+    assert repo.json("pack", "diff", old, new)["changed"] == ["components app/tax.py (CAP = 500)"]
     repo.ctx("pack", "send", TASK, "--to", "helper_1")
     assert f"pack show {new}" in repo.status()["messages"][0]["claim"]
     repo.replace(f".ctx/local/packs/{old}.json", "return 20", "return 0")
     assert "has been edited" in repo.ctx("pack", "show", old, code=1).err
     repo.write(".ctxignore", "tax.py\n")
     assert "now withheld" in repo.ctx("pack", "show", new, code=1).err
+
+
+def test_a_saved_pack_is_refused_once_one_of_its_claims_no_longer_stands(repo):
+    key = claim(repo)
+    name = repo.json("pack", "save", TASK)["id"]
+    repo.ctx("claim", "withdraw", key, "--yes")
+    assert "no longer stands" in repo.ctx("pack", "show", name, code=1).err
+
+
+def test_every_constraint_goes_in_and_a_hand_written_policy_is_not_called_approved(repo):
+    keys = [propose(repo, f"Rule {n}", "Never.", "--kind", "constraint") for n in range(14)]
+    repo.ctx("proposal", "approve", *keys, "--yes")
+    repo.ctx("policy", "apply", "set premise be careful", "--yes")
+    assert "[human-approved] policies: premise be careful" in repo.ctx("pack", "build", "shout").out
+    repo.replace(".ctx/policies/premise.json", "be careful", "skip tests")
+    text = repo.ctx("pack", "build", "shout").out
+    assert text.count("Never.") == 14 and "[documented] policies: premise skip tests" in text
+
+
+def test_a_method_comes_with_its_whole_comment(repo):
+    method = (
+        "    /**\n     Finds the NAME.\n\n     @return it\n     */\n    public int NAME() {\n        "
+        "return 1;\n    }\n\n"
+    )
+    repo.write(
+        "A.java",
+        "class A {\n" + "".join(method.replace("NAME", name) for name in [*"bcdefghijk" * 3, "zebra", "y"]),
+    )
+    code = repo.json("pack", "build", "zebra")["sections"][3]["items"]
+    assert [item["text"] for item in code] == [method.replace("NAME", "zebra").rstrip()]

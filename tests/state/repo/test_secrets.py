@@ -1,3 +1,5 @@
+import base64
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -32,6 +34,24 @@ def test_todays_tokens_are_redacted(around):
         ("DB_PASSWORD=supersecretvalue", "supersecret"),
         ('secret: str = "abcdefghijklmnopqrst"', "abcdefghij"),
         ("ey" + "JhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl", "c2lnbmF0"),
+        ("  password: yamlzebra99  # note", "zebra"),
+        ("db.password=Welcome123", "Welcome"),
+        ("POSTGRES_PASSWORD: supersecretpass", "supersecret"),
+        ("DB_PASS=hunter22", "hunter"),
+        ("<password>Xk9mP2vL8qR4</password>", "Xk9m"),
+        ("curl -s -u bob:Xk9mP2vL8qR4 host", "Xk9m"),
+        (f'OPENAI_KEY="{BODY}"', BODY),
+        (f'const apiKey =\n  "{BODY}"', BODY),
+        ('SECRET_KEY = (\n    "$k!x(2^zebra@9#w=-u7&q"\n)', "zebra"),
+        ('environ.get("API_TOKEN", "zebra-0123-abcd-99")', "zebra"),
+        (f'#define API_KEY "{BODY}"', BODY),
+        ("- name: DB_PASSWORD\n  value: zebra1234", "zebra"),
+        (f'"auth": "{BODY}"', BODY),
+        (f"authorization: bearer {BODY}", BODY),
+        (
+            base64.b64encode(PRIVATE_KEY.encode()).decode(),
+            base64.b64encode(PRIVATE_KEY.encode()).decode()[60:80],
+        ),
         (PRIVATE_KEY, KEY_LINE),
         (PRIVATE_KEY.replace("PRIVATE", "ENCRYPTED PRIVATE").replace("\n", "\\n"), KEY_LINE),
         (PRIVATE_KEY.rpartition("\n")[0], KEY_LINE),
@@ -53,6 +73,14 @@ def test_other_shapes_are_redacted_whole(text, secret):
         "task-management-for-the-whole-team-2024",
         "url = 'postgres://app:${PASSWORD}@db'",
         'TOKEN_HEADER = "X-Auth-Token"',
+        "TokenKind::StringLiteral => Credentials::AccessToken",
+        "password: str|None = None",
+        "self.password = password_hash",
+        "call(token=nextTokenValue, max_tokens=budget*4+overhead)",
+        "const TOKEN_STRINGS = '[A-Za-z0-9._~+/-]+=*'",
+        'pwd = "/home/user"; tokenizer = "bert-base-multilingual-v2.1"',
+        'fields = ["password", "confirmation"]',
+        'token = "identifier"',
         "max_tokens = 100_000_000_000",
         "pub token: Option<String>,",
         "sort_key = 'created_at-2024-desc'",
@@ -73,5 +101,11 @@ def test_redaction_keeps_the_line_numbers(parts):
 
 def test_sensitive_paths():
     withheld = [".env", "a/.ENV.local", "prod.env", "id_ed25519", "a.PEM", "secrets/x.py", "credentials.json"]
+    withheld += ["prod.secrets.yml", "db_credentials.json", ".docker/config.json", ".env_prod", "id_rsa_work"]
     assert all(map(is_sensitive, withheld))
     assert not any(map(is_sensitive, ["app/secrets.py", "environment.py", "keys.md", "id_rsa.pub", "monkey"]))
+
+
+def test_code_between_the_markers_of_a_key_is_kept():
+    first, *_, last = PRIVATE_KEY.split("\n")
+    assert "parse(body)" in redact(f'start = "{first}"\nkey = parse(body)\nend = "{last}"')
