@@ -18,6 +18,7 @@ FILES = {
     "src/my-kit/tool.py": "def run_it():\n    pass\n",
     "src/line.py": "class A:\n    def far(self): ...\n"
     + "".join(f"class {b}({a}): ...\n" for a, b in pairwise("ABCDE")),
+    "deep/shop/crate.py": "class Outer:\n    class Inner:\n        def peek(self): ...\n",
     "tests/box.py": NESTED,
     "tests/only.py": "def just_here():\n    pass\n",
     "one/twin.py": "def do_both():\n    pass\n",
@@ -64,6 +65,8 @@ def test_what_each_spelling_leads_to(tree):
         "internal/pay.Fee": "pay/fees.go:3-3",
         "open_up()": "src/shop/lid.py:2-3",
         "just_here()": "tests/only.py:1-2",
+        "Inner.peek": "deep/shop/crate.py:3-3",
+        "shop.Outer.Inner": "deep/shop/crate.py:2-3",
         "D.far": "src/line.py:2-2",
         "twin.do_both": "one/twin.py:1-2 two/twin.py:1-2",
         "five.x": " ".join(f"m{n}/five.py:1-1" for n in range(5)),

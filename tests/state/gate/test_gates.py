@@ -14,6 +14,7 @@ from ctx_tui.state.hooks.waiting import WAKE_SECONDS
 from ctx_tui.state.repo.times import stamp
 from ctx_tui.state.repo.workspace import Workspace
 from support.agent import Agent
+from support.boards import MAILBOX
 from support.repo import ATTESTATION
 
 NOW = datetime(2026, 3, 4, tzinfo=UTC)
@@ -192,3 +193,19 @@ def test_a_run_that_goes_on_after_its_end_is_uncertified(repo, agent):
     agent.send("stop")
     assert only_gate(repo).state == "ended"
     assert agent.edit() and only_gate(repo).state == "uncertified"
+
+
+def test_mail_reaches_an_agent_in_a_worktree_whichever_checkout_holds_the_mailbox(repo, agent):
+    for name in ("aa", "bb", "cc"):  # the two checkouts are looked at in no fixed order
+        side = Agent(repo.worktree(name), session=name).certified(name)
+        repo.ctx("mail", "send", "--to", name, "Hello.")
+        side.repo.replace(MAILBOX, f"- TO: {name}", f" - **TO**: {name}")
+        repo.root.joinpath(MAILBOX).unlink(missing_ok=True)
+        assert "Hello." in str(side.send("result", tool_name="Read"))
+
+
+def test_a_result_or_a_prompt_shows_the_agent_at_work(repo, agent):
+    agent.certified()
+    for event, presence in (("stop", "idle"), ("prompt", "working"), ("stop", "idle"), ("result", "working")):
+        agent.send(event, tool_name="Read")
+        assert agent.gate()["presence"] == presence

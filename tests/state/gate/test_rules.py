@@ -49,6 +49,7 @@ git log -O a ~~ git grep -O a
 git diff ~~ git diff --ext-diff
 git branch --list 'a*' ~~ git branch -a new
 git branch --sort=a -vv ~~ git branch --unset-upstream
+git branch --contains=a ~~ git branch --copy=a
 git tag --contains a ~~ git tag -l -d a
 git config --global a.b ~~ git config edit
 git config --get a.b c ~~ git config -e.a
@@ -129,15 +130,34 @@ WRAPPED = [
         "pipx run",
         "conda run -n a",
     ),
-    *("nohup", "command", "bundle exec", "pnpm dlx", "eval", "env -S", "env -u a B=1", "time -f a", "nice"),
+    *(
+        "nohup",
+        "command",
+        "bundle exec",
+        "pnpm dlx",
+        "eval",
+        "env -S",
+        "env -A",
+        "sudo -S",
+        "env -u a B=1",
+        "time -f a",
+        "nice",
+    ),
     *("python3 -u -m", "find . -ok", "function a {", "function a", "a.exe; busybox"),
 ]
 
 
 def test_each_wrapper_is_seen_through():
     assert [w for w in WRAPPED if every_command(f"{w} git push")[-1].words != ["git", "push"]] == []
-    for line in ("su -c 'git push'", "bash --norc -ec -- 'git push'", "sudo sh <<< 'git push'"):
+    for line in (
+        "su -c 'git push'",
+        "bash --norc -ec -- 'git push'",
+        "sudo sh <<< 'git push'",
+        "sh -s abc <<< 'git push'",
+    ):
         assert every_command(line)[-1].words == ["git", "push"]
+    for line in ("env -A a 'b c'", "sudo -S a 'b c'"):
+        assert every_command(line)[-1].words == ["a", "b c"]
     assert [c.words for c in every_command("find -exec a b ';' -exec c + d")[1:]] == [["a", "b"], ["c"]]
     assert [len(every_command(line)) for line in ("env", "env -i", "sh a.sh", "a -m b", "uv pip a")] == [
         1
@@ -153,6 +173,7 @@ def test_what_a_policy_names_and_matches():
         ("rm -rf", "rm -r a"): False,
         ("rm -rf", "rm -r --force"): False,
         ("git", "git.exe"): True,
+        ("git git", "git"): False,
         ("git push", "nice --odd 1 git push"): True,
         ("git push", "nice echo git push"): False,
         ("git push", "nice --odd git push"): True,
