@@ -152,7 +152,7 @@ def test_hunks_turn_the_old_lines_into_the_new(old, new):
 
 def test_an_ambiguous_insertion_or_deletion_is_placed_lowest():
     assert hunks("cbaa", "aba") == [Hunk(0, 1, 0, 1), Hunk(3, 4, 3, 3)]
-    assert hunks("aba", "cbaa") == [Hunk(0, 1, 0, 1), Hunk(3, 3, 3, 4)]
+    assert hunks("xba", "ybaa") == [Hunk(0, 1, 0, 1), Hunk(3, 3, 3, 4)]
     assert hunks("aac", "cbac") == [Hunk(0, 1, 0, 2)]
     assert hunks("xcab.z", "ycabab.w")[1] == Hunk(4, 4, 4, 6)
     assert hunks("xcabab.z", "ycab.w")[1] == Hunk(4, 6, 4, 4)
