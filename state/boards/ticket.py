@@ -185,9 +185,11 @@ def section_span(outline: Outline, *names: str) -> range:
 
 
 def metadata_span(outline: Outline) -> range:
-    """Without a Metadata heading, the bullets under the title."""
+    """Without a Metadata heading, or with nothing under it, the bullets under the title."""
     first = next((heading.index for heading in outline.headings if heading.level > 1), len(outline.lines))
-    return section_span(outline, "metadata") or range(first)
+    span = section_span(outline, "metadata")
+    is_elsewhere = not bullets(outline, span) and bullets(outline, range(first))
+    return span if span and not is_elsewhere else range(first)
 
 
 def parse_ticket(path: str, data: bytes) -> Ticket:

@@ -118,6 +118,7 @@ def test_no_board_or_ticket_breaks_a_command(repo, data):
 
 @given(edited(TICKET), USER_TEXT)
 @example(f"<!--{TICKET}", "-->")
+@example("# T\n- Status: review\n## Metadata\n", "")
 def test_a_note_added_to_any_sound_ticket_is_read_and_moves_no_line(text, claim):
     before, lines = parse_ticket("tickets/a.md", text.encode()), Lines(text.encode())
     if not before.damage:
