@@ -13,7 +13,8 @@ from ctx_tui.state.repo.text import one_line
 from ctx_tui.state.repo.times import EPOCH
 from ctx_tui.state.snapshot import Snapshot
 
-_URGENCY = {"certify": 0, "allow": 0, "answer": 1}
+BLOCKING = {"certify": 0, "allow": 0, "answer": 1}
+"""The kinds that block an agent, by urgency."""
 _OWNER_ACTS = re.compile(
     r"(?i)(?:^|[.;] )\W*(?:the )?(?:owner|human)(?:[:,]| (?!has\b|had\b|was\b|asked\b|\w+ed\b)\w)"
     r"|^\W*user (?:to|must|should|reviews|decides|chooses|selects|confirms|approves|accepts)\b"
@@ -35,11 +36,11 @@ class Item:
 
     @property
     def blocks_agent(self) -> bool:
-        return self.kind in _URGENCY
+        return self.kind in BLOCKING
 
     @property
     def order(self) -> tuple[int, datetime]:
-        return _URGENCY.get(self.kind, 2), self.since or EPOCH
+        return BLOCKING.get(self.kind, 2), self.since or EPOCH
 
 
 def inbox(snapshot: Snapshot) -> list[Item]:

@@ -94,13 +94,23 @@ class Live:
             self._watcher.join(2)  # its native code must not be running when the interpreter exits
 
     def refresh(self, changed: Changes = None) -> None:
-        self._quick.add(changed)
+        if changed is None or not changed or any(map(self._is_read_quickly, changed)):
+            self._quick.add(changed)
         shared = (
             None if changed is None else frozenset(path for path in changed if f"/{locate.LOCAL}" not in path)
         )
         if shared is None or shared:
             self._slow.add(shared)
             self._noticed(shared)
+
+    def _is_read_quickly(self, path: str) -> bool:
+        """An edit to the code changes no board, gate or proposal. Until there are boards, anything may."""
+        install = self._snapshot.boards.folder
+        return (
+            not install
+            or any(f"/{name}/" in f"{path}/" for name in (install, ".ctx", ".git", ".context-atlas"))
+            or not self._reader.workspace.root.is_dir()
+        )
 
     def report(self, index_problems: tuple[Problem, ...]) -> None:
         if index_problems != self._index_problems:
@@ -144,6 +154,8 @@ class Live:
     def _read_quick(self, changed: Changes) -> None:
         if changed is None or any("/.git/" in path for path in changed):
             self._reader.forget_branches()
+        if self._snapshot.is_glance:
+            self._update(quick=self._reader.quick_snapshot(routed_only=True))
         snapshot = self._reader.quick_snapshot()
         if snapshot.config.hosts and not self._present:
             with suppress(OSError):

@@ -4,7 +4,7 @@ import getpass
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,11 +15,9 @@ from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.gate.gates import FORGOTTEN_AFTER, Gate, read_gates, shared_files
 from ctx_tui.state.gate.prompts import read_prompts
 from ctx_tui.state.knowledge.atlas_queue import read_atlas_queue
-from ctx_tui.state.knowledge.claims import Revision, read_revisions
 from ctx_tui.state.knowledge.noticed import read_noticed
 from ctx_tui.state.knowledge.proposals import Proposal, read_proposals
-from ctx_tui.state.policy.store import read_policies
-from ctx_tui.state.repo import change, config, times
+from ctx_tui.state.repo import config, times
 from ctx_tui.state.repo.git import Git, GitError
 from ctx_tui.state.repo.overlay import K, overlay
 from ctx_tui.state.repo.problems import Problem
@@ -29,6 +27,9 @@ from ctx_tui.state.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from ctx_tui.state.docs.judge import Judge
+    from ctx_tui.state.knowledge.claims import Revision
+
+GLANCE_BYTES = 50_000
 
 
 def human_name(workspace: Workspace) -> str:
@@ -94,13 +95,14 @@ class Reader:
         """One worktree's boards, as they are on its disk."""
         return read_boards(self.tree(root), self._start, routed_only=routed_only)
 
-    def boards(self, *, routed_only: bool = False) -> Boards:
+    def boards(self, *, routed_only: bool = False, ticket_bytes: int | None = None) -> Boards:
         """The boards of the whole clone."""
-        shown = self.own_boards(self.workspace.primary, routed_only=routed_only)
+        read = partial(read_boards, start=self._start, routed_only=routed_only, ticket_bytes=ticket_bytes)
+        shown = read(self.primary)
         for worktree in self.workspace.worktrees()[1:]:
-            linked, base = self.own_boards(worktree.root, routed_only=routed_only), self._base(worktree)
+            linked, base = read(self.tree(worktree.root)), self._base(worktree)
             if linked.folder:
-                before = read_boards(base, self._start, routed_only=routed_only) if base else Boards()
+                before = read(base) if base else Boards()
                 completed = _completed(self.primary, linked) - (_completed(base, linked) if base else set())
                 shown = with_worktree(shown, linked, before, worktree.label, completed)
         return shown
@@ -109,7 +111,9 @@ class Reader:
         stored = self._of_all_worktrees(read_proposals, problems)
         return (*stored, *read_noticed(self.primary, stored), *read_atlas_queue(self.primary, problems))
 
-    def revisions(self, problems: list[Problem]) -> tuple[Revision, ...]:
+    def revisions(self, problems: list[Problem]) -> tuple["Revision", ...]:
+        from ctx_tui.state.knowledge.claims import read_revisions
+
         return self._of_all_worktrees(read_revisions, problems)
 
     def _of_all_worktrees(
@@ -138,8 +142,24 @@ class Reader:
 
     def quick_snapshot(self, *, routed_only: bool = False) -> Snapshot:
         """All but the verdicts."""
+        from ctx_tui.state.policy.store import read_policies
+        from ctx_tui.state.repo import change
+
+        problems = change.unfinished_writes(self.workspace)
+        policies = read_policies(self.primary, problems)
+        return replace(self._snapshot(self.boards(routed_only=routed_only), problems), policies=policies)
+
+    def glance(self) -> Snapshot:
+        """For the first paint: boards, gates, proposals, and as many tickets as are quick to read.
+
+        The imports inside these methods are ones that it does without.
+        """
+        return replace(
+            self._snapshot(self.boards(routed_only=True, ticket_bytes=GLANCE_BYTES), []), is_glance=True
+        )
+
+    def _snapshot(self, boards: Boards, problems: list[Problem]) -> Snapshot:
         workspace, now = self.workspace, times.now()
-        problems = change.unfinished_writes(workspace)
         if not workspace.root.is_dir():
             problems.append(
                 Problem(".", 1, f"{workspace.root} no longer exists. Quit, and open it where it is now.")
@@ -156,11 +176,10 @@ class Reader:
             in_git=workspace.in_git,
             at=now,
             config=self.settings(problems),
-            boards=self.boards(routed_only=routed_only),
+            boards=boards,
             gates=tuple(gates),
             prompts=tuple(prompt for prompt in read_prompts(self.primary, problems) if prompt.is_open),
             proposals=self.proposals(problems),
-            policies=read_policies(self.primary, problems),
             read_problems=tuple(problems),
         )
 

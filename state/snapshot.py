@@ -1,5 +1,7 @@
 """Everything that is on screen, as one frozen value."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,13 +13,13 @@ from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt
 from ctx_tui.state.knowledge.proposals import Proposal
-from ctx_tui.state.policy.store import Policy
 from ctx_tui.state.repo.config import Config
 from ctx_tui.state.repo.problems import Problem
 
 if TYPE_CHECKING:
     from ctx_tui.state.graph.descriptors import Node
     from ctx_tui.state.knowledge.standing import Standing
+    from ctx_tui.state.policy.store import Policy
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,8 @@ class Verdicts:
     evidence: Mapping[str, str] = field(default_factory=dict)
     """Why an open proposal cannot be approved, by its id."""
     human: str = ""
-    claims: tuple["Standing", ...] = ()
-    nodes: tuple["Node", ...] = ()
+    claims: tuple[Standing, ...] = ()
+    nodes: tuple[Node, ...] = ()
     """Those of the source graph whose description is stale or retired."""
 
 
@@ -50,6 +52,8 @@ class Snapshot:
     policies: tuple[Policy, ...] = ()
     read_problems: tuple[Problem, ...] = ()
     index_problems: tuple[Problem, ...] = ()
+    is_glance: bool = False
+    """It lacks what the first paint can do without, and nothing may be decided on it."""
     verdicts: Verdicts | None = None
     """None until they have been worked out."""
 
@@ -58,11 +62,11 @@ class Snapshot:
         return self.verdicts.docs if self.verdicts else ()
 
     @property
-    def claims(self) -> tuple["Standing", ...]:
+    def claims(self) -> tuple[Standing, ...]:
         return self.verdicts.claims if self.verdicts else ()
 
     @property
-    def nodes(self) -> tuple["Node", ...]:
+    def nodes(self) -> tuple[Node, ...]:
         return self.verdicts.nodes if self.verdicts else ()
 
     @cached_property

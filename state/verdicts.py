@@ -12,7 +12,7 @@ from ctx_tui.state.boards.ticket_checks import TicketChecks
 from ctx_tui.state.graph.descriptors import RETIRED, SEMANTICS_STALE, Node
 from ctx_tui.state.graph.graph import Graph
 from ctx_tui.state.knowledge.claims import Revision, believed_at, claims_from, read_revisions
-from ctx_tui.state.knowledge.proposals import evidence_verdicts
+from ctx_tui.state.knowledge.evidence import evidence_verdicts
 from ctx_tui.state.knowledge.sources import read_sources
 from ctx_tui.state.knowledge.standing import Proofs, Standing, standings
 from ctx_tui.state.reader import Reader

@@ -1,6 +1,9 @@
 """Shows a detail. The lines are drawn on a thread, the first screenfuls first."""
 
+from __future__ import annotations
+
 from functools import partial
+from typing import TYPE_CHECKING
 
 from textual.content import Content
 from textual.geometry import Size
@@ -8,11 +11,13 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.worker import get_current_worker
 
-from ctx_tui.state.details.blocks import Detail
+from ctx_tui.state.repo.courtesy import give_way
 from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.widgets.look import PLAIN_LOOK, Look
-from ctx_tui.widgets.render import Renderer
 from ctx_tui.widgets.strips import strip_of
+
+if TYPE_CHECKING:
+    from ctx_tui.state.details.blocks import Detail
 
 _FIRST_LINES = 120
 
@@ -21,7 +26,7 @@ class DetailView(ScrollView, can_focus=False):
     def __init__(self, *, id: str) -> None:
         super().__init__(id=id)
         self.look = PLAIN_LOOK
-        self.detail = Detail("")
+        self.detail: Detail | None = None
         self._key = self._shown_key = ""
         self._strips: list[Strip] = []
         self._drawing: tuple[Detail, int, Look] | None = None
@@ -35,7 +40,8 @@ class DetailView(ScrollView, can_focus=False):
             self.run_worker(partial(self._draw, wanted), thread=True, exclusive=True)
 
     def on_resize(self) -> None:
-        self.show(self.detail, self._key)
+        if self.detail:
+            self.show(self.detail, self._key)
 
     def render_line(self, y: int) -> Strip:
         index, width = y + round(self.scroll_y), self.scrollable_content_region.width
@@ -43,9 +49,12 @@ class DetailView(ScrollView, can_focus=False):
         return strip.adjust_cell_length(width).apply_style(self.rich_style)
 
     def _draw(self, wanted: tuple[Detail, int, Look]) -> None:
+        from ctx_tui.widgets.render import Renderer
+
         (detail, width, look), worker = wanted, get_current_worker()
         strips: list[Strip] = []
         for line in Renderer(look).lines(detail.blocks, width):
+            give_way()
             if worker.is_cancelled:
                 return
             strips.append(strip_of(line))

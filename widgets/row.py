@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from ctx_tui.state.details.blocks import Tone
+from ctx_tui.state.details.labels import Tone
 
 
 @dataclass(frozen=True)

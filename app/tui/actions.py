@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ctx_tui.app.tui.views import VIEWS
+from ctx_tui.app.tui.moves import MOVES
 from ctx_tui.state.boards.model import Artifact, Message, RosterRow
 from ctx_tui.state.boards.work import Work
-from ctx_tui.state.code.pins import State
+from ctx_tui.state.code.pin import State
 from ctx_tui.state.details.problem_groups import ProblemGroup
 from ctx_tui.state.details.topic import Area, PackPart
 from ctx_tui.state.docs.model import CheckedClaim, Doc, Freshness
@@ -23,16 +23,6 @@ from ctx_tui.state.snapshot import Snapshot
 
 Obstacle = Callable[[Any, Snapshot], str]
 """Why an action cannot be taken on a subject now. Empty if it can."""
-
-
-@dataclass(frozen=True)
-class Move:
-    """Changes what is shown, never a file."""
-
-    keys: str
-    action: str
-    help: str
-    in_palette: bool = False
 
 
 @dataclass(frozen=True)
@@ -331,32 +321,6 @@ ACTIONS = (
     Action("backup", "", "backup", "Back up .ctx", obstacle=_in_git, offered=_never),
     Action("migrate", "", "migrate", "Move old boards into regions", offered=_never),
     Action("upgrade", "", "upgrade", "Update the files that ctx-tui ships", offered=_never),
-)
-
-MOVES = (
-    *(Move(view.key, f"open('{view.id}')", f"Show {view.title}", True) for view in VIEWS.values()),
-    Move("j,down", "step(1)", "Down"),
-    Move("k,up", "step(-1)", "Up"),
-    Move("g,home", "step(-1000000)", "To the top"),
-    Move("G,end", "step(1000000)", "To the bottom"),
-    Move("pagedown", "page(1)", "A page down"),
-    Move("pageup", "page(-1)", "A page up"),
-    Move("J", "scroll_detail(3)", "Scroll the detail down"),
-    Move("K", "scroll_detail(-3)", "Scroll the detail up"),
-    Move("l,right,tab", "cycle(1)", "Next pane"),
-    Move("h,left,shift+tab", "cycle(-1)", "Previous pane"),
-    Move("enter", "zoom", "Read the detail at full size; in the map, go in"),
-    Move("z", "outline", "Open a Markdown file by its outline", True),
-    Move("escape", "back_out", "Back out; clear the filter or selection"),
-    Move("space", "select", "Select several"),
-    Move("/", "filter", "Filter this pane", True),
-    Move("e", "edit", "Open in your editor, at the line", True),
-    Move("y", "copy", "Copy the path or id", True),
-    Move("R", "reload", "Read everything again", True),
-    Move("", "switch_theme", "Switch between dark and light", True),
-    Move("?", "help", "Show the keys", True),
-    Move("ctrl+p", "command_palette", "Find any action by name"),
-    Move("q,ctrl+c", "quit", "Quit", True),
 )
 
 _NOUNS = {

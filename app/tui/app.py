@@ -1,5 +1,7 @@
 """The app: it keeps the dashboard fed, and turns keys into moves and previews."""
 
+from __future__ import annotations
+
 import asyncio
 import gc
 import os
@@ -8,7 +10,9 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, ClassVar
+from importlib import import_module
+from string import ascii_letters
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
 from textual.app import SuspendNotSupported, SystemCommand
@@ -16,27 +20,32 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.screen import Screen
 
-from ctx_tui.app.tui import bars
-from ctx_tui.app.tui.actions import ACTIONS, MOVES, Action, choose, first_waiting, why_not
+from ctx_tui.app.tui.base_app import BaseApp
 from ctx_tui.app.tui.dashboard import Dashboard
 from ctx_tui.app.tui.explorer import Explorer
-from ctx_tui.app.tui.themes import ThemedApp
+from ctx_tui.app.tui.moves import MOVES
 from ctx_tui.app.tui.views import OUTLINE, PANES, VIEWS, unique
-from ctx_tui.state.details.blocks import Detail
-from ctx_tui.state.details.places import place_of
-from ctx_tui.state.inbox import inbox
+from ctx_tui.state.inbox import BLOCKING
 from ctx_tui.state.live import Live
 from ctx_tui.state.reader import Reader
-from ctx_tui.state.repo import change
+from ctx_tui.state.repo import courtesy
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import safe
 from ctx_tui.state.snapshot import Snapshot
 from ctx_tui.widgets.row import Row
 
+if TYPE_CHECKING:
+    from ctx_tui.app.tui.actions import Action
+    from ctx_tui.state.details.blocks import Detail
+    from ctx_tui.state.details.places import Place
+    from ctx_tui.state.repo.plan import Plan
+
 BACK = "back"
 """The result when esc leaves an app that the fleet opened."""
 
+_MOVE_KEYS = {key for move in MOVES for key in move.keys.split(",")}
+_FLUSH_SECONDS = 0.01
+"""Long enough for the first frame to reach the terminal before other threads take the interpreter."""
 _INDEX_AFTER_SECONDS = 3
 _SETTLE_SECONDS = 0.4
 """After someone else removes the item under the cursor, a key this soon was meant for that item."""
@@ -49,16 +58,20 @@ def _detail(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
 
 
 class SnapshotRead(Message):
-    def __init__(self, snapshot: Snapshot, rows: dict[str, list[Row]], blocking: dict[str, str]) -> None:
+    def __init__(self, snapshot: Snapshot, rows: dict[str, list[Row]], blocking: set[str]) -> None:
         super().__init__()
         self.snapshot, self.rows, self.blocking = snapshot, rows, blocking
 
 
-class CtxApp(ThemedApp):
+class CtxApp(BaseApp):
     # With priority, keys are handled strictly in the order they were typed.
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(move.keys, move.action, move.help, priority=True) for move in MOVES if move.keys),
-        *(Binding(key, f"act({key!r})", priority=True) for key in {action.key for action in ACTIONS} if key),
+        *(
+            Binding(key, f"act({key!r})", priority=True)
+            for key in f"{ascii_letters}:"
+            if key not in _MOVE_KEYS
+        ),
     ]
 
     def __init__(
@@ -94,7 +107,7 @@ class CtxApp(ThemedApp):
         gc.freeze()
         self._describing = False
         self.on_dashboard_moved()
-        self._live.start()
+        self.set_timer(_FLUSH_SECONDS, self._live.start)
         self.set_timer(_INDEX_AFTER_SECONDS, self._explorer.start_indexing)
 
     def on_unmount(self) -> None:
@@ -102,6 +115,9 @@ class CtxApp(ThemedApp):
         self._live.stop()
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and self.screen is self.dashboard:
+            courtesy.hold()
+            self.call_after_refresh(courtesy.release)
         if self.dashboard.typing_filter and isinstance(event, (events.Key, events.Paste)):
             self.dashboard.type_in_filter(event)
         else:
@@ -112,6 +128,8 @@ class CtxApp(ThemedApp):
         return self.screen is self.dashboard or action in ("focus_next", "focus_previous")
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        from ctx_tui.app.tui.actions import ACTIONS, why_not
+
         subjects, snapshot = self.dashboard.subjects, self.dashboard.snapshot
         for action in ACTIONS:
             reason = why_not(action, subjects, snapshot)
@@ -128,11 +146,11 @@ class CtxApp(ThemedApp):
             yield SystemCommand(move.help, about, partial(self.run_action, move.action))
 
     def _read(self, snapshot: Snapshot) -> SnapshotRead:
-        """Runs off the UI thread."""
+        """Runs off the UI thread, but for the first paint."""
+        if not snapshot.is_glance:
+            import_module("ctx_tui.app.tui.actions")  # the footer is about to need it
         rows = {view.id: unique(view.rows(snapshot)) for view in VIEWS.values() if view.rows}
-        return SnapshotRead(
-            snapshot, rows, {item.id: item.title for item in inbox(snapshot) if item.blocks_agent}
-        )
+        return SnapshotRead(snapshot, rows, {row.id for row in rows["inbox"] if row.tag in BLOCKING})
 
     def _warn(self, text: str) -> None:
         self.dashboard.warning = text
@@ -147,16 +165,18 @@ class CtxApp(ThemedApp):
         self._announce(message)
 
     def _announce(self, message: SnapshotRead) -> None:
-        self.announce(message.snapshot.name, len(message.rows["inbox"]), set(message.blocking))
+        self.announce(message.snapshot.name, len(message.rows["inbox"]), message.blocking)
 
     def on_dashboard_moved(self) -> None:
         self._explorer.follow()
-        if not self._describing:
+        if not self._describing and not self.dashboard.snapshot.is_glance:
             self._describing = True
             self.run_worker(self._describe())
 
     async def _describe(self) -> None:
         """One detail is read at a time, and only the latest item's, however fast the cursor moves."""
+        from ctx_tui.app.tui.empty import empty_detail
+
         board = self.dashboard
         try:
             while True:
@@ -167,7 +187,7 @@ class CtxApp(ThemedApp):
                 detail = (
                     await asyncio.to_thread(_detail, self.reader, snapshot, row.subject)
                     if row
-                    else bars.empty_detail(snapshot, board.panes["inbox"].waiting, board.view)
+                    else empty_detail(snapshot, board.panes["inbox"].waiting, board.view)
                 )
                 if row is board.pane.current or (
                     row and board.pane.current and row.id == board.pane.current.id
@@ -177,7 +197,15 @@ class CtxApp(ThemedApp):
             self._describing = False
 
     async def action_act(self, key: str) -> None:
+        from ctx_tui.app.tui.actions import ACTIONS, choose, first_waiting
+
+        if not any(action.key == key for action in ACTIONS):
+            return
         board = self.dashboard
+        if board.snapshot.is_glance:
+            self.on_snapshot_read(
+                await asyncio.to_thread(lambda: self._read(self.reader.quick_snapshot(routed_only=True)))
+            )
         waiting = [row.subject for row in board.panes["inbox"].rows]
         if (index := first_waiting(key, board.subjects, waiting, board.snapshot)) is not None:
             board.open(PANES[0])
@@ -209,6 +237,8 @@ class CtxApp(ThemedApp):
         await self.push_screen(preview, self._written)
 
     def _written(self, plan: Plan | None) -> None:
+        from ctx_tui.state.repo import change
+
         if plan is not None:
             self.dashboard.pane.selected.clear()
             self._live.refresh(frozenset(str(edit.path) for edit in plan.edits))
@@ -226,7 +256,7 @@ class CtxApp(ThemedApp):
 
     def action_outline(self) -> None:
         row = self.dashboard.pane.current
-        place = place_of(self.dashboard.snapshot, row.subject) if row else None
+        place = self._place(row)
         path = (getattr(row.subject, "indexed", "") or place.path) if row and place else ""
         if path.lower().endswith((".md", ".mdx", ".markdown")):
             self.dashboard.open(OUTLINE, path)
@@ -280,7 +310,7 @@ class CtxApp(ThemedApp):
         from ctx_tui.state.details.describe import file_to_open
 
         row = self.dashboard.pane.current
-        place = place_of(self.dashboard.snapshot, row.subject) if row else None
+        place = self._place(row)
         try:
             if row is None or place is None:
                 raise Refusal("This has no file to open.")
@@ -299,7 +329,12 @@ class CtxApp(ThemedApp):
             self.run_worker(partial(copy_with_system_tool, text), thread=True)
             self.notify(f"Copied {safe(text)}", markup=False, timeout=2)
 
+    def _place(self, row: Row | None) -> Place | None:
+        from ctx_tui.state.details.places import place_of
+
+        return place_of(self.dashboard.snapshot, row.subject) if row else None
+
     def _reference(self, row: Row) -> str:
-        place = place_of(self.dashboard.snapshot, row.subject)
+        place = self._place(row)
         path = place.path + f":{place.line}" * (place.line > 1) if place else row.title
         return str(getattr(row.subject, "id", path))

@@ -6,13 +6,10 @@ from collections.abc import Sequence
 from rich.text import Text
 from textual import events
 
-from ctx_tui.app.tui.actions import on_offer
 from ctx_tui.app.tui.views import PANES, View
-from ctx_tui.state.details.blocks import Detail, fields, meter
-from ctx_tui.state.details.blocks import Text as Paragraph
-from ctx_tui.state.details.places import place_of
+from ctx_tui.state.details.labels import meter
 from ctx_tui.state.docs.model import Freshness
-from ctx_tui.state.repo.text import one_line, safe, shorten
+from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.state.snapshot import Snapshot
 from ctx_tui.widgets.look import Look
 
@@ -76,13 +73,21 @@ def hints(look: Look, *pairs: tuple[str, str]) -> list[Text]:
 def footer(
     subjects: Sequence[object], snapshot: Snapshot, look: Look, *, can_go_back: bool, can_go_in: bool
 ) -> tuple[list[Text], Text]:
+    always, right = (
+        hints(look, ("/", "filter"), ("F", "search")),
+        Text("  ").join(hints(look, ("?", "help"), ("q", "quit"))),
+    )
+    if snapshot.is_glance:  # what an item offers takes most of the app to know, so it follows the first paint
+        return [], right
+    from ctx_tui.app.tui.actions import on_offer
+    from ctx_tui.state.details.places import place_of
+
     keys = [("enter", "open")] * can_go_in + [
         (action.key, action.label) for action in on_offer(subjects, snapshot)
     ]
     keys += [("esc", "back")] * can_go_back
     keys += [("e", "edit")] * bool(subjects and place_of(snapshot, subjects[0]))
-    always = hints(look, ("/", "filter"), ("F", "search"))
-    return [*hints(look, *keys), *always], Text("  ").join(hints(look, ("?", "help"), ("q", "quit")))
+    return [*hints(look, *keys), *always], right
 
 
 def typed(text: str, event: events.Key | events.Paste) -> tuple[str, bool]:
@@ -116,30 +121,3 @@ def progress_line(what: str, done: int, total: int, look: Look) -> list[Text]:
         bar,
         Text(f"{done:,} of {total:,}", look.tone("muted")),
     ]
-
-
-def empty_detail(snapshot: Snapshot, waiting: int, view: View) -> Detail:
-    """With no item to show, explain the app and the next step."""
-    if view.load and view.id != "tickets":
-        return Detail(view.title)
-    if waiting:
-        return Detail("No item", (Paragraph(f"{waiting} waiting in pane 1.", "muted"),))
-    about = Paragraph("ctx-tui shows what coding agents are waiting for, and lets you settle it here.")
-    demo = ("ctx-tui demo", "try it on a throwaway repository")
-    if not snapshot.in_git and not snapshot.boards.folder:
-        steps = fields(("ctx-tui -C DIR", "open a repository"), ("git init", "make this folder one"), demo)
-        return Detail(
-            "Not a Git repository",
-            (about, Paragraph(f"{shorten(snapshot.name, 60)} is not in a Git repository.", "warn"), steps),
-        )
-    setup = [("i", "set up boards, roles and the docs layer, after a preview")] * (not snapshot.boards.folder)
-    hooks = [("ctx-tui agent enable", "gate claude, codex, gemini or cursor")] * (not snapshot.config.hosts)
-    steps = fields(
-        *setup,
-        *hooks,
-        ("6", "see which docs still match the code"),
-        ("O", "read an overview; M is the map"),
-        ("n", "create a ticket"),
-        demo,
-    )
-    return Detail("Nothing is set up here yet" if setup else "All clear", (about, steps))

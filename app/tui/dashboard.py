@@ -73,10 +73,7 @@ class Dashboard(Screen[None]):
         yield Container(Container(*self.panes.values(), id="panes"), self.detail, id="body")
         yield from (self._bars["progress"], self._bars["footer"])
 
-    def on_resize(self, event: events.Resize) -> None:
-        if event.size != self.app.size:
-            # Laying out for a size posts that size again, so two in the queue would take turns for ever.
-            event.prevent_default().stop()
+    def on_resize(self) -> None:
         self._arrange()
 
     def on_pane_clicked(self, message: Pane.Clicked) -> None:

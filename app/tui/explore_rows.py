@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from ctx_tui.state.code.resolve import Target
-from ctx_tui.state.details.blocks import Block, Code, Detail, Heading, Text, Tone, dotted, fields, meter
+from ctx_tui.state.details.blocks import Block, Code, Detail, Heading, Text, fields
 from ctx_tui.state.details.graph import NODE_TONES
+from ctx_tui.state.details.labels import Tone, dotted, meter
 from ctx_tui.state.details.review import source_detail
 from ctx_tui.state.details.topic import Area, PackPart, Topic
 from ctx_tui.state.docs.model import Freshness
@@ -113,7 +114,11 @@ def map_rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
     for part in parts:
         area = Area(partial(_explained, library, Target(part.path, folder=not part.is_file)), part.path)
         name = part.path.removeprefix(f"{place}/") + "/" * (not part.is_file)
-        note = f"→ {project_map.listed(part.uses, 3)}" if part.uses else project_map.size_of(part)
+        note = (
+            f"→ {project_map.listed(project_map.short_names(part), 3)}"
+            if part.uses
+            else project_map.size_of(part)
+        )
         yield Row(
             part.path,
             area,

@@ -15,9 +15,9 @@ from textual.containers import Container
 from ctx_tui.app.tui import bars
 from ctx_tui.app.tui.actions import ACTIONS
 from ctx_tui.app.tui.app import BACK, CtxApp
+from ctx_tui.app.tui.base_app import BaseApp
 from ctx_tui.app.tui.dashboard import SIDE_BY_SIDE_WIDTH
 from ctx_tui.app.tui.launch import preferred_theme
-from ctx_tui.app.tui.themes import ThemedApp
 from ctx_tui.app.tui.views import inbox_row
 from ctx_tui.state.details.blocks import Detail, fields
 from ctx_tui.state.details.blocks import Text as Paragraph
@@ -58,7 +58,7 @@ def fleet_rows(members: Sequence[Member]) -> Iterator[Row]:
         )
 
 
-class FleetApp(ThemedApp):
+class FleetApp(BaseApp):
     """Its result is the id of the row to step into."""
 
     ENABLE_COMMAND_PALETTE = False
@@ -208,14 +208,14 @@ def run_fleet(members: Sequence[Member], theme: str | None) -> int:
     fleet, theme = LiveFleet(members), theme or preferred_theme(os.environ)
     app = FleetApp(fleet, theme)
     try:
-        while app.run() and app.pane.current:
+        while app.run_to_end() and app.pane.current:
             member, own = _subject(app.pane.current)
             assert member.snapshot
             reader = Reader(fleet.readers[member.path].workspace)
             inside = CtxApp(
                 reader, member.snapshot, theme, "esc returns to the fleet", start_on=own.id if own else ""
             )
-            if inside.run() != BACK:
+            if inside.run_to_end() != BACK:
                 return inside.return_code or 0
             app = FleetApp(fleet, theme, before=app)
         return app.return_code or 0

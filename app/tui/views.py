@@ -4,18 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from importlib import import_module
 
-from ctx_tui.state.boards.read import ticket_paths
-from ctx_tui.state.boards.roles import read_registry
-from ctx_tui.state.boards.ticket import SHELVES, Ticket, parse_ticket
 from ctx_tui.state.boards.work import Work, all_work
-from ctx_tui.state.details.blocks import FRESHNESS_TONES, Tone, dotted, meter
+from ctx_tui.state.details.labels import FRESHNESS_TONES, Tone, dotted
 from ctx_tui.state.details.problem_groups import grouped, location
 from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.inbox import Item, inbox, is_for_human, waiting_for
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.reader import Reader
-from ctx_tui.state.repo import ledger
-from ctx_tui.state.repo.times import EPOCH, parse_time
 from ctx_tui.state.snapshot import Snapshot
 from ctx_tui.widgets.row import Row
 
@@ -55,14 +50,14 @@ class View:
 Loader = Callable[[Reader, Snapshot, str], Iterable[Row]]
 
 
-def _exploring(name: str) -> Loader:
-    """Imported on first use, to keep the index out of the first paint."""
-    return lambda *arguments: getattr(import_module("ctx_tui.app.tui.explore_rows"), f"{name}_rows")(
+def _loader(module: str, name: str) -> Loader:
+    """Imported on first use, to keep it out of the first paint."""
+    return lambda *arguments: getattr(import_module(f"ctx_tui.app.tui.{module}_rows"), f"{name}_rows")(
         *arguments
     )
 
 
-def _row(key: str, subject: object, status: str, title: str, note: str = "") -> Row:
+def status_row(key: str, subject: object, status: str, title: str, note: str = "") -> Row:
     worktree = getattr(subject, "worktree", "")
     return Row(
         f"{key}@{worktree}",
@@ -94,7 +89,7 @@ def _inbox(snapshot: Snapshot) -> Iterator[Row]:
 
 
 def _work_row(work: Work) -> Row:
-    row = _row(work.name, work, work.status, work.name, ", ".join(work.agents))
+    row = status_row(work.name, work, work.status, work.name, ", ".join(work.agents))
     return replace(row, since=work.updated, waiting=bool(waiting_for(work)))
 
 
@@ -106,7 +101,8 @@ def _artifacts(snapshot: Snapshot) -> Iterator[Row]:
     for artifact in snapshot.boards.artifacts:
         name = artifact.path.removeprefix("artifacts/")
         yield replace(
-            _row(artifact.key, artifact, artifact.disposition.partition("_")[0], name), since=artifact.at
+            status_row(artifact.key, artifact, artifact.disposition.partition("_")[0], name),
+            since=artifact.at,
         )
 
 
@@ -115,10 +111,12 @@ def _mailbox(snapshot: Snapshot) -> Iterator[Row]:
     for message in snapshot.boards.messages:
         mine = is_for_human(message.recipient, snapshot)
         state = "reply" if mine else "queued" if message.recipient in hooked else "unread"
-        row = _row(message.key, message, state, f"{message.sender} → {message.recipient}", message["claim"])
+        row = status_row(
+            message.key, message, state, f"{message.sender} → {message.recipient}", message["claim"]
+        )
         yield replace(row, since=message.at, waiting=mine)
     for agent in snapshot.boards.roster:
-        yield replace(_row(agent.key, agent, agent.status, agent.key, agent["owner"]), since=agent.at)
+        yield replace(status_row(agent.key, agent, agent.status, agent.key, agent["owner"]), since=agent.at)
 
 
 def _gates(snapshot: Snapshot) -> Iterator[Row]:
@@ -129,7 +127,8 @@ def _gates(snapshot: Snapshot) -> Iterator[Row]:
             hook, gate.presence(now).replace("unknown", ""), gate.host, gate.role, gate.activity.action
         )
         row = replace(
-            _row(gate.key, gate, gate.state, gate.agent, note), since=gate.activity.at or gate.changed_at
+            status_row(gate.key, gate, gate.state, gate.agent, note),
+            since=gate.activity.at or gate.changed_at,
         )
         yield replace(
             row, waiting=gate.awaits_human(now), tone="muted" if gate.presence(now) == "gone" else row.tone
@@ -138,15 +137,16 @@ def _gates(snapshot: Snapshot) -> Iterator[Row]:
 
 def _docs(snapshot: Snapshot) -> Iterator[Row]:
     for doc in sorted(snapshot.docs, key=lambda doc: list(Freshness).index(doc.status)):
-        row = _row(doc.path, doc, doc.status, doc.path, doc.reason)
+        row = status_row(doc.path, doc, doc.status, doc.path, doc.reason)
         yield replace(row, tone=FRESHNESS_TONES[doc.status], waiting=doc.status is Freshness.STALE)
         for claim in doc.suspects:
             title = f"└ {claim.claim.text.lstrip('-*# ')}"
             yield replace(
-                _row(f"{doc.path} {claim.claim.key}", claim, "", title), tone=FRESHNESS_TONES[claim.status]
+                status_row(f"{doc.path} {claim.claim.key}", claim, "", title),
+                tone=FRESHNESS_TONES[claim.status],
             )
     for node in snapshot.nodes:
-        row = _row(
+        row = status_row(
             f"{node.path} {node.id}", node, "retired" if node.is_retired else "verify", node.id, node.reason
         )
         yield replace(row, tone="bad" if node.is_retired else "warn", waiting=node.is_retired)
@@ -156,14 +156,14 @@ def _claims(snapshot: Snapshot) -> Iterator[Row]:
     for claim in sorted(
         snapshot.claims, key=lambda claim: (not claim.needs_review, claim.status == "withdrawn")
     ):
-        row = _row(claim.id, claim, claim.status, claim.title, claim.reason or claim.claim.latest.text)
+        row = status_row(claim.id, claim, claim.status, claim.title, claim.reason or claim.claim.latest.text)
         yield replace(row, since=claim.since, waiting=claim.needs_review)
 
 
 def _proposals(snapshot: Snapshot) -> Iterator[Row]:
     broken = snapshot.verdicts.evidence if snapshot.verdicts else {}
     for proposal in sorted(snapshot.proposals, key=lambda proposal: not proposal.is_open):
-        row = _row(
+        row = status_row(
             proposal.id,
             proposal,
             proposal.status,
@@ -207,74 +207,6 @@ def _policies(snapshot: Snapshot) -> Iterator[Row]:
         )
 
 
-def _tickets(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
-    """Epics, stories and tasks as a tree, with the parked and completed ones."""
-    works = {work.path or work.name: work for work in all_work(snapshot.boards)}
-    for worktree in reader.workspace.worktrees():
-        tree = reader.tree(worktree.root)
-        for path in ticket_paths(tree, snapshot.boards.install, SHELVES):
-            if ticket := tree.parsed_or_report(path, parse_ticket, []):
-                works.setdefault(ticket.path, Work(ticket).placed(worktree.label))
-    ids = {work.ticket.id.lower() for work in works.values() if work.ticket and work.ticket.id}
-    children: dict[str, list[Work]] = {}
-    for work in sorted(works.values(), key=_tree_order):
-        parent = work.ticket.parent_id.lower() if work.ticket else ""
-        children.setdefault(parent if parent in ids else "", []).append(work)
-
-    def branch(work: Work, depth: int) -> Iterator[Row]:
-        below = children.pop(work.ticket.id.lower(), []) if work.ticket and work.ticket.id else []
-        title = "  " * (depth - 1) + "└ " * bool(depth) + (work.ticket.title if work.ticket else work.name)
-        shelf = work.ticket.shelf if work.ticket else ""
-        row = _row(work.path, work, "done" if shelf == "completed" else shelf or work.status, title)
-        note = dotted(_progress(work.ticket, below), work.ticket.kind if work.ticket else "", work.name)
-        yield replace(row, note=note, since=work.updated, waiting=bool(waiting_for(work)))
-        for child in below:
-            yield from branch(child, depth + 1)
-
-    while children:  # after the roots, only tickets whose parents form a cycle are left
-        for work in children.pop("" if "" in children else next(iter(children))):
-            yield from branch(work, 0)
-
-
-def _tree_order(work: Work) -> tuple[int, str, float]:
-    shelf, priority = (
-        (work.ticket.shelf, work.ticket.metadata.get("priority", "p2")) if work.ticket else ("", "p2")
-    )
-    return (
-        ("", "backlog", "completed", "archive").index(shelf),
-        priority * (not shelf),
-        -(work.updated or EPOCH).timestamp(),
-    )
-
-
-def _progress(ticket: Ticket | None, children: list[Work]) -> str:
-    steps = [child.status == "done" for child in children] or [
-        done for done, _ in (ticket.checks if ticket else ())
-    ]
-    return f"{meter(sum(steps), len(steps))} {sum(steps)}/{len(steps)}" if steps else ""
-
-
-def _roles(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
-    registry = read_registry(reader.tree(reader.workspace.root), snapshot.boards)
-    for role in registry.roles.values():
-        chain = registry.chain(role.name)
-        cost = f"{sum(link.cost for link in chain):>6,} tok"
-        yield Row(role.name, role, cost, "info", role.name, " → ".join(link.name for link in chain))
-
-
-def _ledger(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
-    for entry in reversed(ledger.verify(reader.tree(reader.workspace.root)).entries):
-        yield Row(
-            entry.id,
-            entry,
-            entry.actor,
-            "accent" if entry.human else "muted",
-            entry.title,
-            "",
-            parse_time(entry.at),
-        )
-
-
 PANES = (
     View("inbox", "1", "Waiting on you", "Waiting", "Nothing waits on you.", _inbox),
     View("attention", "2", "Attention", "Attention", "No active work. n creates a ticket.", _attention),
@@ -285,7 +217,9 @@ PANES = (
     View("proposals", "7", "Proposals", "Proposals", "None. Agents use `ctx-tui proposal new`.", _proposals),
 )
 EXTRA_VIEWS = (
-    View("tickets", "8", "Tickets", "Tickets", "No tickets. n creates one.", load=_tickets),
+    View(
+        "tickets", "8", "Tickets", "Tickets", "No tickets. n creates one.", load=_loader("board", "tickets")
+    ),
     View("problems", "9", "Problems", "Problems", "No problems.", _problems),
     View("policies", "0", "Policies", "Policies", "No premise or policies. Press : and type one.", _policies),
     View("claims", "C", "Claims", "Claims", "No claims. Approving a proposal makes one.", _claims),
@@ -300,15 +234,15 @@ EXTRA_VIEWS = (
         prompt="Search: ",
         live=True,
     ),
-    View("overview", "O", "Overview", "", "", load=_exploring("overview"), indexed=True),
-    View("map", "M", "Map", "", "There is no code here.", load=_exploring("map"), indexed=True),
+    View("overview", "O", "Overview", "", "", load=_loader("explore", "overview"), indexed=True),
+    View("map", "M", "Map", "", "There is no code here.", load=_loader("explore", "map"), indexed=True),
     View(
         "timeline",
         "T",
         "Timeline",
         "",
         "Nothing has happened yet.",
-        load=_exploring("timeline"),
+        load=_loader("explore", "timeline"),
         indexed=True,
     ),
     View(
@@ -317,25 +251,29 @@ EXTRA_VIEWS = (
         "Pack",
         "",
         "Type a task, and enter builds a context pack for it.",
-        load=_exploring("pack"),
+        load=_loader("explore", "pack"),
         indexed=True,
         prompt="Task: ",
     ),
-    View("health", "H", "Health", "", "", load=_exploring("health"), indexed=True),
-    View("ledger", "L", "Ledger", "Ledger", "Nothing has been recorded yet.", load=_ledger),
-    View("roles", "", "Roles", "Roles", "The registry lists no roles.", load=_roles),
-    View("sources", "", "Sources", "", "None. See `ctx-tui source preview`.", load=_exploring("source")),
+    View("health", "H", "Health", "", "", load=_loader("explore", "health"), indexed=True),
+    View(
+        "ledger", "L", "Ledger", "Ledger", "Nothing has been recorded yet.", load=_loader("board", "ledger")
+    ),
+    View("roles", "", "Roles", "Roles", "The registry lists no roles.", load=_loader("board", "roles")),
+    View(
+        "sources", "", "Sources", "", "None. See `ctx-tui source preview`.", load=_loader("explore", "source")
+    ),
     View(
         "believed",
         "",
         "Claims at a date",
         "",
         "Type a date, such as 2026-03-04.",
-        load=_exploring("believed"),
+        load=_loader("explore", "believed"),
         prompt="Date: ",
     ),
 )
-OUTLINE = View("outline", "", "Outline", "", "It is empty.", load=_exploring("outline"))
+OUTLINE = View("outline", "", "Outline", "", "It is empty.", load=_loader("explore", "outline"))
 VIEWS = {view.id: view for view in (*PANES, *EXTRA_VIEWS)}
 
 

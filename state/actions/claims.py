@@ -10,7 +10,8 @@ from ctx_tui.state.actions.lookup import start_folder
 from ctx_tui.state.boards.evidence import evidence_bases
 from ctx_tui.state.code.evidence import pin_evidence
 from ctx_tui.state.code.history import follow
-from ctx_tui.state.code.pins import Pin, State, check
+from ctx_tui.state.code.pin import Pin, State
+from ctx_tui.state.code.pins import check
 from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.knowledge.claims import (
     APPROVE,
@@ -22,7 +23,8 @@ from ctx_tui.state.knowledge.claims import (
     claims_from,
     read_revisions,
 )
-from ctx_tui.state.knowledge.proposals import FOREIGN, Proposal, evidence_verdicts
+from ctx_tui.state.knowledge.evidence import FOREIGN, evidence_verdicts
+from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.knowledge.standing import PROOF, Proofs
 from ctx_tui.state.repo import ledger, records
 from ctx_tui.state.repo.errors import Conflict, Refusal, UsageError

@@ -1,10 +1,12 @@
 """Who acts, when, and on which files."""
 
+from __future__ import annotations
+
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ctx_tui.state.boards.board_edit import BoardEditor
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.reader import Reader, human_name
@@ -14,6 +16,9 @@ from ctx_tui.state.repo.plan import Actor, Draft
 from ctx_tui.state.repo.text import one_line
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ctx_tui.state.boards.board_edit import BoardEditor
 
 
 def human(workspace: Workspace) -> Actor:
@@ -39,7 +44,7 @@ class Context:
         self.stamp = times.stamp(self.now)
         self._seen: dict[Path, bytes | None] = {}
 
-    def renewed(self) -> "Context":
+    def renewed(self) -> Context:
         """The same actor, looking at the files afresh."""
         return Context(self.reader, self.actor, self.caller)
 
@@ -57,6 +62,8 @@ class Context:
         return next((tree.label for tree in self.workspace.worktrees() if tree.root == draft.root), "")
 
     def editor(self, draft: Draft, worktree: str | None = None) -> BoardEditor:
+        from ctx_tui.state.boards.board_edit import BoardEditor  # most commands edit no board
+
         root = self.root(worktree)
         return BoardEditor(draft, self.reader.tree(root), self.reader.own_boards(root))
 

@@ -11,7 +11,7 @@ from ctx_tui.state.actions import indexes, tickets
 from ctx_tui.state.actions.claims import still_pinned
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.code.history import explain
-from ctx_tui.state.code.pins import Pin, State
+from ctx_tui.state.code.pin import Pin, State
 from ctx_tui.state.docs import stamps
 from ctx_tui.state.docs.claims import Claim
 from ctx_tui.state.docs.judge import Judge

@@ -8,17 +8,11 @@ from pathlib import Path
 from ctx_tui.state.actions import claims
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.actions.lookup import find_claim, find_proposal
-from ctx_tui.state.code.pins import Pin
+from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.knowledge import noticed
-from ctx_tui.state.knowledge.proposals import (
-    KINDS,
-    Proposal,
-    Review,
-    competitors,
-    parse_proposal,
-    require_sound_evidence,
-)
+from ctx_tui.state.knowledge.evidence import require_sound_evidence
+from ctx_tui.state.knowledge.proposals import KINDS, Proposal, Review, competitors, parse_proposal
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Draft, Plan

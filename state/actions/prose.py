@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from ctx_tui.state.actions import proposals
 from ctx_tui.state.actions.context import Context
-from ctx_tui.state.code.pins import Pin, make_pin
+from ctx_tui.state.code.pin import Pin
+from ctx_tui.state.code.pins import make_pin
 from ctx_tui.state.code.resolve import Target
 from ctx_tui.state.details.plain import plain_lines
 from ctx_tui.state.explore.library import Library

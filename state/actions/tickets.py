@@ -27,7 +27,7 @@ from ctx_tui.state.boards.ticket import (
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.code.citation import parse_evidence
 from ctx_tui.state.code.evidence import HOW_TO_CITE, pin_evidence
-from ctx_tui.state.code.pins import Pin
+from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import one_line, shorten

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.boards.ticket import SHELVES, Note
 from ctx_tui.state.code.evidence import check_evidence
-from ctx_tui.state.code.pins import Pin, State, Verdict
+from ctx_tui.state.code.pin import Pin, State
+from ctx_tui.state.code.pins import Verdict
 from ctx_tui.state.repo.tree import Checkout
 
 

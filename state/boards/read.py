@@ -41,10 +41,14 @@ def board_path(tree: Tree, folder: str, rules: Rules, name: str) -> str:
     return actual_name(tree, folder, rules.artifact_board if name == sections.ARTIFACTS else name)
 
 
-def read_boards(tree: Tree, start: str = "", *, routed_only: bool = False) -> Boards:
-    """With `routed_only`, only the tickets that active rows name are read: enough for a first paint."""
+def read_boards(
+    tree: Tree, start: str = "", *, routed_only: bool = False, ticket_bytes: int | None = None
+) -> Boards:
+    """With `routed_only`, only the tickets that active rows name are read, and with `ticket_bytes` only so
+    much.
+    """
     folder = find_install(tree, start)
-    return _Reader(tree, folder).read(routed_only) if folder else Boards()
+    return _Reader(tree, folder).read(routed_only, ticket_bytes) if folder else Boards()
 
 
 def ticket_paths(tree: Tree, folder: str, shelves: tuple[str, ...] = ("",)) -> Iterator[str]:
@@ -79,7 +83,7 @@ class _Reader:
         self._read_only = f"{CONFIG} cannot be read. Correct it first." if self._problems else ""
         self._boards: dict[str, tuple[str, Board]] = {}
 
-    def read(self, routed_only: bool) -> Boards:
+    def read(self, routed_only: bool, ticket_bytes: int | None) -> Boards:
         self._check_backends()
         attention = self._rows(sections.ACTIVE, WorkItem)
         has_mail = self._rules.message_backend != "codex_mcp"
@@ -95,7 +99,7 @@ class _Reader:
             roster=self._rows(sections.ROSTER, RosterRow),
             messages=self._messages() if has_mail else (),
             context_links=self._rows(sections.CONTEXT_LINKS, Entry),
-            tickets=self._tickets(attention, routed_only),
+            tickets=self._tickets(attention, routed_only, ticket_bytes),
             read_only=self._read_only,
         )
         return replace(boards, problems=tuple(self._problems))
@@ -172,7 +176,9 @@ class _Reader:
             messages.append(Message(cells, path, record.start + 1))
         return tuple(messages)
 
-    def _tickets(self, attention: tuple[WorkItem, ...], routed_only: bool) -> tuple[Ticket, ...]:
+    def _tickets(
+        self, attention: tuple[WorkItem, ...], routed_only: bool, room: int | None
+    ) -> tuple[Ticket, ...]:
         routed = {file_name(row.ticket) for row in attention if row.ticket}
         paths = [
             p for p in ticket_paths(self._tree, self._folder) if not routed_only or file_name(p) in routed
@@ -182,6 +188,10 @@ class _Reader:
             paths += [shelved[name] for name in sorted(elsewhere) if name in shelved]
         tickets = []
         for path in paths:
+            if room is not None:
+                if (size := self._tree.size(path)) > room:
+                    continue
+                room -= size
             if ticket := self._tree.parsed_or_report(path, parse_ticket, self._problems):
                 tickets.append(ticket)
                 self._problems += [Problem(path, line, message, "damaged") for line, message in ticket.damage]

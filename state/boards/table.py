@@ -66,7 +66,7 @@ def read_row(line: str, index: int, columns: Sequence[str]) -> Row:
     placed = dict(zip(columns, spans, strict=False))
     cells = {name: _cell(line, span) for name, span in placed.items()}
     for time in TIME_COLUMNS:  # seen in the wild: `ticket` and the time in each other's place
-        if parse_time(cells.get("ticket", "")) and _is_path(cells.get(time, "")):
+        if _is_path(cells.get(time, "")) and parse_time(cells.get("ticket", "")):
             cells["ticket"], cells[time] = cells[time], cells["ticket"]
             placed["ticket"], placed[time] = placed[time], placed["ticket"]
     return Row(dict.fromkeys(columns, "") | cells, index, placed, short=len(spans) < len(columns))

@@ -9,7 +9,8 @@ from ctx_tui.state.boards.evidence import note_evidence
 from ctx_tui.state.boards.model import Boards, path_in
 from ctx_tui.state.boards.ticket import NOTE_TYPES, STATUSES, Note, Ticket
 from ctx_tui.state.boards.ticket_edit import set_metadata
-from ctx_tui.state.code.pins import State, Verdict
+from ctx_tui.state.code.pin import State
+from ctx_tui.state.code.pins import Verdict
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.times import parse_time, stamp
 from ctx_tui.state.repo.tree import Checkout

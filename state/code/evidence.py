@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from ctx_tui.state.code.citation import Citation, parse_citation, parse_evidence
-from ctx_tui.state.code.pins import Pin, State, Verdict, check, make_pin
+from ctx_tui.state.code.pin import Pin, State
+from ctx_tui.state.code.pins import Verdict, check, make_pin
 from ctx_tui.state.code.resolve import Target, resolve, source_at
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.tree import Checkout, normalise

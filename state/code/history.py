@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 from ctx_tui.state.code.citation import parse_citation
 from ctx_tui.state.code.languages import BY_SUFFIX
-from ctx_tui.state.code.pins import Pin, State, Verdict, check, make_pin
+from ctx_tui.state.code.pin import Pin, State
+from ctx_tui.state.code.pins import Verdict, check, make_pin
 from ctx_tui.state.code.resolve import Target, resolve, source_at
 from ctx_tui.state.code.source import Source
 from ctx_tui.state.repo.git import Commit

@@ -1,70 +1,14 @@
 """A pin is a citation with a fingerprint of what it cited. Checking it is the one test of freshness."""
 
-import re
-from dataclasses import asdict, dataclass, replace
-from enum import StrEnum
+from dataclasses import dataclass, replace
 
 from ctx_tui.state.code.citation import parse_citation
+from ctx_tui.state.code.pin import Pin, State
 from ctx_tui.state.code.resolve import Target, resolve, source_at
 from ctx_tui.state.code.source import Source
 from ctx_tui.state.code.tokens import Tokens, digest
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.records import Json, field
 from ctx_tui.state.repo.tree import Tree
-
-
-class State(StrEnum):
-    UNCHANGED = "unchanged"
-    MOVED = "moved"
-    UNKNOWN = "cannot tell"
-    CHANGED = "changed"
-    GONE = "gone"
-
-
-@dataclass(frozen=True)
-class Pin:
-    ref: str
-    path: str
-    basis: str
-    """What the fingerprint covers: `symbol`, `code` (tokens), `text` (content) or `existence`."""
-    fingerprint: str = ""
-    content: str = ""
-    """A hash of the whole file. While it is equal, nothing needs parsing."""
-    symbol: str = ""
-    start: int = 0
-    end: int = 0
-    length: int = 0
-    """For a line range, its number of tokens."""
-    copies: int = 0
-    """For a line range, how often the same tokens stood in the file."""
-
-    def to_json(self) -> Json:
-        return {key: value for key, value in asdict(self).items() if value}
-
-    @classmethod
-    def from_json(cls, fields: object) -> "Pin":
-        required = {name: field(fields, name, str) for name in ("ref", "path", "basis")}
-        texts = {name: field(fields, name, str, "") for name in ("fingerprint", "content", "symbol")}
-        start, end, length, copies = (field(fields, n, int, 0) for n in ("start", "end", "length", "copies"))
-        return cls(**required, **texts, start=start, end=end, length=length, copies=copies)
-
-    def to_line(self) -> str:
-        """The short form that a ticket's note carries."""
-        return (
-            f"{self.ref} @ "
-            f"{self.basis}:{self.fingerprint}:{self.length}:{self.copies}:{self.symbol}:{self.path}"
-        )
-
-    @classmethod
-    def from_line(cls, line: str) -> "Pin | None":
-        match = re.fullmatch(r"(.+) @ (\w+):(\w*):(\d{1,9}):(\d{1,9}):([^:]*):(.+)", line)
-        if match is None:
-            return None
-        cited = parse_citation(match[1])
-        start, end = (cited.start, cited.end) if cited else (0, 0)
-        return cls(
-            match[1], match[7], match[2], match[3], "", match[6], start, end, int(match[4]), int(match[5])
-        )
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,12 @@ class Source:
         uses = {symbol: self._names_in(symbol) for symbol in own}
         while True:  # a type met later makes its members count for code that was looked at earlier
             words = {word for plain, _ in uses.values() for word in plain}
-            used = {other for symbol, found in uses.items() for other in self._used_by(symbol, *found, words)}
+            by_name: dict[tuple[str, ...], tuple[Symbol, set[str], set[str]]] = {}
+            for symbol, (plain, members) in uses.items():  # all that bind one name are looked at as one
+                _, all_plain, all_members = by_name.setdefault(symbol.names, (symbol, set(), set()))
+                all_plain |= plain
+                all_members |= members
+            used = {other for found in by_name.values() for other in self._used_by(*found, words)}
             if used <= uses.keys():
                 break
             uses |= {symbol: self._names_in(symbol) for symbol in used - uses.keys()}

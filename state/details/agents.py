@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from ctx_tui.state.boards.markup import fold
 from ctx_tui.state.boards.roles import Registry, Role, read_registry, tokens_in
 from ctx_tui.state.boards.work import all_work
-from ctx_tui.state.details.blocks import Block, Checks, Detail, Fields, Heading, Text, dotted, fields
+from ctx_tui.state.details.blocks import Block, Checks, Detail, Fields, Heading, Text, fields
 from ctx_tui.state.details.cited import diff_blocks
+from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.details.work import ago, changes
 from ctx_tui.state.gate.attestation import Attestation, parse_attestation
 from ctx_tui.state.gate.gates import Gate, shared_files

@@ -1,15 +1,8 @@
 """The pieces that a detail is made of. They hold text as it was read; whoever draws them makes it safe."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-Tone = Literal["", "good", "warn", "bad", "accent", "info", "muted"]
-FRESHNESS_TONES: dict[str, Tone] = {
-    "stale": "bad",
-    "needs-verification": "warn",
-    "fresh": "good",
-    "unchecked": "muted",
-}
+from ctx_tui.state.details.labels import Tone
 
 
 @dataclass(frozen=True)
@@ -77,12 +70,3 @@ class Detail:
 def fields(*pairs: tuple[str, str]) -> Fields:
     """Empty values are left out."""
     return Fields(tuple(pair for pair in pairs if pair[1]))
-
-
-def dotted(*parts: str) -> str:
-    return " · ".join(filter(None, parts))
-
-
-def meter(part: float, whole: float, width: int = 5) -> str:
-    filled = min(round(width * part / whole), width) if whole else 0
-    return "■" * filled + "□" * (width - filled)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from ctx_tui.state.code.history import explain
-from ctx_tui.state.code.pins import State, Verdict
+from ctx_tui.state.code.pin import State
+from ctx_tui.state.code.pins import Verdict
 from ctx_tui.state.code.resolve import Target, source_at
 from ctx_tui.state.details.blocks import Block, Checks, Code, Diff, Text
 from ctx_tui.state.repo.errors import Refusal

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from ctx_tui.state.code.history import SEARCHED_COMMITS
 from ctx_tui.state.code.pins import check, make_pin
 from ctx_tui.state.code.resolve import Target, source_at
-from ctx_tui.state.details.blocks import Block, Detail, Heading, Text, Tone, dotted, fields
+from ctx_tui.state.details.blocks import Block, Detail, Heading, Text, fields
 from ctx_tui.state.details.cited import drift, excerpt
+from ctx_tui.state.details.labels import Tone, dotted
 from ctx_tui.state.graph.descriptors import AUTHORED, RETIRED, SEMANTICS_STALE, STAMP, Node
 from ctx_tui.state.graph.document import as_text, edge_text
 from ctx_tui.state.graph.extract import spans

@@ -3,16 +3,9 @@
 import posixpath
 from collections.abc import Iterator
 
-from ctx_tui.state.details.blocks import (
-    FRESHNESS_TONES,
-    Block,
-    Checks,
-    Detail,
-    Heading,
-    Text,
-    dotted,
-)
+from ctx_tui.state.details.blocks import Block, Checks, Detail, Heading, Text
 from ctx_tui.state.details.cited import diff_blocks, drift, verdict_line
+from ctx_tui.state.details.labels import FRESHNESS_TONES, dotted
 from ctx_tui.state.docs.model import CheckedClaim, Doc
 from ctx_tui.state.policy.store import Policy
 from ctx_tui.state.repo.text import count, shorten

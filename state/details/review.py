@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from ctx_tui.state.code.pins import Pin
-from ctx_tui.state.details.blocks import Block, Columns, Detail, Heading, Moment, Text, Tone, dotted, fields
+from ctx_tui.state.code.pin import Pin
+from ctx_tui.state.details.blocks import Block, Columns, Detail, Heading, Moment, Text, fields
 from ctx_tui.state.details.cited import evidence
+from ctx_tui.state.details.labels import Tone, dotted
 from ctx_tui.state.details.work import ago
 from ctx_tui.state.knowledge.claims import Revision
-from ctx_tui.state.knowledge.proposals import Proposal, competitors, evidence_verdicts
+from ctx_tui.state.knowledge.evidence import evidence_verdicts
+from ctx_tui.state.knowledge.proposals import Proposal, competitors
 from ctx_tui.state.knowledge.sources import FOLDER as SOURCES
 from ctx_tui.state.knowledge.sources import OutsideSource
 from ctx_tui.state.knowledge.standing import CURRENT, WITHDRAWN, Standing

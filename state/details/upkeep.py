@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from ctx_tui.state.details.blocks import Block, Detail, Heading, Text, dotted, fields
+from ctx_tui.state.details.blocks import Block, Detail, Heading, Text, fields
 from ctx_tui.state.details.cited import diff_blocks
+from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.details.problem_groups import ProblemGroup, location
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.ledger import Entry

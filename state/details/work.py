@@ -9,11 +9,13 @@ from ctx_tui.state.boards.evidence import note_evidence
 from ctx_tui.state.boards.model import Artifact, Boards, Message
 from ctx_tui.state.boards.ticket import Note, Ticket
 from ctx_tui.state.boards.work import Work
-from ctx_tui.state.code.pins import State
+from ctx_tui.state.code.pin import State
 from ctx_tui.state.code.resolve import Target
-from ctx_tui.state.details.blocks import Block, Checks, Detail, Heading, Moment, Text, Tone, dotted, fields
+from ctx_tui.state.details.blocks import Block, Checks, Detail, Heading, Moment, Text, fields
 from ctx_tui.state.details.cited import diff_blocks, excerpt, verdict_line
+from ctx_tui.state.details.labels import Tone, dotted
 from ctx_tui.state.inbox import waiting_for
+from ctx_tui.state.repo.courtesy import give_way
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.text import count
@@ -87,6 +89,7 @@ def _work(tree: Checkout, snapshot: Snapshot, work: Work) -> Iterator[Block]:
 
 
 def _note(tree: Checkout, boards: Boards, note: Note, *, with_code: bool) -> Iterator[Block]:
+    give_way()
     yield Text(note.claim)
     for item, verdict in note_evidence(tree, boards, note):
         yield verdict_line(item, verdict) if verdict else Text(item, "muted")

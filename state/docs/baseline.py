@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache, partial
 
 from ctx_tui.state.code.citation import Citation
 from ctx_tui.state.code.languages import language_of
-from ctx_tui.state.code.pins import Pin, make_pin
+from ctx_tui.state.code.pin import Pin
+from ctx_tui.state.code.pins import make_pin
 from ctx_tui.state.code.resolve import Target, resolve
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs.claims import Claim

@@ -5,7 +5,8 @@ import re
 from dataclasses import replace
 
 from ctx_tui.state.code.citation import Citation
-from ctx_tui.state.code.pins import Pin, State, Verdict, check
+from ctx_tui.state.code.pin import Pin, State
+from ctx_tui.state.code.pins import Verdict, check
 from ctx_tui.state.code.resolve import Target, declaring, source_at
 from ctx_tui.state.code.source import Source
 from ctx_tui.state.docs.baseline import RULES, History, Origin, pin_citation, targets_of

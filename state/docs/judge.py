@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import astuple, replace
 from datetime import UTC, datetime
 
-from ctx_tui.state.code.pins import State
+from ctx_tui.state.code.pin import State
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs import stamps
 from ctx_tui.state.docs.baseline import RULES

@@ -1,13 +1,19 @@
 """Verdicts on docs and their claims."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
-from ctx_tui.state.code.pins import State, Verdict
-from ctx_tui.state.docs.claims import Claim
-from ctx_tui.state.docs.layer import LayerDoc
+from ctx_tui.state.code.pin import State
 from ctx_tui.state.repo.records import Json
+
+if TYPE_CHECKING:
+    from ctx_tui.state.code.pins import Verdict
+    from ctx_tui.state.docs.claims import Claim
+    from ctx_tui.state.docs.layer import LayerDoc
 
 
 class Freshness(StrEnum):

@@ -2,7 +2,7 @@
 
 import re
 
-from ctx_tui.state.code.pins import State
+from ctx_tui.state.code.pin import State
 from ctx_tui.state.docs.baseline import targets_of
 from ctx_tui.state.docs.judge import Judge
 from ctx_tui.state.docs.layer import Page

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from ctx_tui.state.code.pins import Pin
+from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.repo import records, times
 from ctx_tui.state.repo.plan import Draft
 from ctx_tui.state.repo.problems import Problem

@@ -7,7 +7,7 @@ from ctx_tui.state.details.blocks import Detail
 from ctx_tui.state.details.cited import evidence
 from ctx_tui.state.details.plain import plain_lines
 from ctx_tui.state.explore.library import Answer
-from ctx_tui.state.knowledge.proposals import evidence_verdicts
+from ctx_tui.state.knowledge.evidence import evidence_verdicts
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.privacy import WITHHELD, Privacy
 

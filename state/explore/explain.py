@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from ctx_tui.state.code.citation import parse_citation
 from ctx_tui.state.code.resolve import Target, resolve, source_at
-from ctx_tui.state.details.blocks import Block, Code, Detail, Fields, Heading, Text, dotted
+from ctx_tui.state.details.blocks import Block, Code, Detail, Fields, Heading, Text
+from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.docs.layer import Page
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.explore.project_map import component_lines

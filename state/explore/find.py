@@ -5,7 +5,8 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ctx_tui.state.details.blocks import Detail, Fields, Text, dotted
+from ctx_tui.state.details.blocks import Detail, Fields, Text
+from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.index.index import NotBuilt
 from ctx_tui.state.index.search import Hit, located, search

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.boards.read import ticket_paths
 from ctx_tui.state.boards.ticket import SHELVES
-from ctx_tui.state.code.pins import Pin
+from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.details.blocks import Detail
 from ctx_tui.state.explore.decisions import notice_decisions
 from ctx_tui.state.extensions.registry import Extensions

@@ -3,7 +3,8 @@
 import sqlite3
 from collections import Counter
 
-from ctx_tui.state.details.blocks import Block, Detail, Fields, Heading, Text, dotted
+from ctx_tui.state.details.blocks import Block, Detail, Fields, Heading, Text
+from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.explore.project_map import component_lines, dependencies, dependency_lines, listed
 from ctx_tui.state.explore.timeline import event_lines, events

@@ -4,7 +4,8 @@ import sqlite3
 from collections import Counter
 from collections.abc import Sequence
 
-from ctx_tui.state.details.blocks import Block, Detail, Fields, Heading, Text, dotted, fields
+from ctx_tui.state.details.blocks import Block, Detail, Fields, Heading, Text, fields
+from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.index.components import Component, components, under
 from ctx_tui.state.index.extractors import DEVELOPMENT
@@ -52,8 +53,16 @@ def dependency_lines(found: Sequence[Json], limit: int) -> Fields:
     return fields(*((label, listed(names, limit)) for label, names in named))
 
 
+def short_names(component: Component) -> Counter[str]:
+    """What it uses, with its neighbours named by their last part."""
+    parent = f"{component.path.rpartition('/')[0]}/"
+    return Counter({name.removeprefix(parent): times for name, times in component.uses.items()})
+
+
 def component_lines(found: Sequence[Component]) -> Fields:
-    return Fields(tuple((c.path, size_of(c) + f" → {listed(c.uses, 5)}" * bool(c.uses)) for c in found))
+    return Fields(
+        tuple((c.path, size_of(c) + f" → {listed(short_names(c), 5)}" * bool(c.uses)) for c in found)
+    )
 
 
 def project_map(library: Library, folder: str = "", depth: int = 2) -> Answer:

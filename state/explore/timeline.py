@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from ctx_tui.state.details.blocks import Detail, Fields, Text, dotted
+from ctx_tui.state.details.blocks import Detail, Fields, Text
+from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.index.components import under
 from ctx_tui.state.index.roles import is_decision

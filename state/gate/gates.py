@@ -1,21 +1,25 @@
 """A gate: one agent run on this machine, and whether the human has certified it."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ctx_tui.state.gate import local
 from ctx_tui.state.repo import locate, records
-from ctx_tui.state.repo.plan import Draft
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.times import parse_time
 from ctx_tui.state.repo.tree import Checkout
+
+if TYPE_CHECKING:
+    from ctx_tui.state.repo.plan import Draft
 
 STATES = ("uncertified", "pending", "certified", "rejected", "revoked", "ended")
 COMPACTED = "its context was compacted"
@@ -96,14 +100,14 @@ class Gate:
             return "unknown"
         return {"stop": "idle", "permission": "waiting on you"}.get(self.activity.event, "working")
 
-    def renewed(self, state: str, since: str, **changes: Any) -> "Gate":
+    def renewed(self, state: str, since: str, **changes: Any) -> Gate:
         """The gate under a new id."""
         past = (*self.past_ids[-19:], self.id)
         return replace(
             self, id=records.new_id("g"), past_ids=past, state=state, since=since, decided_by="", **changes
         )
 
-    def called(self, name: str) -> "Gate":
+    def called(self, name: str) -> Gate:
         former = self.former_name if self.named or name == self.agent else self.agent
         return replace(self, agent=name, named=True, former_name=former)
 

@@ -1,20 +1,25 @@
 """Permission prompts and questions that an agent puts to the human."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ctx_tui.state.gate import local
 from ctx_tui.state.repo import locate, records
-from ctx_tui.state.repo.plan import Draft
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import field
 from ctx_tui.state.repo.times import parse_time
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ctx_tui.state.repo.plan import Draft
 
 _FOLDER = f"{locate.LOCAL}/{local.PROMPTS}"
 

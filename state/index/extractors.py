@@ -54,8 +54,12 @@ def _declared(name: str, text: str) -> _Declared:
         yield from (("dependency", module, version) for module, version in direct)
     elif name == "pom.xml":
         for block in re.findall(r"(?s)<dependency>(.{0,2000}?)</dependency>", text):
-            tags = dict(re.findall(r"<(artifactId|version)>([^<]*)", block)[::-1])
-            yield "dependency", tags.get("artifactId"), tags.get("version")
+            tags = dict(re.findall(r"<(artifactId|version|scope)>([^<]*)", block)[::-1])
+            yield (
+                DEVELOPMENT if tags.get("scope") == "test" else "dependency",
+                tags.get("artifactId"),
+                tags.get("version"),
+            )
     else:
         yield from _requirements(text.split("\n"))
 

@@ -103,7 +103,7 @@ class FileIndexer:
             except OSError:
                 continue
             if stat.S_ISREG(status.st_mode) and not (linked and path.rpartition("/")[0] in linked):
-                versions[path] = str(signature(status, now) or "")
+                versions[path] = f"{hash(known):x}" if (known := signature(status, now)) else ""
         return versions
 
     def _read(self, path: str) -> _Content:

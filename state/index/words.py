@@ -3,9 +3,8 @@
 import re
 from itertools import pairwise
 
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_HUMP = re.compile(r"[A-Z](?:(?<=[a-z][A-Z])|(?<=[A-Z]{2})(?=[a-z]{2}))")
 _WORD = re.compile(r"[^\W_]+")
-_CAMEL = re.compile(r"[A-Za-z][a-z]+[A-Z]|[A-Z]{2}[a-z]{2}")
 _FILLER = frozenset(
     re.split(
         " ",
@@ -17,9 +16,12 @@ _FILLER = frozenset(
 
 def searchable(text: str) -> str:
     """`WebSocket` is found as `web socket` and as `websocket`. SQLite splits at `_` and at punctuation."""
-    words = _WORD.findall(text)
-    joined = {word: _HUMP.sub(" ", word) for word in set(words) if not word.islower() and _CAMEL.search(word)}
-    return " ".join((*(joined.get(word, word) for word in words), *sorted(joined))) if joined else text
+    mixed = " ".join({chunk for chunk in text.split() if not chunk.islower()})
+    return " ".join((_split(text), *sorted(filter(_HUMP.search, set(_WORD.findall(mixed))))))
+
+
+def _split(text: str) -> str:
+    return _HUMP.sub(r" \g<0>", text)
 
 
 def terms(question: str) -> list[str]:
@@ -30,17 +32,17 @@ def terms(question: str) -> list[str]:
 
 def typed_words(question: str) -> list[str]:
     """The words of a search, in order, with names split."""
-    words = _WORD.findall(_HUMP.sub(" ", question).lower())
+    words = _WORD.findall(_split(question).lower())
     return [word for word in words if word not in _FILLER or word is words[-1]]
 
 
 def as_phrase(name: str) -> str:
-    return any_of([" ".join(_WORD.findall(_HUMP.sub(" ", name)))])
+    return any_of([" ".join(_WORD.findall(_split(name)))])
 
 
 def phrases(question: str) -> list[str]:
     """Each pair of neighbouring words, which in code is often one name."""
-    words = _WORD.findall(_HUMP.sub(" ", question).lower())
+    words = _WORD.findall(_split(question).lower())
     pairs = (pair for pair in pairwise(words) if not _FILLER.issuperset(pair))
     return list(dict.fromkeys(map(" ".join, pairs)))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from ctx_tui.state.code.pins import Pin
+from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.knowledge.proposals import subject_of
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import UsageError

@@ -1,13 +1,12 @@
 """Proposals: statements about the project that wait for a person's review."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from ctx_tui.state.code.pins import Pin, State, Verdict, check
+from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo import records
-from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.times import parse_time
@@ -16,10 +15,6 @@ from ctx_tui.state.repo.tree import Tree
 FOLDER = ".ctx/proposals"
 STATUSES = ("pending", "deferred", "approved", "rejected", "superseded")
 KINDS = ("fact", "overview", "goal", "decision", "convention", "constraint", "interface", "risk")
-FOREIGN = "foreign"
-"""The basis of imported evidence that is no file here."""
-HIDDEN = "the ignore policy hides it"
-
 _OPTIONAL = ("kind", "topic", "replaces", "origin")
 
 
@@ -128,34 +123,3 @@ def parse_proposal(path: str, data: bytes) -> Proposal:
 
 def read_proposals(tree: Tree, problems: list[Problem]) -> tuple[Proposal, ...]:
     return tuple(sorted(tree.records(FOLDER, parse_proposal, problems), key=lambda p: (p.created_at, p.id)))
-
-
-def evidence_verdicts(tree: Tree, evidence: Sequence[Pin]) -> list[Verdict]:
-    from ctx_tui.state.repo.privacy import Privacy  # not needed for the app's first paint
-
-    def verdict(pin: Pin) -> Verdict:
-        try:
-            if pin.basis == FOREIGN:
-                return Verdict(pin, State.UNKNOWN, f"{pin.ref} came from elsewhere and cannot be checked")
-            if Privacy(tree).hides(pin.path):
-                return Verdict(pin, State.UNKNOWN, HIDDEN)
-        except Refusal as error:
-            return Verdict(pin, State.UNKNOWN, str(error))
-        return check(tree, pin)
-
-    return list(map(verdict, evidence))
-
-
-def require_sound_evidence(tree: Tree, proposal: Proposal) -> None:
-    advice = "Reject it, or have it proposed again with current evidence."
-    if not proposal.evidence:
-        raise Refusal(f"Cannot approve {proposal.id}: its evidence is missing. {advice}")
-    for verdict in evidence_verdicts(tree, proposal.evidence):
-        if not verdict.holds:
-            what = {State.GONE: "is missing", State.CHANGED: "has changed"}.get(
-                verdict.state, "cannot be checked"
-            )
-            raise Refusal(
-                f"Cannot approve {proposal.id}: evidence {verdict.pin.ref} {what} "
-                f"({verdict.reason}). {advice}"
-            )

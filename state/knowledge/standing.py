@@ -8,7 +8,7 @@ from ctx_tui.state.code.history import SEARCHED_COMMITS
 from ctx_tui.state.code.pins import Verdict, check
 from ctx_tui.state.code.resolve import source_at
 from ctx_tui.state.knowledge.claims import Claim, Revision
-from ctx_tui.state.knowledge.proposals import FOREIGN, HIDDEN, evidence_verdicts
+from ctx_tui.state.knowledge.evidence import FOREIGN, HIDDEN, evidence_verdicts
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.ledger import Report

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ctx_tui.state.boards.evidence import note_evidence
 from ctx_tui.state.boards.ticket import Note, Ticket, parse_ticket
-from ctx_tui.state.code.pins import State
+from ctx_tui.state.code.pin import State
 from ctx_tui.state.explore.overview import purpose
 from ctx_tui.state.index import roles
 from ctx_tui.state.knowledge import sources

@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ctx_tui.state.code.pins import Pin, make_pin
+from ctx_tui.state.code.pin import Pin
+from ctx_tui.state.code.pins import make_pin
 from ctx_tui.state.code.resolve import Target
 from ctx_tui.state.knowledge.claims import APPROVE, EDIT, WITHDRAW, Revision
-from ctx_tui.state.knowledge.proposals import FOREIGN, Proposal, Review
+from ctx_tui.state.knowledge.evidence import FOREIGN
+from ctx_tui.state.knowledge.proposals import Proposal, Review
 from ctx_tui.state.knowledge.sources import OutsideSource
 from ctx_tui.state.repo.privacy import WITHHELD, Privacy
 from ctx_tui.state.repo.records import BadFile, Json

@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from ctx_tui.state.actions.context import Context
-from ctx_tui.state.code.pins import Pin
+from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.explore.library import Library
 from ctx_tui.state.extensions import Artifact
-from ctx_tui.state.knowledge.proposals import FOREIGN, read_proposals
+from ctx_tui.state.knowledge.evidence import FOREIGN
+from ctx_tui.state.knowledge.proposals import read_proposals
 from ctx_tui.state.knowledge.sources import read_sources
 from ctx_tui.state.portable.files import EXPORTS, new_file
 from ctx_tui.state.repo import records

@@ -1,19 +1,22 @@
 """`.ctx/config.toml`: the clone's settings."""
 
+from __future__ import annotations
+
 import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.merge import with_text
-from ctx_tui.state.repo.plan import Draft
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.tree import Tree
+
+if TYPE_CHECKING:
+    from ctx_tui.state.repo.plan import Draft
 
 PATH = ".ctx/config.toml"
 
@@ -117,6 +120,8 @@ def load(tree: Tree) -> Config:
 def write(draft: Draft, primary: Path, values: Mapping[str, str | list[str]] | None = None) -> None:
     """Set `values` and add each missing choice with its default, keeping comments and order."""
     import tomlkit
+
+    from ctx_tui.state.repo.merge import with_text
 
     data = draft.read(primary / PATH) or b""
     try:

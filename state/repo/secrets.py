@@ -68,7 +68,10 @@ _TOKENS = {
     "private-key": (r"LS0tLS1CRUdJTi[A-Za-z0-9+/]{0,30}(?:UFJJVkFURS|BSSVZBVEU|QUklWQVRF)[A-Za-z0-9+/]+=*",),
     "jwt": (rf"eyJ{_TAIL}{{8,1000}}+\.eyJ{_TAIL}{{2,}}\.{_TAIL}*",),
 }
-_SHAPES = [(kind, re.compile(shape)) for kind, shapes in _TOKENS.items() for shape in shapes]
+# Each is compiled only once a text has its start.
+_SHAPES = [
+    (kind, re.split(r"[^\w:-]", shape)[0], shape) for kind, shapes in _TOKENS.items() for shape in shapes
+]
 
 _KEY_START = re.compile(r"-----? ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-?----")
 _KEY_END = re.compile(r"-----? ?END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-?----")
@@ -105,8 +108,9 @@ def is_sensitive(path: str) -> bool:
 def find_secrets(text: str) -> list[Span]:
     tokens = (
         Span(*match.span(), kind)
-        for kind, shape in _SHAPES
-        for match in shape.finditer(text)
+        for kind, start, shape in _SHAPES
+        if start in text
+        for match in re.finditer(shape, text)
         if _starts_a_word(text, match.start())
     )
     in_context = (

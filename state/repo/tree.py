@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
+from ctx_tui.state.repo.courtesy import give_way
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile
@@ -118,8 +119,12 @@ class Tree(ABC):
     def _version(self, path: str) -> object:
         """A value that changes with the file, or None if the file must be read again."""
 
+    def size(self, path: str) -> int:
+        return len(self.read(path) or b"")
+
     def parsed(self, path: str, parser: Callable[[str, bytes], T]) -> T | None:
         """`parser(path, content)`, remembered until the file changes. None if it is absent."""
+        give_way()
         version = self._version(path)
         known = self._parsed.get((path, parser))
         if known and version is not None and known[0] == version:
@@ -180,6 +185,12 @@ class Checkout(Tree):
         except OSError as error:
             raise BadFile(f"cannot be read: {error.strerror}. Check its permissions.") from error
 
+    def size(self, path: str) -> int:
+        try:
+            return os.stat(self._prefix + path).st_size
+        except (OSError, ValueError):
+            return 0
+
     def kind(self, path: str) -> Kind | None:
         try:
             mode = os.stat(self._prefix + path).st_mode
@@ -219,6 +230,7 @@ class Checkout(Tree):
         """One directory read per folder costs far less than one `stat` per file."""
         absent: set[str] = set()
         for folder, paths in listed.by_folder.items():
+            give_way()
             try:
                 names = os.listdir(self._prefix + folder)
             except OSError:

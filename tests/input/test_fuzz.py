@@ -16,7 +16,8 @@ from ctx_tui.state.boards.table import format_row, read_row
 from ctx_tui.state.boards.ticket import parse_ticket
 from ctx_tui.state.code.citation import parse_citation, parse_evidence, parse_link
 from ctx_tui.state.code.evidence import check_evidence, pin_evidence
-from ctx_tui.state.code.pins import Pin, State, check
+from ctx_tui.state.code.pin import Pin, State
+from ctx_tui.state.code.pins import check
 from ctx_tui.state.docs.claims import find_claims
 from ctx_tui.state.docs.layer import BEGIN, END, Page
 from ctx_tui.state.docs.stamps import set_keys, watched

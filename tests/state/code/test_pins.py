@@ -2,7 +2,8 @@ import pytest
 
 from ctx_tui.state.code.citation import parse_citation, parse_evidence
 from ctx_tui.state.code.evidence import pin_evidence
-from ctx_tui.state.code.pins import Pin, check
+from ctx_tui.state.code.pin import Pin
+from ctx_tui.state.code.pins import check
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.tree import Checkout
 

@@ -4,7 +4,8 @@ import pytest
 
 from ctx_tui.state.code.citation import parse_citation
 from ctx_tui.state.code.evidence import check_evidence, pin_evidence
-from ctx_tui.state.code.pins import Pin, check
+from ctx_tui.state.code.pin import Pin
+from ctx_tui.state.code.pins import check
 from ctx_tui.state.code.resolve import Target, resolve
 from ctx_tui.state.repo import tree as trees
 from ctx_tui.state.repo.errors import Refusal

@@ -1,0 +1,120 @@
+"""What every app of ours shares: its themes, the terminal's title, and leaving the terminal as it was."""
+
+import asyncio
+import os
+import signal
+from functools import partial
+from typing import Any
+
+from textual.app import App
+from textual.geometry import Size
+from textual.screen import Screen
+from textual.theme import Theme
+from textual.worker import WorkerFailed
+
+from ctx_tui.state.repo.text import one_line, safe
+from ctx_tui.widgets.look import DARK, DARK_LOOK, LIGHT, LIGHT_LOOK, PLAIN_LOOK, Look
+
+_HANG_UP_SECONDS = 10
+_PUSH_TITLE, _POP_TITLE = "\x1b[22;0t", "\x1b[23;0t"
+
+
+def _theme(name: str, colours: dict[str, str]) -> Theme:
+    return Theme(
+        f"ctx-{name}",
+        colours["accent"],
+        warning=colours["warn"],
+        error=colours["bad"],
+        success=colours["good"],
+        foreground=colours["foreground"],
+        background=colours["background"],
+        surface=colours["surface"],
+        panel=colours["panel"],
+        dark=name == "dark",
+        variables={"frame": colours["border"], "faint": colours["muted"]},
+    )
+
+
+class BaseApp(App[str]):
+    """Overrides two private methods of Textual, which has no public hook for either."""
+
+    CSS_PATH = "app.tcss"
+
+    def __init__(self, theme: str) -> None:
+        super().__init__()
+        for name, colours in (("dark", DARK), ("light", LIGHT)):
+            self.register_theme(_theme(name, colours))
+        # Assigning the theme would have every stylesheet parsed a second time.
+        self.set_reactive(App.theme, f"ctx-{theme}")
+        self.stylesheet.set_variables(self.get_css_variables())
+        self.update_classes({"-dark-mode": theme == "dark", "-light-mode": theme != "dark"}, update=False)
+        self._blocking: set[str] | None = None
+
+    @property
+    def look(self) -> Look:
+        return PLAIN_LOOK if self.no_color else DARK_LOOK if self.current_theme.dark else LIGHT_LOOK
+
+    def announce(self, name: str, waiting: int, blocking: set[str]) -> None:
+        """Ring for a new item that blocks an agent, and put the count in the title."""
+        if self._blocking is None:
+            self._write_to_terminal(_PUSH_TITLE)
+        elif blocking - self._blocking:
+            self.bell()
+        self._blocking = blocking
+        title = f"({waiting}) " * bool(waiting) + f"ctx-tui · {safe(one_line(name))}"
+        if title != self.title:
+            self.title = title
+            self._write_to_terminal(f"\x1b]2;{title}\x1b\\")
+
+    def exit(self, *args: Any, **kwargs: Any) -> None:
+        self._write_to_terminal(_POP_TITLE)
+        super().exit(*args, **kwargs)
+
+    def _write_to_terminal(self, sequence: str) -> None:
+        if self._driver is not None and not self.is_headless:
+            self._driver.write(sequence)
+
+    def run_to_end(self) -> str | None:
+        """The terminal is restored before this returns or raises."""
+        asyncio.run(_run_until_signalled(self))
+        if (error := self._exception) is not None:
+            raise error.error if isinstance(error, WorkerFailed) else error
+        return self.return_value
+
+    def _print_error_renderables(self) -> None:
+        """Textual would print a traceback with every local value. `run_to_end` raises the error instead."""
+        if self._exception is None:
+            super()._print_error_renderables()
+
+    def _check_resize(self) -> None:
+        """A screen sends itself each size that it takes, so two queued sizes would alternate for ever."""
+        for screen in self.screen_stack:
+            vars(screen)["_screen_resized"] = partial(self._lay_out_at_current_size, screen)
+        super()._check_resize()
+
+    def _lay_out_at_current_size(self, screen: Screen[Any], _: Size) -> None:
+        Screen._screen_resized(screen, self.size)
+
+
+async def _run_until_signalled(app: BaseApp) -> None:
+    loop = asyncio.get_running_loop()
+
+    def leave(number: int, _: object) -> None:
+        if not os.isatty(1):
+            _abandon_terminal()
+        loop.call_soon_threadsafe(lambda: app.exit(return_code=128 + number))
+
+    earlier = {number: signal.signal(number, leave) for number in (signal.SIGTERM, signal.SIGHUP)}
+    try:
+        await app.run_async()
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+def _abandon_terminal() -> None:
+    """Its window was closed. Textual can block for ever after a failed write, so an alarm stands by."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for descriptor in (1, 2):
+        os.dup2(nowhere, descriptor)
+    signal.alarm(_HANG_UP_SECONDS)

@@ -1,0 +1,85 @@
+"""The rows of the views that read more of the boards and the ledger than a snapshot holds."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ctx_tui.app.tui.views import status_row
+from ctx_tui.state.boards.read import ticket_paths
+from ctx_tui.state.boards.roles import read_registry
+from ctx_tui.state.boards.ticket import SHELVES, Ticket, parse_ticket
+from ctx_tui.state.boards.work import Work, all_work
+from ctx_tui.state.details.labels import dotted, meter
+from ctx_tui.state.inbox import waiting_for
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo import ledger
+from ctx_tui.state.repo.times import EPOCH, parse_time
+from ctx_tui.state.snapshot import Snapshot
+from ctx_tui.widgets.row import Row
+
+
+def tickets_rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
+    """Epics, stories and tasks as a tree, with the parked and completed ones."""
+    works = {work.path or work.name: work for work in all_work(snapshot.boards)}
+    for worktree in reader.workspace.worktrees():
+        tree = reader.tree(worktree.root)
+        for path in ticket_paths(tree, snapshot.boards.install, SHELVES):
+            if ticket := tree.parsed_or_report(path, parse_ticket, []):
+                works.setdefault(ticket.path, Work(ticket).placed(worktree.label))
+    ids = {work.ticket.id.lower() for work in works.values() if work.ticket and work.ticket.id}
+    children: dict[str, list[Work]] = {}
+    for work in sorted(works.values(), key=_tree_order):
+        parent = work.ticket.parent_id.lower() if work.ticket else ""
+        children.setdefault(parent if parent in ids else "", []).append(work)
+
+    def branch(work: Work, depth: int) -> Iterator[Row]:
+        below = children.pop(work.ticket.id.lower(), []) if work.ticket and work.ticket.id else []
+        title = "  " * (depth - 1) + "└ " * bool(depth) + (work.ticket.title if work.ticket else work.name)
+        shelf = work.ticket.shelf if work.ticket else ""
+        row = status_row(work.path, work, "done" if shelf == "completed" else shelf or work.status, title)
+        note = dotted(_progress(work.ticket, below), work.ticket.kind if work.ticket else "", work.name)
+        yield replace(row, note=note, since=work.updated, waiting=bool(waiting_for(work)))
+        for child in below:
+            yield from branch(child, depth + 1)
+
+    while children:  # after the roots, only tickets whose parents form a cycle are left
+        for work in children.pop("" if "" in children else next(iter(children))):
+            yield from branch(work, 0)
+
+
+def _tree_order(work: Work) -> tuple[int, str, float]:
+    shelf, priority = (
+        (work.ticket.shelf, work.ticket.metadata.get("priority", "p2")) if work.ticket else ("", "p2")
+    )
+    return (
+        ("", "backlog", "completed", "archive").index(shelf),
+        priority * (not shelf),
+        -(work.updated or EPOCH).timestamp(),
+    )
+
+
+def _progress(ticket: Ticket | None, children: list[Work]) -> str:
+    steps = [child.status == "done" for child in children] or [
+        done for done, _ in (ticket.checks if ticket else ())
+    ]
+    return f"{meter(sum(steps), len(steps))} {sum(steps)}/{len(steps)}" if steps else ""
+
+
+def roles_rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
+    registry = read_registry(reader.tree(reader.workspace.root), snapshot.boards)
+    for role in registry.roles.values():
+        chain = registry.chain(role.name)
+        cost = f"{sum(link.cost for link in chain):>6,} tok"
+        yield Row(role.name, role, cost, "info", role.name, " → ".join(link.name for link in chain))
+
+
+def ledger_rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
+    for entry in reversed(ledger.verify(reader.tree(reader.workspace.root)).entries):
+        yield Row(
+            entry.id,
+            entry,
+            entry.actor,
+            "accent" if entry.human else "muted",
+            entry.title,
+            "",
+            parse_time(entry.at),
+        )
