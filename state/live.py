@@ -22,6 +22,7 @@ TICK_SECONDS = 20
 
 _PAINT_SECONDS = 0.06
 _STARVED_SECONDS = 2
+_LONGEST_REST_SECONDS = 1
 
 
 class _Changes:
@@ -47,6 +48,10 @@ class _Changes:
             self.pending.clear()
         return None if paths is None else frozenset(paths)
 
+    def with_pending(self, changed: Changes) -> Changes:
+        more = self.take(0)
+        return None if changed is None or more is None else changed | more
+
 
 class Live:
     """Boards, gates and proposals are read on one thread, so that slow verdicts on another never delay
@@ -71,7 +76,7 @@ class Live:
         self._reader, self._snapshot, self._publish, self._warn = reader, first, publish, warn
         self._quick, self._slow = _Changes(), _Changes()
         self._stop, self._lock, self._presence = threading.Event(), threading.Lock(), ExitStack()
-        self._present, self._checked_at = False, 0.0
+        self._present, self._checked_at, self._rested_at = False, 0.0, 0.0
         self._index_problems: tuple[Problem, ...] = ()
         self._warnings: dict[object, str] = {}
         self._watcher = threading.Thread(target=self._watch, daemon=True)
@@ -154,9 +159,11 @@ class Live:
     def _read_quick(self, changed: Changes) -> None:
         if changed is None or any("/.git/" in path for path in changed):
             self._reader.forget_branches()
+        only_local = changed is not None and all(f"/{locate.LOCAL}/" in path for path in changed)
+        boards = self._snapshot.boards if only_local and not self._snapshot.is_glance else None
         if self._snapshot.is_glance:
             self._update(quick=self._reader.quick_snapshot(routed_only=True))
-        snapshot = self._reader.quick_snapshot()
+        snapshot = self._reader.quick_snapshot(boards=boards)
         if snapshot.config.hosts and not self._present:
             with suppress(OSError):
                 self._presence.enter_context(app_presence(self._reader.workspace))
@@ -166,10 +173,15 @@ class Live:
     def _read_slow(self, changed: Changes) -> None:
         from ctx_tui.state.verdicts import with_checks, with_doc_verdicts  # after the first paint
 
+        # While files change without a break, rest for twice as long as the last pass took.
+        self._stop.wait(self._rested_at - time.monotonic())
+        changed, started = self._slow.with_pending(changed), time.monotonic()
         self._reader.notice(changed)
         verdicts = with_doc_verdicts(self._reader, self._snapshot.verdicts or Verdicts(), self._give_way)
         if verdicts != self._snapshot.verdicts:
             self._update(verdicts=verdicts)
+        if self._slow.pending.is_set():
+            self._rested_at = time.monotonic() + min(2 * (time.monotonic() - started), _LONGEST_REST_SECONDS)
         # Let that paint. If more has changed meanwhile, check once, later, unless that has gone on for long.
         if self._slow.pending.wait(_PAINT_SECONDS) and time.monotonic() - self._checked_at < _STARVED_SECONDS:
             return

@@ -140,14 +140,16 @@ class Reader:
             return ()
         return self.judge.judge(self.judge.paths(self.settings(problems)), problems, pause)
 
-    def quick_snapshot(self, *, routed_only: bool = False) -> Snapshot:
-        """All but the verdicts."""
+    def quick_snapshot(self, *, routed_only: bool = False, boards: Boards | None = None) -> Snapshot:
+        """All but the verdicts. `boards` are ones that are known not to have changed."""
         from ctx_tui.state.policy.store import read_policies
         from ctx_tui.state.repo import change
 
         problems = change.unfinished_writes(self.workspace)
         policies = read_policies(self.primary, problems)
-        return replace(self._snapshot(self.boards(routed_only=routed_only), problems), policies=policies)
+        return replace(
+            self._snapshot(boards or self.boards(routed_only=routed_only), problems), policies=policies
+        )
 
     def glance(self) -> Snapshot:
         """For the first paint: boards, gates, proposals, and as many tickets as are quick to read.

@@ -18,8 +18,10 @@ class Bar(Widget):
         self._right, self._gap = Text(), ""
 
     def show(self, left: Sequence[Text], right: Text | None = None, gap: str = "   ") -> None:
-        self._left, self._right, self._gap = left, right or Text(), gap
-        self.refresh()
+        before, right = [*self._left, self._right], right or Text()
+        if [(text, text.style) for text in (*left, right)] != [(text, text.style) for text in before]:
+            self.refresh()
+        self._left, self._right, self._gap = left, right, gap
 
     def render_line(self, y: int) -> Strip:
         room, pieces = self.size.width - self._right.cell_len - 2, list(self._left)

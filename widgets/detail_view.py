@@ -6,13 +6,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.content import Content
-from textual.geometry import Size
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.worker import get_current_worker
 
-from ctx_tui.state.repo.courtesy import give_way
+from ctx_tui.state.repo.courtesy import give_way, hold
 from ctx_tui.state.repo.text import one_line, safe
+from ctx_tui.widgets.lines import LineView
 from ctx_tui.widgets.look import PLAIN_LOOK, Look
 from ctx_tui.widgets.strips import strip_of
 
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 _FIRST_LINES = 120
 
 
-class DetailView(ScrollView, can_focus=False):
+class DetailView(LineView):
     def __init__(self, *, id: str) -> None:
         super().__init__(id=id)
         self.look = PLAIN_LOOK
@@ -43,10 +42,8 @@ class DetailView(ScrollView, can_focus=False):
         if self.detail:
             self.show(self.detail, self._key)
 
-    def render_line(self, y: int) -> Strip:
-        index, width = y + round(self.scroll_y), self.scrollable_content_region.width
-        strip = self._strips[index] if index < len(self._strips) else Strip([])
-        return strip.adjust_cell_length(width).apply_style(self.rich_style)
+    def line_at(self, index: int, width: int) -> Strip:
+        return self._strips[index] if index < len(self._strips) else Strip([])
 
     def _draw(self, wanted: tuple[Detail, int, Look]) -> None:
         from ctx_tui.widgets.render import Renderer
@@ -64,9 +61,11 @@ class DetailView(ScrollView, can_focus=False):
 
     def _take(self, wanted: tuple[Detail, int, Look], strips: list[Strip]) -> None:
         if wanted is self._drawing:
-            self._strips, self.virtual_size = strips, Size(0, len(strips))
+            self._strips = strips
+            self.set_line_count(len(strips))
             self.border_title = Content(safe(one_line(wanted[0].title)))
             if self._key != self._shown_key:
                 self._shown_key = self._key
                 self.scroll_to(y=0, animate=False, immediate=True)
+            hold()
             self.refresh()

@@ -7,13 +7,13 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 from textual.content import Content
-from textual.geometry import Region, Size
+from textual.geometry import Region
 from textual.message import Message
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.state.repo.times import EPOCH, age
+from ctx_tui.widgets.lines import LineView
 from ctx_tui.widgets.look import PLAIN_LOOK
 from ctx_tui.widgets.row import Row
 from ctx_tui.widgets.strips import strip_of
@@ -21,7 +21,7 @@ from ctx_tui.widgets.strips import strip_of
 _MAX_TAG = 11
 
 
-class Pane(ScrollView, can_focus=False):
+class Pane(LineView):
     class Clicked(Message):
         def __init__(self, pane: "Pane") -> None:
             super().__init__()
@@ -38,6 +38,7 @@ class Pane(ScrollView, can_focus=False):
         self.visited = False
         self._all: Sequence[Row] = ()
         self._now, self._tag_width = EPOCH, 0
+        self._drawn: tuple[object, ...] = ()
 
     @property
     def current(self) -> Row | None:
@@ -62,7 +63,7 @@ class Pane(ScrollView, can_focus=False):
         nearest = (*before[self.cursor :], *reversed(before[: self.cursor]))
         cursor = next((places[row.id] for row in nearest if row.id in places), 0)
         shift, self.cursor = cursor - self.cursor, cursor
-        self.virtual_size = Size(0, len(self.rows))
+        self.set_line_count(len(self.rows))
         if top and shift:  # rows came or went above: keep the same ones in view
             self.scroll_to(y=top + shift, animate=False)
         elif shift:
@@ -100,8 +101,7 @@ class Pane(ScrollView, can_focus=False):
     def on_resize(self) -> None:
         self._reveal()
 
-    def render_line(self, y: int) -> Strip:
-        index, width = y + round(self.scroll_y), self.scrollable_content_region.width
+    def line_at(self, index: int, width: int) -> Strip:
         line = Text()
         if index < len(self.rows):
             line = self._line(self.rows[index], width, at_cursor=index == self.cursor)
@@ -112,8 +112,8 @@ class Pane(ScrollView, can_focus=False):
                 else self.empty_text
             )
             wrapped = Text(safe(message), self.look.tone("muted")).wrap(self.app.console, max(width - 2, 1))
-            line = Text.assemble(" ", wrapped[y]) if y < len(wrapped) else line
-        return strip_of(line).adjust_cell_length(width).apply_style(self.rich_style)
+            line = Text.assemble(" ", wrapped[index]) if index < len(wrapped) else line
+        return strip_of(line)
 
     def _line(self, row: Row, width: int, *, at_cursor: bool) -> Text:
         tone, active = self.look.tone, at_cursor and self.has_class("-current")
@@ -142,6 +142,21 @@ class Pane(ScrollView, can_focus=False):
             f"{len(self.selected)} selected" * bool(self.selected),
             f"{self.cursor + 1}/{len(self.rows)}" * (len(self.rows) > 1),
         )
-        self.border_title = Content(self.heading)
-        self.border_subtitle = Content(" · ".join(filter(None, parts)))
-        self.refresh()
+        top = round(self.scroll_y)
+        shown = [
+            (
+                row.tag,
+                row.tone,
+                row.title,
+                row.note,
+                row.worktree,
+                row.id in self.selected,
+                age(row.since, self._now),
+            )
+            for row in self.rows[top : top + self.size.height]
+        ]
+        if self._drawn != (drawn := (self.heading, self.empty_text, self._tag_width, top, parts, shown)):
+            self._drawn = drawn
+            self.border_title = Content(self.heading)
+            self.border_subtitle = Content(" · ".join(filter(None, parts)))
+            self.refresh()

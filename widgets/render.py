@@ -1,7 +1,9 @@
 """Draw detail blocks as lines of Rich text. All text is made safe here, and is never read as markup."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -10,8 +12,12 @@ from rich.text import Text
 
 from ctx_tui.state.details import blocks
 from ctx_tui.state.details.blocks import Block
+from ctx_tui.state.repo.courtesy import give_way
 from ctx_tui.state.repo.text import safe
 from ctx_tui.widgets.look import Look
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
 
 MARKS = {True: ("✓", "good"), False: ("✗", "bad"), None: ("?", "warn")}
 
@@ -26,6 +32,7 @@ class Renderer:
     def lines(self, content: Iterable[Block], width: int, *, spaced: bool = True) -> Iterator[Text]:
         previous: Block | None = None
         for block in content:
+            give_way()
             drawn = list(self._block(block, max(width, 10)))
             if drawn and spaced and previous is not None and _wants_gap(previous, block):
                 yield Text()
@@ -108,7 +115,10 @@ class Renderer:
 
         source = "\n".join(line.plain for line in lines)
         syntax = Syntax(
-            source, Syntax.guess_lexer(code.path), theme=self._look.syntax_theme, background_color="default"
+            source,
+            _lexer(code.path.rpartition("/")[2]),
+            theme=self._look.syntax_theme,
+            background_color="default",
         )
         coloured = syntax.highlight(source).split("\n", allow_blank=True)
         for line, model in zip(lines, coloured, strict=False):
@@ -131,6 +141,14 @@ class Renderer:
             )
             for part in self._hanging(Text(lead, style), Text(body, style), width):
                 yield self._filled(part, width, fill)
+
+
+@lru_cache(maxsize=256)
+def _lexer(name: str) -> "Lexer | str":
+    """Pygments tries every one of its patterns on a name each time that it is asked."""
+    from rich.syntax import Syntax
+
+    return Syntax("", Syntax.guess_lexer(name)).lexer or "text"
 
 
 def _wants_gap(previous: Block, block: Block) -> bool:

@@ -54,6 +54,7 @@ _SETTLE_SECONDS = 0.4
 def _detail(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
     from ctx_tui.state.details.describe import describe  # on a thread, after the first paint
 
+    courtesy.give_way()
     return describe(reader, snapshot, subject)
 
 
@@ -117,7 +118,6 @@ class CtxApp(BaseApp):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and self.screen is self.dashboard:
             courtesy.hold()
-            self.call_after_refresh(courtesy.release)
         if self.dashboard.typing_filter and isinstance(event, (events.Key, events.Paste)):
             self.dashboard.type_in_filter(event)
         else:
@@ -157,6 +157,7 @@ class CtxApp(BaseApp):
         self.call_later(self.dashboard.redraw)
 
     def on_snapshot_read(self, message: SnapshotRead) -> None:
+        courtesy.hold()
         before = self.dashboard.pane.current
         self.dashboard.show(message.snapshot, message.rows)
         after = self.dashboard.pane.current

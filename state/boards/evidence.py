@@ -8,6 +8,7 @@ from ctx_tui.state.boards.ticket import SHELVES, Note
 from ctx_tui.state.code.evidence import check_evidence
 from ctx_tui.state.code.pin import Pin, State
 from ctx_tui.state.code.pins import Verdict
+from ctx_tui.state.repo.courtesy import give_way
 from ctx_tui.state.repo.tree import Checkout
 
 
@@ -15,6 +16,23 @@ def evidence_bases(boards: Boards) -> list[str]:
     """The repository, the folder that holds the install, and the install."""
     install = boards.install
     return list(dict.fromkeys(("", posixpath.dirname(install), install)))
+
+
+Evidence = list[tuple[str, Verdict | None]]
+
+
+class NoteEvidence:
+    """Notes often cite the same thing, which is then checked once."""
+
+    def __init__(self, tree: Checkout, boards: Boards) -> None:
+        self._tree, self._boards = tree, boards
+        self._checked: dict[tuple[tuple[str, ...], ...], Evidence] = {}
+
+    def of(self, note: Note) -> Evidence:
+        give_way()
+        if (key := (note.evidence, note.fingerprints)) not in self._checked:
+            self._checked[key] = list(note_evidence(self._tree, self._boards, note))
+        return self._checked[key]
 
 
 def note_evidence(tree: Checkout, boards: Boards, note: Note) -> Iterator[tuple[str, Verdict | None]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ctx_tui.state.boards.markup import escape, fold, unescape
+from ctx_tui.state.repo.courtesy import give_way
 
 WRAP = 110
 
@@ -61,6 +62,7 @@ def read_records(lines: Iterable[tuple[int, str]]) -> list[Record]:
             continue
         opening = _OPENING.match(line)
         if opening and not _continues(current, fold(opening[1]), index):
+            give_way()
             current = Record(index, index)
             records.append(current)
         elif not line.startswith(" ") and not opening:

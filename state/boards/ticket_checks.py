@@ -5,17 +5,15 @@ from collections.abc import Iterator
 
 from ctx_tui.state.boards.board_edit import BoardEditor
 from ctx_tui.state.boards.checks import Finding
-from ctx_tui.state.boards.evidence import note_evidence
+from ctx_tui.state.boards.evidence import Evidence, NoteEvidence
 from ctx_tui.state.boards.model import Boards, path_in
 from ctx_tui.state.boards.ticket import NOTE_TYPES, STATUSES, Note, Ticket
 from ctx_tui.state.boards.ticket_edit import set_metadata
 from ctx_tui.state.code.pin import State
-from ctx_tui.state.code.pins import Verdict
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.times import parse_time, stamp
 from ctx_tui.state.repo.tree import Checkout
 
-Evidence = list[tuple[str, Verdict | None]]
 Issue = tuple[int, str, str]
 """Line, code and message."""
 
@@ -25,23 +23,16 @@ def is_unfilled(value: str) -> bool:
 
 
 class TicketChecks:
-    """One pass over the tickets. Notes often cite the same lines, and those are resolved once."""
+    """One pass over the tickets."""
 
     def __init__(self, tree: Checkout, boards: Boards) -> None:
-        self._tree, self._boards = tree, boards
-        self._resolved: dict[tuple[tuple[str, ...], ...], Evidence] = {}
-
-    def _evidence(self, note: Note) -> Evidence:
-        key = note.evidence, note.fingerprints
-        if key not in self._resolved:
-            self._resolved[key] = list(note_evidence(self._tree, self._boards, note))
-        return self._resolved[key]
+        self._boards, self._evidence = boards, NoteEvidence(tree, boards)
 
     def run(self, ticket: Ticket) -> Iterator[Finding]:
         boards = self._boards
         path = boards.path(ticket.path)
         in_notes = (
-            issue for note in ticket.notes for issue in _note_issues(boards, note, self._evidence(note))
+            issue for note in ticket.notes for issue in _note_issues(boards, note, self._evidence.of(note))
         )
         for line, code, message in (*_issues(boards, ticket), *in_notes):
             yield Finding(Problem(path, line, message, code, warning=True))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
-from ctx_tui.state.boards.evidence import note_evidence
+from ctx_tui.state.boards.evidence import NoteEvidence
 from ctx_tui.state.boards.model import Artifact, Boards, Message
 from ctx_tui.state.boards.ticket import Note, Ticket
 from ctx_tui.state.boards.work import Work
@@ -15,7 +15,6 @@ from ctx_tui.state.details.blocks import Block, Checks, Detail, Heading, Moment,
 from ctx_tui.state.details.cited import diff_blocks, excerpt, verdict_line
 from ctx_tui.state.details.labels import Tone, dotted
 from ctx_tui.state.inbox import waiting_for
-from ctx_tui.state.repo.courtesy import give_way
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.text import count
@@ -48,6 +47,7 @@ def work_detail(tree: Checkout, snapshot: Snapshot, work: Work) -> Detail:
 
 def _work(tree: Checkout, snapshot: Snapshot, work: Work) -> Iterator[Block]:
     ticket, row, boards = work.ticket, work.row, snapshot.boards
+    evidence = NoteEvidence(tree, boards)
     if ticket:
         yield Text(ticket.title, "accent")
     priority = ticket.metadata.get("priority", "") if ticket else ""
@@ -70,7 +70,7 @@ def _work(tree: Checkout, snapshot: Snapshot, work: Work) -> Iterator[Block]:
         cells = ((name.removesuffix("_signal"), row[name]) for name in ("next", "outcome", "exit_signal"))
         yield fields(("blocker", row.blocker), *((name, text) for name, text in cells if text not in said))
     if ticket and waiting_for(work) == "accept":
-        yield from _acceptance(tree, boards, ticket)
+        yield from _acceptance(tree, boards, ticket, evidence)
     elif ticket:
         yield fields(
             ("objective", ticket.sections.get("objective", "")),
@@ -83,15 +83,14 @@ def _work(tree: Checkout, snapshot: Snapshot, work: Work) -> Iterator[Block]:
     if ticket and ticket.notes:
         yield Heading(f"{count(len(ticket.notes), 'note')}, newest first")
         for number, note in enumerate(reversed(ticket.notes)):
-            body = tuple(_note(tree, boards, note, with_code=number < NOTES_WITH_CODE))
+            body = tuple(_note(tree, evidence, note, with_code=number < NOTES_WITH_CODE))
             about_note = dotted(note.fields.get("author", ""), ago(note.at, snapshot.at))
             yield Moment(note.type or "NOTE", _TONES.get(note.type, ""), about_note, body)
 
 
-def _note(tree: Checkout, boards: Boards, note: Note, *, with_code: bool) -> Iterator[Block]:
-    give_way()
+def _note(tree: Checkout, evidence: NoteEvidence, note: Note, *, with_code: bool) -> Iterator[Block]:
     yield Text(note.claim)
-    for item, verdict in note_evidence(tree, boards, note):
+    for item, verdict in evidence.of(note):
         yield verdict_line(item, verdict) if verdict else Text(item, "muted")
         if with_code and verdict and verdict.target and verdict.target.start:
             yield from excerpt(tree, verdict.target, limit=12)
@@ -100,15 +99,13 @@ def _note(tree: Checkout, boards: Boards, note: Note, *, with_code: bool) -> Ite
     )
 
 
-def _acceptance(tree: Checkout, boards: Boards, ticket: Ticket) -> Iterator[Block]:
+def _acceptance(tree: Checkout, boards: Boards, ticket: Ticket, evidence: NoteEvidence) -> Iterator[Block]:
     yield Heading("Before you accept")
     yield fields(
         ("exit gate", ticket.contract.get("exit_gate", "not stated")),
         ("validation", ticket.sections.get("validation", "")),
     )
-    verdicts = [
-        verdict for note in ticket.notes for _, verdict in note_evidence(tree, boards, note) if verdict
-    ]
+    verdicts = [verdict for note in ticket.notes for _, verdict in evidence.of(note) if verdict]
     states = Counter(verdict.state for verdict in verdicts)
     words = {State.UNKNOWN: "present but not fingerprinted"}
     summary = ", ".join(f"{states[state]} {words.get(state, state)}" for state in State if states[state])

@@ -3,6 +3,7 @@
 from pathspec import GitIgnoreSpec
 
 from ctx_tui.state.repo.config import Config
+from ctx_tui.state.repo.courtesy import give_way
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.tree import Listing
 
@@ -20,7 +21,10 @@ def find_docs(listing: Listing, config: Config) -> list[str]:
             f"A pattern under [docs] in .ctx/config.toml is malformed: {error}. Correct it."
         ) from None
     candidates = ((path, lower) for path in listing.paths if (lower := path.lower()).endswith(_SUFFIXES))
-    found = (
-        path for path, lower in candidates if include.match_file(lower) and not exclude.match_file(lower)
-    )
+
+    def is_doc(path: str) -> bool:
+        give_way()
+        return include.match_file(path) and not exclude.match_file(path)
+
+    found = (path for path, lower in candidates if is_doc(lower))
     return sorted(found, key=lambda path: (path.count("/"), path))

@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import Any
 
 from ctx_tui.state.repo.cache import Cache
+from ctx_tui.state.repo.courtesy import give_way
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.tree import Checkout, Listing, signature
@@ -73,6 +74,7 @@ class ImportIndex:
 
     def of(self, folder: str, paths: Sequence[str]) -> Imports:
         if folder not in self._checked:
+            give_way()
             code = [path for path in paths if path.lower().endswith(_IMPORTING_SUFFIXES)]
             version = self._version(code)
             found = self._cache.get(f"imports {folder}", version) if version else None

@@ -11,6 +11,7 @@ from ctx_tui.state.gate.wrappers import possible_commands
 PROTECTED = (
     *(".ctx", ".mcp.json", ".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json"),
     *(".codex/config.toml", ".gemini/settings.json", ".cursor/hooks.json", ".cursor/mcp.json"),
+    *(".config/ctx-tui", ".local/state/ctx-tui"),
 )
 
 

@@ -54,7 +54,7 @@ async def search(db: "Connection", question: str, limit: int) -> list[Hit]:
     *whole, last = (f'"{word}"' for word in words)
     # Words are stored by their stems, and an unfinished word may already be longer than its stem.
     endings = [
-        f"({last} OR {last}*)" if len(last) > 4 else last,
+        f"{last}*" if len(last) > 4 else last,
         f'"{words[-1][: max(len(words[-1]) - 4, 5)]}"*',
     ]
     queries = [" AND ".join((*whole, ending)) for ending in endings[: 1 + (len(words[-1]) > 5)]]

@@ -130,7 +130,7 @@ async def test_the_footer_offers_what_applies_and_a_refusal_says_why(repo):
         await app.press("a")
         await app.sees("Cannot approve: its evidence no longer")
         await app.press("c")
-        await app.sees("c works on an agent")
+        await app.sees("Nobody is waiting to be certified")
 
 
 async def test_ticket_detail_is_a_timeline_with_the_cited_code(repo):

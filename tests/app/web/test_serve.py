@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import tempfile
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -52,10 +54,10 @@ def test_a_key_press_in_chromium_certifies_an_agent(repo, url):
         pytest.skip("Chromium is not on PATH")
     repo.request()
     requested, frames = [], []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(
-            viewport={"width": 1300, "height": 760}
-        )
+    # Chromium keeps a socket in TMPDIR, whose path must be short.
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory(dir="/tmp") as short:
+        browser = playwright.chromium.launch(executable_path=chromium, env={**os.environ, "TMPDIR": short})
+        page = browser.new_page(viewport={"width": 1300, "height": 760})
         page.on("request", lambda request: requested.append(request.url))
         page.on("websocket", lambda socket: socket.on("framereceived", frames.append))
 
@@ -75,5 +77,6 @@ def test_a_key_press_in_chromium_certifies_an_agent(repo, url):
         sees(b"enter confirm")
         page.keyboard.press("Enter")
         sees(b"Undo with u")
+        browser.close()
     assert repo.status()["gates"][0]["state"] == "certified"
     assert {urlsplit(address).netloc for address in requested if "//" in address} == {urlsplit(url).netloc}
