@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from ctx_tui.state.details.blocks import Detail
 
 _FIRST_LINES = 120
+_LINGER_SECONDS = 0.2
+"""The rest of a long detail is drawn only if the cursor stays this long."""
 
 
 class DetailView(LineView):
@@ -57,6 +59,7 @@ class DetailView(LineView):
             strips.append(strip_of(line))
             if len(strips) == _FIRST_LINES and self._key != self._shown_key:
                 self.call_later(self._take, wanted, list(strips))
+                worker.cancelled_event.wait(_LINGER_SECONDS)
         self.call_later(self._take, wanted, strips)
 
     def _take(self, wanted: tuple[Detail, int, Look], strips: list[Strip]) -> None:
