@@ -20,6 +20,7 @@ from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Conflict, Refusal, UsageError
 from ctx_tui.state.repo.plan import Actor, Plan
+from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.text import decode, safe
 from ctx_tui.state.repo.workspace import Workspace
 
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
 class Call:
     def __init__(self, options: argparse.Namespace, arguments: list[str]) -> None:
         self.options, self._arguments = options, arguments
+        self.skipped: list[Problem] = []
+        """Files that could not be read. The report warns of each, so that a short list is not believed."""
 
     @cached_property
     def reader(self) -> Reader:
@@ -49,6 +52,8 @@ class Call:
             say_json(value)
         else:
             for_people()
+        for problem in dict.fromkeys(self.skipped):
+            self.warn(f"{problem.path}: {problem.message}")
 
     def answer(self, answer: "Answer") -> None:
         self.report(answer.data, lambda: say_detail(answer.detail))

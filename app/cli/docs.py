@@ -30,7 +30,7 @@ def _paths(call: Call) -> list[str]:
 
 def _judged(call: Call) -> Sequence[Doc]:
     judge = call.reader.judge
-    return judge.judge(_paths(call) or judge.paths(config.load(call.reader.primary)), [])
+    return judge.judge(_paths(call) or judge.paths(config.load(call.reader.primary)), call.skipped)
 
 
 def _suspects(call: Call) -> list[CheckedClaim]:

@@ -80,6 +80,7 @@ def status(call: Call) -> int:
     o, context = call.options, call.context()
     found, area = graph.fresh_graph(context), o.area and repo_path(context, o.area)
     nodes = list(found.nodes(area))
+    call.skipped += found.problems
     states, doubted = (
         Counter(node.state for node in nodes),
         [n for n in nodes if n.state in (SEMANTICS_STALE, RETIRED)],
@@ -95,8 +96,7 @@ def status(call: Call) -> int:
     call.report(
         {"counts": {state: states[state] for state in STATES}, "nodes": [n.to_json() for n in nodes]}, tell
     )
-    for problem in found.problems:
-        call.warn(f"{problem.path}: {problem.message}")
+
     return int(o.ci and bool(doubted or found.problems))
 
 
@@ -107,7 +107,9 @@ def _nodes(context: Context, names: list[str]) -> list[Node]:
 
 @command("graph show", "show a node, and what changed since it was described", _NODE)
 def show(call: Call) -> None:
-    [node] = _nodes(call.context(), call.options.nodes)
+    found = graph.fresh_graph(call.context())
+    node = graph.find_node(found, call.options.nodes[0])
+    call.skipped += found.problems
     call.report(node.to_json(), lambda: say_detail(node_detail(call.context().tree(), node)))
 
 

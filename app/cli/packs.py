@@ -7,7 +7,6 @@ from ctx_tui.state.packs import saved
 from ctx_tui.state.packs.build import build_pack
 from ctx_tui.state.packs.model import DEFAULT_BUDGET, ESTIMATE, Pack
 from ctx_tui.state.packs.override import grant_override
-from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import Json
 
 _TASK = arg("task", "what the agent is to do", nargs="+", metavar="TASK")
@@ -55,12 +54,9 @@ def show(call: Call) -> None:
 
 @command("pack history", "list the saved packs, newest first")
 def history(call: Call) -> None:
-    problems: list[Problem] = []
-    listed = [each.to_json() for each in saved.history(call.reader, problems)]
+    listed = [each.to_json() for each in saved.history(call.reader, call.skipped)]
     rows = ((each["id"], each["saved_at"], f"{each['tokens']} tokens", each["task"]) for each in listed)
     call.report(listed, lambda: say_table(rows, "No pack has been saved."))
-    for problem in problems:
-        call.warn(f"{problem.path}: {problem.message}")
 
 
 def _changes(difference: Json) -> str:

@@ -63,7 +63,7 @@ def new(call: Call) -> None:
 def list_proposals(call: Call) -> None:
     with suppress(Refusal):
         notice_decisions(call.reader, call.reader.primary.git.files())
-    found = call.reader.proposals([])
+    found = call.reader.proposals(call.skipped)
     rows = ((p.id, p.status, p.title, "read-only" if p.read_only else p.worktree) for p in found)
     call.report(list(map(proposal_json, found)), lambda: say_table(rows, "There are no proposals."))
 
@@ -119,7 +119,7 @@ def list_claims(call: Call) -> None:
         then = believed(call.reader, call.options.as_of)
         listed = [r.to_json() | {"id": r.claim, "status": "historical", "trust": "historical"} for r in then]
     else:
-        found = claim_standings(call.reader, [])
+        found = claim_standings(call.reader, call.skipped)
         listed = [claim.to_json() for claim in found if call.options.all or claim.status != WITHDRAWN]
     rows = ((c["id"], c["trust"], c["title"], c.get("reason") or c["text"]) for c in listed)
     call.report(listed, lambda: say_table(rows, "There are no claims. Approving a proposal makes one."))
@@ -212,7 +212,7 @@ def import_source(call: Call) -> None:
 
 @command("source list", "list the imported sources")
 def list_sources(call: Call) -> None:
-    found = read_sources(call.context().tree(), [])
+    found = read_sources(call.context().tree(), call.skipped)
     rows = ((source.path, "untrusted", source.type, source.title) for source in found)
     listed = [source.to_json() | {"path": source.path, "trust": "untrusted"} for source in found]
     call.report(listed, lambda: say_table(rows, "No source has been imported."))

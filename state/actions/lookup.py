@@ -14,6 +14,7 @@ from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.knowledge.claims import Claim, claims_from
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.problems import Problem
 
 T = TypeVar("T")
 
@@ -24,6 +25,11 @@ def _only(matches: Sequence[T], name: str, choices: Iterable[str], missing: str)
     if not matches:
         raise Refusal(missing)
     return matches[0]
+
+
+def _damage(problems: Iterable[Problem], name: str) -> str:
+    """Why the record that is named cannot be read, or ""."""
+    return next((f"{p.path}: {p.message}" for p in problems if name and f"/{name}" in p.path), "")
 
 
 def _named(boards: Boards, name: str) -> list[Work]:
@@ -89,22 +95,24 @@ def find_gate(context: Context, name: str) -> Gate:
 
 def find_proposal(context: Context, name: str) -> Proposal:
     """By its id, or by a unique start of it."""
-    matches = [proposal for proposal in context.reader.proposals([]) if name and proposal.id.startswith(name)]
+    problems: list[Problem] = []
+    matches = [p for p in context.reader.proposals(problems) if name and p.id.startswith(name)]
     here = [proposal for proposal in matches if proposal.worktree == context.workspace.here.label]
     if len({proposal.id for proposal in matches}) == 1:
         return (here or matches)[0]
-    missing = f"There is no proposal {name}. `ctx-tui proposal list` shows them."
+    missing = _damage(problems, name) or f"There is no proposal {name}. `ctx-tui proposal list` shows them."
     return _only(matches, name, (proposal.id for proposal in matches), missing)
 
 
 def find_claim(context: Context, name: str) -> Claim:
     """By its id, a unique start of it, or the id of a proposal that it came from."""
+    problems: list[Problem] = []
     matches = [
         claim
-        for claim in claims_from(context.reader.revisions([]))
+        for claim in claims_from(context.reader.revisions(problems))
         if name and (claim.id.startswith(name) or any(r.proposal == name for r in claim.revisions))
     ]
-    missing = f"There is no claim {name}. `ctx-tui claim list` shows them."
+    missing = _damage(problems, name) or f"There is no claim {name}. `ctx-tui claim list` shows them."
     return _only(matches, name, (claim.id for claim in matches), missing)
 
 

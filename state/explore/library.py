@@ -86,6 +86,14 @@ class Library:
     def claims(self) -> tuple[Standing, ...]:
         return claim_standings(self.reader, self.record_problems, here=True)
 
+    @cached_property
+    def unreadable(self) -> list[Problem]:
+        """Damaged claims and policies: what they say is missing from every answer."""
+        problems: list[Problem] = []
+        read_revisions(self.tree, problems)
+        read_policies(self.reader.primary, problems)
+        return problems
+
     def problems(self) -> list[Problem]:
         """What went wrong in extensions: each cause once, with the first file that met it."""
         failures = "SELECT min(path), problem FROM files WHERE problem != '' GROUP BY problem LIMIT 20"

@@ -10,6 +10,7 @@ from ctx_tui.state.explore.project_map import component_lines, dependencies, dep
 from ctx_tui.state.explore.timeline import event_lines, events
 from ctx_tui.state.index import roles
 from ctx_tui.state.index.components import components
+from ctx_tui.state.index.extractors import MALFORMED
 from ctx_tui.state.knowledge.standing import CURRENT, WITHDRAWN
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo.records import Json
@@ -77,8 +78,11 @@ def overview(library: Library) -> Answer:
         "Dependencies (observed)": dependency_lines(outside, 15) if outside else None,
         "Lately (observed)": event_lines(recent) if recent else None,
     }
+    unreadable = [problem.path for problem in library.unreadable] + _broken_manifests(library)
     left_out = dotted(
-        count(unsettled, "unsettled claim") * bool(unsettled), count(pending, "open proposal") * bool(pending)
+        count(unsettled, "unsettled claim") * bool(unsettled),
+        count(pending, "open proposal") * bool(pending),
+        f"{shorten(', '.join(unreadable), 200)}, which cannot be parsed" * bool(unreadable),
     )
     blocks: list[Block] = [Text(dotted(listed(languages, 4), count(languages.total(), "code file")), "muted")]
     blocks += [block for title, body in sections.items() if body for block in (Heading(title), body)]
@@ -95,8 +99,14 @@ def overview(library: Library) -> Answer:
         "events": [event.to_json() for event in recent],
         "unsettled_claims": unsettled,
         "open_proposals": pending,
+        "unreadable": unreadable,
     }
     return Answer(Detail(name, (*blocks, Text(f"Left out: {left_out}." * bool(left_out), "warn"))), data)
+
+
+def _broken_manifests(library: Library) -> list[str]:
+    query = "SELECT path FROM observations JOIN files ON id = file WHERE kind = ? ORDER BY path"
+    return [path for (path,) in library.rows(query, MALFORMED)]
 
 
 def _pairs(pairs: list[tuple[str, str]]) -> Fields | None:

@@ -5,7 +5,6 @@ import posixpath
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Any
 
 from ctx_tui.state.extensions import File, Observation
@@ -14,6 +13,7 @@ from ctx_tui.state.repo.text import fenced_lines, one_line, shorten
 
 DEVELOPMENT = "dev-dependency"
 """Also an optional one."""
+MALFORMED = "malformed-manifest"
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)(?:\[[^\]]*\])?\s*([<>=!~][^;#]*)?(?:$|[;#@])")
 
@@ -26,13 +26,15 @@ class Manifests:
         if roles.role_of(file.path) != roles.MANIFEST:
             return []
         found = []
-        with suppress(ValueError, TypeError, AttributeError, RecursionError):  # one that is being edited
+        try:
             for kind, name, detail in _declared(posixpath.basename(file.path), file.text):
                 if isinstance(name, str) and name:
                     line = file.text.count("\n", 0, max(file.text.find(name), 0)) + 1
                     found.append(
                         Observation(kind, name, detail.strip() if isinstance(detail, str) else "", line)
                     )
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            found.append(Observation(MALFORMED, posixpath.basename(file.path)))
         return found
 
 

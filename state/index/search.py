@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from ctx_tui.state.index import roles
+from ctx_tui.state.index.extractors import MALFORMED
 from ctx_tui.state.index.store import storable
 from ctx_tui.state.index.words import stem, typed_words
 
@@ -83,7 +84,8 @@ async def _hits(db: "Connection", question: str, words: list[str], query: str, l
     commits = await rows(best_of("commit_text", "hash, subject, author", "commits", ", 4"), query)
     dependencies = await rows(
         "SELECT kind, name, detail, path, line FROM observations JOIN files ON id = file "
-        "WHERE kind != 'summary' AND instr(lower(name), ?) ORDER BY length(name), path",
+        "WHERE kind NOT IN ('summary', ?) AND instr(lower(name), ?) ORDER BY length(name), path",
+        MALFORMED,
         question.lower(),
     )
     lists = {

@@ -13,7 +13,7 @@ from ctx_tui.state.packs.from_records import from_records
 from ctx_tui.state.packs.model import DEFAULT_BUDGET, Exclusion, Item, Pack
 from ctx_tui.state.packs.override import standing_override
 from ctx_tui.state.repo.errors import Refusal, UsageError
-from ctx_tui.state.repo.text import one_line
+from ctx_tui.state.repo.text import count, one_line
 
 MAX_TASK_CHARACTERS = 2000
 MAX_BUDGET = 200_000
@@ -48,6 +48,12 @@ def build_pack(
 def _warnings(library: Library, task: str, *, may_override: bool) -> list[Item]:
     override = standing_override(library, task, allowed=may_override)
     items = [Item("warnings", "override", Trust.APPROVED, override)] if override else []
+    if library.unreadable:
+        text = (
+            f"{count(len(library.unreadable), 'record')} of claims or policies cannot be read, so some may "
+            "be missing here. `ctx-tui health` names them."
+        )
+        items.append(Item("warnings", "records", Trust.OBSERVED, text))
     if conflicting := [claim.id for claim in library.claims if claim.status == CONFLICTING]:
         text = f"These disagree and are left out: {', '.join(conflicting)}."
         items.append(Item("conflicts", "claims", Trust.OBSERVED, text))

@@ -68,6 +68,41 @@ def test_a_damaged_record_is_named_and_kept_and_the_rest_works(busy, folder):
     assert busy.read(path).encode() == damage(sound)
 
 
+@pytest.mark.parametrize(
+    ("folder", "command"),
+    [
+        ("proposals", "proposal list"),
+        ("claims", "claim list"),
+        ("sources", "source list"),
+        ("vouches", "docs status"),
+    ],
+)
+def test_a_list_warns_of_the_record_that_it_could_not_read(busy, folder, command):
+    RECORDS[folder](busy)
+    busy.write(path := record_in(busy, folder), "{,")
+    assert (
+        f"warning: {path}: This file is not valid JSON" in busy.ctx(*command.split(), "--json", code=None).err
+    )
+
+
+@pytest.mark.parametrize("kind", ["proposal", "claim"])
+def test_asking_for_a_damaged_record_names_the_damage(busy, kind):
+    RECORDS[f"{kind}s"](busy)
+    key = busy.json(kind, "list")[0]["id"]
+    busy.write(record_in(busy, f"{kind}s"), "{,")
+    assert "is not valid JSON" in busy.ctx(kind, "show", key, code=1).err
+
+
+@pytest.mark.parametrize("folder", ["claims", "policies"])
+def test_a_pack_and_the_overview_say_what_they_could_not_read(busy, folder):
+    RECORDS[folder](busy)
+    assert "## warnings: none" in busy.ctx("pack", "build", "tax").out
+    busy.write(path := record_in(busy, folder), "{,")
+    busy.write("package.json", '{"dependencies": {"a": "1",}}')
+    assert "1 record of claims or policies cannot be read" in busy.ctx("pack", "build", "tax").out
+    assert busy.json("overview")["unreadable"] == [path, "package.json"]
+
+
 @pytest.mark.parametrize("folder", RECORDS)
 def test_a_newer_record_is_named_and_kept(busy, folder):
     RECORDS[folder](busy)

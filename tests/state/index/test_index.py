@@ -178,7 +178,8 @@ def test_declarations(path, text):
 )
 def test_dependencies(path, text):
     assert [found.name for found in Manifests().extract(File(path, text))] == ["left"]
-    assert Manifests().extract(File("package.json", '{"dependencies": [')) == []
+    cut_short = Manifests().extract(File("package.json", '{"dependencies": ['))
+    assert [found.kind for found in cut_short] == ["malformed-manifest"]
 
 
 def test_what_git_or_the_primary_checkout_ignores_is_withheld_from_every_route(project):
