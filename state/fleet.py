@@ -12,7 +12,7 @@ from ctx_tui.state.live import Live
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import change, locate
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.logs import log_unexpected
+from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.report import item_json
@@ -106,9 +106,7 @@ def open_member(member: Member) -> Reader:
 
 
 def _failed(member: Member, error: Exception) -> Member:
-    return replace(
-        member, error=str(error) if isinstance(error, (Refusal, OSError)) else log_unexpected(error)
-    )
+    return replace(member, error=str(error) if isinstance(error, OSError) else explained(error))
 
 
 def read_all(fleet: Iterable[Member]) -> Iterator[Member]:
@@ -172,5 +170,10 @@ class LiveFleet:
             return None
         update(snapshot=first, error="")
         return Live(
-            reader, first, lambda new: update(snapshot=new), lambda text: update(warning=text), relaxed=True
+            reader,
+            first,
+            lambda new: update(snapshot=new),
+            lambda text: update(warning=text),
+            checked=update,
+            relaxed=True,
         )

@@ -65,7 +65,8 @@ def _agents(snapshot: Snapshot) -> Iterator[Item]:
 
 def _work(snapshot: Snapshot) -> Iterator[Item]:
     for work in all_work(snapshot.boards):
-        if kind := waiting_for(work):
+        is_unread = snapshot.is_glance and work.ticket is None  # its notes may call for another verb
+        if not is_unread and (kind := waiting_for(work)):
             requests = work.ticket.open_requests if work.ticket else ()
             asked = requests[-1].claim if requests else work.row.blocker if work.row else ""
             title = f"{work.name}: {one_line(asked)}" if asked else work.name
@@ -108,7 +109,7 @@ def _mail(snapshot: Snapshot) -> Iterator[Item]:
 
 def _knowledge(snapshot: Snapshot) -> Iterator[Item]:
     for proposal in snapshot.proposals:
-        if proposal.status == "pending" and not proposal.read_only:
+        if proposal.needs_review:
             yield Item(proposal.id, "approve", proposal.title, proposal.created, proposal, proposal.worktree)
     for claim in snapshot.claims:
         if claim.needs_review:

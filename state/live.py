@@ -1,5 +1,6 @@
 """Keep a snapshot current, on background threads."""
 
+import math
 import sys
 import threading
 import time
@@ -7,18 +8,19 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
+from ctx_tui.state.gate.gates import running_agents
 from ctx_tui.state.gate.prompts import app_presence
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import locate
-from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.logs import log_unexpected
+from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.problems import Problem
-from ctx_tui.state.repo.watch import POLL_SECONDS, Changes, Watcher
+from ctx_tui.state.repo.watch import POLL_SECONDS, Changes, Watcher, is_gits
 from ctx_tui.state.snapshot import Snapshot, Verdicts
 
 TICK_SECONDS = 20
 """Agents age out and prompts die without any file changing."""
-
+REREAD_SECONDS = 60
+"""The boards are read again this often in any case, as some file systems drop events."""
 
 _PAINT_SECONDS = 0.06
 _STARVED_SECONDS = 2
@@ -40,8 +42,9 @@ class _Changes:
             self.idle.clear()
 
     def take(self, timeout: float | None) -> Changes:
-        if not self.pending.is_set():
-            self.idle.set()
+        with self._lock:
+            if not self.pending.is_set():
+                self.idle.set()
         self.pending.wait(timeout)
         with self._lock:
             paths, self._paths = self._paths, set()
@@ -51,6 +54,11 @@ class _Changes:
     def with_pending(self, changed: Changes) -> Changes:
         more = self.take(0)
         return None if changed is None or more is None else changed | more
+
+
+def _inputs_of_checks(snapshot: Snapshot) -> object:
+    """What the checks take from a snapshot, and do not read for themselves."""
+    return snapshot.proposals, snapshot.boards.install, running_agents(snapshot.gates, snapshot.at)
 
 
 class Live:
@@ -66,13 +74,16 @@ class Live:
         warn: Callable[[str], object],
         noticed: Callable[[Changes], object] = lambda changed: None,
         *,
+        checked: Callable[[], object] = lambda: None,
         relaxed: bool = False,
     ) -> None:
-        """`noticed` hears of each change to shared files.
+        """`noticed` hears of each change to shared files, and `checked` when the reader has caught up.
 
         A `relaxed` watch is slower, and costs less idle.
         """
-        self._noticed, self._relaxed = noticed, relaxed
+        self._noticed, self._checked, self._relaxed = noticed, checked, relaxed
+        self._boards_read_at = -math.inf
+        self._checked_against: object = None
         self._reader, self._snapshot, self._publish, self._warn = reader, first, publish, warn
         self._quick, self._slow = _Changes(), _Changes()
         self._stop, self._lock, self._presence = threading.Event(), threading.Lock(), ExitStack()
@@ -128,7 +139,13 @@ class Live:
                 "watch", f"Cannot watch files ({cause}). Polling every {POLL_SECONDS:.0f} s instead."
             )
 
-        Watcher(self._reader.workspace, self.refresh, polling, relaxed=self._relaxed).run(self._stop)
+        Watcher(
+            self._reader.workspace,
+            self.refresh,
+            polling,
+            install=lambda: self._snapshot.boards.install,
+            relaxed=self._relaxed,
+        ).run(self._stop)
 
     def _set_warning(self, source: object, text: str) -> None:
         if self._warnings.get(source, "") != text:
@@ -144,9 +161,11 @@ class Live:
                     self._set_warning(changes, "")
             except Exception as error:
                 self._update(verdicts=None)  # the old ones can no longer be proved
-                self._set_warning(
-                    changes, str(error) if isinstance(error, Refusal) else log_unexpected(error)
-                )
+                self._boards_read_at, self._checked_against = (
+                    -math.inf,
+                    (),
+                )  # so all is read and checked again
+                self._set_warning(changes, explained(error))
 
     def _update(self, *, quick: Snapshot | None = None, verdicts: Verdicts | None = None) -> None:
         with self._lock:
@@ -157,10 +176,14 @@ class Live:
                 self._publish(self._snapshot)
 
     def _read_quick(self, changed: Changes) -> None:
-        if changed is None or any("/.git/" in path for path in changed):
+        if time.monotonic() - self._boards_read_at >= REREAD_SECONDS:
+            changed = None
+        if changed is None or any(map(is_gits, changed)):
             self._reader.forget_branches()
         only_local = changed is not None and all(f"/{locate.LOCAL}/" in path for path in changed)
-        boards = self._snapshot.boards if only_local and not self._snapshot.is_glance else None
+        boards = self._snapshot.boards if only_local else None
+        if boards is None:
+            self._boards_read_at = time.monotonic()
         if self._snapshot.is_glance:
             self._update(quick=self._reader.quick_snapshot(routed_only=True))
         snapshot = self._reader.quick_snapshot(boards=boards)
@@ -169,28 +192,38 @@ class Live:
                 self._presence.enter_context(app_presence(self._reader.workspace))
                 self._present = True
         self._update(quick=replace(snapshot, index_problems=self._index_problems))
+        with self._lock:
+            if self._checked_against not in (None, _inputs_of_checks(snapshot)):
+                self._slow.add(frozenset())
 
     def _read_slow(self, changed: Changes) -> None:
         from ctx_tui.state.verdicts import with_checks, with_doc_verdicts  # after the first paint
 
-        # While files change without a break, rest for twice as long as the last pass took.
+        # While files change without a break, rest for twice as long as the docs last took.
         self._stop.wait(self._rested_at - time.monotonic())
         changed, started = self._slow.with_pending(changed), time.monotonic()
         self._reader.notice(changed)
-        verdicts = with_doc_verdicts(self._reader, self._snapshot.verdicts or Verdicts(), self._give_way)
+        verdicts = with_doc_verdicts(
+            self._reader, self._snapshot.verdicts or Verdicts(), self._let_boards_go_first
+        )
         if verdicts != self._snapshot.verdicts:
             self._update(verdicts=verdicts)
+        if changed is None or changed:
+            self._checked()
         if self._slow.pending.is_set():
             self._rested_at = time.monotonic() + min(2 * (time.monotonic() - started), _LONGEST_REST_SECONDS)
         # Let that paint. If more has changed meanwhile, check once, later, unless that has gone on for long.
         if self._slow.pending.wait(_PAINT_SECONDS) and time.monotonic() - self._checked_at < _STARVED_SECONDS:
             return
-        self._give_way()
-        verdicts = with_checks(self._reader, verdicts, self._snapshot, self._give_way)
+        self._let_boards_go_first()
+        with self._lock:
+            snapshot = self._snapshot
+            self._checked_against = _inputs_of_checks(snapshot)
+        verdicts = with_checks(self._reader, verdicts, snapshot, self._let_boards_go_first)
         self._checked_at = time.monotonic()
         if verdicts != self._snapshot.verdicts:
             self._update(verdicts=verdicts)
 
-    def _give_way(self) -> None:
+    def _let_boards_go_first(self) -> None:
         """Threads share one interpreter, so slow work stands still while the boards are read."""
         self._quick.idle.wait(_PAINT_SECONDS * 5)

@@ -22,6 +22,7 @@ from ctx_tui.state.repo.git import Git, GitError
 from ctx_tui.state.repo.overlay import K, overlay
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
+from ctx_tui.state.repo.watch import is_gits
 from ctx_tui.state.repo.workspace import Workspace, Worktree
 from ctx_tui.state.snapshot import Snapshot
 
@@ -77,7 +78,7 @@ class Reader:
 
     def notice(self, changed: Iterable[str] | None) -> None:
         """Forget what these absolute paths may have outdated. None means that anything may have changed."""
-        paths = None if changed is None or any("/.git/" in path for path in changed) else list(changed)
+        paths = None if changed is None or any(map(is_gits, changed)) else list(changed)
         for root, tree in list(self._trees.items()):
             inside = (
                 None

@@ -36,6 +36,8 @@ class Verdicts:
     claims: tuple[Standing, ...] = ()
     nodes: tuple[Node, ...] = ()
     """Those of the source graph whose description is stale or retired."""
+    complete: bool = False
+    """False while only the docs have been judged."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,11 @@ class Snapshot:
     """It lacks what the first paint can do without, and nothing may be decided on it."""
     verdicts: Verdicts | None = None
     """None until they have been worked out."""
+
+    @property
+    def is_checked(self) -> bool:
+        """Until then, an empty list proves nothing."""
+        return self.verdicts is not None and self.verdicts.complete
 
     @property
     def docs(self) -> tuple[Doc, ...]:

@@ -9,6 +9,7 @@ from ctx_tui.state.boards.checks import BoardChecks, Finding
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.boards.roles import read_registry
 from ctx_tui.state.boards.ticket_checks import TicketChecks
+from ctx_tui.state.gate.gates import running_agents
 from ctx_tui.state.graph.descriptors import RETIRED, SEMANTICS_STALE, Node
 from ctx_tui.state.graph.graph import Graph
 from ctx_tui.state.knowledge.claims import Revision, believed_at, claims_from, read_revisions
@@ -61,6 +62,7 @@ def with_checks(reader: Reader, earlier: Verdicts, snapshot: Snapshot, pause: Pa
         human=reader.human,
         claims=claims,
         nodes=nodes,
+        complete=True,
     )
 
 
@@ -94,10 +96,7 @@ def findings_in(reader: Reader, root: Path, now: datetime, pause: Pause = tuple)
     tree, boards = reader.tree(root), reader.own_boards(root)
     if boards.folder is None or boards.read_only:
         return
-    running = frozenset(
-        gate.agent for gate in reader.gates() if gate.presence(now) not in ("gone", "unknown")
-    )
-    yield from BoardChecks(tree, boards, now, running).run()
+    yield from BoardChecks(tree, boards, now, running_agents(reader.gates(), now)).run()
     checks = TicketChecks(tree, boards)
     for ticket in (ticket for ticket in boards.tickets if not ticket.shelf):
         pause()

@@ -31,14 +31,22 @@ class DetailView(LineView):
         self._key = self._shown_key = ""
         self._strips: list[Strip] = []
         self._drawing: tuple[Detail, int, Look] | None = None
+        self._is_whole, self._lines_owed = True, 0
 
     def show(self, detail: Detail, key: str = "") -> None:
         """While `key` stays the same, so does the scroll position."""
+        self._lines_owed *= key == self._key
         self.detail, self._key = detail, key
         wanted = detail, self.scrollable_content_region.width, self.look
         if wanted != self._drawing and wanted[1]:
-            self._drawing = wanted
+            self._drawing, self._is_whole = wanted, False
             self.run_worker(partial(self._draw, wanted), thread=True, exclusive=True)
+
+    def scroll_lines(self, lines: int) -> None:
+        """A scroll past what has been drawn so far is finished when the rest arrives."""
+        beyond = round(self.scroll_y) + self._lines_owed + lines - self.max_scroll_y
+        self._lines_owed = 0 if self._is_whole or lines < 0 else max(beyond, 0)
+        self.scroll_relative(y=lines, animate=False, immediate=True)
 
     def on_resize(self) -> None:
         if self.detail:
@@ -58,17 +66,19 @@ class DetailView(LineView):
                 return
             strips.append(strip_of(line))
             if len(strips) == _FIRST_LINES and self._key != self._shown_key:
-                self.call_later(self._take, wanted, list(strips))
+                self.call_later(self._take, wanted, list(strips), False)
                 worker.cancelled_event.wait(_LINGER_SECONDS)
-        self.call_later(self._take, wanted, strips)
+        self.call_later(self._take, wanted, strips, True)
 
-    def _take(self, wanted: tuple[Detail, int, Look], strips: list[Strip]) -> None:
+    def _take(self, wanted: tuple[Detail, int, Look], strips: list[Strip], is_whole: bool) -> None:
         if wanted is self._drawing:
-            self._strips = strips
+            self._strips, self._is_whole = strips, is_whole
             self.set_line_count(len(strips))
             self.border_title = Content(safe(one_line(wanted[0].title)))
             if self._key != self._shown_key:
                 self._shown_key = self._key
                 self.scroll_to(y=0, animate=False, immediate=True)
+            if is_whole and self._lines_owed:
+                self.call_after_refresh(self.scroll_lines, self._lines_owed)
             hold()
             self.refresh()

@@ -65,7 +65,7 @@ class Pane(LineView):
         shift, self.cursor = cursor - self.cursor, cursor
         self.set_line_count(len(self.rows))
         if top and shift:  # rows came or went above: keep the same ones in view
-            self.scroll_to(y=top + shift, animate=False)
+            self.scroll_to(y=top + shift, animate=False, immediate=True)
         elif shift:
             self._reveal()
         self._redraw()
@@ -79,6 +79,7 @@ class Pane(LineView):
     def move_to(self, index: int) -> None:
         self.cursor = max(min(index, len(self.rows) - 1), 0)
         self._reveal()
+
         self._redraw()
 
     def move_to_row(self, key: str) -> None:
@@ -133,8 +134,10 @@ class Pane(LineView):
         return Text.assemble(line, (since, tone("muted")), style=self.look.cursor if active else "")
 
     def _reveal(self) -> None:
+        """By force: a list that has just outgrown the pane has no scrollbar yet."""
         if self.size.height:
-            self.scroll_to_region(Region(0, self.cursor, 1, 1), animate=False, immediate=True, x_axis=False)
+            line = Region(0, self.cursor, 1, 1)
+            self.scroll_to_region(line, animate=False, immediate=True, x_axis=False, force=True)
 
     def _redraw(self) -> None:
         parts = (

@@ -1,4 +1,4 @@
-"""The one table of actions. Bindings, footer, help, palette and the key reference all come from it."""
+"""The keys that write. Bindings, footer, help, palette and the key reference come from this and `moves`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

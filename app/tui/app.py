@@ -30,7 +30,7 @@ from ctx_tui.state.live import Live
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import courtesy
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.text import safe
+from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES, safe
 from ctx_tui.state.snapshot import Snapshot
 from ctx_tui.widgets.row import Row
 
@@ -47,6 +47,7 @@ _MOVE_KEYS = {key for move in MOVES for key in move.keys.split(",")}
 _FLUSH_SECONDS = 0.01
 """Long enough for the first frame to reach the terminal before other threads take the interpreter."""
 _INDEX_AFTER_SECONDS = 3
+_DESCRIBE_AGAIN_SECONDS = 0.5
 _SETTLE_SECONDS = 0.4
 """After someone else removes the item under the cursor, a key this soon was meant for that item."""
 
@@ -90,8 +91,14 @@ class CtxApp(BaseApp):
         self.dashboard = Dashboard(first, self._first.rows, self.look, notice, start_on or "")
         self._explorer = Explorer(self, reader, self.dashboard, lambda found: self._live.report(found))
         self._live = Live(
-            reader, first, lambda new: self.post_message(self._read(new)), self._warn, self._explorer.notice
+            reader,
+            first,
+            lambda new: self.post_message(self._read(new)),
+            self._warn,
+            self._explorer.notice,
+            checked=lambda: self.call_later(self._describe_again),
         )
+        self._describe_again_at = 0.0
         self._described: tuple[object, ...] = ()
         self._describing = True  # until the first paint
         self._displaced_at = 0.0
@@ -174,6 +181,17 @@ class CtxApp(BaseApp):
             self._describing = True
             self.run_worker(self._describe())
 
+    def _describe_again(self) -> None:
+        """A detail quotes code, which can change while the snapshot does not."""
+
+        def again() -> None:
+            self._described = ()
+            self.on_dashboard_moved()
+
+        if (now := time.monotonic()) >= self._describe_again_at:
+            self._describe_again_at = max(self._describe_again_at + _DESCRIBE_AGAIN_SECONDS, now)
+            self.set_timer(self._describe_again_at - now + _FLUSH_SECONDS, again)
+
     async def _describe(self) -> None:
         """One detail is read at a time, and only the latest item's, however fast the cursor moves."""
         from ctx_tui.app.tui.empty import empty_detail
@@ -182,7 +200,7 @@ class CtxApp(BaseApp):
         try:
             while True:
                 row, snapshot = board.pane.current, board.snapshot
-                if self._described == (wanted := (row, id(snapshot), board.view.id, board.look)):
+                if self._described == (wanted := (row, board.shown, board.view.id, board.look)):
                     return
                 self._described = wanted
                 detail = (
@@ -197,16 +215,23 @@ class CtxApp(BaseApp):
         finally:
             self._describing = False
 
+    async def _past_the_glance(self) -> None:
+        if self.dashboard.snapshot.is_glance:
+            read = await asyncio.to_thread(lambda: self._read(self.reader.quick_snapshot(routed_only=True)))
+            if self.dashboard.snapshot.is_glance:
+                self.on_snapshot_read(read)
+
+    async def action_palette(self) -> None:
+        await self._past_the_glance()
+        self.action_command_palette()
+
     async def action_act(self, key: str) -> None:
         from ctx_tui.app.tui.actions import ACTIONS, choose, first_waiting
 
         if not any(action.key == key for action in ACTIONS):
             return
         board = self.dashboard
-        if board.snapshot.is_glance:
-            self.on_snapshot_read(
-                await asyncio.to_thread(lambda: self._read(self.reader.quick_snapshot(routed_only=True)))
-            )
+        await self._past_the_glance()
         waiting = [row.subject for row in board.panes["inbox"].rows]
         if (index := first_waiting(key, board.subjects, waiting, board.snapshot)) is not None:
             board.open(PANES[0])
@@ -259,7 +284,7 @@ class CtxApp(BaseApp):
         row = self.dashboard.pane.current
         place = self._place(row)
         path = (getattr(row.subject, "indexed", "") or place.path) if row and place else ""
-        if path.lower().endswith((".md", ".mdx", ".markdown")):
+        if path.lower().endswith(MARKDOWN_SUFFIXES):
             self.dashboard.open(OUTLINE, path)
         else:
             self._say("z works on a Markdown file. Move the cursor to a doc or a ticket.")
@@ -277,7 +302,7 @@ class CtxApp(BaseApp):
         board.step(pages * max((board.detail if board.zoomed else board.pane).size.height - 1, 1))
 
     def action_scroll_detail(self, lines: int) -> None:
-        self.dashboard.detail.scroll_relative(y=lines, animate=False)
+        self.dashboard.detail.scroll_lines(lines)
 
     def action_zoom(self) -> None:
         self.dashboard.go_in()

@@ -30,7 +30,9 @@ def status_line(snapshot: Snapshot, waiting: int, look: Look, *, narrow: bool) -
     sound = [(docs[Freshness.FRESH], "fresh", "good"), (docs[Freshness.UNCHECKED], "unchecked", "muted")]
     grave = any(not problem.warning for problem in snapshot.problems)
     right = [
-        Text(f"{waiting} waiting", look.tone("warn" if waiting else "good", bold=bool(waiting))),
+        Text(f"{waiting} waiting", look.tone("warn" if waiting else "good", bold=bool(waiting)))
+        if waiting or snapshot.is_checked
+        else Text("… waiting", look.tone("muted")),
         counted(
             "agents",
             (gates["pending"], "pending", "warn"),
@@ -40,7 +42,9 @@ def status_line(snapshot: Snapshot, waiting: int, look: Look, *, narrow: bool) -
         counted("docs", (stale, "stale", "bad"), (verify, "to verify", "warn"), *sound * (not stale + verify))
         if snapshot.verdicts
         else Text("docs …", look.tone("muted")),
-        counted("problems", (len(snapshot.problems), "", "bad" if grave else "warn")),
+        counted("problems", (len(snapshot.problems), "", "bad" if grave else "warn"))
+        if snapshot.problems or snapshot.is_checked
+        else Text("problems …", look.tone("muted")),
     ]
     name = Text(safe(snapshot.name), look.tone("accent", bold=True))
     branch = Text(safe(snapshot.branch or "no Git"), look.tone("muted"))

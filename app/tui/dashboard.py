@@ -40,7 +40,8 @@ class Dashboard(Screen[None]):
         self.typing_filter = False
         self.place = ""
         """What the open view is about: a folder, a document, or what was typed."""
-        self.visit = 0
+        self.visit = self.shown = 0
+        """Counters: of the times that a view was opened, and of the snapshots shown."""
         self.progress: tuple[str, int, int] | None = None
         self._typed, self._return_to = "", start_on
         self._trail: list[tuple[View, str, str]] = []
@@ -90,13 +91,13 @@ class Dashboard(Screen[None]):
         self.redraw()
 
     def show(self, snapshot: Snapshot, rows: Mapping[str, Sequence[Row]]) -> None:
-        self.snapshot, self._rows = snapshot, rows
-        self.panes["docs"].empty_text = VIEWS["docs"].empty if snapshot.verdicts else "Checking…"
+        was_glance, self.snapshot, self._rows = self.snapshot.is_glance, snapshot, rows
+        self.shown += 1
         for name, listed in rows.items():
             if name in self.panes or name == self.view.id:
                 pane = self.panes.get(name) or self.pane
-                first = not pane.rows
-                pane.empty_text = pane.empty_text if name == "docs" else VIEWS[name].empty
+                first = not pane.rows or (was_glance and not pane.visited)
+                pane.empty_text = VIEWS[name].nothing_in(snapshot)
                 pane.show(listed, times.now())
                 if first and not pane.query_text:
                     pane.move_to_waiting()
@@ -124,7 +125,7 @@ class Dashboard(Screen[None]):
         if view.id not in self.panes:
             self._label(self.pane, view, place)
             self.visit, self.pane.query_text = self.visit + 1, ""
-            self.pane.empty_text = "Reading…" if view.load else view.empty
+            self.pane.empty_text = "Reading…" if view.reads_more else view.nothing_in(self.snapshot)
             self.pane.show((), times.now())
             self.pane.show(self._rows.get(view.id, ()), times.now())
         if again or view.id not in self.panes or not self.pane.visited:
@@ -143,7 +144,7 @@ class Dashboard(Screen[None]):
 
     def step(self, lines: int) -> None:
         if self.zoomed:
-            self.detail.scroll_relative(y=lines, animate=False)
+            self.detail.scroll_lines(lines)
         else:
             self.pane.visited = True
             self.pane.move_to(self.pane.cursor + lines)

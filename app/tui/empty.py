@@ -8,7 +8,7 @@ from ctx_tui.state.snapshot import Snapshot
 
 def empty_detail(snapshot: Snapshot, waiting: int, view: View) -> Detail:
     """With no item to show, explain the app and the next step."""
-    if view.load and view.id != "tickets":
+    if view.reads_more and view.id != "tickets":
         return Detail(view.title)
     if waiting:
         return Detail("No item", (Text(f"{waiting} waiting in pane 1.", "muted"),))
@@ -30,4 +30,5 @@ def empty_detail(snapshot: Snapshot, waiting: int, view: View) -> Detail:
         ("n", "create a ticket"),
         demo,
     )
-    return Detail("Nothing is set up here yet" if setup else "All clear", (about, steps))
+    state = "All clear" if snapshot.is_checked else "Checking…"
+    return Detail("Nothing is set up here yet" if setup else state, (about, steps))

@@ -10,8 +10,7 @@ from textual.app import App
 from ctx_tui.app.tui.dashboard import Dashboard
 from ctx_tui.app.tui.views import View, unique
 from ctx_tui.state.reader import Reader
-from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.logs import log_unexpected
+from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.watch import Changes
 from ctx_tui.state.snapshot import Snapshot
@@ -56,9 +55,8 @@ class Explorer:
         With no view to serve, only a commit or a decision record is worth an update.
         """
         self._is_behind, self._library = True, None
-        matters = any(
-            word in path.lower() for path in changed or () for word in ("/.git/refs/", "/adr", "/decisions/")
-        )
+        inside = (path.removeprefix(str(self._reader.workspace.primary)).lower() for path in changed or ())
+        matters = any(word in path for path in inside for word in ("/.git/refs/", "/adr", "/decisions/"))
         if self._indexer and (self._board.view.indexed or matters):
             self._app.call_later(self.start_indexing)
 
@@ -77,7 +75,7 @@ class Explorer:
         """Called whenever the view, its place or the snapshot may have changed."""
         if self._board.view.indexed:
             self.start_indexing()
-        if self._board.view.load and not self._loading:
+        if self._board.view.reads_more and not self._loading:
             self._loading = True
             self._app.run_worker(self._load())
 
@@ -85,16 +83,16 @@ class Explorer:
         """One load at a time, and only the latest wish, however fast the user types."""
         board = self._board
         try:
-            while board.view.load:
+            while board.view.reads_more:
                 view, place, snapshot = board.view, board.place, board.snapshot
-                version = (self._updates, id(snapshot.verdicts)) if view.indexed else id(snapshot)
+                version = (self._updates, snapshot.verdicts) if view.indexed else board.shown
                 if self._loaded == (wanted := (view.id, place, board.visit, version)):
                     return
                 self._loaded = wanted
                 try:
                     rows, empty = await self._rows(view, snapshot, place), view.nothing_at(place)
                 except Exception as error:
-                    rows, empty = [], str(error) if isinstance(error, Refusal) else log_unexpected(error)
+                    rows, empty = [], explained(error)
                     self._retry_if_unbuilt(error)
                 if board.view is view and (board.place == place or view.live):
                     board.show_loaded(rows, empty, place)
@@ -108,10 +106,8 @@ class Explorer:
             self._is_behind = True
 
     async def _rows(self, view: View, snapshot: Snapshot, place: str) -> list[Row]:
-        if not view.live:
-            return await asyncio.to_thread(
-                lambda: unique(view.load(self._reader, snapshot, place) if view.load else ())
-            )
+        if load := view.load:
+            return await asyncio.to_thread(lambda: unique(load(self._reader, snapshot, place)))
         library = self._library = self._library or await asyncio.to_thread(self._built_library)
         from ctx_tui.app.tui.explore_rows import search_rows
 

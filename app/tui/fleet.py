@@ -18,6 +18,7 @@ from ctx_tui.app.tui.app import BACK, CtxApp
 from ctx_tui.app.tui.base_app import BaseApp
 from ctx_tui.app.tui.dashboard import SIDE_BY_SIDE_WIDTH
 from ctx_tui.app.tui.launch import preferred_theme
+from ctx_tui.app.tui.moves import SCROLLING
 from ctx_tui.app.tui.views import inbox_row
 from ctx_tui.state.details.blocks import Detail, fields
 from ctx_tui.state.details.blocks import Text as Paragraph
@@ -47,7 +48,7 @@ def fleet_rows(members: Sequence[Member]) -> Iterator[Row]:
         where = "/".join(filter(None, (member.name, item.worktree)))
         yield replace(row, id=f"{member.path} {row.id}", subject=(member, row), worktree=where)
     for member in (member for member in members if not member.cause and not member.items):
-        is_read = member.snapshot and member.snapshot.verdicts
+        is_read = member.snapshot and member.snapshot.is_checked
         yield Row(
             str(member.path),
             (member, None),
@@ -59,18 +60,11 @@ def fleet_rows(members: Sequence[Member]) -> Iterator[Row]:
 
 
 class FleetApp(BaseApp):
-    """Its result is the id of the row to step into."""
+    """Its result is the name of the member to step into."""
 
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(
-            Binding(keys, f"step({lines})")
-            for keys, lines in (("j,down", 1), ("k,up", -1), ("pagedown", 10), ("pageup", -10))
-        ),
-        Binding("g,home", "step(-1000000)"),
-        Binding("G,end", "step(1000000)"),
-        Binding("J", "scroll_detail(3)"),
-        Binding("K", "scroll_detail(-3)"),
+        *(Binding(move.keys, move.action) for move in SCROLLING),
         Binding("slash", "filter(True)"),
         Binding("escape", "filter(False)"),
         Binding("enter", "step_in"),
@@ -183,8 +177,11 @@ class FleetApp(BaseApp):
         self.pane.move_to(self.pane.cursor + lines)
         self._moved()
 
+    def action_page(self, pages: int) -> None:
+        self.action_step(pages * max(self.pane.size.height - 1, 1))
+
     def action_scroll_detail(self, lines: int) -> None:
-        self.detail.scroll_relative(y=lines, animate=False)
+        self.detail.scroll_lines(lines)
 
     def action_filter(self, typing: bool) -> None:
         self._typing = typing

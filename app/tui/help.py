@@ -39,4 +39,4 @@ class Help(ModalScreen[None]):
         )
 
     def action_scroll(self, lines: int) -> None:
-        self._view.scroll_relative(y=lines, animate=False)
+        self._view.scroll_lines(lines)

@@ -19,7 +19,7 @@ def preferred_theme(environment: Mapping[str, str]) -> str:
 
 def open_app(directory: Path, theme: str | None = None, notice: str = "") -> CtxApp:
     workspace = Workspace.open(directory)
-    if (workspace.local / "journal").is_dir() and any((workspace.local / "journal").glob("*.json")):
+    if workspace.has_journal_notes():
         from ctx_tui.state.repo import change
 
         change.settle(workspace)

@@ -15,8 +15,7 @@ class Move:
     in_palette: bool = False
 
 
-MOVES = (
-    *(Move(view.key, f"open('{view.id}')", f"Show {view.title}", True) for view in VIEWS.values()),
+SCROLLING = (
     Move("j,down", "step(1)", "Down"),
     Move("k,up", "step(-1)", "Up"),
     Move("g,home", "step(-1000000)", "To the top"),
@@ -25,6 +24,10 @@ MOVES = (
     Move("pageup", "page(-1)", "A page up"),
     Move("J", "scroll_detail(3)", "Scroll the detail down"),
     Move("K", "scroll_detail(-3)", "Scroll the detail up"),
+)
+MOVES = (
+    *(Move(view.key, f"open('{view.id}')", f"Show {view.title}", True) for view in VIEWS.values()),
+    *SCROLLING,
     Move("l,right,tab", "cycle(1)", "Next pane"),
     Move("h,left,shift+tab", "cycle(-1)", "Previous pane"),
     Move("enter", "zoom", "Read the detail at full size; in the map, go in"),
@@ -37,6 +40,6 @@ MOVES = (
     Move("R", "reload", "Read everything again", True),
     Move("", "switch_theme", "Switch between dark and light", True),
     Move("?", "help", "Show the keys", True),
-    Move("ctrl+p", "command_palette", "Find any action by name"),
+    Move("ctrl+p", "palette", "Find any action by name"),
     Move("q,ctrl+c", "quit", "Quit", True),
 )

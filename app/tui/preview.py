@@ -110,7 +110,7 @@ class Preview(ModalScreen[Plan | None]):
         self.action_confirm()
 
     def action_scroll(self, lines: int) -> None:
-        self._view.scroll_relative(y=lines, animate=False)
+        self._view.scroll_lines(lines)
 
     def action_cancel(self) -> None:
         if not self._writing:

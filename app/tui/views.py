@@ -41,7 +41,16 @@ class View:
     prompt: str = ""
     """What is typed is the view's place, and no filter."""
     live: bool = False
-    """It is searched on each key, and not only on enter."""
+    """It is the search, which runs on the event loop at each key."""
+    checked: bool = False
+    """Some of its rows come from the verdicts."""
+
+    @property
+    def reads_more(self) -> bool:
+        return self.live or self.load is not None
+
+    def nothing_in(self, snapshot: Snapshot) -> str:
+        return "Checking…" if self.checked and not snapshot.is_checked else self.empty
 
     def nothing_at(self, place: str) -> str:
         return f"Nothing for “{place}”. Press / to change it." if self.prompt and place else self.empty
@@ -50,11 +59,10 @@ class View:
 Loader = Callable[[Reader, Snapshot, str], Iterable[Row]]
 
 
-def _loader(module: str, name: str) -> Loader:
+def _loader(name: str) -> Loader:
     """Imported on first use, to keep it out of the first paint."""
-    return lambda *arguments: getattr(import_module(f"ctx_tui.app.tui.{module}_rows"), f"{name}_rows")(
-        *arguments
-    )
+    module, _, function = name.partition(".")
+    return lambda *arguments: getattr(import_module(f"ctx_tui.app.tui.{module}"), function)(*arguments)
 
 
 def status_row(key: str, subject: object, status: str, title: str, note: str = "") -> Row:
@@ -170,9 +178,7 @@ def _proposals(snapshot: Snapshot) -> Iterator[Row]:
             proposal.title,
             broken.get(proposal.id, proposal.author) + " · read-only" * bool(proposal.read_only),
         )
-        yield replace(
-            row, since=proposal.created, waiting=proposal.status == "pending" and not proposal.read_only
-        )
+        yield replace(row, since=proposal.created, waiting=proposal.needs_review)
 
 
 def _problems(snapshot: Snapshot) -> Iterator[Row]:
@@ -208,41 +214,49 @@ def _policies(snapshot: Snapshot) -> Iterator[Row]:
 
 
 PANES = (
-    View("inbox", "1", "Waiting on you", "Waiting", "Nothing waits on you.", _inbox),
+    View("inbox", "1", "Waiting on you", "Waiting", "Nothing waits on you.", _inbox, checked=True),
     View("attention", "2", "Attention", "Attention", "No active work. n creates a ticket.", _attention),
     View("artifacts", "3", "Artifacts", "Artifacts", "No ticket has linked a file.", _artifacts),
     View("mailbox", "4", "Mailbox", "Mail", "No messages, and nobody is checked in.", _mailbox),
     View("gates", "5", "Gates", "Gates", "No agent has called. See `ctx-tui agent enable`.", _gates),
-    View("docs", "6", "Docs", "Docs", "No docs found.", _docs),
+    View("docs", "6", "Docs", "Docs", "No docs found.", _docs, checked=True),
     View("proposals", "7", "Proposals", "Proposals", "None. Agents use `ctx-tui proposal new`.", _proposals),
 )
 EXTRA_VIEWS = (
     View(
-        "tickets", "8", "Tickets", "Tickets", "No tickets. n creates one.", load=_loader("board", "tickets")
+        "tickets",
+        "8",
+        "Tickets",
+        "Tickets",
+        "No tickets. n creates one.",
+        load=_loader("board_rows.tickets_rows"),
     ),
-    View("problems", "9", "Problems", "Problems", "No problems.", _problems),
+    View("problems", "9", "Problems", "Problems", "No problems.", _problems, checked=True),
     View("policies", "0", "Policies", "Policies", "No premise or policies. Press : and type one.", _policies),
-    View("claims", "C", "Claims", "Claims", "No claims. Approving a proposal makes one.", _claims),
+    View(
+        "claims", "C", "Claims", "Claims", "No claims. Approving a proposal makes one.", _claims, checked=True
+    ),
     View(
         "search",
         "F",
         "Search",
         "",
         "Type to search code, docs, commits, tickets and claims.",
-        load=lambda *_: (),
         indexed=True,
         prompt="Search: ",
         live=True,
     ),
-    View("overview", "O", "Overview", "", "", load=_loader("explore", "overview"), indexed=True),
-    View("map", "M", "Map", "", "There is no code here.", load=_loader("explore", "map"), indexed=True),
+    View("overview", "O", "Overview", "", "", load=_loader("explore_rows.overview_rows"), indexed=True),
+    View(
+        "map", "M", "Map", "", "There is no code here.", load=_loader("explore_rows.map_rows"), indexed=True
+    ),
     View(
         "timeline",
         "T",
         "Timeline",
         "",
         "Nothing has happened yet.",
-        load=_loader("explore", "timeline"),
+        load=_loader("explore_rows.timeline_rows"),
         indexed=True,
     ),
     View(
@@ -251,17 +265,29 @@ EXTRA_VIEWS = (
         "Pack",
         "",
         "Type a task, and enter builds a context pack for it.",
-        load=_loader("explore", "pack"),
+        load=_loader("explore_rows.pack_rows"),
         indexed=True,
         prompt="Task: ",
     ),
-    View("health", "H", "Health", "", "", load=_loader("explore", "health"), indexed=True),
+    View("health", "H", "Health", "", "", load=_loader("explore_rows.health_rows"), indexed=True),
     View(
-        "ledger", "L", "Ledger", "Ledger", "Nothing has been recorded yet.", load=_loader("board", "ledger")
+        "ledger",
+        "L",
+        "Ledger",
+        "Ledger",
+        "Nothing has been recorded yet.",
+        load=_loader("board_rows.ledger_rows"),
     ),
-    View("roles", "", "Roles", "Roles", "The registry lists no roles.", load=_loader("board", "roles")),
     View(
-        "sources", "", "Sources", "", "None. See `ctx-tui source preview`.", load=_loader("explore", "source")
+        "roles", "", "Roles", "Roles", "The registry lists no roles.", load=_loader("board_rows.roles_rows")
+    ),
+    View(
+        "sources",
+        "",
+        "Sources",
+        "",
+        "None. See `ctx-tui source preview`.",
+        load=_loader("explore_rows.source_rows"),
     ),
     View(
         "believed",
@@ -269,11 +295,11 @@ EXTRA_VIEWS = (
         "Claims at a date",
         "",
         "Type a date, such as 2026-03-04.",
-        load=_loader("explore", "believed"),
+        load=_loader("explore_rows.believed_rows"),
         prompt="Date: ",
     ),
 )
-OUTLINE = View("outline", "", "Outline", "", "It is empty.", load=_loader("explore", "outline"))
+OUTLINE = View("outline", "", "Outline", "", "It is empty.", load=_loader("explore_rows.outline_rows"))
 VIEWS = {view.id: view for view in (*PANES, *EXTRA_VIEWS)}
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards.board import Board, Section
 from ctx_tui.state.boards.markup import escape, fold
-from ctx_tui.state.boards.model import Alert, Anchor, Boards, Detail, Entry, Message, WorkItem
+from ctx_tui.state.boards.model import Alert, Anchor, Boards, Entry, Message, WorkDetail, WorkItem
 from ctx_tui.state.boards.read import ALERT, board_path, detail_key, message_cells
 from ctx_tui.state.boards.record import Record, format_record
 from ctx_tui.state.boards.shipping import shipped_files
@@ -97,8 +97,10 @@ class BoardEditor:
             if board.span(sections.DETAILS) is not None:
                 lines.insert(_end_of(board, sections.DETAILS), format_record(fields, list_indent=4))
 
-    def remove_details(self, match: Callable[[Detail], bool]) -> None:
-        self._remove_records(sections.DETAILS, lambda r: match(Detail({"work_item": detail_key(r)}, "", 0)))
+    def remove_details(self, match: Callable[[WorkDetail], bool]) -> None:
+        self._remove_records(
+            sections.DETAILS, lambda r: match(WorkDetail({"work_item": detail_key(r)}, "", 0))
+        )
 
     def remove_work_items(self, match: Match) -> list[Entry]:
         removed = self.remove_rows(sections.ACTIVE, WorkItem, match)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.boards.ticket import SHELVES, Note
-from ctx_tui.state.code.evidence import check_evidence
+from ctx_tui.state.code.evidence import check_evidence, pin_for
 from ctx_tui.state.code.pin import Pin, State
 from ctx_tui.state.code.pins import Verdict
 from ctx_tui.state.repo.courtesy import give_way
@@ -40,10 +40,7 @@ def note_evidence(tree: Checkout, boards: Boards, note: Note) -> Iterator[tuple[
     pins = {pin.ref: pin for pin in map(Pin.from_line, note.fingerprints) if pin}
     bases = evidence_bases(boards)
     for item in note.evidence:
-        pin = pins.get(item) or next(
-            (pin for ref, pin in pins.items() if item.lstrip("`").startswith(ref)), None
-        )
-        verdict = check_evidence(tree, item, bases, pin)
+        verdict = check_evidence(tree, item, bases, pin_for(tree, item, pins))
         if verdict and verdict.state is State.GONE and "tickets/" in item:
             verdict = next(_on_other_shelves(tree, item, bases), verdict)
         yield item, verdict

@@ -138,7 +138,7 @@ class Alert(Message):
     pass
 
 
-class Detail(Entry):
+class WorkDetail(Entry):
     @property
     def key(self) -> str:
         return plain(self["work_item"])
@@ -151,7 +151,7 @@ class Boards:
     rules: Rules = field(default_factory=Rules)
     attention: tuple[WorkItem, ...] = ()
     closed: tuple[Anchor, ...] = ()
-    details: tuple[Detail, ...] = ()
+    details: tuple[WorkDetail, ...] = ()
     alerts: tuple[Alert, ...] = ()
     artifacts: tuple[Artifact, ...] = ()
     cleared: tuple[Artifact, ...] = ()

@@ -14,10 +14,10 @@ from ctx_tui.state.boards.model import (
     Anchor,
     Artifact,
     Boards,
-    Detail,
     Entry,
     Message,
     RosterRow,
+    WorkDetail,
     WorkItem,
     file_name,
 )
@@ -148,11 +148,11 @@ class _Reader:
                 entries.append(entry)
         return tuple(entries)
 
-    def _details(self) -> tuple[Detail, ...]:
+    def _details(self) -> tuple[WorkDetail, ...]:
         path, board = self._board(sections.DETAILS)
         named = ((detail_key(record), record) for record in board.records(sections.DETAILS))
         return tuple(
-            Detail({**message_cells(r), "work_item": key}, path, r.start + 1) for key, r in named if key
+            WorkDetail({**message_cells(r), "work_item": key}, path, r.start + 1) for key, r in named if key
         )
 
     def _alerts(self) -> tuple[Alert, ...]:

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES
+
 _NAME = r"(?:[^\W\d]|\$)[\w$]*"
 _SYMBOL = re.compile(rf"({_NAME}(?:(?:\.|::|#){_NAME})+)(?:\(.*\))?")
 _RANGE = re.compile(
@@ -68,7 +70,7 @@ def parse_citation(text: str) -> Citation | None:
     if (match := _PATH_AND_SYMBOL.fullmatch(text)) and not _ONE_LINE.search(text):
         path = match[1]
         if "/" in path or path.rpartition(".")[2] in _FILE_SUFFIXES or path.endswith("file"):
-            is_heading = path.lower().endswith((".md", ".mdx", ".html"))
+            is_heading = path.lower().endswith((*MARKDOWN_SUFFIXES, ".html"))
             return Citation(text, _path(path), symbol=() if is_heading else _parts(match[2]))
     if not _RANGE.fullmatch(text) and (named := _as_name(text)):
         return named

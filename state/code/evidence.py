@@ -1,6 +1,6 @@
 """Evidence: citations offered in support of a note or a proposal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ctx_tui.state.code.citation import Citation, parse_citation, parse_evidence
 from ctx_tui.state.code.pin import Pin, State
@@ -29,6 +29,15 @@ def pin_evidence(tree: Checkout, ref: str, bases: Sequence[str]) -> Pin:
                 f"Evidence {ref} is out of range: {target.path} has {length} lines. Correct the range."
             )
     raise Refusal(f"Evidence {ref} is not in this repository. {HOW_TO_CITE}")
+
+
+def pin_for(tree: Checkout, item: str, pins: Mapping[str, Pin]) -> Pin | None:
+    """Of `pins`, by their refs, the one that `pin_evidence` made for this item."""
+    ref = item.strip().removeprefix(f"{tree.root}/")
+    if ref in pins or not pins:
+        return pins.get(ref)
+    spellings = (citation.text for citation in (parse_citation(ref), parse_evidence(ref)) if citation)
+    return next((pins[text] for text in spellings if text in pins), None)
 
 
 def _as_file(tree: Checkout, ref: str, bases: Sequence[str]) -> Citation | None:

@@ -5,9 +5,10 @@ from pathspec import GitIgnoreSpec
 from ctx_tui.state.repo.config import Config
 from ctx_tui.state.repo.courtesy import give_way
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES
 from ctx_tui.state.repo.tree import Listing
 
-_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown", "rules")
+_SUFFIXES = (*MARKDOWN_SUFFIXES, "rules")
 
 
 def find_docs(listing: Listing, config: Config) -> list[str]:

@@ -71,8 +71,7 @@ def _main(root: str) -> None:
     """Prints a line for each step, and last a list of problems."""
     from ctx_tui.state.explore.library import Library
     from ctx_tui.state.reader import Reader
-    from ctx_tui.state.repo.errors import Refusal
-    from ctx_tui.state.repo.logs import log_unexpected
+    from ctx_tui.state.repo.logs import explained
     from ctx_tui.state.repo.workspace import Workspace
 
     def progress(what: str, done: int, total: int) -> None:
@@ -83,9 +82,7 @@ def _main(root: str) -> None:
     try:
         problems = Library.current(Reader(Workspace.open(Path(root))), progress).problems()
     except Exception as error:
-        problems = [
-            Problem(".", 1, str(error) if isinstance(error, Refusal) else log_unexpected(error), "index")
-        ]
+        problems = [Problem(".", 1, explained(error), "index")]
     print(json.dumps(list(map(asdict, problems))), flush=True)
 
 

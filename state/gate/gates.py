@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import UTC, datetime, timedelta
@@ -181,6 +181,10 @@ def gate_in(draft: Draft, primary: Path, key: str) -> Gate | None:
 def write_gate(draft: Draft, primary: Path, gate: Gate) -> None:
     stored = {name: value for name, value in asdict(gate).items() if name != "activity"}
     draft.write(gate_path(primary, gate.key), records.dump(stored), whole=True)
+
+
+def running_agents(gates: Iterable[Gate], now: datetime) -> frozenset[str]:
+    return frozenset(gate.agent for gate in gates if gate.presence(now) not in ("gone", "unknown"))
 
 
 def shared_files(gates: Sequence[Gate], now: datetime) -> dict[str, list[str]]:

@@ -71,6 +71,10 @@ class Proposal:
         return self.status in ("pending", "deferred")
 
     @property
+    def needs_review(self) -> bool:
+        return self.status == "pending" and not self.read_only
+
+    @property
     def created(self) -> datetime | None:
         return parse_time(self.created_at)
 

@@ -14,6 +14,7 @@ from ctx_tui.state.packs.candidates import BEST_FILES, UNRELATED, Candidate, Tas
 from ctx_tui.state.packs.excerpts import Excerpt, signatures
 from ctx_tui.state.packs.model import Item
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES
 
 _RULE_FILES = ("agents.md", "claude.md", "gemini.md", "contributing.md", "conventions.md")
 _HISTORY_FILES = ("changelog", "changes", "history", "news")
@@ -106,7 +107,7 @@ def _staleness(task: Task, path: str, piece: Excerpt) -> str:
     """Whether code that this part of a doc cites has changed since it was written or vouched for."""
     judge = task.library.reader.judge
     try:
-        page = judge.tree.parsed(path, Page.parse) if path.lower().endswith((".md", ".mdx")) else None
+        page = judge.tree.parsed(path, Page.parse) if path.lower().endswith(MARKDOWN_SUFFIXES) else None
         inside = [c for c in judge.claims(path, page) if piece.start <= c.start <= piece.end] if page else []
         vouches = read_vouches(judge.tree, []).get(path, DocVouches()) if inside else DocVouches()
         return "stale" * any(judge.checker.check(path, claim, vouches).suspect for claim in inside)

@@ -19,9 +19,9 @@ from ctx_tui.state.repo.errors import Conflict, Refusal
 from ctx_tui.state.repo.merge import carry_over
 from ctx_tui.state.repo.plan import Edit, content_of
 from ctx_tui.state.repo.records import Json
-from ctx_tui.state.repo.workspace import Workspace
+from ctx_tui.state.repo.workspace import JOURNAL, Workspace
 
-FOLDER = "journal"
+FOLDER = JOURNAL
 STAGING, COMMITTED, UNFINISHED = "staging.json", "committed.json", "unfinished"
 
 

@@ -4,8 +4,15 @@ import os
 import tempfile
 import traceback
 
+from ctx_tui.state.repo.errors import Refusal
+
 _logs: dict[str, str] = {}
 """By traceback, as the app meets the same error again at every file event."""
+
+
+def explained(error: BaseException) -> str:
+    """What to tell the user. A refusal speaks for itself, and anything else is logged."""
+    return str(error) if isinstance(error, Refusal) else log_unexpected(error)
 
 
 def log_unexpected(error: BaseException) -> str:

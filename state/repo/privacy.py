@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import Refusal
@@ -26,7 +27,7 @@ _ATLAS_CONFIG = ".context-atlas/config.json"
 
 
 def _rules(path: str, data: bytes) -> tuple[str, ...]:
-    lines = (line.strip() for line in split_lines(data))
+    lines = (normalize("NFC", line.strip()) for line in split_lines(data))
     rules = (line for line in lines if line and not line.startswith("#"))
     # Atlas has no character classes, so `app/[id]/` means itself there.
     return tuple(rule.replace("[", r"\[") if path == ".atlasignore" else rule for rule in rules)
@@ -75,6 +76,7 @@ class Privacy:
         """`sensitive`, `ignored`, or "" for a path that may be shared. The disk is not consulted."""
         if is_sensitive(path):
             return SENSITIVE
+        path = normalize("NFC", path)  # macOS stores accents apart from their letters
         spellings = (
             {path, re.sub(r"_index\.md$", ".md", path)} if self._specs else ()
         )  # an index repeats its headings

@@ -9,6 +9,8 @@ MAX_LINES = 100_000
 MAX_LINE = 20_000
 """The most that a board, ticket or doc may hold: characters, lines, and characters in a line."""
 
+MARKDOWN_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown")
+
 _BOMS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import stat
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -161,6 +162,7 @@ class Checkout(Tree):
         self.root = root
         self._prefix = os.path.join(root, "")
         self._listing: Listing | None = None
+        self._listing_lock, self._unlisted_changes = threading.Lock(), 0
 
     def real(self, path: str) -> str | None:
         """Where `path` is on disk once symlinks are followed, if that is inside the checkout."""
@@ -208,16 +210,20 @@ class Checkout(Tree):
             return []
 
     def listing(self) -> Listing:
-        listing = self._listing
+        listing, changes = self._listing, self._unlisted_changes
         if listing is None:
-            listing = self._listing = self._on_disk(Listing(self.git.files()))
+            listing = self._on_disk(Listing(self.git.files()))
+            with self._listing_lock:
+                if changes == self._unlisted_changes:  # else another thread noticed something meanwhile
+                    self._listing = listing
         return listing
 
     def notice(self, changed: Iterable[str] | None) -> None:
         """Forget the listing, unless every changed path is a listed file that still exists."""
         listing = self._listing
-        if listing and (changed is None or not all(self._only_edited(path, listing) for path in changed)):
-            self._listing = None
+        if not listing or changed is None or not all(self._only_edited(path, listing) for path in changed):
+            with self._listing_lock:
+                self._listing, self._unlisted_changes = None, self._unlisted_changes + 1
 
     def grep(self, word: str, suffixes: Iterable[str]) -> list[str]:
         return self.git.grep(word, suffixes)

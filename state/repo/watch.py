@@ -13,10 +13,16 @@ POLL_SECONDS = 3.0
 
 # Ours to read even where the user has Git ignore them.
 _ALWAYS_WATCHED = {".ctx", ".slate", "context_compass"}
+_GIT_FOLDERS = ("refs/heads", "reftable", "worktrees", "info")
 _NEVER_WATCHED = tuple(f"{locate.LOCAL}/{name}" for name in ("cache", "journal", "undo", "logs"))
 
 Changes = frozenset[str] | None
 """Absolute paths, or None when anything may have changed."""
+
+
+def is_gits(path: str) -> bool:
+    """The watcher reports Git's own files as under `.git`, wherever they really are."""
+    return "/.git/" in path
 
 
 class Watcher:
@@ -28,8 +34,11 @@ class Watcher:
         on_change: Callable[[Changes], None],
         on_polling: Callable[[str], None],
         *,
+        install: Callable[[], str] = str,
         relaxed: bool = False,
     ) -> None:
+        """`install` gives the folder of the boards, which is watched even if Git ignores it."""
+        self._install, self._git_folders = install, dict[str, str]()
         self._step_ms = 250 if relaxed else 25
         self._workspace, self._on_change, self._on_polling = workspace, on_change, on_polling
         self._roots: list[Path] = []
@@ -53,16 +62,16 @@ class Watcher:
         found = {folder for root in self._roots for folder in self._work_folders(root)}
         if self._workspace.in_git:
             common = locate.common_dir(str(self._workspace.root))
-            found.add(common)
-            for name in ("refs/heads", "reftable", "worktrees", "info"):
-                found.update(folder for folder, _, _ in os.walk(os.path.join(common, name)))
-        return found
+            inner = (folder for name in _GIT_FOLDERS for folder, _, _ in os.walk(os.path.join(common, name)))
+            dot_git = f"{self._workspace.primary}/.git"
+            self._git_folders = {folder: dot_git + folder[len(common) :] for folder in (common, *inner)}
+        return found | set(self._git_folders)
 
     def _watch(self, stop: threading.Event) -> None:
         """Return when the set of folders has to change."""
         from watchfiles import Change, watch
 
-        folders = self.folders()
+        install, folders = self._install(), self.folders()
         batches = watch(
             *folders,
             watch_filter=None,
@@ -80,7 +89,7 @@ class Watcher:
                 self._on_change(None)
                 if self.folders() != folders:
                     return
-            changed = frozenset(path for _, path in batch if self._matters(path))
+            changed = frozenset(filter(self._matters, (self._reported(path) for _, path in batch)))
             if changed:
                 self._on_change(changed)
             added = [path for change, path in batch if change == Change.added and os.path.isdir(path)]
@@ -88,11 +97,15 @@ class Watcher:
                 path.endswith((".gitignore", "/gitdir")) for path in changed
             ):
                 return
-            if not self._workspace.root.is_dir():
+            if not self._workspace.root.is_dir() or self._install() != install:
                 return
 
+    def _reported(self, path: str) -> str:
+        folder, name = os.path.split(path)
+        return os.path.join(self._git_folders.get(folder, folder), name)
+
     def _matters(self, path: str) -> bool:
-        if "/.git/" in path:
+        if is_gits(path):
             return not path.endswith(".lock")
         return not path.endswith((".tmp", ".db-shm")) and not any(
             f"/{name}" in path for name in _NEVER_WATCHED
@@ -101,10 +114,10 @@ class Watcher:
     def _needs_watching(self, added: Iterable[str]) -> bool:
         for path in filter(self._matters, added):
             root = max((root for root in self._roots if Path(path).is_relative_to(root)), default=None)
-            if root is None:
+            if root is None or is_gits(self._reported(path)):
                 return True
             relative = Path(path).relative_to(root)
-            if {".git", *_ALWAYS_WATCHED}.intersection(relative.parts) or not self._ignored(root, relative):
+            if self._is_ours(relative.as_posix()) or not self._ignored(root, relative):
                 return True
         return False
 
@@ -123,17 +136,22 @@ class Watcher:
         for folder, children, _ in os.walk(root):
             found.append(folder)
             prefix = f"{folder}/"[len(str(root)) + 1 :]
-            children[:] = [name for name in children if _is_watched(prefix + name, ignored)]
+            children[:] = [name for name in children if self._is_watched(prefix + name, ignored)]
         return found
 
+    def _is_watched(self, folder: str, ignored: set[str] | None) -> bool:
+        parts = folder.split("/")
+        if parts[-1] == ".git" or folder in _NEVER_WATCHED:
+            return False
+        return self._is_ours(folder) or (
+            ignored is not None and folder not in ignored and not ignored.intersection(_parents(parts))
+        )
 
-def _is_watched(folder: str, ignored: set[str] | None) -> bool:
-    parts = folder.split("/")
-    if parts[-1] == ".git" or folder in _NEVER_WATCHED:
-        return False
-    if parts[0] in _ALWAYS_WATCHED and "artifacts" not in parts[1:-1]:
-        return True
-    return ignored is not None and folder not in ignored and not ignored.intersection(_parents(parts))
+    def _is_ours(self, folder: str) -> bool:
+        """Inside one of our folders, though not deep among artifacts, or on the way to the install."""
+        install = self._install()
+        is_inside = folder.partition("/")[0] in _ALWAYS_WATCHED or folder.startswith(f"{install}/")
+        return (is_inside and "/artifacts/" not in folder) or f"{install}/".startswith(f"{folder}/")
 
 
 def _parents(parts: list[str]) -> list[str]:

@@ -7,6 +7,8 @@ from pathlib import Path
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import UsageError
 
+JOURNAL = "journal"
+
 _PROJECT_MARKERS = (".ctx", ".slate", "context_compass")
 
 
@@ -46,6 +48,10 @@ class Workspace:
 
     def local_folder(self, name: str) -> Path:
         return Path(locate.local_folder(str(self.primary), name))
+
+    def has_journal_notes(self) -> bool:
+        """Whether a write may need settling. It is here so that asking does not import the journal."""
+        return any((self.local / JOURNAL).glob("*.json"))
 
     def worktrees(self) -> list[Worktree]:
         """The primary checkout, then each linked worktree that still exists."""

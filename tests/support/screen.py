@@ -40,5 +40,5 @@ class Session:
 async def running(root, size=(140, 40), theme=None):
     async with open_app(root, theme).run_test(size=size, notifications=True) as pilot:
         session = Session(pilot)
-        await session.wait(lambda: session.board.snapshot.verdicts and session.board.snapshot.verdicts.human)
+        await session.wait(lambda: session.board.snapshot.is_checked)
         yield session

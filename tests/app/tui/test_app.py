@@ -238,8 +238,9 @@ async def test_every_view_opens_at_every_size(busy, size):
             size[0], 7
         )
         for key in "1234567890":
-            await app.press(key, "j", "enter", "j", "escape", "y")
-            assert app.board.view.key == key or key in "890"
+            await app.press(key)
+            assert app.board.view.key == key
+            await app.press("j", "enter", "j", "escape", "y")
 
 
 @pytest.fixture

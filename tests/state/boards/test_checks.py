@@ -2,6 +2,9 @@ import re
 
 import pytest
 
+from ctx_tui.state.boards.evidence import note_evidence
+from ctx_tui.state.reader import Reader
+from ctx_tui.state.repo.workspace import Workspace
 from support import boards
 from support.boards import ARTIFACTS, ATTENTION, MAILBOX, WHEN, attention, line, note, row, ticket_path
 from support.oracles import compass
@@ -132,3 +135,14 @@ def test_migrate_loses_no_line_and_survives_an_upgrade(repo):
         text in repo.read(ATTENTION)
         for text in (row().strip(), "prose between", "a flag", "Always rebase.", "Ahead of the header.")
     )
+
+
+def test_each_item_of_evidence_is_judged_by_its_own_fingerprint(repo):
+    repo.ticket("retry")
+    items = ["app/tax.py:1", "app/tax.py:12-13 (the label)", "`app/tax.py:13`", "app/tax.py:100-200"]
+    cited = (word for item in items for word in ("--evidence", item))
+    repo.ctx("ticket", "note", "retry", "--type", "MEASURE", "--claim", "Labelled.", *cited)
+    repo.replace("app/tax.py", '"tax"', '"vat"')
+    reader = Reader(Workspace.open(repo.root))
+    found = note_evidence(reader.primary, reader.boards(), reader.boards().tickets[0].notes[-1])
+    assert [verdict.state for _, verdict in found] == ["unchanged", "changed", "changed", "gone"]

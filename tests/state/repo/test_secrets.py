@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.secrets import find_secrets, is_sensitive, without
+from ctx_tui.state.repo.tree import Checkout
 from support.knowledge import KEY_LINE, PRIVATE_KEY, TOKEN
 
 BODY = "Ab3dEf6hIj9lMn2pQr5tUv8xYz1bCd4fGh7jKl0n"
@@ -109,3 +111,9 @@ def test_sensitive_paths():
 def test_code_between_the_markers_of_a_key_is_kept():
     first, *_, last = PRIVATE_KEY.split("\n")
     assert "parse(body)" in redact(f'start = "{first}"\nkey = parse(body)\nend = "{last}"')
+
+
+@pytest.mark.parametrize(("rule", "path"), [("café/", "cafe\u0301/a.md"), ("cafe\u0301/", "café/a.md")])
+def test_an_ignore_rule_holds_however_an_accent_is_stored(repo, rule, path):
+    repo.write(".ctxignore", f"{rule}\n")
+    assert Privacy(Checkout(repo.root)).reason(path) == "ignored"
