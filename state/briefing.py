@@ -17,6 +17,7 @@ INLINE_TOKENS = 2500
 """A chain that costs more than this is listed for the agent to read, instead of being printed."""
 LATEST_NOTES = 4
 _LISTED = 12
+_CERTIFIED = "The human has already certified this session, so go on. The hook will say when that ends."
 
 
 def onboarding(reader: Reader, role: str, name: str, gate: Gate | None) -> str:
@@ -24,7 +25,10 @@ def onboarding(reader: Reader, role: str, name: str, gate: Gate | None) -> str:
     registry = read_registry(tree, boards)
     chain, instructions = registry.chain(role), _special_instructions(reader, boards)
     mine = _work_of(reader, boards, name)
-    resuming = bool(gate and gate.compactions)
+    request = _request(
+        chain, name, mine, resuming=bool(gate and gate.compactions), special=bool(instructions)
+    )
+    is_certified = gate and gate.state == "certified" and gate.activity.mode
     return _joined(
         ("Rules", _rules(boards, registry, chain)),
         ("Special instructions", instructions),
@@ -32,7 +36,7 @@ def onboarding(reader: Reader, role: str, name: str, gate: Gate | None) -> str:
         ("Your work", [line for work in mine for line in _resume(boards, work)] or _unclaimed(boards)),
         ("Mail", _mail(reader, name)),
         ("Docs", _docs(reader)),
-        ("Certification", _request(chain, name, mine, resuming=resuming, special=bool(instructions))),
+        ("Certification", [_CERTIFIED] if is_certified else request),
     )
 
 

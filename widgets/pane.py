@@ -36,7 +36,7 @@ class Pane(LineView):
         self.selected: set[str] = set()
         self.cursor = 0
         self.visited = False
-        self._all: Sequence[Row] = ()
+        self.all_rows: Sequence[Row] = ()
         self._now, self._tag_width = EPOCH, 0
         self._drawn: tuple[object, ...] = ()
 
@@ -46,15 +46,15 @@ class Pane(LineView):
 
     @property
     def waiting(self) -> int:
-        return sum(row.waiting for row in self._all)
+        return sum(row.waiting for row in self.all_rows)
 
     @property
     def chosen(self) -> list[Row]:
         """The selected rows, or else the one under the cursor."""
-        return [row for row in self._all if row.id in self.selected] or list(filter(None, [self.current]))
+        return [row for row in self.all_rows if row.id in self.selected] or list(filter(None, [self.current]))
 
     def show(self, rows: Sequence[Row], now: datetime) -> None:
-        self._all, self._now = rows, now
+        self.all_rows, self._now = rows, now
         self.selected &= {row.id for row in rows}
         self._tag_width = min(max((cell_len(row.tag) for row in rows), default=0), _MAX_TAG)
         before, top = self.rows, round(self.scroll_y)
@@ -73,7 +73,7 @@ class Pane(LineView):
     def filter(self, query: str) -> None:
         """A new filter starts on its first match. Clearing one keeps the item."""
         self.query_text = query
-        self.show(self._all, self._now)
+        self.show(self.all_rows, self._now)
         self.move_to(0 if query else self.cursor)
 
     def move_to(self, index: int) -> None:
@@ -109,7 +109,7 @@ class Pane(LineView):
         elif not self.rows:
             message = (
                 f"Nothing matches “{self.query_text}”. Esc clears the filter."
-                if self._all
+                if self.all_rows
                 else self.empty_text
             )
             wrapped = Text(safe(message), self.look.tone("muted")).wrap(self.app.console, max(width - 2, 1))
@@ -158,7 +158,9 @@ class Pane(LineView):
             )
             for row in self.rows[top : top + self.size.height]
         ]
-        if self._drawn != (drawn := (self.heading, self.empty_text, self._tag_width, top, parts, shown)):
+        if self._drawn != (
+            drawn := (self.heading, self.empty_text, self._tag_width, self.size, top, parts, shown)
+        ):
             self._drawn = drawn
             self.border_title = Content(self.heading)
             self.border_subtitle = Content(" · ".join(filter(None, parts)))

@@ -40,7 +40,7 @@ _WORDS = {
     **dict.fromkeys(("fleet", "serve"), ("elsewhere", "")),
     "extension": ("personal", "enable and disable extensions"),
     "model": ("personal", "which model providers may be called"),
-    "completion": ("project", ""),
+    "completion": ("completion", ""),
 }
 _MEANS = {"backup": "create", "graph": "status"}
 """What a group's word means by itself."""
@@ -92,6 +92,12 @@ def _spelled_out(arguments: list[str], word: str) -> list[str]:
     return arguments if is_whole else [*arguments[:at], _MEANS[word], *arguments[at:]]
 
 
+def _nearest(word: str) -> str:
+    from difflib import get_close_matches
+
+    return "".join(get_close_matches(word, _WORDS, 1))
+
+
 def _describe(parser: argparse.ArgumentParser, command: Command) -> None:
     for names, options in command.arguments:
         parser.add_argument(*names, **options)
@@ -111,6 +117,9 @@ def run(arguments: list[str]) -> int:
     gc.set_threshold(100_000)  # imports and listings make many objects, and little garbage
     word = command_name(arguments).partition(" ")[0]
     opens_app = not word and not {"-h", "--help"} & set(arguments)
+    if word and word not in _WORDS and (nearest := _nearest(word)):
+        print(f"{PROGRAM}: There is no command {safe(word)}. Did you mean {nearest}?", file=sys.stderr)
+        return 2
     parser = build_parser([word] if word in _WORDS else [] if opens_app else list(_WORDS))
     options = parser.parse_args(_spelled_out(arguments, word))
     try:

@@ -30,7 +30,9 @@ def init(call: Call) -> None:
         next_steps = (
             "Commit them, then run `ctx-tui agent enable claude` (or codex, gemini, cursor) and `ctx-tui`."
         )
-        return f"Wrote {count(len(plan.edits), 'file')}. {next_steps}" if plan.edits else "Already set up."
+        places = ", ".join(sorted({plan.label(edit.path).partition("/")[0] for edit in plan.edits}))
+        wrote = f"Wrote {count(len(plan.edits), 'file')}, in {places}."
+        return f"{wrote}\n{next_steps}" if plan.edits else "Already set up."
 
     call.write(upkeep.init, done, remarks=False)
 
@@ -120,23 +122,6 @@ def list_entries(call: Call) -> None:
     from ctx_tui.state.explore.timeline import ledger_report
 
     call.answer(ledger_report(Library(call.reader), call.options.limit))
-
-
-@command(
-    "completion",
-    "print a completion script for your shell",
-    arg("shell", "which one", choices=("bash", "zsh", "fish")),
-)
-def completion(call: Call) -> None:
-    import shtab
-
-    from ctx_tui.app.cli.parser import whole_parser
-
-    script = shtab.complete(whole_parser(), call.options.shell)
-    script = script.replace(
-        "\ncomplete -o ", "\ncomplete -o default -o "
-    )  # bash then falls back to file names
-    call.report({"script": script}, lambda: print(script))
 
 
 @command("ledger recover", "record the damage, and carry on from there", writes=True)

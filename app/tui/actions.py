@@ -323,6 +323,7 @@ ACTIONS = (
     Action("upgrade", "", "upgrade", "Update the files that ctx-tui ships", offered=_never),
 )
 
+_GOES_TO = {"c": Gate, "s": Doc, "a": Prompt, "r": Prompt}
 _NOUNS = {
     Gate: "an agent",
     Prompt: "a prompt",
@@ -370,15 +371,12 @@ def choose(key: str, subjects: Sequence[object], snapshot: Snapshot) -> Action |
 def first_waiting(
     key: str, subjects: Sequence[object], inbox: Sequence[object], snapshot: Snapshot
 ) -> int | None:
-    """`c` and `s` mean one thing each, so on any other kind of item they go to the first that waits for
-    them.
-    """
+    """Where a key means nothing on the item under the cursor, the inbox item that it goes to instead."""
     kinds = tuple(kind for action in ACTIONS if action.key == key for kind in action.subjects)
-    if key not in ("c", "s") or len(subjects) > 1 or any(isinstance(subject, kinds) for subject in subjects):
+    if key not in _GOES_TO or len(subjects) > 1 or any(isinstance(subject, kinds) for subject in subjects):
         return None
-    return next(
-        (n for n, subject in enumerate(inbox) if isinstance(choose(key, [subject], snapshot), Action)), None
-    )
+    fitting = (n for n, subject in enumerate(inbox) if isinstance(subject, _GOES_TO[key]))
+    return next((n for n in fitting if isinstance(choose(key, [inbox[n]], snapshot), Action)), None)
 
 
 def on_offer(subjects: Sequence[object], snapshot: Snapshot) -> list[Action]:

@@ -1,4 +1,4 @@
-"""The app: it keeps the dashboard fed, and turns keys into moves and previews."""
+"""The app: it keeps the dashboard fed, and turns keys into moves."""
 
 from __future__ import annotations
 
@@ -6,10 +6,9 @@ import asyncio
 import gc
 import os
 import subprocess
-import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from importlib import import_module
 from string import ascii_letters
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -22,6 +21,7 @@ from textual.screen import Screen
 
 from ctx_tui.app.tui.base_app import BaseApp
 from ctx_tui.app.tui.dashboard import Dashboard
+from ctx_tui.app.tui.describer import Describer
 from ctx_tui.app.tui.explorer import Explorer
 from ctx_tui.app.tui.moves import MOVES
 from ctx_tui.app.tui.views import OUTLINE, PANES, VIEWS, unique
@@ -30,13 +30,12 @@ from ctx_tui.state.live import Live
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import courtesy
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES, safe
+from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES, safe, shorten
 from ctx_tui.state.snapshot import Snapshot
 from ctx_tui.widgets.row import Row
 
 if TYPE_CHECKING:
-    from ctx_tui.app.tui.actions import Action
-    from ctx_tui.state.details.blocks import Detail
+    from ctx_tui.app.tui.decider import Decider
     from ctx_tui.state.details.places import Place
     from ctx_tui.state.repo.plan import Plan
 
@@ -47,16 +46,6 @@ _MOVE_KEYS = {key for move in MOVES for key in move.keys.split(",")}
 _FLUSH_SECONDS = 0.01
 """Long enough for the first frame to reach the terminal before other threads take the interpreter."""
 _INDEX_AFTER_SECONDS = 3
-_DESCRIBE_AGAIN_SECONDS = 0.5
-_SETTLE_SECONDS = 0.4
-"""After someone else removes the item under the cursor, a key this soon was meant for that item."""
-
-
-def _detail(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
-    from ctx_tui.state.details.describe import describe  # on a thread, after the first paint
-
-    courtesy.give_way()
-    return describe(reader, snapshot, subject)
 
 
 class SnapshotRead(Message):
@@ -83,26 +72,27 @@ class CtxApp(BaseApp):
         theme: str = "dark",
         notice: str = "",
         start_on: str | None = None,
+        start_key: str = "",
     ) -> None:
-        """`start_on` is the inbox item that the fleet stepped in on."""
+        """`start_on` is the inbox item that the fleet stepped in on.
+
+        With `start_key`, that key is pressed on it, and closing the preview returns to the fleet.
+        """
         super().__init__(theme)
-        self.reader, self._start_on = reader, start_on
+        self.reader, self._start_on, self._start_key = reader, start_on, start_key
         self._first = self._read(first)
         self.dashboard = Dashboard(first, self._first.rows, self.look, notice, start_on or "")
         self._explorer = Explorer(self, reader, self.dashboard, lambda found: self._live.report(found))
+        self._describer = Describer(self, reader, self.dashboard)
         self._live = Live(
             reader,
             first,
             lambda new: self.post_message(self._read(new)),
             self._warn,
             self._explorer.notice,
-            checked=lambda: self.call_later(self._describe_again),
+            checked=lambda: self.call_later(self._describer.code_changed),
         )
-        self._describe_again_at = 0.0
-        self._described: tuple[object, ...] = ()
-        self._describing = True  # until the first paint
-        self._displaced_at = 0.0
-        self._settled: set[str] = set()
+        self._is_painted = False
 
     def get_default_screen(self) -> Screen[None]:
         return self.dashboard
@@ -111,12 +101,14 @@ class CtxApp(BaseApp):
         self._announce(self._first)
         self.call_after_refresh(self._after_first_paint)
 
-    def _after_first_paint(self) -> None:
+    async def _after_first_paint(self) -> None:
         gc.freeze()
-        self._describing = False
+        self._is_painted = True
         self.on_dashboard_moved()
         self.set_timer(_FLUSH_SECONDS, self._live.start)
         self.set_timer(_INDEX_AFTER_SECONDS, self._explorer.start_indexing)
+        if self._start_key and not await self._decider.press(self._start_key):
+            self._start_key = ""
 
     def on_unmount(self) -> None:
         self._explorer.stop()
@@ -135,19 +127,7 @@ class CtxApp(BaseApp):
         return self.screen is self.dashboard or action in ("focus_next", "focus_previous")
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        from ctx_tui.app.tui.actions import ACTIONS, why_not
-
-        subjects, snapshot = self.dashboard.subjects, self.dashboard.snapshot
-        for action in ACTIONS:
-            reason = why_not(action, subjects, snapshot)
-            about = f"Unavailable: {reason}" if reason else f"Key: {action.key}" * bool(action.key)
-            title = f"{action.label.capitalize()}: {action.help[0].lower()}{action.help[1:]}"
-            run = (
-                partial(self._say, f"Cannot {action.label}: {reason}.")
-                if reason
-                else partial(self._preview, action, self.dashboard.pane.chosen)
-            )
-            yield SystemCommand(title, safe(about).replace("[", "("), run, discover=not reason)
+        yield from self._decider.commands()
         for move in (move for move in MOVES if move.in_palette):
             about = f"Key: {move.keys.partition(',')[0]}" * bool(move.keys)
             yield SystemCommand(move.help, about, partial(self.run_action, move.action))
@@ -155,7 +135,7 @@ class CtxApp(BaseApp):
     def _read(self, snapshot: Snapshot) -> SnapshotRead:
         """Runs off the UI thread, but for the first paint."""
         if not snapshot.is_glance:
-            import_module("ctx_tui.app.tui.actions")  # the footer is about to need it
+            import_module("ctx_tui.app.tui.decider")  # with the actions, which the footer is about to need
         rows = {view.id: unique(view.rows(snapshot)) for view in VIEWS.values() if view.rows}
         return SnapshotRead(snapshot, rows, {row.id for row in rows["inbox"] if row.tag in BLOCKING})
 
@@ -163,114 +143,49 @@ class CtxApp(BaseApp):
         self.dashboard.warning = text
         self.call_later(self.dashboard.redraw)
 
-    def on_snapshot_read(self, message: SnapshotRead) -> None:
+    async def on_snapshot_read(self, message: SnapshotRead) -> None:
         courtesy.hold()
         before = self.dashboard.pane.current
         self.dashboard.show(message.snapshot, message.rows)
-        after = self.dashboard.pane.current
-        if before and after and before.id != after.id and before.id not in self._settled:
-            self._displaced_at = time.monotonic()
         self._announce(message)
+        await self._decider.snapshot_shown(before)
 
     def _announce(self, message: SnapshotRead) -> None:
-        self.announce(message.snapshot.name, len(message.rows["inbox"]), message.blocking)
+        new = self.announce(message.snapshot.name, len(message.rows["inbox"]), message.blocking)
+        if new and not self.dashboard.panes["inbox"].display:
+            title = next(row.title for row in message.rows["inbox"] if row.id in new)
+            self._say(f"Blocked: {shorten(title, 80)}. Press 1.")
 
     def on_dashboard_moved(self) -> None:
         self._explorer.follow()
-        if not self._describing and not self.dashboard.snapshot.is_glance:
-            self._describing = True
-            self.run_worker(self._describe())
+        if self._is_painted:
+            self._describer.follow()
 
-    def _describe_again(self) -> None:
-        """A detail quotes code, which can change while the snapshot does not."""
+    @cached_property
+    def _decider(self) -> Decider:
+        from ctx_tui.app.tui.decider import Decider  # the first paint does without the actions
 
-        def again() -> None:
-            self._described = ()
-            self.on_dashboard_moved()
+        return Decider(self, self.reader, self.dashboard, self._say, self._preview_closed)
 
-        if (now := time.monotonic()) >= self._describe_again_at:
-            self._describe_again_at = max(self._describe_again_at + _DESCRIBE_AGAIN_SECONDS, now)
-            self.set_timer(self._describe_again_at - now + _FLUSH_SECONDS, again)
-
-    async def _describe(self) -> None:
-        """One detail is read at a time, and only the latest item's, however fast the cursor moves."""
-        from ctx_tui.app.tui.empty import empty_detail
-
-        board = self.dashboard
-        try:
-            while True:
-                row, snapshot = board.pane.current, board.snapshot
-                if self._described == (wanted := (row, board.shown, board.view.id, board.look)):
-                    return
-                self._described = wanted
-                detail = (
-                    await asyncio.to_thread(_detail, self.reader, snapshot, row.subject)
-                    if row
-                    else empty_detail(snapshot, board.panes["inbox"].waiting, board.view)
-                )
-                if row is board.pane.current or (
-                    row and board.pane.current and row.id == board.pane.current.id
-                ):
-                    board.detail.show(detail, row.id if row else "")
-        finally:
-            self._describing = False
+    def _preview_closed(self, plan: Plan | None) -> None:
+        if self._start_key:
+            self.exit(BACK)
+        elif plan is not None:
+            self._live.refresh(frozenset(str(edit.path) for edit in plan.edits))
 
     async def _past_the_glance(self) -> None:
         if self.dashboard.snapshot.is_glance:
             read = await asyncio.to_thread(lambda: self._read(self.reader.quick_snapshot(routed_only=True)))
             if self.dashboard.snapshot.is_glance:
-                self.on_snapshot_read(read)
+                await self.on_snapshot_read(read)
 
     async def action_palette(self) -> None:
         await self._past_the_glance()
         self.action_command_palette()
 
     async def action_act(self, key: str) -> None:
-        from ctx_tui.app.tui.actions import ACTIONS, choose, first_waiting
-
-        if not any(action.key == key for action in ACTIONS):
-            return
-        board = self.dashboard
         await self._past_the_glance()
-        waiting = [row.subject for row in board.panes["inbox"].rows]
-        if (index := first_waiting(key, board.subjects, waiting, board.snapshot)) is not None:
-            board.open(PANES[0])
-            board.pane.selected.clear()
-            board.step(index - board.pane.cursor)
-        chosen = choose(key, board.subjects, board.snapshot)
-        if isinstance(chosen, str):
-            self._say(chosen)
-        elif chosen.subjects and time.monotonic() - self._displaced_at < _SETTLE_SECONDS:
-            self._say("That item has just gone. Check the cursor, then press the key again.")
-        else:
-            await self._preview(chosen, self.dashboard.pane.chosen)
-
-    async def _preview(self, action: Action, rows: Sequence[Row]) -> None:
-        from ctx_tui.app.tui.forms import form_for
-        from ctx_tui.app.tui.preview import Preview
-
-        board = self.dashboard
-        form = form_for(action.id, [row.subject for row in rows], board.snapshot)
-        names = ", ".join(row.title.lstrip("└ ") for row in rows) if action.subjects else ""
-        about = (
-            partial(_detail, self.reader, board.snapshot, rows[0].subject)
-            if form.with_detail and len(rows) == 1
-            else None
-        )
-        preview = Preview(f"{action.label.capitalize()} {names}", form, self.reader, board.look, about)
-        self._settled = {row.id for row in rows}
-        self.clear_notifications()
-        await self.push_screen(preview, self._written)
-
-    def _written(self, plan: Plan | None) -> None:
-        from ctx_tui.state.repo import change
-
-        if plan is not None:
-            self.dashboard.pane.selected.clear()
-            self._live.refresh(frozenset(str(edit.path) for edit in plan.edits))
-            undo = " Undo with u." * (plan.recorded and plan.kind != "undo")
-            done = "There was nothing to change." if change.is_empty(plan) else f"✓ {plan.title}.{undo}"
-            self.notify(safe(done), markup=False, timeout=3)
+        await self._decider.press(key)
 
     def _say(self, text: str) -> None:
         self.clear_notifications()
@@ -294,7 +209,8 @@ class CtxApp(BaseApp):
         self.dashboard.open(PANES[(PANES.index(view) + step) % len(PANES)] if view in PANES else PANES[0])
 
     def action_step(self, lines: int) -> None:
-        self._displaced_at = 0
+        if not self.dashboard.snapshot.is_glance:
+            self._decider.cursor_moved()
         self.dashboard.step(lines)
 
     def action_page(self, pages: int) -> None:

@@ -23,7 +23,8 @@ def status_line(snapshot: Snapshot, waiting: int, look: Look, *, narrow: bool) -
             (f"{label} ", look.tone("muted")), Text(", ").join(shown[: 1 if narrow else None]) or "0"
         )
 
-    gates = Counter(gate.state for gate in snapshot.gates if gate.presence(snapshot.at) != "gone")
+    present = (gate for gate in snapshot.gates if gate.presence(snapshot.at) != "gone")
+    gates = Counter("pending" if gate.awaits_human(snapshot.at) else gate.state for gate in present)
     others = gates.total() - gates["pending"] - gates["certified"]
     docs = Counter(doc.status for doc in snapshot.docs)
     stale, verify = docs[Freshness.STALE], docs[Freshness.NEEDS_VERIFICATION]
@@ -114,7 +115,10 @@ def typing_line(prompt: str, text: str, look: Look) -> tuple[list[Text], Text]:
         (prompt, look.tone("accent", bold=True)), "…" * (len(text) > 50), safe(text[-50:]), (" ", "reverse")
     )
     return [line], Text("  ").join(
-        hints(look, ("enter", "keep"), ("esc", "clear" if prompt == "/" else "back"))
+        hints(
+            look,
+            *((("enter", "keep"), ("esc", "clear")) if prompt == "/" else (("enter", "go"), ("esc", "back"))),
+        )
     )
 
 

@@ -15,6 +15,9 @@ from textual.worker import WorkerFailed
 from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.widgets.look import DARK, DARK_LOOK, LIGHT, LIGHT_LOOK, PLAIN_LOOK, Look
 
+DIALOG_BREAKPOINTS = [(0, "-narrow"), (104, "-wide")]
+"""With no room around it, a dialog takes the whole screen."""
+
 _HANG_UP_SECONDS = 10
 _PUSH_TITLE, _POP_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 
@@ -54,17 +57,19 @@ class BaseApp(App[str]):
     def look(self) -> Look:
         return PLAIN_LOOK if self.no_color else DARK_LOOK if self.current_theme.dark else LIGHT_LOOK
 
-    def announce(self, name: str, waiting: int, blocking: set[str]) -> None:
-        """Ring for a new item that blocks an agent, and put the count in the title."""
+    def announce(self, name: str, waiting: int, blocking: set[str]) -> set[str]:
+        """Ring for new items that block an agent, and return them. The title gets the count."""
+        new = set() if self._blocking is None else blocking - self._blocking
         if self._blocking is None:
             self._write_to_terminal(_PUSH_TITLE)
-        elif blocking - self._blocking:
+        elif new:
             self.bell()
         self._blocking = blocking
         title = f"({waiting}) " * bool(waiting) + f"ctx-tui · {safe(one_line(name))}"
         if title != self.title:
             self.title = title
             self._write_to_terminal(f"\x1b]2;{title}\x1b\\")
+        return new
 
     def exit(self, *args: Any, **kwargs: Any) -> None:
         self._write_to_terminal(_POP_TITLE)

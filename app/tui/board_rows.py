@@ -36,7 +36,7 @@ def tickets_rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row
         title = "  " * (depth - 1) + "└ " * bool(depth) + (work.ticket.title if work.ticket else work.name)
         shelf = work.ticket.shelf if work.ticket else ""
         row = status_row(work.path, work, "done" if shelf == "completed" else shelf or work.status, title)
-        note = dotted(_progress(work.ticket, below), work.ticket.kind if work.ticket else "", work.name)
+        note = dotted(_progress(work.ticket, below), *((work.ticket.kind, work.name) if work.ticket else ()))
         yield replace(row, note=note, since=work.updated, waiting=bool(waiting_for(work)))
         for child in below:
             yield from branch(child, depth + 1)

@@ -11,6 +11,7 @@ from textual.screen import Screen
 
 from ctx_tui.app.tui import bars
 from ctx_tui.app.tui.views import PANES, VIEWS, View
+from ctx_tui.state.inbox import BLOCKING
 from ctx_tui.state.repo import times
 from ctx_tui.state.repo.text import safe, shorten
 from ctx_tui.state.snapshot import Snapshot
@@ -128,7 +129,8 @@ class Dashboard(Screen[None]):
             self.pane.empty_text = "Reading…" if view.reads_more else view.nothing_in(self.snapshot)
             self.pane.show((), times.now())
             self.pane.show(self._rows.get(view.id, ()), times.now())
-        if again or view.id not in self.panes or not self.pane.visited:
+        is_urgent = view is PANES[0] and any(row.tag in BLOCKING for row in self.pane.rows[:1])
+        if again or is_urgent or view.id not in self.panes or not self.pane.visited:
             self.pane.move_to_waiting()
         self.remove_class("-zoomed")
         self._typed, self.typing_filter = place, bool(view.prompt and not place)

@@ -13,7 +13,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container
 
 from ctx_tui.app.tui import bars
-from ctx_tui.app.tui.actions import ACTIONS
+from ctx_tui.app.tui.actions import ACTIONS, Action, on_offer
 from ctx_tui.app.tui.app import BACK, CtxApp
 from ctx_tui.app.tui.base_app import BaseApp
 from ctx_tui.app.tui.dashboard import SIDE_BY_SIDE_WIDTH
@@ -74,6 +74,8 @@ class FleetApp(BaseApp):
     def __init__(self, fleet: LiveFleet, theme: str, before: "FleetApp | None" = None) -> None:
         super().__init__(theme)
         self._fleet, self._is_due, self._typing = fleet, False, False
+        self.key_to_press = ""
+        """The action's key that stepped in, if it was not enter."""
         self.pane, self.detail = Pane(id="extra"), DetailView(id="detail")
         self._status, self._footer = Bar(id="status"), Bar(id="footer")
         self.pane.look = self.detail.look = self.look
@@ -106,8 +108,16 @@ class FleetApp(BaseApp):
         self.screen.update_classes({"-single": True, "-stacked": event.size.width < SIDE_BY_SIDE_WIDTH})
 
     def on_key(self, event: events.Key) -> None:
-        if event.character == "?" or any(action.key == event.character for action in ACTIONS):
-            self.notify("Enter steps into the repository, where all the keys work.")
+        if any(action.key == event.character for action in self._on_offer()):
+            self.key_to_press = event.character or ""
+            self.action_step_in()
+        elif event.character == "?" or any(action.key == event.character for action in ACTIONS):
+            self.notify("The keys in the footer work here. Enter steps into the repository, where all do.")
+
+    def _on_offer(self) -> list[Action]:
+        member, own = _subject(self.pane.current) if self.pane.current else (None, None)
+        offered = on_offer([own.subject], member.snapshot) if own and member and member.snapshot else []
+        return [action for action in offered if action.subjects]
 
     def on_pane_clicked(self) -> None:
         self.action_step(0)
@@ -154,7 +164,8 @@ class FleetApp(BaseApp):
         if self._typing:
             self._footer.show(*bars.typing_line("/", self.pane.query_text, self.look))
         else:
-            keys = bars.hints(self.look, ("enter", "step in"), ("/", "filter"))
+            actions = ((action.key, action.label) for action in self._on_offer())
+            keys = bars.hints(self.look, ("enter", "step in"), *actions, ("/", "filter"))
             self._footer.show(keys, bars.hints(self.look, ("q", "quit"))[0], gap="  ")
         self.run_worker(self._describe(), exclusive=True)
 
@@ -193,6 +204,7 @@ class FleetApp(BaseApp):
         if member and member.snapshot and member.path.is_dir():
             self.exit(member.name)
         elif member:
+            self.key_to_press = ""
             self.notify(safe(member.cause or "It is still being read."), severity="warning", markup=False)
 
 
@@ -210,7 +222,12 @@ def run_fleet(members: Sequence[Member], theme: str | None) -> int:
             assert member.snapshot
             reader = Reader(fleet.readers[member.path].workspace)
             inside = CtxApp(
-                reader, member.snapshot, theme, "esc returns to the fleet", start_on=own.id if own else ""
+                reader,
+                member.snapshot,
+                theme,
+                "esc returns to the fleet",
+                own.id if own else "",
+                app.key_to_press,
             )
             if inside.run_to_end() != BACK:
                 return inside.return_code or 0

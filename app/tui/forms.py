@@ -21,6 +21,8 @@ from ctx_tui.state.actions import (
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.boards.model import Message, RosterRow
 from ctx_tui.state.boards.work import Work
+from ctx_tui.state.details.blocks import Detail
+from ctx_tui.state.details.describe import before_accepting
 from ctx_tui.state.docs.model import CheckedClaim, Doc
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.graph.descriptors import Node
@@ -31,10 +33,11 @@ from ctx_tui.state.packs import override, saved
 from ctx_tui.state.policy.grammar import get_directive_metadata
 from ctx_tui.state.policy.store import PREMISE, DirectiveConflict, Policy
 from ctx_tui.state.portable import backup, export
+from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import CannotUndo
 from ctx_tui.state.repo.plan import Plan
-from ctx_tui.state.repo.text import one_line, safe
+from ctx_tui.state.repo.text import one_line, safe, shorten
 from ctx_tui.state.snapshot import Snapshot
 
 REPAIR = "policy.repair"
@@ -50,6 +53,14 @@ class Field:
     """A checkbox, whose value is "yes" or ""."""
     to_edit: bool = False
     """Typing adds to its value, and does not replace it."""
+    is_choice: bool = False
+    """The start of a suggestion stands for it. A space after the text keeps it as typed."""
+
+    def meaning(self, typed: str) -> str:
+        fitting = (text for text in self.suggestions if self.is_choice and typed and text.startswith(typed))
+        return (
+            typed if typed in self.suggestions else next(fitting, typed.strip() if self.is_choice else typed)
+        )
 
 
 @dataclass(frozen=True)
@@ -58,11 +69,16 @@ class Form:
     fields: Sequence[Field] = ()
     with_detail: bool = False
     """The item's detail says more than the plan's diff, so the preview shows both."""
+    about: Callable[[Reader], Detail] | None = None
+    """Shown in place of that detail."""
 
 
 def _agent_field(snapshot: Snapshot, label: str, value: str = "") -> Field:
-    names = (*(g.agent for g in reversed(snapshot.gates)), *(row.key for row in snapshot.boards.roster))
-    return Field("agent", label, value, list(dict.fromkeys(names)))
+    """If a name is needed and there is only one, it is filled in."""
+    known = (*(g.agent for g in reversed(snapshot.gates)), *(row.key for row in snapshot.boards.roster))
+    names = sorted(dict.fromkeys(known), key=len)
+    only = names[0] if len(names) == 1 and "optional" not in label else ""
+    return Field("agent", label, value or only, names, is_choice=True)
 
 
 def _certify(shown: Gate) -> Form:
@@ -86,6 +102,7 @@ def _accept(works: Sequence[Work], snapshot: Snapshot) -> Form:
     return Form(
         lambda c, v: review.accept(c, works, v["text"], [path for path in paths if v[f"delete {path}"]]),
         [*ticks, Field("text", "Summary (optional)")],
+        about=lambda reader: before_accepting(reader, snapshot, works),
     )
 
 
@@ -96,6 +113,7 @@ def _message(subject: object, snapshot: Snapshot) -> Form:
         case _:
             recipient = ""
     fields = [_agent_field(snapshot, "To", recipient), Field("text", "Message")]
+    recipient = fields[0].value
     return Form(lambda c, v: mail.send(c, v["agent"], v["text"]), fields[::-1] if recipient else fields)
 
 
@@ -106,6 +124,7 @@ def _vouch(subject: Doc | CheckedClaim) -> Form:
 
 def _directive(snapshot: Snapshot) -> Form:
     def plan(context: Context, values: Mapping[str, str]) -> Plan:
+        required(values["text"], "A directive, such as `prohibit run git push`,")
         try:
             return policies.apply_directive(context, values["text"])
         except DirectiveConflict as conflict:
@@ -139,7 +158,7 @@ def _undo(context: Context, values: Mapping[str, str]) -> Plan:
 
 
 def _new_ticket(snapshot: Snapshot) -> Form:
-    kind = Field("kind", "Kind", "task", ("task", "story", "epic"))
+    kind = Field("kind", "Kind", "task", ("task", "story", "epic"), is_choice=True)
     return Form(
         lambda c, v: tickets.new(
             c, v["title"], kind=v["kind"], agent=v["agent"], texts={"exit_gate": v["exit"]}
@@ -282,7 +301,8 @@ def form_for(action: str, subjects: Sequence[Any], snapshot: Snapshot) -> Form:
             lambda c, v: tickets.assign(c, one, v["agent"]), [_agent_field(snapshot, "Agent")]
         ),
         "prioritise": lambda: _asking(
-            "Priority, 0 to 3", lambda c, text: tickets.prioritise(c, one, required(text, "The priority"))
+            f"Priority, 0 to 3 (now {shorten(one.ticket.metadata.get('priority') or 'none', 10)})",
+            lambda c, text: tickets.prioritise(c, one, required(text, "The priority")),
         ),
         "park": lambda: _asking("Reason (optional)", lambda c, text: tickets.park(c, one, text)),
         "reopen": lambda: _asking("Reason (optional)", lambda c, text: tickets.reopen(c, one, text)),

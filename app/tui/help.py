@@ -8,12 +8,14 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 
 from ctx_tui.app.tui.actions import key_reference
+from ctx_tui.app.tui.base_app import DIALOG_BREAKPOINTS
 from ctx_tui.state.details.blocks import Detail, Heading, fields
 from ctx_tui.widgets.detail_view import DetailView
 from ctx_tui.widgets.look import Look
 
 
 class Help(ModalScreen[None]):
+    HORIZONTAL_BREAKPOINTS = DIALOG_BREAKPOINTS
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q,question_mark,enter,ctrl+c", "dismiss"),
         Binding("down,j", "scroll(1)"),

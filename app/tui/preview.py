@@ -17,6 +17,7 @@ from textual.screen import ModalScreen
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Label
 
+from ctx_tui.app.tui.base_app import DIALOG_BREAKPOINTS
 from ctx_tui.app.tui.forms import REPAIR, Form
 from ctx_tui.state.actions.context import Context, human
 from ctx_tui.state.details.blocks import Block, Detail, Text
@@ -34,6 +35,7 @@ from ctx_tui.widgets.tick import Tick
 
 class Preview(ModalScreen[Plan | None]):
     AUTO_FOCUS = "Input, Tick"
+    HORIZONTAL_BREAKPOINTS = DIALOG_BREAKPOINTS
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "confirm"),
         Binding("escape,ctrl+c", "cancel"),
@@ -44,7 +46,13 @@ class Preview(ModalScreen[Plan | None]):
     ]
 
     def __init__(
-        self, title: str, form: Form, reader: Reader, look: Look, about: Callable[[], Detail] | None
+        self,
+        title: str,
+        form: Form,
+        reader: Reader,
+        look: Look,
+        about: Callable[[], Detail] | None,
+        warning: str = "",
     ) -> None:
         super().__init__()
         self._title, self._form, self._reader, self._about = title, form, reader, about and cache(about)
@@ -54,8 +62,8 @@ class Preview(ModalScreen[Plan | None]):
         self._acting: Context | None = None
         self._planned: tuple[dict[str, str], Plan | None] | None = None
         self._busy = asyncio.Lock()
-        self._warning = ""
-        self._writing = False
+        self._warning = warning
+        self.is_writing = False
 
     def compose(self) -> ComposeResult:
         with self._dialog:
@@ -73,16 +81,19 @@ class Preview(ModalScreen[Plan | None]):
                 suggester = SuggestFromList([safe(text) for text in field.suggestions])
                 entry = Input(
                     safe(field.value),
+                    placeholder=safe(", ".join(field.suggestions[:8])) * field.is_choice,
                     name=field.name,
                     suggester=suggester,
                     compact=True,
                     select_on_focus=not field.to_edit,
                 )
-                yield Horizontal(Label(Content(field.label.ljust(width + 2))), entry)
+                yield Horizontal(Label(Content(safe(field.label).ljust(width + 2))), entry)
 
-    def _label(self, plan: Plan | None) -> None:
-        fields = self._form.fields
-        ticks = " · space tick" * any(field.tick for field in fields) + " · tab next" * (len(fields) > 1)
+    def _label(self) -> None:
+        fields, plan = self._form.fields, self._planned[1] if self._planned else None
+        completes = any(f.name == getattr(self.focused, "name", "") and f.suggestions for f in fields)
+        ticks = " · space tick" * isinstance(self.focused, Tick) + " · → complete" * completes
+        ticks += " · tab next" * (len(fields) > 1)
         keys = (
             f"enter confirm · esc cancel{ticks} · ↑↓ scroll"
             if plan or fields or not self._planned
@@ -93,12 +104,16 @@ class Preview(ModalScreen[Plan | None]):
 
     def on_key(self, event: events.Key) -> None:
         """Keys typed ahead would act on an item that nobody has seen."""
-        if self._writing and event.is_printable:
+        if self.is_writing and event.is_printable:
             self.notify("A key pressed during the write was ignored.", severity="warning")
 
     def on_mount(self) -> None:
-        self._label(None)
+        self._label()
+        self._view.show(Detail("", (Text("Working it out…", "muted"),)))
         self._replan()
+
+    def on_descendant_focus(self) -> None:
+        self._label()
 
     def on_input_changed(self) -> None:
         self._replan()
@@ -113,12 +128,12 @@ class Preview(ModalScreen[Plan | None]):
         self._view.scroll_lines(lines)
 
     def action_cancel(self) -> None:
-        if not self._writing:
+        if not self.is_writing:
             self.dismiss(None)
 
     def action_confirm(self) -> None:
-        if not self._writing:
-            self._writing = True
+        if not self.is_writing:
+            self.is_writing = True
             self.run_worker(self._confirm())
 
     def _replan(self) -> None:
@@ -126,7 +141,10 @@ class Preview(ModalScreen[Plan | None]):
 
     def _values(self) -> dict[str, str]:
         ticks = {str(tick.name): "yes" * tick.value for tick in self.query(Tick)}
-        return ticks | {str(entry.name): entry.value for entry in self.query(Input)}
+        fields = {field.name: field for field in self._form.fields}
+        return ticks | {
+            str(each.name): fields[str(each.name)].meaning(each.value) for each in self.query(Input)
+        }
 
     async def _current_plan(self) -> Plan | None:
         """The plan for what the fields hold now. It is the one on screen."""
@@ -138,7 +156,7 @@ class Preview(ModalScreen[Plan | None]):
                 about = (await asyncio.to_thread(self._about)).blocks if self._about else ()
                 first, second = ((), blocks) if plan and not plan.remarks else (blocks[:1], blocks[1:])
                 self._view.show(Detail("", (Text(self._warning, "bad"), *first, *about, *second)))
-                self._label(plan)
+                self._label()
             return self._planned[1]
 
     def _make_plan(self, values: dict[str, str]) -> tuple[Plan | None, tuple[Block, ...]]:
@@ -163,9 +181,7 @@ class Preview(ModalScreen[Plan | None]):
                 self.dismiss(plan)
                 return
         except Refusal as error:
-            again = " Nothing was written. This is the plan as things stand now." * isinstance(
-                error, Conflict
-            )
+            again = " Nothing was written. This is how things stand now." * isinstance(error, Conflict)
             self._warning, self._acting, self._planned, self._about = f"{error}{again}", None, None, None
             await self._current_plan()
-        self._writing = False
+        self.is_writing = False

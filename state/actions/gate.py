@@ -43,14 +43,14 @@ def request(context: Context, name: str, role: str, text: str, host: str = "", s
         host or "agent", session or f"{context.workspace.here.label}/{name or records.new_id('')}"
     )
     gate = context.caller or context.gate(key) or new_gate(context, key, host, session)
-    if gate.state == "certified" and gate.activity.mode and not attestation.after_compaction:
-        return context.draft().plan(
-            "gate.request",
-            f"{gate.agent} is already certified",
-            id=gate.id,
-            agent=gate.agent,
-            state=gate.state,
-        )
+    # An attestation that speaks of a compaction which the hook did not see ends the certification.
+    is_overdue = gate.compactions and not gate.attestation
+    if gate.state == "certified" and gate.activity.mode and (is_overdue or not attestation.after_compaction):
+        draft, title = context.draft(), f"{gate.agent} is already certified"
+        if is_overdue:
+            write_gate(draft, context.workspace.primary, replace(gate, attestation=text))
+        plan = draft.plan("gate.request", title, id=gate.id, agent=gate.agent, state=gate.state)
+        return replace(plan, recorded=False)
     listed = [role for role, _ in attestation.roles if not role.startswith("special_instructions")]
     enough = (
         gate.attestation_suffices or config.load(context.reader.primary).after_compaction == "attestation"
@@ -87,6 +87,7 @@ def _begin(context: Context, shown: Gate) -> tuple[Draft, Gate, str]:
     gate = gate_in(draft, context.workspace.primary, shown.key)
     if gate is None or (gate.id, gate.state) != (shown.id, shown.state):
         now = f"it is now {gate.state}" + f" ({gate.reason})" * bool(gate.reason) if gate else "it is gone"
+        now = "a newer one has replaced it" if gate and gate.state == "pending" else now
         raise Refusal(f"The request of {shown.agent} no longer stands: {now}. Look at it again.")
     return draft, gate, worktree
 

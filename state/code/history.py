@@ -3,7 +3,9 @@
 import difflib
 import posixpath
 import re
+from bisect import bisect_left
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ctx_tui.state.code.citation import parse_citation
 from ctx_tui.state.code.languages import BY_SUFFIX
@@ -11,11 +13,16 @@ from ctx_tui.state.code.pin import Pin, State
 from ctx_tui.state.code.pins import Verdict, check, make_pin
 from ctx_tui.state.code.resolve import Target, resolve, source_at
 from ctx_tui.state.code.source import Source
-from ctx_tui.state.repo.git import Commit
+from ctx_tui.state.repo.git import Commit, Git
 from ctx_tui.state.repo.merge import hunks
 from ctx_tui.state.repo.tree import Checkout, CommitTree
 
 SEARCHED_COMMITS = 40
+"""How many versions of a file are parsed in search of a pin. Ten times as many are compared by hash."""
+
+_RENAMES_FOLLOWED = 5
+_REMEMBERED = 500
+_turning_points: dict[tuple[Path, str, Pin], tuple[str, Commit | None]] = {}
 
 
 @dataclass(frozen=True)
@@ -32,18 +39,38 @@ class Drift:
 
 def explain(tree: Checkout, verdict: Verdict, base: str = "") -> Drift:
     """`base` is the folder that a relative citation is written from."""
-    pin, culprit = verdict.pin, None
-    for commit in tree.git.log(pin.path, SEARCHED_COMMITS):
-        then = CommitTree(tree.git, commit.id)
-        old = source_at(then, pin.path)
-        if old and check(then, pin).state is State.UNCHANGED:
-            target = verdict.target or _new_home(tree, pin, old, commit.id)
-            new = source_at(tree, target.path if target else pin.path)
-            new_ref = _new_ref(tree, verdict, target, base)
-            return Drift(_diff(old, new, pin), culprit, new_ref, target, _lines_now(old, new, verdict))
-        culprit = commit
-    target = verdict.target or _new_home(tree, pin, None, "")
-    return Drift(new_ref=_new_ref(tree, verdict, target, base), target=target)
+    pin = verdict.pin
+    if len(_turning_points) > _REMEMBERED:
+        _turning_points.clear()
+    key = tree.root, tree.git.commit_id(), pin
+    held, culprit = _turning_points.get(key) or _turning_points.setdefault(key, _turning_point(tree.git, pin))
+    old = source_at(CommitTree(tree.git, held), pin.path) if held else None
+    target = verdict.target or _new_home(tree, pin, old, held)
+    new_ref = _new_ref(tree, verdict, target, base)
+    if old is None:
+        return Drift(new_ref=new_ref, target=target)
+    new = source_at(tree, target.path if target else pin.path)
+    return Drift(_diff(old, new, pin), culprit, new_ref, target, _lines_now(old, new, verdict))
+
+
+def _turning_point(git: Git, pin: Pin) -> tuple[str, Commit | None]:
+    """The id of the last commit in which the pin held, or "", and the commit that followed it."""
+    commits = git.log(pin.path, SEARCHED_COMMITS * (10 if pin.content else 1))
+
+    def held(commit: Commit) -> bool:
+        then = CommitTree(git, commit.id)
+        return source_at(then, pin.path) is not None and check(then, pin).state is State.UNCHANGED
+
+    def is_the_pinned_file(commit: Commit) -> bool:
+        source = source_at(CommitTree(git, commit.id), pin.path) if pin.content else None
+        return source is not None and source.content == pin.content
+
+    pinned = next((n for n, commit in enumerate(commits) if is_the_pinned_file(commit)), None)
+    if pinned is not None:  # parsing is the cost, so halve the commits since
+        last: int | None = 0 if held(commits[0]) else bisect_left(commits, True, hi=pinned, key=held)
+    else:
+        last = next((n for n, commit in enumerate(commits[:SEARCHED_COMMITS]) if held(commit)), None)
+    return ("", None) if last is None else (commits[last].id, commits[last - 1] if last else None)
 
 
 def follow(tree: Checkout, verdict: Verdict) -> Pin | None:
@@ -110,7 +137,7 @@ def _new_home(tree: Checkout, pin: Pin, old: Source | None, commit: str) -> Targ
 
 def _renamed_to(tree: Checkout, pin: Pin, commit: str) -> list[str]:
     """Git's view of the rename, else nearby files that hold the same code."""
-    if commit and (renamed := tree.git.renames(commit).get(pin.path)):
+    if renamed := _renamed_in_commits(tree, pin.path) or (commit and tree.git.renames(commit).get(pin.path)):
         return [renamed]
     listing, name = tree.listing(), posixpath.basename(pin.path)
     nearby = {
@@ -121,6 +148,16 @@ def _renamed_to(tree: Checkout, pin: Pin, commit: str) -> list[str]:
         nearby |= tree.git.changed_since("HEAD")
     same_type = sorted(path for path in nearby if posixpath.splitext(path)[1] == posixpath.splitext(name)[1])
     return [p for p in same_type[:200] if check(tree, replace(pin, path=p, ref=p)).holds]
+
+
+def _renamed_in_commits(tree: Checkout, path: str) -> str:
+    """Commit by commit, since a file that was edited after it moved no longer looks like a rename."""
+    for _ in range(_RENAMES_FOLLOWED):
+        last = tree.git.log(path, 1)
+        path = tree.git.renames_in(last[0].id).get(path, "") if last else ""
+        if not path or tree.kind(path):
+            return path
+    return ""
 
 
 def _new_ref(tree: Checkout, verdict: Verdict, target: Target | None, base: str) -> str:

@@ -1,5 +1,6 @@
 """The detail of any item."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from ctx_tui.state.boards.model import Artifact, Entry, Message
@@ -41,6 +42,11 @@ def describe(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
     except Exception as error:  # one item's detail must not end the app
         cause = log_unexpected(error)
     return Detail("Cannot be shown", (Text(cause, "bad"),))
+
+
+def before_accepting(reader: Reader, snapshot: Snapshot, works: Sequence[Work]) -> Detail:
+    details = (work.readiness_detail(_tree(reader, each), snapshot, each) for each in works)
+    return Detail("", tuple(block for detail in details for block in detail.blocks))
 
 
 def _describe(tree: Checkout, snapshot: Snapshot, subject: object) -> Detail:

@@ -6,13 +6,18 @@ from collections.abc import Iterator
 from ctx_tui.state.details.blocks import Block, Checks, Detail, Heading, Text
 from ctx_tui.state.details.cited import diff_blocks, drift, verdict_line
 from ctx_tui.state.details.labels import FRESHNESS_TONES, dotted
-from ctx_tui.state.docs.model import CheckedClaim, Doc
+from ctx_tui.state.docs.model import CheckedClaim, Doc, Freshness
 from ctx_tui.state.policy.store import Policy
 from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.snapshot import Snapshot
 
 EXPLAINED_CLAIMS = 10
+
+_HOW_TO_CITE = (
+    "A sentence is checked if it links to a file, or has a path, path:10-20 or module.name in backticks. "
+    "Only Markdown is read: reStructuredText and AsciiDoc pages are not listed here."
+)
 
 
 def doc_detail(tree: Checkout, doc: Doc, *, explained: int = EXPLAINED_CLAIMS) -> Detail:
@@ -23,6 +28,8 @@ def doc_detail(tree: Checkout, doc: Doc, *, explained: int = EXPLAINED_CLAIMS) -
         )
     elif doc.needs_sync:
         blocks += [Heading("Sync will write"), *diff_blocks(doc.facts_diff)]
+    elif doc.status is Freshness.UNCHECKED:
+        blocks.append(Text(_HOW_TO_CITE, "muted"))
     for number, claim in enumerate(doc.suspects):
         blocks += [Heading(f"Line {claim.claim.start}"), *_claim(tree, claim, explain=number < explained)]
     if sound := [claim for claim in doc.claims if not claim.suspect]:
@@ -34,7 +41,8 @@ def doc_detail(tree: Checkout, doc: Doc, *, explained: int = EXPLAINED_CLAIMS) -
 def _sound_line(claim: CheckedClaim) -> str:
     limits = {"text": "by content", "existence": "existence only"}
     bases = sorted({limits[v.pin.basis] for v in claim.verdicts if v.pin.basis in limits})
-    return shorten(claim.claim.text.lstrip("-*# "), 140) + f" ({', '.join(bases)})" * bool(bases)
+    remarks = [*bases, *[f"since it was {claim.baseline}"] * bool(claim.by_agent)]
+    return shorten(claim.claim.text.lstrip("-*# "), 140) + f" ({', '.join(remarks)})" * bool(remarks)
 
 
 def claim_detail(tree: Checkout, claim: CheckedClaim) -> Detail:

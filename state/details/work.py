@@ -10,6 +10,7 @@ from ctx_tui.state.boards.model import Artifact, Boards, Message
 from ctx_tui.state.boards.ticket import Note, Ticket
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.code.pin import State
+from ctx_tui.state.code.pins import Verdict
 from ctx_tui.state.code.resolve import Target
 from ctx_tui.state.details.blocks import Block, Checks, Detail, Heading, Moment, Text, fields
 from ctx_tui.state.details.cited import diff_blocks, excerpt, verdict_line
@@ -70,7 +71,9 @@ def _work(tree: Checkout, snapshot: Snapshot, work: Work) -> Iterator[Block]:
         cells = ((name.removesuffix("_signal"), row[name]) for name in ("next", "outcome", "exit_signal"))
         yield fields(("blocker", row.blocker), *((name, text) for name, text in cells if text not in said))
     if ticket and waiting_for(work) == "accept":
-        yield from _acceptance(tree, boards, ticket, evidence)
+        yield Heading("Before you accept")
+        yield from _readiness(ticket, evidence)
+        yield from _changes_of(tree, boards, ticket, evidence)
     elif ticket:
         yield fields(
             ("objective", ticket.sections.get("objective", "")),
@@ -99,13 +102,18 @@ def _note(tree: Checkout, evidence: NoteEvidence, note: Note, *, with_code: bool
     )
 
 
-def _acceptance(tree: Checkout, boards: Boards, ticket: Ticket, evidence: NoteEvidence) -> Iterator[Block]:
-    yield Heading("Before you accept")
-    yield fields(
-        ("exit gate", ticket.contract.get("exit_gate", "not stated")),
-        ("validation", ticket.sections.get("validation", "")),
-    )
-    verdicts = [verdict for note in ticket.notes for _, verdict in evidence.of(note) if verdict]
+def readiness_detail(tree: Checkout, snapshot: Snapshot, work: Work) -> Detail:
+    """What speaks for and against accepting it, in a few lines."""
+    blocks = _readiness(work.ticket, NoteEvidence(tree, snapshot.boards)) if work.ticket else ()
+    return Detail(work.name, (Heading(f"Before you accept {work.name}"), *blocks) if work.ticket else ())
+
+
+def _verdicts(ticket: Ticket, evidence: NoteEvidence) -> list[Verdict]:
+    return [verdict for note in ticket.notes for _, verdict in evidence.of(note) if verdict]
+
+
+def _readiness(ticket: Ticket, evidence: NoteEvidence) -> Iterator[Block]:
+    verdicts = _verdicts(ticket, evidence)
     states = Counter(verdict.state for verdict in verdicts)
     words = {State.UNKNOWN: "present but not fingerprinted"}
     summary = ", ".join(f"{states[state]} {words.get(state, state)}" for state in State if states[state])
@@ -120,7 +128,15 @@ def _acceptance(tree: Checkout, boards: Boards, ticket: Ticket, evidence: NoteEv
     ticked = [(True, f"all {count(len(ticket.checks), 'check')} ticked")] * bool(
         ticket.checks and not unticked
     )
-    yield Checks((*ticked, *unticked, (sound, f"evidence: {summary or 'none'}")))
+    yield Checks(((sound, f"evidence: {summary or 'none'}"), *ticked, *unticked))
+    yield fields(
+        ("exit gate", ticket.contract.get("exit_gate", "not stated")),
+        ("validation", ticket.sections.get("validation", "")),
+    )
+
+
+def _changes_of(tree: Checkout, boards: Boards, ticket: Ticket, evidence: NoteEvidence) -> Iterator[Block]:
+    verdicts = _verdicts(ticket, evidence)
     named = re.findall(r"[\w./-]*[\w/]", ticket.sections.get("files_paths_impacted", ""))
     paths = (
         normalise(path)

@@ -83,6 +83,7 @@ def _recorded(library: Library) -> Iterator[Event]:
     redacted, privacy = library.index.redacting, library.index.privacy
     entries = ledger.verify(library.tree).entries
     cited = {r.claim: [pin.path for pin in r.evidence] for c in library.claims for r in c.claim.revisions}
+    undone = {str(entry.details.get("undoes")) for entry in entries}
     for entry in entries:
         claims = entry.details.get("claims")
         about = [
@@ -94,7 +95,7 @@ def _recorded(library: Library) -> Iterator[Event]:
             entry.id,
             parse_time(entry.at) or EPOCH,
             kind,
-            redacted(privacy.masked(entry.title)),
+            "(undone) " * (entry.id in undone) + redacted(privacy.masked(entry.title)),
             entry.actor,
             text=remark,
             files=files,

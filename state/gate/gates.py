@@ -107,6 +107,11 @@ class Gate:
             self, id=records.new_id("g"), past_ids=past, state=state, since=since, decided_by="", **changes
         )
 
+    def attests_for(self, earlier: Gate) -> bool:
+        """Whether this is the request that a run sent after `earlier`, when it had none."""
+        is_same_run = (self.key, self.compactions) == (earlier.key, earlier.compactions)
+        return is_same_run and self.state == "pending" != earlier.state
+
     def called(self, name: str) -> Gate:
         former = self.former_name if self.named or name == self.agent else self.agent
         return replace(self, agent=name, named=True, former_name=former)

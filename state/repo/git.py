@@ -170,7 +170,13 @@ class Git:
 
     def renames(self, commit: str) -> dict[str, str]:
         """Old path to new path, from `commit` to the checkout."""
-        names = _fields(self.run("diff-index", "-z", "--name-status", "-M", "--diff-filter=R", commit))
+        return self._renames("diff-index", commit)
+
+    def renames_in(self, commit: str) -> dict[str, str]:
+        return self._renames("diff-tree", "-r", "--no-commit-id", commit)
+
+    def _renames(self, command: str, *arguments: str) -> dict[str, str]:
+        names = _fields(self.run(command, "-z", "--name-status", "-M", "--diff-filter=R", *arguments))
         return dict(zip(names[1::3], names[2::3], strict=True))
 
     def diff(self, commit: str, paths: Sequence[str]) -> str:

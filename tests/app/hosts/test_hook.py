@@ -390,3 +390,14 @@ def test_an_answer_reaches_an_agent_that_stopped_waiting_and_asking_again_keeps_
     key = gated.json("gate", "ask", "Which?", env=agent.env)["id"]
     gated.ctx("gate", "answer", key, "The red one.", "--yes")
     assert "The red one." in agent.send("stop")["reason"] and agent.send("stop") == {} and not agent.edit()
+
+
+def test_a_late_attestation_keeps_the_certification_but_a_second_means_an_unseen_compaction(gated):
+    agent = Agent(gated, env={"CLAUDE_CODE_SESSION_ID": "s1"}).certified()
+    agent.send("PreCompact")
+    assert agent.edit()
+    gated.ctx("gate", "certify", "helper_1", "--yes")
+    assert "already certified this session" in gated.ctx("onboard", env=agent.env).out
+    for is_denied in (False, True):
+        gated.ctx("gate", "request", stdin="REONBOARD: COMPLETE\nAGENT_NAME: helper_1\n", env=agent.env)
+        assert bool(agent.edit()) == is_denied

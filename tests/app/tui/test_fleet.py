@@ -42,4 +42,11 @@ def test_the_inbox_is_live_and_enter_steps_in_and_esc_returns(fleet):
         terminal.type("\x1b")
         terminal.sees("broken  rotten")
         terminal.loses("[bank] helper_1")
+        terminal.type("/side\r")
+        terminal.sees("a approve")
+        terminal.type("a")
+        terminal.sees("Note (optional)")
+        terminal.type("\r")
+        terminal.sees("Nothing matches")
+        assert Repo(fleet.root / "shop").status()["proposals"][0]["status"] == "approved"
         assert terminal.quit() == 0 and bank.status()["gates"][0]["state"] == "certified"

@@ -275,3 +275,10 @@ def test_a_decision_record_that_does_not_stand_is_neither_proposed_nor_guidance(
     text = repo.ctx("pack", "build", "money").out
     assert "Money is in" not in text and "unsettled: adr/" in text
     assert [proposal["title"] for proposal in repo.json("proposal", "list")] == ["Strings"]
+
+
+def test_the_timeline_marks_a_decision_that_was_undone(repo):
+    repo.ctx("proposal", "approve", repo.propose(), "--yes")
+    repo.ctx("undo", "--yes")
+    [event] = repo.json("timeline", "--kind", "decision")["events"]
+    assert event["title"].startswith("(undone) Approve")
