@@ -16,12 +16,13 @@ from ctx_tui.app.demo.agent import ScriptedAgent  # noqa: E402
 from ctx_tui.app.demo.shop import Shop  # noqa: E402
 from support.screen import running  # noqa: E402
 
-# Name, size, theme, the keys to press, and text that shows when the screen is ready.
+# Name, size, theme, and steps: the keys to press, and text that shows once they have taken effect.
 PICTURES = (
-    ("overview", (136, 36), "dark", "jj", "gave up"),
-    ("narrow", (80, 24), "dark", "", "the hook is in force"),
-    ("accept", (120, 34), "dark", "ja", "Status: done"),
-    ("docs", (132, 34), "light", "6jj", "return 21"),
+    ("overview", (136, 36), "dark", [("jj", "gave up")]),
+    ("narrow", (80, 24), "dark", [("", "the hook is in force")]),
+    ("accept", (120, 34), "dark", [("ja", "Status: done")]),
+    ("pack", (120, 22), "dark", [((*"bretry a payment", "enter"), "components"), ("jjjj", "def with_retry")]),
+    ("docs", (132, 34), "light", [("6jj", "return 21")]),
 )
 
 
@@ -32,10 +33,11 @@ def as_png(svg: str) -> bytes:
 
 
 async def photograph(root: Path) -> None:
-    for name, size, theme, keys, ready in PICTURES:
+    for name, size, theme, steps in PICTURES:
         async with running(root, size, theme) as app:
-            await app.press(*keys)
-            await app.sees(ready)
+            for keys, ready in steps:
+                await app.press(*keys)
+                await app.sees(ready)
             (FOLDER / f"{name}.png").write_bytes(as_png(app.app.export_screenshot()))
 
 

@@ -78,10 +78,11 @@ class Preview(ModalScreen[Plan | None]):
             if field.tick:
                 yield Tick(field.label, bool(field.value), field.name)
             else:
+                choices = ", ".join(field.suggestions[:8])
                 suggester = SuggestFromList([safe(text) for text in field.suggestions])
                 entry = Input(
                     safe(field.value),
-                    placeholder=safe(", ".join(field.suggestions[:8])) * field.is_choice,
+                    placeholder=safe(f"such as {choices}") if field.is_choice and choices else "",
                     name=field.name,
                     suggester=suggester,
                     compact=True,

@@ -1,6 +1,6 @@
 """The detail of any item."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ctx_tui.state.boards.model import Artifact, Entry, Message
@@ -21,7 +21,7 @@ from ctx_tui.state.policy.store import Policy
 from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.logs import log_unexpected
+from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.snapshot import Snapshot
@@ -35,18 +35,19 @@ def _tree(reader: Reader, subject: object) -> Checkout:
 
 
 def describe(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
+    return _guarded(lambda: _describe(_tree(reader, subject), snapshot, subject))
+
+
+def _guarded(make: Callable[[], Detail]) -> Detail:
     try:
-        return _describe(_tree(reader, subject), snapshot, subject)
-    except Refusal as error:
-        cause = str(error)
+        return make()
     except Exception as error:  # one item's detail must not end the app
-        cause = log_unexpected(error)
-    return Detail("Cannot be shown", (Text(cause, "bad"),))
+        return Detail("Cannot be shown", (Text(explained(error), "bad"),))
 
 
 def before_accepting(reader: Reader, snapshot: Snapshot, works: Sequence[Work]) -> Detail:
     details = (work.readiness_detail(_tree(reader, each), snapshot, each) for each in works)
-    return Detail("", tuple(block for detail in details for block in detail.blocks))
+    return _guarded(lambda: Detail("", tuple(block for detail in details for block in detail.blocks)))
 
 
 def _describe(tree: Checkout, snapshot: Snapshot, subject: object) -> Detail:

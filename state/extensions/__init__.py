@@ -22,7 +22,7 @@ class File:
 @dataclass(frozen=True)
 class Observation:
     kind: str
-    """`dependency`, `package` and `summary` have a place in the overview. Any kind is searchable."""
+    """Any kind is searchable. The overview shows `dependency`, `dev-dependency`, `package` and `summary`."""
     name: str
     detail: str = ""
     line: int = 1

@@ -113,7 +113,8 @@ def _tickets(task: Task) -> Iterator[Candidate]:
     for place, path in enumerate(task.best(2, roles.TICKET)):
         if (ticket := task.library.tree.parsed_or_report(path, parse_ticket, [])) is None:
             continue
-        objective = one_line(f"{ticket.title}. {ticket.sections.get('objective', '')}")
+        aims = (one_line(aim).rstrip(".") for aim in (ticket.title, ticket.sections.get("objective", "")))
+        objective = ". ".join(filter(None, dict.fromkeys(aims))) + "."
         nearest = max(nearest, bearing := task.share(f"{ticket.slug} {objective}"))
         bearing *= bearing >= nearest * 0.6
         if not ticket.shelf and bearing > 0.15:
