@@ -23,8 +23,9 @@ REREAD_SECONDS = 60
 """The boards are read again this often in any case, as some file systems drop events."""
 
 _PAINT_SECONDS = 0.06
-_STARVED_SECONDS = 2
-_LONGEST_REST_SECONDS = 1
+_STARVED_SECONDS = 5
+_REST_FACTOR, _LONGEST_REST_SECONDS = 5, 3
+"""While files change without a break, the verdicts rest this many times as long as the docs last took."""
 
 
 class _Changes:
@@ -199,7 +200,6 @@ class Live:
     def _read_slow(self, changed: Changes) -> None:
         from ctx_tui.state.verdicts import with_checks, with_doc_verdicts  # after the first paint
 
-        # While files change without a break, rest for twice as long as the docs last took.
         self._stop.wait(self._rested_at - time.monotonic())
         changed, started = self._slow.with_pending(changed), time.monotonic()
         self._reader.notice(changed)
@@ -211,7 +211,9 @@ class Live:
         if changed is None or changed:
             self._checked()
         if self._slow.pending.is_set():
-            self._rested_at = time.monotonic() + min(2 * (time.monotonic() - started), _LONGEST_REST_SECONDS)
+            self._rested_at = time.monotonic() + min(
+                _REST_FACTOR * (time.monotonic() - started), _LONGEST_REST_SECONDS
+            )
         # Let that paint. If more has changed meanwhile, check once, later, unless that has gone on for long.
         if self._slow.pending.wait(_PAINT_SECONDS) and time.monotonic() - self._checked_at < _STARVED_SECONDS:
             return

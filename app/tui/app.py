@@ -21,8 +21,8 @@ from textual.screen import Screen
 
 from ctx_tui.app.tui.base_app import BaseApp
 from ctx_tui.app.tui.dashboard import Dashboard
-from ctx_tui.app.tui.describer import Describer
 from ctx_tui.app.tui.explorer import Explorer
+from ctx_tui.app.tui.garbage import Garbage
 from ctx_tui.app.tui.moves import MOVES
 from ctx_tui.app.tui.views import OUTLINE, PANES, VIEWS, unique
 from ctx_tui.state.inbox import BLOCKING
@@ -36,6 +36,7 @@ from ctx_tui.widgets.row import Row
 
 if TYPE_CHECKING:
     from ctx_tui.app.tui.decider import Decider
+    from ctx_tui.app.tui.describer import Describer
     from ctx_tui.state.details.places import Place
     from ctx_tui.state.repo.plan import Plan
 
@@ -46,6 +47,7 @@ _MOVE_KEYS = {key for move in MOVES for key in move.keys.split(",")}
 _FLUSH_SECONDS = 0.01
 """Long enough for the first frame to reach the terminal before other threads take the interpreter."""
 _INDEX_AFTER_SECONDS = 3
+_COLLECT_AFTER_SECONDS = 0.25
 
 
 class SnapshotRead(Message):
@@ -83,16 +85,16 @@ class CtxApp(BaseApp):
         self._first = self._read(first)
         self.dashboard = Dashboard(first, self._first.rows, self.look, notice, start_on or "")
         self._explorer = Explorer(self, reader, self.dashboard, lambda found: self._live.report(found))
-        self._describer = Describer(self, reader, self.dashboard)
+
         self._live = Live(
             reader,
             first,
             lambda new: self.post_message(self._read(new)),
             self._warn,
             self._explorer.notice,
-            checked=lambda: self.call_later(self._describer.code_changed),
+            checked=lambda: self.call_later(lambda: self._describer.code_changed()),
         )
-        self._is_painted = False
+        self._is_painted, self._garbage = False, Garbage()
 
     def get_default_screen(self) -> Screen[None]:
         return self.dashboard
@@ -103,6 +105,7 @@ class CtxApp(BaseApp):
 
     async def _after_first_paint(self) -> None:
         gc.freeze()
+
         self._is_painted = True
         self.on_dashboard_moved()
         self.set_timer(_FLUSH_SECONDS, self._live.start)
@@ -115,8 +118,10 @@ class CtxApp(BaseApp):
         self._live.stop()
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and self.screen is self.dashboard:
-            courtesy.hold()
+        if isinstance(event, events.Key):
+            self._garbage.postpone()
+            if self.screen is self.dashboard:
+                courtesy.hold()
         if self.dashboard.typing_filter and isinstance(event, (events.Key, events.Paste)):
             self.dashboard.type_in_filter(event)
         else:
@@ -145,6 +150,8 @@ class CtxApp(BaseApp):
 
     async def on_snapshot_read(self, message: SnapshotRead) -> None:
         courtesy.hold()
+        if message.snapshot.is_checked:
+            self.set_timer(_COLLECT_AFTER_SECONDS, self._garbage.collect_if_due)
         before = self.dashboard.pane.current
         self.dashboard.show(message.snapshot, message.rows)
         self._announce(message)
@@ -158,12 +165,19 @@ class CtxApp(BaseApp):
 
     def on_dashboard_moved(self) -> None:
         self._explorer.follow()
-        if self._is_painted:
+        if self._is_painted and not self.dashboard.snapshot.is_glance:
             self._describer.follow()
+
+    # The first paint does without these two and their imports.
+    @cached_property
+    def _describer(self) -> Describer:
+        from ctx_tui.app.tui.describer import Describer
+
+        return Describer(self, self.reader, self.dashboard)
 
     @cached_property
     def _decider(self) -> Decider:
-        from ctx_tui.app.tui.decider import Decider  # the first paint does without the actions
+        from ctx_tui.app.tui.decider import Decider
 
         return Decider(self, self.reader, self.dashboard, self._say, self._preview_closed)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from urllib.parse import quote
 
-from ctx_tui.state.actions import indexes, tickets
+from ctx_tui.state.actions import tickets
 from ctx_tui.state.actions.claims import still_pinned
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.code.history import explain
@@ -53,6 +53,8 @@ def sync(context: Context, paths: Sequence[str] = ()) -> Plan:
     ]
     for doc in stale:
         if not paths or doc.path in paths or doc.indexed in paths:
+            from ctx_tui.state.actions import indexes  # with the graph, which `docs status` does without
+
             indexes.rebuild(context, draft, doc.indexed)
     others = [
         path for path in paths if path not in {name for doc in stale for name in (doc.path, doc.indexed)}

@@ -3,7 +3,7 @@
 from pathspec import GitIgnoreSpec
 
 from ctx_tui.state.repo.config import Config
-from ctx_tui.state.repo.courtesy import give_way
+from ctx_tui.state.repo.courtesy import give_way, in_turns
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES
 from ctx_tui.state.repo.tree import Listing
@@ -21,7 +21,9 @@ def find_docs(listing: Listing, config: Config) -> list[str]:
         raise Refusal(
             f"A pattern under [docs] in .ctx/config.toml is malformed: {error}. Correct it."
         ) from None
-    candidates = ((path, lower) for path in listing.paths if (lower := path.lower()).endswith(_SUFFIXES))
+    candidates = (
+        (path, lower) for path in in_turns(listing.paths) if (lower := path.lower()).endswith(_SUFFIXES)
+    )
 
     def is_doc(path: str) -> bool:
         give_way()

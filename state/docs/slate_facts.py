@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ctx_tui.state.docs.layer import LAYER
 from ctx_tui.state.docs.scan import LANGUAGES, Scan, suffix_of, table_in
+from ctx_tui.state.repo.courtesy import give_way, in_turns
 
 _HINTS = ("__main__.py", "main.py", "cli.py", "index.ts", "main.ts", "App.tsx", "Application.java")
 _BLURBS = (
@@ -80,14 +81,16 @@ class SlateFacts:
         """Counters keep the order of first sight, which is how Slate breaks ties."""
         folders: dict[str, _Module] = {}
         languages: Counter[str] = Counter()
-        kinds = Counter([(path[: path.find("/") + 1], path[path.rfind(".") :]) for path in self.paths])
+        kinds = Counter(
+            [(path[: path.find("/") + 1], path[path.rfind(".") :]) for path in in_turns(self.paths)]
+        )
         for (top, suffix), number in kinds.items():
             module = folders.setdefault(top[:-1], _Module())
             module.files += number
             if language := LANGUAGES.get(suffix_of(suffix)):
                 languages[language] += number
                 module.languages[language] += number
-        for path in self.paths:
+        for path in in_turns(self.paths):
             if path.endswith(_HINTS) and "/" in path and posixpath.basename(path) in _HINTS:
                 folders[path.partition("/")[0]].hints.append(path)
         names = sorted(
@@ -104,6 +107,7 @@ class SlateFacts:
         modules = self._census[0]
         targets: dict[str, set[str]] = {}
         for folder in self._scan.listing.by_folder:
+            give_way()
             if (top := folder.partition("/")[0]) in modules:
                 imports = self._scan.imports(folder)
                 relative = (posixpath.join(folder, name) for name in imports.get("js", ()) if name[0] == ".")

@@ -2,8 +2,14 @@
 
 import threading
 import time
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import TypeVar
 
-_FRAME_SECONDS = 0.025
+T = TypeVar("T")
+
+_FRAME_SECONDS = 0.03
+_TURN = 2000
 
 _held_until = 0.0
 
@@ -19,3 +25,13 @@ def give_way() -> None:
         left := _held_until - time.monotonic()
     ) > 0 and threading.current_thread() is not threading.main_thread():
         time.sleep(left)
+
+
+def in_turns(items: Sequence[T]) -> Iterator[T]:
+    """For a long loop over items that are each too small to give way after."""
+
+    def turn(start: int) -> Sequence[T]:
+        give_way()
+        return items[start : start + _TURN]
+
+    return chain.from_iterable(map(turn, range(0, len(items), _TURN)))

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ctx_tui.state.repo import locate
+from ctx_tui.state.repo.courtesy import in_turns
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import decode
 
@@ -82,11 +83,13 @@ class Git:
 
     def run(self, *args: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> bytes:
         """Git's output. Exit codes in `allow` are answers, not failures."""
-        process = self._start(*args)
+        return self._finish(self._start(*args), args[0], stdin, allow)
+
+    def _finish(self, process: Any, name: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> bytes:
         output, errors = process.communicate(stdin)
         if process.returncode and process.returncode not in allow:
             cause = decode(errors).strip().split("\n")[0]
-            raise GitError(f"`git {args[0]}` failed: {cause}. Run `git status` to see what is wrong.")
+            raise GitError(f"`git {name}` failed: {cause}. Run `git status` to see what is wrong.")
         return bytes(output)
 
     def _text(self, *args: str) -> str:
@@ -116,6 +119,18 @@ class Git:
     def files(self) -> list[str]:
         """Untracked files that are not ignored, then tracked ones. Some may be missing on disk."""
         return list(dict.fromkeys(_fields(self.run("ls-files", "-z", "-co", "--exclude-standard"))))
+
+    def files_on_disk(self) -> list[str]:
+        """As `files`, less the missing ones. A second Git looks for those meanwhile."""
+        deleted = self._start("ls-files", "-zd")
+        try:
+            tagged = _fields(self.run("ls-files", "-ztco", "--exclude-standard"))
+        finally:
+            missing = set(_fields(self._finish(deleted, "ls-files")))
+        # Git does not look for a file that is outside a sparse checkout.
+        sparse = (entry[2:] for entry in in_turns(tagged) if entry[0] == "S")
+        missing.update(path for path in sparse if not os.path.lexists(f"{self.root}/{path}"))
+        return list({path: None for entry in in_turns(tagged) if (path := entry[2:]) not in missing})
 
     def untracked(self, paths: Sequence[str]) -> list[str]:
         return _fields(self.run("ls-files", "-z", "-o", "--exclude-standard", "--", *_literal(paths)))

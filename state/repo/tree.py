@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
-from ctx_tui.state.repo.courtesy import give_way
+from ctx_tui.state.repo.courtesy import give_way, in_turns
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile
@@ -86,7 +86,7 @@ class Listing:
 
     def _grouped(self, key: Callable[[str], str]) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}
-        for path in self.paths:
+        for path in in_turns(self.paths):
             groups.setdefault(key(path), []).append(path)
         return groups
 
@@ -212,7 +212,7 @@ class Checkout(Tree):
     def listing(self) -> Listing:
         listing, changes = self._listing, self._unlisted_changes
         if listing is None:
-            listing = self._on_disk(Listing(self.git.files()))
+            listing = Listing(self.git.files_on_disk())
             with self._listing_lock:
                 if changes == self._unlisted_changes:  # else another thread noticed something meanwhile
                     self._listing = listing
@@ -231,20 +231,6 @@ class Checkout(Tree):
     def _only_edited(self, path: str, listing: Listing) -> bool:
         exists = os.path.lexists(self._prefix + path)
         return (path in listing.members) == exists and not path.endswith(".gitignore")
-
-    def _on_disk(self, listed: Listing) -> Listing:
-        """One directory read per folder costs far less than one `stat` per file."""
-        absent: set[str] = set()
-        for folder, paths in listed.by_folder.items():
-            give_way()
-            try:
-                names = os.listdir(self._prefix + folder)
-            except OSError:
-                names = []
-            prefix = f"{folder}/" if folder else ""
-            unseen = set(paths).difference([prefix + name for name in names])
-            absent.update(path for path in unseen if not os.path.lexists(self._prefix + path))
-        return Listing([path for path in listed.paths if path not in absent]) if absent else listed
 
     def _version(self, path: str) -> object:
         try:
