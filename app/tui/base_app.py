@@ -2,11 +2,13 @@
 
 import asyncio
 import os
+import shutil
 import signal
 from functools import partial
 from typing import Any
 
 from textual.app import App
+from textual.events import Resize
 from textual.geometry import Size
 from textual.screen import Screen
 from textual.theme import Theme
@@ -90,6 +92,14 @@ class BaseApp(App[str]):
         """Textual would print a traceback with every local value. `run_to_end` raises the error instead."""
         if self._exception is None:
             super()._print_error_renderables()
+
+    def on_resize(self, event: Resize) -> None:
+        """Textual's signal handler can interrupt itself and report an older size last, so ask again.
+
+        A size with pixels came from the terminal's own output, in order.
+        """
+        if event.pixel_size is None and not (self.is_headless or self.is_web):
+            event.size = event.virtual_size = event.container_size = Size(*shutil.get_terminal_size())
 
     def _check_resize(self) -> None:
         """A screen sends itself each size that it takes, so two queued sizes would alternate for ever."""

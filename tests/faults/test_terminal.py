@@ -87,6 +87,17 @@ def test_the_app_follows_a_terminal_that_starts_tiny_and_is_dragged_to_size(busy
         assert terminal.quit() == 0 and terminal.is_restored
 
 
+def test_the_terminal_has_the_last_word_when_its_sizes_are_reported_out_of_order(busy):
+    patch = (
+        "from textual.drivers.linux_driver import LinuxDriver\n"
+        "LinuxDriver._get_terminal_size = lambda _: (80, 24)"
+    )
+    with Terminal(with_fault(patch), busy.root, (80, 24)) as terminal:
+        terminal.sees("retry")
+        terminal.resize((140, 40))
+        terminal.sees("╭─ 7 Proposals")
+
+
 async def test_a_size_that_is_already_outdated_is_not_laid_out(busy):
     async with running(busy.root, (80, 24)) as app:
         await app.pilot.resize_terminal(140, 40)
