@@ -56,7 +56,8 @@ class Judge:
     def facts(self, adding: Sequence[str] = ()) -> Facts:
         pages = (self.tree.parsed_or_report(doc.path, Page.parse, []) for doc in LAYER[2:5])
         return Facts(
-            Scan(self.tree, self._imports, adding), slate_layer=any(p and is_slates(p) for p in pages)
+            Scan(self.tree, self._imports, self._cache, adding),
+            slate_layer=any(p and is_slates(p) for p in pages),
         )
 
     def paths(self, config: Config) -> list[str]:

@@ -8,9 +8,9 @@ import posixpath
 import re
 import time
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.courtesy import give_way
@@ -49,6 +49,7 @@ _IMPORTS = {
 _IMPORTING_SUFFIXES = tuple(f".{suffix}" for suffix in _IMPORTS)
 _SCANNER = "1"
 
+T = TypeVar("T")
 Imports = dict[str, list[str]]
 """What the files of one folder import, by language family."""
 
@@ -114,14 +115,23 @@ def read_text(tree: Checkout, path: str) -> str:
 
 
 class Scan:
-    def __init__(self, tree: Checkout, imports: ImportIndex, adding: Sequence[str] = ()) -> None:
+    def __init__(
+        self, tree: Checkout, imports: ImportIndex, cache: Cache, adding: Sequence[str] = ()
+    ) -> None:
         """`adding` are files that the caller is about to create."""
-        self.tree, self._imports, self._adding = tree, imports, adding
+        self.tree, self._imports, self._cache, self._adding = tree, imports, cache, adding
 
     @cached_property
     def listing(self) -> Listing:
         listing = self.tree.listing()
         return Listing([*self._adding, *listing.paths]) if self._adding else listing
+
+    def remembered(self, name: str, work_out: Callable[[], T]) -> T:
+        """Plain data that depends on nothing but the paths. From the cache, its tuples come back as lists."""
+        version = hashlib.sha256(os.fsencode("\0".join((_SCANNER, *self.listing.paths)))).hexdigest()[:24]
+        if (value := self._cache.get(name, version)) is None:
+            self._cache.put(name, version, value := work_out(), work=0)
+        return cast(T, value)
 
     def imports(self, folder: str) -> Imports:
         return self._imports.of(folder, self.tree.listing().by_folder.get(folder, ()))

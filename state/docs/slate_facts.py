@@ -81,22 +81,28 @@ class SlateFacts:
         """Counters keep the order of first sight, which is how Slate breaks ties."""
         folders: dict[str, _Module] = {}
         languages: Counter[str] = Counter()
-        kinds = Counter(
-            [(path[: path.find("/") + 1], path[path.rfind(".") :]) for path in in_turns(self.paths)]
-        )
-        for (top, suffix), number in kinds.items():
+        kinds, hints = self._scan.remembered("census", self._tally)
+        for top, suffix, number in kinds:
             module = folders.setdefault(top[:-1], _Module())
             module.files += number
             if language := LANGUAGES.get(suffix_of(suffix)):
                 languages[language] += number
                 module.languages[language] += number
-        for path in in_turns(self.paths):
-            if path.endswith(_HINTS) and "/" in path and posixpath.basename(path) in _HINTS:
+        for path in hints:
+            if "/" in path and posixpath.basename(path) in _HINTS:
                 folders[path.partition("/")[0]].hints.append(path)
         names = sorted(
             n for n, m in folders.items() if m.languages and n not in ("", "docs", "doc") and n[0] != "."
         )
         return {name: folders[name] for name in names}, languages
+
+    def _tally(self) -> tuple[list[tuple[str, str, int]], list[str]]:
+        """How many files each top folder has of each suffix, and those that may be entry points."""
+        kinds = Counter(
+            [(path[: path.find("/") + 1], path[path.rfind(".") :]) for path in in_turns(self.paths)]
+        )
+        hints = [path for path in in_turns(self.paths) if path.endswith(_HINTS)]
+        return [(top, suffix, number) for (top, suffix), number in kinds.items()], hints
 
     @property
     def modules(self) -> list[str]:

@@ -10,7 +10,7 @@ from functools import cache
 import pytest
 
 from support.oracles import tool
-from support.repo import FILES, Repo
+from support.repo import FILES, Repo, until
 
 PATH, SYMBOL = "`app/tax.py` sets the tax rate to 20.", "`tax.rate` returns 20."
 FRESH, STALE, NOT_FRESH = {"fresh"}, {"stale"}, {"stale", "needs-verification"}
@@ -201,6 +201,24 @@ def test_a_shallow_clone_a_squash_and_line_end_settings_change_no_verdict(with_l
             repo.clone(expected, "--depth", "1", "-c", "core.autocrlf=true").doc("modules")["status"]
             == expected
         )
+
+
+def test_cached_file_counts_follow_the_files(repo):
+    for number in range(250):
+        repo.write(f"app/part{number}.py", "import os\n")
+    tool(repo, "slate", "init")
+    repo.commit()
+
+    def is_cached():
+        assert repo.doc("modules")["status"] == "fresh"
+        return any('"census"' in path.read_text() for path in repo.root.glob(".ctx/local/cache/docs-*"))
+
+    until(is_cached)
+    assert repo.doc("modules")["status"] == "fresh"  # from the cache
+    repo.write("billing/main.py", "import app\n")
+    assert repo.doc("modules")["status"] == "stale"
+    (repo.root / "billing/main.py").unlink()
+    assert repo.doc("modules")["status"] == "fresh"
 
 
 @pytest.mark.parametrize("mark", [True, False])
