@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
+from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.courtesy import give_way
 from ctx_tui.state.repo.records import BadFile
@@ -128,7 +129,7 @@ class Scan:
 
     def remembered(self, name: str, work_out: Callable[[], T]) -> T:
         """Plain data that depends on nothing but the paths. From the cache, its tuples come back as lists."""
-        version = hashlib.sha256(os.fsencode("\0".join((_SCANNER, *self.listing.paths)))).hexdigest()[:24]
+        version = digest((_SCANNER, *self.listing.paths))
         if (value := self._cache.get(name, version)) is None:
             self._cache.put(name, version, value := work_out(), work=0)
         return cast(T, value)

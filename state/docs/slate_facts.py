@@ -10,7 +10,7 @@ from ctx_tui.state.docs.layer import LAYER
 from ctx_tui.state.docs.scan import LANGUAGES, Scan, suffix_of, table_in
 from ctx_tui.state.repo.courtesy import give_way, in_turns
 
-_HINTS = ("__main__.py", "main.py", "cli.py", "index.ts", "main.ts", "App.tsx", "Application.java")
+_HINTS = ("/__main__.py", "/main.py", "/cli.py", "/index.ts", "/main.ts", "/App.tsx", "/Application.java")
 _BLURBS = (
     "current focus: what is in flight right now",
     "what the system is and its invariants",
@@ -89,15 +89,14 @@ class SlateFacts:
                 languages[language] += number
                 module.languages[language] += number
         for path in hints:
-            if "/" in path and posixpath.basename(path) in _HINTS:
-                folders[path.partition("/")[0]].hints.append(path)
+            folders[path.partition("/")[0]].hints.append(path)
         names = sorted(
             n for n, m in folders.items() if m.languages and n not in ("", "docs", "doc") and n[0] != "."
         )
         return {name: folders[name] for name in names}, languages
 
     def _tally(self) -> tuple[list[tuple[str, str, int]], list[str]]:
-        """How many files each top folder has of each suffix, and those that may be entry points."""
+        """How many files each top folder has of each suffix, and the entry points."""
         kinds = Counter(
             [(path[: path.find("/") + 1], path[path.rfind(".") :]) for path in in_turns(self.paths)]
         )
