@@ -85,7 +85,6 @@ class CtxApp(BaseApp):
         self._first = self._read(first)
         self.dashboard = Dashboard(first, self._first.rows, self.look, notice, start_on or "")
         self._explorer = Explorer(self, reader, self.dashboard, lambda found: self._live.report(found))
-
         self._live = Live(
             reader,
             first,
@@ -105,7 +104,6 @@ class CtxApp(BaseApp):
 
     async def _after_first_paint(self) -> None:
         gc.freeze()
-
         self._is_painted = True
         self.on_dashboard_moved()
         self.set_timer(_FLUSH_SECONDS, self._live.start)
@@ -165,7 +163,7 @@ class CtxApp(BaseApp):
 
     def on_dashboard_moved(self) -> None:
         self._explorer.follow()
-        if self._is_painted and not self.dashboard.snapshot.is_glance:
+        if self._is_painted and not self.dashboard.snapshot.is_glance:  # a glance spares even its import
             self._describer.follow()
 
     # The first paint does without these two and their imports.

@@ -40,7 +40,7 @@ class Describer:
 
     def follow(self) -> None:
         """Called whenever the cursor, the view or the snapshot may have changed."""
-        if not self._is_reading:
+        if not self._is_reading and not self._board.snapshot.is_glance:
             self._is_reading = True
             self._app.run_worker(self._catch_up())
 
