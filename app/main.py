@@ -6,7 +6,7 @@ import sys
 def main() -> int:
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and arguments[2:] in ([], ["--wake"]):
-        from ctx_tui.app.hosts.hook import ADAPTERS, run_hook
+        from ctx_tui.app.hook import ADAPTERS, run_hook
 
         if arguments[1:] and arguments[1] in ADAPTERS:
             return run_hook(arguments[1], wake=bool(arguments[2:]))

@@ -9,9 +9,9 @@ from ctx_tui.state.boards.work import Work, all_work
 from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.gate.gates import COMPACTED, Gate
 from ctx_tui.state.policy.store import read_policies
-from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import count, decode, shorten
+from ctx_tui.state.snapshot.reader import Reader
 
 INLINE_TOKENS = 2500
 """A chain that costs more than this is listed for the agent to read, instead of being printed."""
@@ -43,8 +43,10 @@ def onboarding(reader: Reader, role: str, name: str, gate: Gate | None) -> str:
 def resume_brief(reader: Reader, gate: Gate) -> str:
     """Kept short: hosts cut long context."""
     boards = reader.own_boards(reader.workspace.root)
-    compacted = "Your context was compacted, which ends any certification. " * (gate.reason == COMPACTED)
-    name = f" --name {gate.agent}" * gate.named
+    compacted = (
+        "Your context was compacted, which ends any certification. " if gate.reason == COMPACTED else ""
+    )
+    name = f" --name {gate.agent}" if gate.named else ""
     opening = (
         f"This repository uses ctx-tui. {compacted}Edits need the human's certification: run "
         f"`ctx-tui onboard --role {gate.role or 'engineer'}{name}` and follow its last section."
@@ -126,7 +128,7 @@ def _resume(boards: Boards, work: Work) -> Iterator[str]:
 def _unclaimed(boards: Boards) -> list[str]:
     free = [work for work in all_work(boards) if work.row and not work.agents]
     lines = [f"- {work.name} ({work.status}): {boards.path(work.path)}" for work in free[:_LISTED]]
-    return ["No ticket is assigned to you." + " These are unassigned:" * bool(lines), *lines]
+    return ["No ticket is assigned to you." + (" These are unassigned:" if lines else ""), *lines]
 
 
 def _mail(reader: Reader, name: str) -> list[str]:
@@ -147,24 +149,26 @@ def _docs(reader: Reader) -> list[str]:
     except Refusal as error:
         return [f"Docs cannot be checked: {error}"]
     lines = [
-        f"- {doc.path}: {doc.status}" + f" ({doc.reason})" * doc.needs_attention for doc in docs[:_LISTED]
+        f"- {doc.path}: {doc.status}" + (f" ({doc.reason})" if doc.needs_attention else "")
+        for doc in docs[:_LISTED]
     ]
-    return lines + [f"{len(docs) - _LISTED} more: `ctx-tui docs status`."] * (len(docs) > _LISTED)
+    return lines + ([f"{len(docs) - _LISTED} more: `ctx-tui docs status`."] if len(docs) > _LISTED else [])
 
 
 def _request(
     chain: Sequence[Role], name: str, mine: Sequence[Work], *, resuming: bool, special: bool
 ) -> list[str]:
-    sources = [*(role.name for role in chain), *["special_instructions"] * special]
+    sources = [*(role.name for role in chain), *(["special_instructions"] if special else [])]
+    name_option = f" --name {name}" if name else ""
     return [
         "Send this, or pass the same attestation to the MCP tool request_certification:",
         "",
-        f"ctx-tui gate request{f' --name {name}' * bool(name)} --role {chain[-1].name} <<'END'",
-        f"{'RE' * resuming}ONBOARD: COMPLETE",
+        f"ctx-tui gate request{name_option} --role {chain[-1].name} <<'END'",
+        "REONBOARD: COMPLETE" if resuming else "ONBOARD: COMPLETE",
         f"AGENT_NAME: {name or 'REQUIRED_FROM_USER'}",
         "ROLES:",
         *(f"- {source}: <one of its rules, and what that changes in your work>" for source in sources),
-        *[f"RESUMING: {mine[0].name if mine else '<ticket>'}, <your next action>"] * resuming,
+        *([f"RESUMING: {mine[0].name if mine else '<ticket>'}, <your next action>"] if resuming else []),
         "NO_ACTION_TAKEN_YET: true",
         "END",
         "",

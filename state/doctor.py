@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 
+from ctx_tui.state.access import PROGRAM
 from ctx_tui.state.gate.hosts import HOSTS, Host
-from ctx_tui.state.gate.own_commands import PROGRAM
-from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.times import age
-from ctx_tui.state.snapshot import Snapshot
+from ctx_tui.state.snapshot.model import Snapshot
+from ctx_tui.state.snapshot.reader import Reader
 
 DISTRIBUTION = "context-tui"
 

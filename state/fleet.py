@@ -7,17 +7,17 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ctx_tui.state.inbox import Item, inbox
-from ctx_tui.state.live import Live
-from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import change, locate
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.workspace import Workspace
-from ctx_tui.state.report import item_json
-from ctx_tui.state.snapshot import Snapshot
-from ctx_tui.state.verdicts import full_snapshot
+from ctx_tui.state.snapshot.checks import full_snapshot
+from ctx_tui.state.snapshot.inbox import InboxItem, inbox
+from ctx_tui.state.snapshot.live import Live
+from ctx_tui.state.snapshot.model import Snapshot
+from ctx_tui.state.snapshot.reader import Reader
+from ctx_tui.state.snapshot.status_json import item_json
 
 _AT_ONCE = 8
 _RETRY_SECONDS = 5
@@ -42,7 +42,7 @@ class Member:
         return self.error or next(fatal, "")
 
     @property
-    def items(self) -> list[Item]:
+    def items(self) -> list[InboxItem]:
         return inbox(self.snapshot) if self.snapshot else []
 
     @property

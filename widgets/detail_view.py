@@ -9,8 +9,8 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.worker import get_current_worker
 
-from ctx_tui.state.repo.courtesy import give_way, hold
 from ctx_tui.state.repo.text import one_line, safe
+from ctx_tui.state.repo.ui_priority import give_way, hold
 from ctx_tui.widgets.lines import LineView
 from ctx_tui.widgets.look import PLAIN_LOOK, Look
 from ctx_tui.widgets.strips import strip_of

@@ -141,9 +141,9 @@ class Pane(LineView):
 
     def _redraw(self) -> None:
         parts = (
-            f"/{safe(self.query_text)}" * bool(self.query_text),
-            f"{len(self.selected)} selected" * bool(self.selected),
-            f"{self.cursor + 1}/{len(self.rows)}" * (len(self.rows) > 1),
+            f"/{safe(self.query_text)}" if self.query_text else "",
+            f"{len(self.selected)} selected" if self.selected else "",
+            f"{self.cursor + 1}/{len(self.rows)}" if len(self.rows) > 1 else "",
         )
         top = round(self.scroll_y)
         shown = [

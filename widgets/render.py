@@ -12,8 +12,8 @@ from rich.text import Text
 
 from ctx_tui.state.details import blocks
 from ctx_tui.state.details.blocks import Block
-from ctx_tui.state.repo.courtesy import give_way
 from ctx_tui.state.repo.text import safe
+from ctx_tui.state.repo.ui_priority import give_way
 from ctx_tui.widgets.look import Look
 
 if TYPE_CHECKING:

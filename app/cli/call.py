@@ -10,19 +10,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctx_tui.app.cli.output import say, say_detail, say_json
+from ctx_tui.state.access import ALWAYS, HUMAN
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.identity import acting_as, command_caller
-from ctx_tui.state.details.upkeep import plan_detail
+from ctx_tui.state.details.plans import plan_detail
 from ctx_tui.state.gate.caller import agent_shell
 from ctx_tui.state.gate.gates import Gate
-from ctx_tui.state.gate.own_commands import ALWAYS, HUMAN
-from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Conflict, Refusal, UsageError
 from ctx_tui.state.repo.plan import Actor, Plan
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.text import decode, safe
 from ctx_tui.state.repo.workspace import Workspace
+from ctx_tui.state.snapshot.reader import Reader
 
 if TYPE_CHECKING:
     from ctx_tui.state.explore.library import Answer, Library
@@ -75,7 +75,8 @@ class Call:
                 print(f"\rIndexing {what}: {done:,} of {total:,}\x1b[K", end="", file=sys.stderr, flush=True)
 
         library = Library.current(self.reader, progress)
-        print("\r\x1b[K" * sys.stderr.isatty(), end="", file=sys.stderr, flush=True)
+        if sys.stderr.isatty():
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
         for problem in library.problems():
             self.warn(problem.message)
         return library

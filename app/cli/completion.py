@@ -8,15 +8,15 @@ from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say
 from ctx_tui.app.cli.parser import whole_parser
 from ctx_tui.app.cli.registry import arg, command
+from ctx_tui.state.access import PROGRAM
 from ctx_tui.state.actions import mail
 from ctx_tui.state.boards.roles import read_registry
 from ctx_tui.state.boards.ticket import NOTE_TYPES, STATUSES
 from ctx_tui.state.boards.work import all_work
-from ctx_tui.state.gate.own_commands import PROGRAM
 from ctx_tui.state.gate.prompts import read_prompts
 from ctx_tui.state.packs import saved
-from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo.errors import UsageError
+from ctx_tui.state.snapshot.reader import Reader
 
 _PLAIN_WORD = re.compile(r"\w[\w./@+-]*")
 """Bash expands what it is offered, so any other name from a file could run as a command."""

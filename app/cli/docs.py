@@ -9,8 +9,8 @@ from ctx_tui.app.cli.registry import arg, command, flag
 from ctx_tui.state.actions import docs
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.pre_push import pre_push_hook
-from ctx_tui.state.details.knowledge import doc_detail
-from ctx_tui.state.docs.model import CheckedClaim, Doc
+from ctx_tui.state.details.docs import doc_detail
+from ctx_tui.state.docs.model import CheckedStatement, Doc
 from ctx_tui.state.docs.trust import verification
 from ctx_tui.state.repo import config
 from ctx_tui.state.repo.plan import Plan
@@ -33,7 +33,7 @@ def _judged(call: Call) -> Sequence[Doc]:
     return judge.judge(_paths(call) or judge.paths(config.load(call.reader.primary)), call.skipped)
 
 
-def _suspects(call: Call) -> list[CheckedClaim]:
+def _suspects(call: Call) -> list[CheckedStatement]:
     line, claims = call.options.line, (claim for doc in _judged(call) for claim in doc.suspects)
     return [claim for claim in claims if line is None or claim.claim.start <= line <= claim.claim.end]
 
@@ -94,7 +94,7 @@ def diff(call: Call) -> None:
 def read(call: Call) -> None:
     judged = [doc for doc in _judged(call) if call.reader.judge.tree.kind(doc.path)]
     rows = (
-        (doc.path,) if call.options.paths else (f"{n}.", doc.path, doc.status, doc.title * bool(doc.layer))
+        (doc.path,) if call.options.paths else (f"{n}.", doc.path, doc.status, doc.title if doc.layer else "")
         for n, doc in enumerate(judged, 1)
     )
     listed = [{"doc": doc.name, "path": doc.path, "title": doc.title, "status": doc.status} for doc in judged]
@@ -111,7 +111,7 @@ def read(call: Call) -> None:
 )
 def sync(call: Call) -> None:
     if call.options.prose:
-        from ctx_tui.app.cli.prose import sync_prose
+        from ctx_tui.app.cli.orientation import sync_prose
 
         sync_prose(call)
     else:

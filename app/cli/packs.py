@@ -62,7 +62,7 @@ def history(call: Call) -> None:
 def _changes(difference: Json) -> str:
     marks = {"added": "+", "removed": "-", "changed": "~"}
     lines = [f"{mark} {item}" for name, mark in marks.items() for item in difference[name]]
-    fields = f"; different {', '.join(difference['fields'])}" * bool(difference["fields"])
+    fields = f"; different {', '.join(difference['fields'])}" if difference["fields"] else ""
     return "\n".join((*lines, f"{len(difference['retained'])} the same{fields}."))
 
 

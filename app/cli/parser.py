@@ -9,37 +9,39 @@ import sys
 from pathlib import Path
 
 from ctx_tui.app.cli.registry import COMMANDS, Command
-from ctx_tui.state.gate.own_commands import HUMAN, PROGRAM, command_name
+from ctx_tui.state.access import HUMAN, PROGRAM, command_name
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.text import safe
 
 # The first word of each command: its module, and for a group its summary.
 _WORDS = {
     **dict.fromkeys(("demo", "init", "upgrade", "status", "doctor", "undo"), ("project", "")),
-    "ticket": ("boards", "create, annotate, accept and answer tickets"),
-    "artifact": ("boards", "files that belong to a ticket"),
-    "mail": ("boards", "send and read messages; check in and out"),
+    "ticket": ("tickets", "create, annotate, accept and answer tickets"),
+    "artifact": ("artifacts", "files that belong to a ticket"),
+    "mail": ("mail", "send and read messages; check in and out"),
     "board": ("boards", "check, repair and migrate the boards"),
-    **dict.fromkeys(("onboard", "roles", "hook", "mcp"), ("agents", "")),
-    "gate": ("agents", "request, grant and revoke certification"),
-    "agent": ("agents", "install hooks in an agent host"),
+    **dict.fromkeys(("onboard", "roles"), ("roles", "")),
+    **dict.fromkeys(("hook", "mcp"), ("hosts", "")),
+    "gate": ("gate", "request, grant and revoke certification"),
+    "agent": ("hosts", "install hooks in an agent host"),
     "policy": ("policies", "the premise and policies"),
     "docs": ("docs", "which docs still match the code"),
     "proposal": ("proposals", "propose and review project knowledge"),
-    "claim": ("proposals", "approved knowledge, and whether it still holds"),
-    "source": ("proposals", "bring in an outside text"),
+    "claim": ("claims", "approved knowledge, and whether it still holds"),
+    "source": ("sources", "bring in an outside text"),
     **dict.fromkeys(("overview", "map", "timeline", "search", "explain", "evidence"), ("explore", "")),
     **dict.fromkeys(("health", "privacy"), ("explore", "")),
     "pack": ("packs", "what an agent needs for a task"),
-    "index": ("indexes", "section indexes of large documents"),
-    "graph": ("indexes", "modules and classes, and what they are for"),
-    "ledger": ("project", "verify the record of changes"),
+    "index": ("index", "section indexes of large documents"),
+    "graph": ("graph", "modules and classes, and what they are for"),
+    "ledger": ("ledger", "verify the record of changes"),
     **dict.fromkeys(("export", "import"), ("portable", "")),
     "backup": ("portable", "back up .ctx, and prune old copies"),
     "restore": ("portable", ""),
-    **dict.fromkeys(("fleet", "serve"), ("elsewhere", "")),
-    "extension": ("personal", "enable and disable extensions"),
-    "model": ("personal", "which model providers may be called"),
+    "fleet": ("fleet", ""),
+    "serve": ("serve", ""),
+    "extension": ("extensions", "enable and disable extensions"),
+    "model": ("models", "which model providers may be called"),
     "completion": ("completion", ""),
 }
 _MEANS = {"backup": "create", "graph": "status"}
@@ -72,7 +74,7 @@ def build_parser(words: list[str]) -> argparse.ArgumentParser:
             else top
         )
         for command in (command for name, command in COMMANDS.items() if name.split()[0] == word):
-            text = command.help + " †" * (command.name in HUMAN)
+            text = command.help + (" †" if command.name in HUMAN else "")
             _describe(
                 group.add_parser(command.name.split()[-1], help=text, description=text, allow_abbrev=False),
                 command,

@@ -4,17 +4,17 @@ from dataclasses import asdict
 
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say, say_table
-from ctx_tui.app.cli.registry import arg, command, flag, positive
-from ctx_tui.state.actions import upkeep
+from ctx_tui.app.cli.registry import command, flag
+from ctx_tui.state.actions import setup
 from ctx_tui.state.doctor import examine
-from ctx_tui.state.inbox import inbox
-from ctx_tui.state.repo import change, ledger
+from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import CannotUndo, Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.times import age
-from ctx_tui.state.report import snapshot_json
-from ctx_tui.state.verdicts import full_snapshot
+from ctx_tui.state.snapshot.checks import full_snapshot
+from ctx_tui.state.snapshot.inbox import inbox
+from ctx_tui.state.snapshot.status_json import snapshot_json
 
 
 @command("demo", "try the app on a throwaway repository with scripted agents")
@@ -34,12 +34,12 @@ def init(call: Call) -> None:
         wrote = f"Wrote {count(len(plan.edits), 'file')}, in {places}."
         return f"{wrote}\n{next_steps}" if plan.edits else "Already set up."
 
-    call.write(upkeep.init, done, remarks=False)
+    call.write(setup.init, done, remarks=False)
 
 
 @command("upgrade", "update the files that we ship, keeping your edits", writes=True)
 def upgrade(call: Call) -> None:
-    call.write(upkeep.upgrade)
+    call.write(setup.upgrade)
 
 
 @command(
@@ -86,44 +86,3 @@ def doctor(call: Call) -> int:
     ]
     call.report({"checks": list(map(asdict, checks))}, lambda: say_table(rows))
     return int(any(check.ok is False for check in checks))
-
-
-@command("ledger verify", "check that no entry was edited or lost")
-def verify(call: Call) -> int:
-    report = ledger.verify(call.reader.tree(call.reader.workspace.root))
-
-    def tell() -> None:
-        for finding in report.findings:
-            say(f"{'warning' if finding.warning else 'error'}: {finding.message}")
-        known = f", with {count(len(report.recorded), 'recorded fault')}" * bool(report.recorded)
-        say(
-            f"{count(len(report.entries), 'entry', 'entries')}: "
-            f"{'the ledger verifies' if report.intact else 'DAMAGED'}{known}."
-        )
-
-    findings, recorded = (
-        [{"entry": f.entry, "kind": f.kind, "message": f.message} for f in found]
-        for found in (report.findings, report.recorded)
-    )
-    call.report(
-        {"ok": report.intact, "entries": len(report.entries), "findings": findings, "recorded": recorded},
-        tell,
-    )
-    return int(not report.intact)
-
-
-@command(
-    "ledger list",
-    "list the record of changes, newest first",
-    arg("--limit", "how many", type=positive, default=50),
-)
-def list_entries(call: Call) -> None:
-    from ctx_tui.state.explore.library import Library
-    from ctx_tui.state.explore.timeline import ledger_report
-
-    call.answer(ledger_report(Library(call.reader), call.options.limit))
-
-
-@command("ledger recover", "record the damage, and carry on from there", writes=True)
-def recover(call: Call) -> None:
-    call.write(upkeep.recover_ledger)

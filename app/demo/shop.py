@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 from datetime import timedelta
 from pathlib import Path
 
-from ctx_tui.state.actions import artifacts, docs, hosts, mail, policies, proposals, tickets, upkeep
+from ctx_tui.state.actions import artifacts, docs, hosts, mail, policies, proposals, setup, tickets
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.lookup import find_work
-from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import change, times
 from ctx_tui.state.repo.plan import Actor, Plan
 from ctx_tui.state.repo.workspace import Workspace
+from ctx_tui.state.snapshot.reader import Reader
 
 RETRY = '''"""Retry a flaky call."""
 
@@ -60,7 +60,7 @@ class Shop:
         self._git("init", "-q", "-b", "main")
         self._git("config", "user.name", "you")
         self._git("config", "user.email", "you@example.invalid")
-        self._do("you", 72, upkeep.init)
+        self._do("you", 72, setup.init)
         self._do("you", 72, lambda c: hosts.enable(c, ["claude"]))
         self._do("you", 72, lambda c: policies.apply_directive(c, "prohibit run git push"))
         self._commit("Open the shop", 72)

@@ -1,7 +1,7 @@
 """Claude Code and Codex CLI, which share one hook protocol."""
 
-from ctx_tui.app.hosts.payload import Payload, lie_in, read_call, text_in, typed_by_user
-from ctx_tui.state.hooks.event import RELAYED, Event, Reply
+from ctx_tui.state.hosts.event import RELAYED, HookEvent, HookReply
+from ctx_tui.state.hosts.payload import Payload, are_plan_files, read_call, text_in, typed_by_user
 
 _EVENTS = {
     "SessionStart": "start",
@@ -33,12 +33,12 @@ _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*
 _PATIENCE = {"claude": 590.0, "codex": 60.0}
 
 
-def read_event(host: str, payload: Payload) -> Event:
+def read_event(host: str, payload: Payload) -> HookEvent:
     name = text_in(payload, "hook_event_name")
     kind = (
         "other" if "cursor_version" in payload else _EVENTS.get(name, "other")
     )  # Cursor runs Claude's hooks too
-    event = Event(host, kind, text_in(payload, "session_id"), text_in(payload, "cwd"))
+    event = HookEvent(host, kind, text_in(payload, "session_id"), text_in(payload, "cwd"))
     if kind == "start" and payload.get("source") == "compact":
         event.kind = "compact"
     # A subagent shares the gate. It gets none of the parent's mail, and what it is told is not the user's
@@ -54,12 +54,12 @@ def read_event(host: str, payload: Payload) -> Event:
         if "*** Begin Patch" in call.command:
             lines = (line.strip() for line in call.command.split("\n"))
             call.paths = [line.partition(": ")[2] for line in lines if line.startswith(_PATCH_HEADERS)]
-        if call.kind == "edit" and lie_in(call.paths, "~/.claude/plans"):
+        if call.kind == "edit" and are_plan_files(call.paths, "~/.claude/plans"):
             call.kind = "read"
     return event
 
 
-def write_reply(payload: Payload, event: Event, reply: Reply) -> Payload | None:
+def write_reply(payload: Payload, event: HookEvent, reply: HookReply) -> Payload | None:
     """None is "no opinion". An `allow` before a tool call would skip the host's own prompt."""
     specific: Payload = {"hookEventName": text_in(payload, "hook_event_name") or "PreToolUse"}
     if event.kind == "permission" and (reply.deny or reply.allow):

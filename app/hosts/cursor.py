@@ -1,8 +1,8 @@
 """Cursor. Written from its documentation."""
 
-from ctx_tui.app.hosts.payload import Payload, read_call, table_in, text_in, typed_by_user
-from ctx_tui.state.gate.own_commands import ALWAYS_TOOLS
-from ctx_tui.state.hooks.event import RELAYED, Event, Reply
+from ctx_tui.state.access import ALWAYS_TOOLS
+from ctx_tui.state.hosts.event import RELAYED, HookEvent, HookReply
+from ctx_tui.state.hosts.payload import Payload, read_call, table_in, text_in, typed_by_user
 
 _EVENTS = {
     "sessionStart": "start",
@@ -24,14 +24,14 @@ _TOOLS = {
 }
 
 
-def read_event(host: str, payload: Payload) -> Event:
+def read_event(host: str, payload: Payload) -> HookEvent:
     name, roots = text_in(payload, "hook_event_name"), payload.get("workspace_roots")
     if name == "beforeShellExecution":
         payload = {**payload, "tool_name": "Shell", "tool_input": {"command": payload.get("command")}}
     cwd = text_in(table_in(payload, "tool_input"), "working_directory") or text_in(payload, "cwd")
     cwd = cwd or (str(roots[0]) if isinstance(roots, list) and roots else "")
     session = text_in(payload, "conversation_id") or text_in(payload, "session_id")
-    event = Event(host, _EVENTS.get(name, "other"), session, cwd)
+    event = HookEvent(host, _EVENTS.get(name, "other"), session, cwd)
     event.takes_context = event.kind in ("start", "result", "stop")
     if event.kind == "prompt":
         event.text = typed_by_user(text_in(payload, "prompt"))
@@ -42,7 +42,7 @@ def read_event(host: str, payload: Payload) -> Event:
     return event
 
 
-def write_reply(payload: Payload, event: Event, reply: Reply) -> Payload | None:
+def write_reply(payload: Payload, event: HookEvent, reply: HookReply) -> Payload | None:
     """Cursor documents no way to give no opinion, and is reported to block on empty output."""
     if reply.deny:
         return {"permission": "deny", "agent_message": reply.deny, "user_message": "Refused by ctx-tui."}

@@ -2,8 +2,8 @@
 
 import os
 
-from ctx_tui.app.hosts.payload import Payload, lie_in, read_call, table_in, text_in, typed_by_user
-from ctx_tui.state.hooks.event import RELAYED, Event, Reply
+from ctx_tui.state.hosts.event import RELAYED, HookEvent, HookReply
+from ctx_tui.state.hosts.payload import Payload, are_plan_files, read_call, table_in, text_in, typed_by_user
 
 _EVENTS = {
     "SessionStart": "start",
@@ -22,15 +22,17 @@ _TOOLS = {
 }
 
 
-def read_event(host: str, payload: Payload) -> Event:
+def read_event(host: str, payload: Payload) -> HookEvent:
     name = text_in(payload, "hook_event_name")
-    event = Event(host, _EVENTS.get(name, "other"), text_in(payload, "session_id"), text_in(payload, "cwd"))
+    event = HookEvent(
+        host, _EVENTS.get(name, "other"), text_in(payload, "session_id"), text_in(payload, "cwd")
+    )
     event.takes_context = event.kind in ("start", "prompt", "result", "stop")
     if event.kind == "prompt":
         event.text = typed_by_user(text_in(payload, "prompt"))
     elif event.kind in ("tool", "result"):
         event.call = read_call(payload, _TOOLS, "mcp_ctx_")
-        if event.call.kind == "edit" and lie_in(event.call.paths, "~/.gemini/tmp"):
+        if event.call.kind == "edit" and are_plan_files(event.call.paths, "~/.gemini/tmp"):
             event.call.kind = "read"
         elif event.call.kind == "shell":
             event.cwd = os.path.join(event.cwd, text_in(event.call.arguments, "dir_path"))
@@ -51,7 +53,7 @@ def _summary(payload: Payload) -> str:
     return first.partition("<state_snapshot>")[2].partition("</state_snapshot>")[0]
 
 
-def write_reply(payload: Payload, event: Event, reply: Reply) -> Payload | None:
+def write_reply(payload: Payload, event: HookEvent, reply: HookReply) -> Payload | None:
     if reply.deny:
         return {"decision": "deny", "reason": reply.deny}
     if not reply.context:

@@ -6,7 +6,7 @@ from typing import Literal
 from mcp.server.mcpserver import MCPServer
 
 from ctx_tui.app.mcp.session import READS, Json, Session
-from ctx_tui.state.actions import indexes
+from ctx_tui.state.actions import section_indexes
 from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.explore.cited_by import evidence_of
 from ctx_tui.state.explore.explain import explain as explain_target
@@ -21,7 +21,7 @@ from ctx_tui.state.knowledge.standing import CURRENT, WITHDRAWN
 from ctx_tui.state.packs import saved
 from ctx_tui.state.packs.build import build_pack
 from ctx_tui.state.packs.model import DEFAULT_BUDGET
-from ctx_tui.state.verdicts import believed
+from ctx_tui.state.snapshot.checks import believed
 
 _MOST = 200
 
@@ -83,7 +83,7 @@ def add_tools(server: MCPServer, session: Session) -> None:
         """Read one section of a large document by its index, or with no section list them. A stale index is
         refused."""
         with session.call("slice", doc=doc, section=section) as context:
-            return indexes.slice_of(context, doc, section, shared=True)
+            return section_indexes.slice_of(context, doc, section, shared=True)
 
 
 def _nodes(library: Library, area: str) -> list[Json]:

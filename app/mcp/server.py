@@ -10,6 +10,7 @@ from mcp.types import CallToolResult, TextContent
 
 from ctx_tui.app.mcp import explore
 from ctx_tui.app.mcp.session import MAX_WAIT_SECONDS, READS, Json, Session
+from ctx_tui.state.access import MCP_SERVER
 from ctx_tui.state.actions import artifacts, gate, mail, proposals
 from ctx_tui.state.actions import docs as doc_actions
 from ctx_tui.state.actions import tickets as ticket_actions
@@ -18,11 +19,10 @@ from ctx_tui.state.actions.lookup import find_work
 from ctx_tui.state.boards.work import all_work
 from ctx_tui.state.briefing import onboarding
 from ctx_tui.state.details.describe import describe
-from ctx_tui.state.details.knowledge import doc_detail
+from ctx_tui.state.details.docs import doc_detail
 from ctx_tui.state.details.plain import plain_lines
 from ctx_tui.state.docs.trust import verification
 from ctx_tui.state.extensions.redaction import Redacting
-from ctx_tui.state.gate.own_commands import MCP_SERVER
 from ctx_tui.state.repo import config
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan

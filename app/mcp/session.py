@@ -11,16 +11,16 @@ from typing import Any
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from ctx_tui.state.access import ALWAYS_TOOLS
 from ctx_tui.state.actions import gate
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.gate.caller import ANY, claim_call
-from ctx_tui.state.gate.own_commands import ALWAYS_TOOLS
-from ctx_tui.state.hooks.event import ours_words
-from ctx_tui.state.reader import Reader
+from ctx_tui.state.hosts.event import ours_words
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Actor, Plan
 from ctx_tui.state.repo.workspace import Workspace
+from ctx_tui.state.snapshot.reader import Reader
 
 MAX_WAIT_SECONDS = 40
 READS = ToolAnnotations(read_only_hint=True)

@@ -4,22 +4,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ctx_tui.app.tui.moves import MOVES
-from ctx_tui.state.boards.model import Artifact, Message, RosterRow
-from ctx_tui.state.boards.work import Work
+from ctx_tui.app.tui.keymap import MOVES
+from ctx_tui.state.boards.model import ArtifactRow, Message, RosterRow
+from ctx_tui.state.boards.work import Work, waiting_for
 from ctx_tui.state.code.pin import State
-from ctx_tui.state.details.problem_groups import ProblemGroup
 from ctx_tui.state.details.topic import Area, PackPart
-from ctx_tui.state.docs.model import CheckedClaim, Doc, Freshness
+from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt
 from ctx_tui.state.graph.descriptors import SEMANTICS_STALE, Node
-from ctx_tui.state.inbox import is_for_human, waiting_for
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.knowledge.standing import Standing
 from ctx_tui.state.policy.store import Policy
-from ctx_tui.state.repo.problems import Problem
-from ctx_tui.state.snapshot import Snapshot
+from ctx_tui.state.repo.problems import Problem, ProblemGroup
+from ctx_tui.state.snapshot.inbox import is_for_human
+from ctx_tui.state.snapshot.model import Snapshot
 
 Obstacle = Callable[[Any, Snapshot], str]
 """Why an action cannot be taken on a subject now. Empty if it can."""
@@ -92,11 +91,11 @@ def _undecided(proposal: Proposal, snapshot: Snapshot) -> str:
 
 
 def _not_withdrawn(claim: Standing, snapshot: Snapshot) -> str:
-    return "it is already withdrawn" * (claim.status == "withdrawn")
+    return "it is already withdrawn" if claim.status == "withdrawn" else ""
 
 
 def _in_the_code(node: Node, snapshot: Snapshot) -> str:
-    return "it is gone from the code; x forgets it" * node.is_retired
+    return "it is gone from the code; x forgets it" if node.is_retired else ""
 
 
 def _approvable(proposal: Proposal, snapshot: Snapshot) -> str:
@@ -105,18 +104,18 @@ def _approvable(proposal: Proposal, snapshot: Snapshot) -> str:
     )
 
 
-def suspects_of(subject: Doc | CheckedClaim) -> tuple[CheckedClaim, ...]:
+def suspects_of(subject: Doc | CheckedStatement) -> tuple[CheckedStatement, ...]:
     return subject.suspects if isinstance(subject, Doc) else (subject,)
 
 
-def _vouchable(subject: Doc | CheckedClaim, snapshot: Snapshot) -> str:
+def _vouchable(subject: Doc | CheckedStatement, snapshot: Snapshot) -> str:
     gone = (v.reason for claim in suspects_of(subject) for v in claim.suspect if v.state is State.GONE)
     if isinstance(subject, Doc) and subject.indexed:
         return "it is an index, which s rebuilds"
     return next(gone, "it cites nothing" if subject.status is Freshness.UNCHECKED else "")
 
 
-def _has_moved(subject: Doc | CheckedClaim, snapshot: Snapshot) -> str:
+def _has_moved(subject: Doc | CheckedStatement, snapshot: Snapshot) -> str:
     states = {verdict.state for claim in suspects_of(subject) for verdict in claim.suspect}
     return "" if states & {State.GONE, State.MOVED} else "nothing that it cites has moved"
 
@@ -133,7 +132,7 @@ def _in_git(subject: object, snapshot: Snapshot) -> str:
     return "" if snapshot.in_git else "this is not a Git repository; run `git init` first"
 
 
-_DOCS = (Doc, CheckedClaim)
+_DOCS = (Doc, CheckedStatement)
 _CAN_CERTIFY = _state_in("pending", "uncertified", "revoked", "rejected")
 
 ACTIONS = (
@@ -175,7 +174,7 @@ ACTIONS = (
         "defer",
         "Take proposals out of the inbox",
         (Proposal,),
-        lambda p, s: _undecided(p, s) or "it is already deferred" * (p.status == "deferred"),
+        lambda p, s: _undecided(p, s) or ("it is already deferred" if p.status == "deferred" else ""),
         True,
     ),
     Action(
@@ -206,7 +205,7 @@ ACTIONS = (
         "forget",
         "Forget retired nodes",
         (Node,),
-        lambda n, _: "it is still in the code" * (not n.is_retired),
+        lambda n, _: "it is still in the code" if not n.is_retired else "",
         True,
     ),
     Action(
@@ -268,7 +267,7 @@ ACTIONS = (
     Action("assign", "A", "assign", "Give a ticket to an agent", (Work,), _open_work),
     Action("prioritise", "p", "priority", "Change a ticket's priority", (Work,), _open_ticket),
     Action("park", "P", "park", "Move a ticket to the backlog", (Work,), _open_ticket),
-    Action("disposition", "d", "disposition", "Say what becomes of an artifact", (Artifact,)),
+    Action("disposition", "d", "disposition", "Say what becomes of an artifact", (ArtifactRow,)),
     Action("remove_policy", "x", "remove", "Remove a policy or the premise", (Policy,)),
     Action(
         "directive",
@@ -331,7 +330,7 @@ _NOUNS = {
     Proposal: "a proposal",
     Doc: "a doc",
     Message: "a message",
-    Artifact: "an artifact",
+    ArtifactRow: "an artifact",
     Policy: "a policy",
     Standing: "a claim",
     Node: "a graph node",
@@ -344,7 +343,9 @@ def why_not(action: Action, subjects: Sequence[object], snapshot: Snapshot) -> s
     if not action.subjects:
         return action.obstacle(None, snapshot)
     if not subjects or not all(isinstance(subject, action.subjects) for subject in subjects):
-        return f"it needs {_NOUNS[action.subjects[0]]}" + ", and only those selected" * (len(subjects) > 1)
+        return f"it needs {_NOUNS[action.subjects[0]]}" + (
+            ", and only those selected" if len(subjects) > 1 else ""
+        )
     if len(subjects) > 1 and not action.batch:
         return "it takes one item at a time; esc clears the selection"
     return next((reason for subject in subjects if (reason := action.obstacle(subject, snapshot))), "")

@@ -20,23 +20,23 @@ from textual.message import Message
 from textual.screen import Screen
 
 from ctx_tui.app.tui.base_app import BaseApp
-from ctx_tui.app.tui.dashboard import Dashboard
-from ctx_tui.app.tui.explorer import Explorer
-from ctx_tui.app.tui.garbage import Garbage
-from ctx_tui.app.tui.moves import MOVES
+from ctx_tui.app.tui.idle_gc import IdleCollector
+from ctx_tui.app.tui.keymap import MOVES
+from ctx_tui.app.tui.screens.dashboard import Dashboard
+from ctx_tui.app.tui.view_loader import ViewLoader
 from ctx_tui.app.tui.views import OUTLINE, PANES, VIEWS, unique
-from ctx_tui.state.inbox import BLOCKING
-from ctx_tui.state.live import Live
-from ctx_tui.state.reader import Reader
-from ctx_tui.state.repo import courtesy
+from ctx_tui.state.repo import ui_priority
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES, safe, shorten
-from ctx_tui.state.snapshot import Snapshot
+from ctx_tui.state.snapshot.inbox import BLOCKING
+from ctx_tui.state.snapshot.live import Live
+from ctx_tui.state.snapshot.model import Snapshot
+from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.widgets.row import Row
 
 if TYPE_CHECKING:
-    from ctx_tui.app.tui.decider import Decider
-    from ctx_tui.app.tui.describer import Describer
+    from ctx_tui.app.tui.action_runner import ActionRunner
+    from ctx_tui.app.tui.detail_loader import DetailLoader
     from ctx_tui.state.details.places import Place
     from ctx_tui.state.repo.plan import Plan
 
@@ -84,16 +84,16 @@ class CtxApp(BaseApp):
         self.reader, self._start_on, self._start_key = reader, start_on, start_key
         self._first = self._read(first)
         self.dashboard = Dashboard(first, self._first.rows, self.look, notice, start_on or "")
-        self._explorer = Explorer(self, reader, self.dashboard, lambda found: self._live.report(found))
+        self._view_loader = ViewLoader(self, reader, self.dashboard, lambda found: self._live.report(found))
         self._live = Live(
             reader,
             first,
             lambda new: self.post_message(self._read(new)),
             self._warn,
-            self._explorer.notice,
-            checked=lambda: self.call_later(lambda: self._describer.code_changed()),
+            self._view_loader.notice,
+            checked=lambda: self.call_later(lambda: self._detail_loader.code_changed()),
         )
-        self._is_painted, self._garbage = False, Garbage()
+        self._is_painted, self._collector = False, IdleCollector()
 
     def get_default_screen(self) -> Screen[None]:
         return self.dashboard
@@ -107,19 +107,19 @@ class CtxApp(BaseApp):
         self._is_painted = True
         self.on_dashboard_moved()
         self.set_timer(_FLUSH_SECONDS, self._live.start)
-        self.set_timer(_INDEX_AFTER_SECONDS, self._explorer.start_indexing)
-        if self._start_key and not await self._decider.press(self._start_key):
+        self.set_timer(_INDEX_AFTER_SECONDS, self._view_loader.start_indexing)
+        if self._start_key and not await self._action_runner.press(self._start_key):
             self._start_key = ""
 
     def on_unmount(self) -> None:
-        self._explorer.stop()
+        self._view_loader.stop()
         self._live.stop()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):
-            self._garbage.postpone()
+            self._collector.postpone()
             if self.screen is self.dashboard:
-                courtesy.hold()
+                ui_priority.hold()
         if self.dashboard.typing_filter and isinstance(event, (events.Key, events.Paste)):
             self.dashboard.type_in_filter(event)
         else:
@@ -130,15 +130,17 @@ class CtxApp(BaseApp):
         return self.screen is self.dashboard or action in ("focus_next", "focus_previous")
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        yield from self._decider.commands()
+        yield from self._action_runner.commands()
         for move in (move for move in MOVES if move.in_palette):
-            about = f"Key: {move.keys.partition(',')[0]}" * bool(move.keys)
+            about = f"Key: {move.keys.partition(',')[0]}" if move.keys else ""
             yield SystemCommand(move.help, about, partial(self.run_action, move.action))
 
     def _read(self, snapshot: Snapshot) -> SnapshotRead:
         """Runs off the UI thread, but for the first paint."""
-        if not snapshot.is_glance:
-            import_module("ctx_tui.app.tui.decider")  # with the actions, which the footer is about to need
+        if not snapshot.is_partial:
+            import_module(
+                "ctx_tui.app.tui.action_runner"
+            )  # with the actions, which the footer is about to need
         rows = {view.id: unique(view.rows(snapshot)) for view in VIEWS.values() if view.rows}
         return SnapshotRead(snapshot, rows, {row.id for row in rows["inbox"] if row.tag in BLOCKING})
 
@@ -147,13 +149,13 @@ class CtxApp(BaseApp):
         self.call_later(self.dashboard.redraw)
 
     async def on_snapshot_read(self, message: SnapshotRead) -> None:
-        courtesy.hold()
+        ui_priority.hold()
         if message.snapshot.is_checked:
-            self.set_timer(_COLLECT_AFTER_SECONDS, self._garbage.collect_if_due)
+            self.set_timer(_COLLECT_AFTER_SECONDS, self._collector.collect_if_due)
         before = self.dashboard.pane.current
         self.dashboard.show(message.snapshot, message.rows)
         self._announce(message)
-        await self._decider.snapshot_shown(before)
+        await self._action_runner.snapshot_shown(before)
 
     def _announce(self, message: SnapshotRead) -> None:
         new = self.announce(message.snapshot.name, len(message.rows["inbox"]), message.blocking)
@@ -162,22 +164,22 @@ class CtxApp(BaseApp):
             self._say(f"Blocked: {shorten(title, 80)}. Press 1.")
 
     def on_dashboard_moved(self) -> None:
-        self._explorer.follow()
-        if self._is_painted and not self.dashboard.snapshot.is_glance:  # a glance spares even its import
-            self._describer.follow()
+        self._view_loader.follow()
+        if self._is_painted and not self.dashboard.snapshot.is_partial:  # a glance spares even its import
+            self._detail_loader.follow()
 
     # The first paint does without these two and their imports.
     @cached_property
-    def _describer(self) -> Describer:
-        from ctx_tui.app.tui.describer import Describer
+    def _detail_loader(self) -> DetailLoader:
+        from ctx_tui.app.tui.detail_loader import DetailLoader
 
-        return Describer(self, self.reader, self.dashboard)
+        return DetailLoader(self, self.reader, self.dashboard)
 
     @cached_property
-    def _decider(self) -> Decider:
-        from ctx_tui.app.tui.decider import Decider
+    def _action_runner(self) -> ActionRunner:
+        from ctx_tui.app.tui.action_runner import ActionRunner
 
-        return Decider(self, self.reader, self.dashboard, self._say, self._preview_closed)
+        return ActionRunner(self, self.reader, self.dashboard, self._say, self._preview_closed)
 
     def _preview_closed(self, plan: Plan | None) -> None:
         if self._start_key:
@@ -185,19 +187,19 @@ class CtxApp(BaseApp):
         elif plan is not None:
             self._live.refresh(frozenset(str(edit.path) for edit in plan.edits))
 
-    async def _past_the_glance(self) -> None:
-        if self.dashboard.snapshot.is_glance:
+    async def _complete_snapshot(self) -> None:
+        if self.dashboard.snapshot.is_partial:
             read = await asyncio.to_thread(lambda: self._read(self.reader.quick_snapshot(routed_only=True)))
-            if self.dashboard.snapshot.is_glance:
+            if self.dashboard.snapshot.is_partial:
                 await self.on_snapshot_read(read)
 
     async def action_palette(self) -> None:
-        await self._past_the_glance()
+        await self._complete_snapshot()
         self.action_command_palette()
 
     async def action_act(self, key: str) -> None:
-        await self._past_the_glance()
-        await self._decider.press(key)
+        await self._complete_snapshot()
+        await self._action_runner.press(key)
 
     def _say(self, text: str) -> None:
         self.clear_notifications()
@@ -221,8 +223,8 @@ class CtxApp(BaseApp):
         self.dashboard.open(PANES[(PANES.index(view) + step) % len(PANES)] if view in PANES else PANES[0])
 
     def action_step(self, lines: int) -> None:
-        if not self.dashboard.snapshot.is_glance:
-            self._decider.cursor_moved()
+        if not self.dashboard.snapshot.is_partial:
+            self._action_runner.cursor_moved()
         self.dashboard.step(lines)
 
     def action_page(self, pages: int) -> None:
@@ -248,19 +250,19 @@ class CtxApp(BaseApp):
 
     def action_reload(self) -> None:
         self._live.refresh()
-        self._explorer.start_indexing()
+        self._view_loader.start_indexing()
 
     def action_switch_theme(self) -> None:
         self.theme = "ctx-light" if self.current_theme.dark else "ctx-dark"
         self.dashboard.set_look(self.look)
 
     async def action_help(self) -> None:
-        from ctx_tui.app.tui.help import Help
+        from ctx_tui.app.tui.screens.help import Help
 
         await self.push_screen(Help(self.dashboard.look))
 
     async def action_edit(self) -> None:
-        from ctx_tui.app.tui.outside import editor_command
+        from ctx_tui.app.tui.editor import editor_command
         from ctx_tui.state.details.describe import file_to_open
 
         row = self.dashboard.pane.current
@@ -276,7 +278,7 @@ class CtxApp(BaseApp):
             self._say(str(error))
 
     def action_copy(self) -> None:
-        from ctx_tui.app.tui.outside import copy_with_system_tool
+        from ctx_tui.app.tui.clipboard import copy_with_system_tool
 
         if text := "\n".join(self._reference(row) for row in self.dashboard.pane.chosen):
             self.copy_to_clipboard(text)
@@ -290,5 +292,5 @@ class CtxApp(BaseApp):
 
     def _reference(self, row: Row) -> str:
         place = self._place(row)
-        path = place.path + f":{place.line}" * (place.line > 1) if place else row.title
+        path = place.path + (f":{place.line}" if place.line > 1 else "") if place else row.title
         return str(getattr(row.subject, "id", path))

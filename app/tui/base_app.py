@@ -67,7 +67,7 @@ class BaseApp(App[str]):
         elif new:
             self.bell()
         self._blocking = blocking
-        title = f"({waiting}) " * bool(waiting) + f"ctx-tui · {safe(one_line(name))}"
+        title = (f"({waiting}) " if waiting else "") + f"ctx-tui · {safe(one_line(name))}"
         if title != self.title:
             self.title = title
             self._write_to_terminal(f"\x1b]2;{title}\x1b\\")

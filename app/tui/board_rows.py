@@ -7,13 +7,12 @@ from ctx_tui.app.tui.views import status_row
 from ctx_tui.state.boards.read import ticket_paths
 from ctx_tui.state.boards.roles import read_registry
 from ctx_tui.state.boards.ticket import SHELVES, Ticket, parse_ticket
-from ctx_tui.state.boards.work import Work, all_work
+from ctx_tui.state.boards.work import Work, all_work, waiting_for
 from ctx_tui.state.details.labels import dotted, meter
-from ctx_tui.state.inbox import waiting_for
-from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.times import EPOCH, parse_time
-from ctx_tui.state.snapshot import Snapshot
+from ctx_tui.state.snapshot.model import Snapshot
+from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.widgets.row import Row
 
 
@@ -33,7 +32,9 @@ def tickets_rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row
 
     def branch(work: Work, depth: int) -> Iterator[Row]:
         below = children.pop(work.ticket.id.lower(), []) if work.ticket and work.ticket.id else []
-        title = "  " * (depth - 1) + "└ " * bool(depth) + (work.ticket.title if work.ticket else work.name)
+        title = (
+            "  " * (depth - 1) + ("└ " if depth else "") + (work.ticket.title if work.ticket else work.name)
+        )
         shelf = work.ticket.shelf if work.ticket else ""
         row = status_row(work.path, work, "done" if shelf == "completed" else shelf or work.status, title)
         note = dotted(_progress(work.ticket, below), *((work.ticket.kind, work.name) if work.ticket else ()))
@@ -52,7 +53,7 @@ def _tree_order(work: Work) -> tuple[int, str, float]:
     )
     return (
         ("", "backlog", "completed", "archive").index(shelf),
-        priority * (not shelf),
+        "" if shelf else priority,
         -(work.updated or EPOCH).timestamp(),
     )
 

@@ -8,7 +8,7 @@ from ctx_tui.state.code.resolve import Target
 from ctx_tui.state.details.blocks import Block, Code, Detail, Heading, Text, fields
 from ctx_tui.state.details.graph import NODE_TONES
 from ctx_tui.state.details.labels import Tone, dotted, meter
-from ctx_tui.state.details.review import source_detail
+from ctx_tui.state.details.sources import source_detail
 from ctx_tui.state.details.topic import Area, PackPart, Topic
 from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.docs.sections import Section, indexed_lines, sections_of
@@ -19,13 +19,13 @@ from ctx_tui.state.index.components import components
 from ctx_tui.state.index.search import Hit
 from ctx_tui.state.knowledge.sources import read_sources
 from ctx_tui.state.packs.build import build_pack
-from ctx_tui.state.packs.model import SECTIONS, Item, Pack, tokens
-from ctx_tui.state.reader import Reader
+from ctx_tui.state.packs.model import SECTIONS, Pack, PackItem, tokens
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import count, one_line
-from ctx_tui.state.snapshot import Snapshot
-from ctx_tui.state.verdicts import believed
+from ctx_tui.state.snapshot.checks import believed
+from ctx_tui.state.snapshot.model import Snapshot
+from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.widgets.row import Row
 
 _HITS, _EVENTS, _SECTION_LINES = 40, 500, 2000
@@ -113,7 +113,7 @@ def map_rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
     most = max((part.lines for part in parts), default=0)
     for part in parts:
         area = Area(partial(_explained, library, Target(part.path, folder=not part.is_file)), part.path)
-        name = part.path.removeprefix(f"{place}/") + "/" * (not part.is_file)
+        name = part.path.removeprefix(f"{place}/") + ("/" if not part.is_file else "")
         note = (
             f"→ {project_map.listed(project_map.short_names(part), 3)}"
             if part.uses
@@ -149,7 +149,7 @@ def _file_rows(library: Library, path: str) -> Iterator[Row]:
             yield Row(f"{name}()", topic, symbol["kind"], "muted", name, f"line {line}")
 
 
-def _event_detail(event: timeline.Event) -> Detail:
+def _event_detail(event: timeline.TimelineEvent) -> Detail:
     about = Text(dotted(event.kind, event.trust, event.actor, f"{event.at:%Y-%m-%d %H:%M} UTC"), "muted")
     return Detail(
         event.title,
@@ -179,7 +179,9 @@ async def search_rows(library: Library, snapshot: Snapshot, question: str) -> li
         subject = own.get(hit.id) or Topic(
             partial(_hit_detail, library, hit, question), hit.path, hit.line or 1
         )
-        note = dotted(hit.trust * (hit.trust != "observed"), f"{hit.path}:{hit.line}" * bool(hit.line))
+        note = dotted(
+            "" if hit.trust == "observed" else hit.trust, f"{hit.path}:{hit.line}" if hit.line else ""
+        )
         rows.append(
             Row(f"{question} {len(rows)}", subject, hit.kind, _TONES.get(hit.trust, "muted"), hit.title, note)
         )
@@ -192,7 +194,7 @@ def _hit_detail(library: Library, hit: Hit, question: str) -> Detail:
     if hit.id:
         return Detail(hit.title, (Text(dotted(hit.kind, hit.trust), "warn"), Text(hit.snippet or hit.title)))
     if hit.kind in ("symbol", "component"):
-        symbol = (hit.title,) * (hit.kind == "symbol")
+        symbol = (hit.title,) if hit.kind == "symbol" else ()
         return _explained(library, Target(hit.path, hit.line, hit.line, symbol, folder=not symbol))
     line = find.with_line(library, hit, question).line or 1
     first = max(line - 6, 1)
@@ -218,7 +220,7 @@ def pack_rows(reader: Reader, snapshot: Snapshot, task: str) -> Iterator[Row]:
             share,
             "accent" if status == "present" else "muted",
             f"└ {name}",
-            f"{size:,}" * (status == "present"),
+            f"{size:,}" if status == "present" else "",
         )
 
 
@@ -229,14 +231,14 @@ def _pack_detail(pack: Pack, sections: Sequence[str]) -> Detail:
             Heading(f"{name}: {pack.status(name)}"),
             *(b for item in pack.items_in(name) for b in _item(item)),
         ]
-        blocks += [Text("\n".join(pack.files))] * (name == "evidence")
+        blocks += [Text("\n".join(pack.files))] if name == "evidence" else []
         blocks += [
             fields(*((e.reason, e.source) for e in pack.excluded if name in (e.section, "exclusions")))
         ] * (len(sections) == 1 or name == "exclusions")
     return Detail(pack.task, tuple(blocks))
 
 
-def _item(item: Item) -> tuple[Block, Block]:
+def _item(item: PackItem) -> tuple[Block, Block]:
     path, _, lines = item.source.rpartition(":")
     first = lines.partition("-")[0]
     body = (
@@ -272,7 +274,7 @@ def outline_rows(reader: Reader, snapshot: Snapshot, path: str) -> Iterator[Row]
 def _section_detail(path: str, lines: Sequence[str], section: Section) -> Detail:
     shown = lines[section.start - 1 : min(section.end, section.start + _SECTION_LINES)]
     rest = section.end - section.start + 1 - len(shown)
-    more = Text(f"… {count(rest, 'more line')}; e opens the file here" * bool(rest), "muted")
+    more = Text(f"… {count(rest, 'more line')}; e opens the file here" if rest else "", "muted")
     body = (
         Heading(line.lstrip("# ")) if line.startswith("##") else Text(line[:5000] or " ") for line in shown
     )

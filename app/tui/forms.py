@@ -7,6 +7,7 @@ from typing import Any
 from ctx_tui.app.tui.actions import suspects_of
 from ctx_tui.state.actions import (
     artifacts,
+    boards,
     claims,
     docs,
     gate,
@@ -14,16 +15,16 @@ from ctx_tui.state.actions import (
     mail,
     policies,
     proposals,
-    review,
+    setup,
+    ticket_review,
     tickets,
-    upkeep,
 )
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.boards.model import Message, RosterRow
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.details.blocks import Detail
 from ctx_tui.state.details.describe import before_accepting
-from ctx_tui.state.docs.model import CheckedClaim, Doc
+from ctx_tui.state.docs.model import CheckedStatement, Doc
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.graph.descriptors import Node
 from ctx_tui.state.graph.document import as_text
@@ -33,12 +34,12 @@ from ctx_tui.state.packs import override, saved
 from ctx_tui.state.policy.grammar import get_directive_metadata
 from ctx_tui.state.policy.store import PREMISE, DirectiveConflict, Policy
 from ctx_tui.state.portable import backup, export
-from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import CannotUndo
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import one_line, safe, shorten
-from ctx_tui.state.snapshot import Snapshot
+from ctx_tui.state.snapshot.model import Snapshot
+from ctx_tui.state.snapshot.reader import Reader
 
 REPAIR = "policy.repair"
 
@@ -86,21 +87,23 @@ def _certify(shown: Gate) -> Form:
         suffices = bool(values["suffices"]) if "suffices" in values else None
         return gate.certify(context, shown, values.get("name", ""), attestation_suffices=suffices)
 
-    name = [Field("name", "Name", shown.agent)] * (not shown.named)
+    name = [Field("name", "Name", shown.agent)] if not shown.named else []
     tick = Field(
         "suffices",
         "After a compaction, a new attestation is enough",
-        "yes" * shown.attestation_suffices,
+        "yes" if shown.attestation_suffices else "",
         tick=True,
     )
-    return Form(plan, [*name, *[tick] * bool(shown.activity.mode)], with_detail=True)
+    return Form(plan, [*name, *([tick] if shown.activity.mode else [])], with_detail=True)
 
 
 def _accept(works: Sequence[Work], snapshot: Snapshot) -> Form:
-    paths = review.deletable(snapshot.boards, works)
+    paths = ticket_review.deletable(snapshot.boards, works)
     ticks = [Field(f"delete {path}", f"Delete {path}", tick=True) for path in paths]
     return Form(
-        lambda c, v: review.accept(c, works, v["text"], [path for path in paths if v[f"delete {path}"]]),
+        lambda c, v: ticket_review.accept(
+            c, works, v["text"], [path for path in paths if v[f"delete {path}"]]
+        ),
         [*ticks, Field("text", "Summary (optional)")],
         about=lambda reader: before_accepting(reader, snapshot, works),
     )
@@ -117,7 +120,7 @@ def _message(subject: object, snapshot: Snapshot) -> Form:
     return Form(lambda c, v: mail.send(c, v["agent"], v["text"]), fields[::-1] if recipient else fields)
 
 
-def _vouch(subject: Doc | CheckedClaim) -> Form:
+def _vouch(subject: Doc | CheckedStatement) -> Form:
     path, key = (subject.path, "") if isinstance(subject, Doc) else (subject.doc, subject.claim.key)
     return Form(lambda c, v: docs.mark(c, [path], key=key), with_detail=True)
 
@@ -248,8 +251,10 @@ def form_for(action: str, subjects: Sequence[Any], snapshot: Snapshot) -> Form:
             with_detail=True,
         ),
         "accept": lambda: _accept(subjects, snapshot),
-        "send_back": lambda: _asking("Reason", lambda c, text: review.send_back(c, one, text)),
-        "answer": lambda: _asking("Decision", lambda c, text: review.answer(c, one, text), with_detail=True),
+        "send_back": lambda: _asking("Reason", lambda c, text: ticket_review.send_back(c, one, text)),
+        "answer": lambda: _asking(
+            "Decision", lambda c, text: ticket_review.answer(c, one, text), with_detail=True
+        ),
         "approve": lambda: _asking(
             "Note (optional)", lambda c, t: proposals.review(c, subjects, "approved", t), with_detail=True
         ),
@@ -314,10 +319,10 @@ def form_for(action: str, subjects: Sequence[Any], snapshot: Snapshot) -> Form:
         "directive": lambda: _directive(snapshot),
         "remove_policy": lambda: Form(lambda c, v: policies.apply_directive(c, _removal(one))),
         "new_ticket": lambda: _new_ticket(snapshot),
-        "repair": lambda: Form(lambda c, v: upkeep.repair_boards(c, getattr(one, "worktree", ""))),
-        "init": lambda: Form(lambda c, v: upkeep.init(c)),
+        "repair": lambda: Form(lambda c, v: boards.repair_boards(c, getattr(one, "worktree", ""))),
+        "init": lambda: Form(lambda c, v: setup.init(c)),
         "undo": lambda: Form(_undo),
-        "migrate": lambda: Form(lambda c, v: upkeep.migrate_boards(c)),
-        "upgrade": lambda: Form(lambda c, v: upkeep.upgrade(c)),
+        "migrate": lambda: Form(lambda c, v: boards.migrate_boards(c)),
+        "upgrade": lambda: Form(lambda c, v: setup.upgrade(c)),
     }
     return forms[action]()

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ctx_tui.app.tui.app import CtxApp
-from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.workspace import Workspace
+from ctx_tui.state.snapshot.reader import Reader
 
 
 def preferred_theme(environment: Mapping[str, str]) -> str:
@@ -24,7 +24,7 @@ def open_app(directory: Path, theme: str | None = None, notice: str = "") -> Ctx
 
         change.settle(workspace)
     reader = Reader(workspace)
-    return CtxApp(reader, reader.glance(), theme or preferred_theme(os.environ), notice)
+    return CtxApp(reader, reader.partial_snapshot(), theme or preferred_theme(os.environ), notice)
 
 
 def require_terminal() -> None:

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from importlib import import_module
 
-from ctx_tui.state.boards.work import Work, all_work
+from ctx_tui.state.boards.work import Work, all_work, waiting_for
 from ctx_tui.state.details.labels import FRESHNESS_TONES, Tone, dotted
-from ctx_tui.state.details.problem_groups import grouped, location
 from ctx_tui.state.docs.model import Freshness
-from ctx_tui.state.inbox import Item, inbox, is_for_human, waiting_for
 from ctx_tui.state.knowledge.proposals import Proposal
-from ctx_tui.state.reader import Reader
-from ctx_tui.state.snapshot import Snapshot
+from ctx_tui.state.repo.problems import grouped, location
+from ctx_tui.state.snapshot.inbox import InboxItem, inbox, is_for_human
+from ctx_tui.state.snapshot.model import Snapshot
+from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.widgets.row import Row
 
 _TONES: dict[str, Tone] = {
@@ -79,7 +79,7 @@ def status_row(key: str, subject: object, status: str, title: str, note: str = "
     )
 
 
-def inbox_row(item: Item) -> Row:
+def inbox_row(item: InboxItem) -> Row:
     work = item.subject if isinstance(item.subject, Work) else None
     note = (
         work.row["next"]
@@ -176,7 +176,7 @@ def _proposals(snapshot: Snapshot) -> Iterator[Row]:
             proposal,
             proposal.status,
             proposal.title,
-            broken.get(proposal.id, proposal.author) + " · read-only" * bool(proposal.read_only),
+            broken.get(proposal.id, proposal.author) + (" · read-only" if proposal.read_only else ""),
         )
         yield replace(row, since=proposal.created, waiting=proposal.needs_review)
 

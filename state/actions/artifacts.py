@@ -6,7 +6,7 @@ from ctx_tui.state.actions.work_edit import WorkEditor
 from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards import ticket_edit
 from ctx_tui.state.boards.markup import fold
-from ctx_tui.state.boards.model import Artifact, Boards, path_in
+from ctx_tui.state.boards.model import ArtifactRow, Boards, path_in
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Plan
@@ -32,7 +32,7 @@ def link(context: Context, work: Work, path: str, disposition: str = "", kind: s
         raise Refusal(
             f"{path} is not in this repository. Create it first, under {boards.path('artifacts/')}."
         )
-    path = found.removeprefix(boards.path("")) + "/" * (tree.kind(found) == "folder")
+    path = found.removeprefix(boards.path("")) + ("/" if tree.kind(found) == "folder" else "")
     for other in boards.artifacts:
         if other.path.rstrip("/") == path.rstrip("/"):
             raise Refusal(f"{path} already belongs to {other.ticket}. See `ctx-tui artifact disposition`.")
@@ -53,19 +53,19 @@ def link(context: Context, work: Work, path: str, disposition: str = "", kind: s
     return editor.draft.plan("artifact.link", f"Link {path} to {work.name}", path=path, disposition=chosen)
 
 
-def find_artifact(context: Context, path: str) -> Artifact:
+def find_artifact(context: Context, path: str) -> ArtifactRow:
     matches = [a for a in context.boards.artifacts if a.path.rstrip("/") == path_in(f"`{path}`").rstrip("/")]
     if not matches:
         raise Refusal(f"{path} has no row on the artifact board. Add one with `ctx-tui artifact link`.")
     return min(matches, key=lambda artifact: artifact.worktree != context.workspace.here.label)
 
 
-def set_disposition(context: Context, artifact: Artifact, disposition: str) -> Plan:
+def set_disposition(context: Context, artifact: ArtifactRow, disposition: str) -> Plan:
     work = Work(context.boards.ticket_of(artifact)).placed(artifact.worktree)
     draft, chosen = context.draft(artifact.worktree), _disposition(context.boards, disposition)
     changes = {"disposition": chosen, "updated_at": context.stamp}
     context.editor(draft, artifact.worktree).update_rows(
-        sections.LINKED, Artifact, lambda a: a.key == artifact.key, changes
+        sections.LINKED, ArtifactRow, lambda a: a.key == artifact.key, changes
     )
     if work.ticket and not work.ticket.agile and not work.ticket.damage:
         _mirror(WorkEditor(context, draft, work), chosen)

@@ -65,7 +65,7 @@ def approve(context: Context, draft: Draft, proposal: Proposal, note: str, *, ed
         title=proposal.title,
         topic=proposal.topic,
         text=proposal.text,
-        author=proposal.author + f", edited by {context.actor.name}" * edited,
+        author=proposal.author + (f", edited by {context.actor.name}" if edited else ""),
         reviewer="",
         at="",
         proposal=proposal.id,

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.gate.gates import Gate
-from ctx_tui.state.reader import Reader, human_name
 from ctx_tui.state.repo import config, times
 from ctx_tui.state.repo.errors import Refusal, Unfilled
 from ctx_tui.state.repo.plan import Actor, Draft
 from ctx_tui.state.repo.text import one_line
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.workspace import Workspace
+from ctx_tui.state.snapshot.reader import Reader, human_name
 
 if TYPE_CHECKING:
     from ctx_tui.state.boards.board_edit import BoardEditor

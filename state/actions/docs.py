@@ -13,10 +13,10 @@ from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.code.history import explain
 from ctx_tui.state.code.pin import Pin, State
 from ctx_tui.state.docs import stamps
-from ctx_tui.state.docs.claims import Claim
 from ctx_tui.state.docs.judge import Judge
 from ctx_tui.state.docs.layer import BY_PATH, LAYER, Page, has_layer
-from ctx_tui.state.docs.model import CheckedClaim, Doc
+from ctx_tui.state.docs.model import CheckedStatement, Doc
+from ctx_tui.state.docs.statements import Statement
 from ctx_tui.state.docs.sync import LayerWriter
 from ctx_tui.state.docs.trust import proposed_watches
 from ctx_tui.state.docs.vouches import ANY_CLAIM, DocVouches, read_vouches, write_vouch
@@ -53,9 +53,11 @@ def sync(context: Context, paths: Sequence[str] = ()) -> Plan:
     ]
     for doc in stale:
         if not paths or doc.path in paths or doc.indexed in paths:
-            from ctx_tui.state.actions import indexes  # with the graph, which `docs status` does without
+            from ctx_tui.state.actions import (
+                section_indexes,  # with the graph, which `docs status` does without
+            )
 
-            indexes.rebuild(context, draft, doc.indexed)
+            section_indexes.rebuild(context, draft, doc.indexed)
     others = [
         path for path in paths if path not in {name for doc in stale for name in (doc.path, doc.indexed)}
     ]
@@ -113,13 +115,12 @@ def mark(context: Context, paths: Sequence[str], line: int | None = None, key: s
             draft.remarks.append(f"The facts in {doc.path} are still out of date. Run `ctx-tui docs sync`.")
         elif doc.layer and claims == everything and writer.needs_stamp(doc.layer):
             writer.restamp(doc.layer)
-    return draft.plan(
-        "docs.mark", f"Vouch for {'a claim in ' * (line is not None or bool(key))}{', '.join(paths)}"
-    )
+    scope = "a claim in " if line is not None or key else ""
+    return draft.plan("docs.mark", f"Vouch for {scope}{', '.join(paths)}")
 
 
 def _new_pins(
-    judge: Judge, doc: Doc, claims: Sequence[Claim], known: DocVouches, human: bool
+    judge: Judge, doc: Doc, claims: Sequence[Statement], known: DocVouches, human: bool
 ) -> dict[str, list[Pin]]:
     """Only what the last vouch does not already say. A claim that names nothing is recorded with no pins."""
     doubted = {v.pin.ref: v for claim in doc.suspects for v in claim.suspect if v.pin.basis != "existence"}
@@ -140,7 +141,7 @@ def _new_pins(
     return found
 
 
-def rewrite(context: Context, claims: Sequence[CheckedClaim]) -> Plan:
+def rewrite(context: Context, claims: Sequence[CheckedStatement]) -> Plan:
     """Point citations at where their targets went.
 
     The old fingerprints go along, so a change stays visible.
@@ -171,7 +172,7 @@ def rewrite(context: Context, claims: Sequence[CheckedClaim]) -> Plan:
     return draft.plan("docs.rewrite", f"Rewrite {count(len(rewritten), 'citation')}", rewritten=rewritten)
 
 
-def _replace_ref(draft: Draft, checked: CheckedClaim, old: Pin, new: Pin) -> None:
+def _replace_ref(draft: Draft, checked: CheckedStatement, old: Pin, new: Pin) -> None:
     """The citation as written, as a link spells it, and a link's label that repeats the path."""
     label = {} if old.symbol or old.path == new.path else {old.path: new.path}
     spellings = {quote(old.ref, safe="/#:"): quote(new.ref, safe="/#:"), **label, old.ref: new.ref}
@@ -192,7 +193,7 @@ def _replace_ref(draft: Draft, checked: CheckedClaim, old: Pin, new: Pin) -> Non
             )
 
 
-def hand_off(context: Context, claims: Sequence[CheckedClaim], agent: str = "") -> Plan:
+def hand_off(context: Context, claims: Sequence[CheckedStatement], agent: str = "") -> Plan:
     if not claims:
         raise Refusal("There is no suspect claim to hand over.")
     doc = claims[0].doc

@@ -6,14 +6,14 @@ from dataclasses import replace
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.actions.mail import put_on_roster
 from ctx_tui.state.boards.board import MAILBOX
-from ctx_tui.state.gate import local
+from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.attestation import chosen_name, parse_attestation
 from ctx_tui.state.gate.gates import Gate, gate_in, made_up_name, write_gate
 from ctx_tui.state.gate.prompts import Prompt, read_prompts, write_prompt
-from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo import config, records
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.snapshot.reader import Reader
 
 MAX_ATTESTATION = 200_000
 POLL_SECONDS = 0.05
@@ -39,7 +39,7 @@ def request(context: Context, name: str, role: str, text: str, host: str = "", s
         )
     attestation = parse_attestation(text)
     name = chosen_name(name) or attestation.name
-    key = local.run_key(
+    key = run_files.run_key(
         host or "agent", session or f"{context.workspace.here.label}/{name or records.new_id('')}"
     )
     gate = context.caller or context.gate(key) or new_gate(context, key, host, session)
@@ -86,7 +86,9 @@ def _begin(context: Context, shown: Gate) -> tuple[Draft, Gate, str]:
     draft = context.draft(worktree)
     gate = gate_in(draft, context.workspace.primary, shown.key)
     if gate is None or (gate.id, gate.state) != (shown.id, shown.state):
-        now = f"it is now {gate.state}" + f" ({gate.reason})" * bool(gate.reason) if gate else "it is gone"
+        now = (
+            f"it is now {gate.state}" + (f" ({gate.reason})" if gate.reason else "") if gate else "it is gone"
+        )
         now = "a newer one has replaced it" if gate and gate.state == "pending" else now
         raise Refusal(f"The request of {shown.agent} no longer stands: {now}. Look at it again.")
     return draft, gate, worktree

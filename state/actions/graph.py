@@ -174,9 +174,9 @@ def hand_off(context: Context, area: str, agent: str = "") -> Plan:
     )
     if not nodes:
         raise Refusal(f"No node in {area or 'the graph'} needs a description.")
-    listed = ", ".join(
-        f"{node.id} ({node.state})" for node in nodes[:30]
-    ) + f" and {len(nodes) - 30} more" * (len(nodes) > 30)
+    listed = ", ".join(f"{node.id} ({node.state})" for node in nodes[:30]) + (
+        f" and {len(nodes) - 30} more" if len(nodes) > 30 else ""
+    )
     texts = {
         "objective": f"Read each of these, then record its purpose with `ctx-tui graph describe`: {listed}.",
         "execution_boundary": "Graph descriptors only.",

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ctx_tui.state.access import MCP_SERVER, PROGRAM
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.gate.hosts import HOSTS, Host
-from ctx_tui.state.gate.own_commands import MCP_SERVER, PROGRAM
 from ctx_tui.state.repo import config, locate, records
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.journal import decode_edit, encode_edit
@@ -103,7 +103,7 @@ def _instructions(data: bytes | None, enable: bool) -> bytes:
         start = lines.text.index(_BEGIN)
         lines.splice(start - (start > 0 and not lines.text[start - 1]), lines.text.index(_END, start) + 1, [])
     elif _BEGIN not in lines.text and enable:
-        lines.insert(len(lines.text), [*[""] * bool(lines.text), _BEGIN, _POINTER, _END])
+        lines.insert(len(lines.text), [*([""] if lines.text else []), _BEGIN, _POINTER, _END])
     return lines.encode()
 
 

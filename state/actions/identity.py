@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
+from ctx_tui.state.access import command_name
 from ctx_tui.state.actions.context import Context, human
-from ctx_tui.state.gate import local
+from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.caller import agent_shell, claim_call
 from ctx_tui.state.gate.gates import Gate
-from ctx_tui.state.gate.own_commands import command_name
-from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo.plan import Actor
+from ctx_tui.state.snapshot.reader import Reader
 
 
 def command_caller(
@@ -20,7 +20,7 @@ def command_caller(
     is_agents = shell or command_name(list(words)) == "gate request"
     announced = claim_call(primary, words) if is_agents else claim_call(primary, words, seconds=5)
     gates = {gate.key: gate for gate in reader.gates()}
-    gate = (shell and gates.get(local.run_key(*shell[1:]))) or gates.get(announced)
+    gate = (shell and gates.get(run_files.run_key(*shell[1:]))) or gates.get(announced)
     if gate or shell:
         return Actor(gate.agent if gate else shell[1] if shell else "", human=False), gate
     return human(reader.workspace), None

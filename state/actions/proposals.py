@@ -10,7 +10,7 @@ from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.actions.lookup import find_claim, find_proposal
 from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.extensions.redaction import Redacting
-from ctx_tui.state.knowledge import noticed
+from ctx_tui.state.knowledge import local_proposals
 from ctx_tui.state.knowledge.evidence import require_sound_evidence
 from ctx_tui.state.knowledge.proposals import KINDS, Proposal, Review, competitors, parse_proposal
 from ctx_tui.state.repo import records
@@ -102,7 +102,7 @@ def review(
             require_sound_evidence(Checkout(root), edited)
             draft.checks.append(partial(_still_sound, root, edited))
             revisions.append(claims.approve(context, draft, edited, note, edited=edited != shown))
-    draft.remarks += [proposal.title for proposal in proposals] * (len(proposals) > 1)
+    draft.remarks += [proposal.title for proposal in proposals] if len(proposals) > 1 else []
     verb = _VERBS[status]
     subject = proposals[0].title if len(proposals) == 1 else count(len(proposals), "proposal")
     return draft.plan(
@@ -119,7 +119,7 @@ def _record(context: Context, draft: Draft, shown: Proposal, status: str, note: 
     if shown.read_only:
         raise Refusal(f"{shown.id} is read-only: {shown.read_only}.")
     path = context.root(shown.worktree) / shown.path
-    data = draft.read(path) or draft.read(context.workspace.primary / noticed.FOLDER / path.name)
+    data = draft.read(path) or draft.read(context.workspace.primary / local_proposals.FOLDER / path.name)
     current = parse_proposal(shown.path, data) if data else None
     if current is None or not current.is_open or current.status == status:
         raise Refusal(f"{shown.id} is already {current.status if current else 'gone'}.")

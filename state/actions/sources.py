@@ -54,7 +54,7 @@ def offer(context: Context, data: bytes, **answers: str) -> Offer:
         line = text.count("\n", 0, min(spans).start) + 1
         raise Refusal(f"Line {line} of the source holds a secret ({min(spans).kind}). Take it out first.")
     answers = {name: redacting(one_line(answer)) for name, answer in answers.items()}
-    kept = text * (answers["sensitivity"] != "sensitive")
+    kept = "" if answers["sensitivity"] == "sensitive" else text
     answers["title"] = (
         answers["title"] or shorten(kept.strip().partition("\n")[0].lstrip("# "), 80) or "Untitled"
     )

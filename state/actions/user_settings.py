@@ -77,5 +77,5 @@ def revoke(context: Context, provider: str = "") -> Plan:
     for path in sorted((user.state_folder() / "consents").glob("*.json")):
         draft.delete(path)
     return _personal(
-        draft, "model.revoke", "Withdraw every consent" + f", and disallow {provider}" * bool(provider)
+        draft, "model.revoke", "Withdraw every consent" + (f", and disallow {provider}" if provider else "")
     )

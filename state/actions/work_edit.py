@@ -8,7 +8,7 @@ from ctx_tui.state.actions.context import Context
 from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards import ticket_edit
 from ctx_tui.state.boards.markup import Outline
-from ctx_tui.state.boards.model import Artifact, Entry, WorkItem
+from ctx_tui.state.boards.model import ArtifactRow, Entry, WorkItem
 from ctx_tui.state.boards.ticket import LANES, Ticket, parse_ticket
 from ctx_tui.state.boards.work import Work, lineage
 from ctx_tui.state.repo.errors import Refusal
@@ -106,6 +106,6 @@ class WorkEditor:
         )
         if path != ticket.path:
             self.draft.move(self.boards.path(ticket.path), self.boards.path(path))
-        self.boards.update_rows(sections.LINKED, Artifact, self.work.owns, {"ticket": path})
+        self.boards.update_rows(sections.LINKED, ArtifactRow, self.work.owns, {"ticket": path})
         self.boards.update_rows(sections.CONTEXT_LINKS, Entry, self.work.owns, {"ticket": path})
         return path

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ctx_tui.state.boards.markup import Outline, Region, fold
 from ctx_tui.state.boards.record import Record, read_records
-from ctx_tui.state.boards.table import Row, column_names, is_rule, read_row
+from ctx_tui.state.boards.table import TableRow, column_names, is_rule, read_row
 from ctx_tui.state.repo.text import split_lines
 
 ATTENTION, MAILBOX, ARTIFACTS = "attention_board.md", "mailbox_board.md", "artifact_board.md"
@@ -14,15 +14,15 @@ MAX_COLUMNS = 50
 
 
 @dataclass(frozen=True)
-class Section:
+class BoardSection:
     board: str
     heading: str
     region: str
     columns: tuple[str, ...] = ()
 
 
-def _section(board: str, heading: str, region: str, columns: str = "") -> Section:
-    return Section(board, heading, region, tuple(columns.split()))
+def _section(board: str, heading: str, region: str, columns: str = "") -> BoardSection:
+    return BoardSection(board, heading, region, tuple(columns.split()))
 
 
 ALERTS = _section(ATTENTION, "Message Alerts", "alerts")
@@ -82,7 +82,7 @@ SECTIONS = (
 @dataclass(frozen=True)
 class Table:
     columns: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[TableRow, ...]
     header_end: int | None
     """The index after the header and its rule, if there is a header."""
 
@@ -92,7 +92,7 @@ class Board(Outline):
     def parse(cls, path: str, data: bytes) -> "Board":
         return cls(split_lines(data))
 
-    def region_of(self, section: Section) -> Region | None:
+    def region_of(self, section: BoardSection) -> Region | None:
         """The section's region: by name, or the first one under its heading."""
         if section.region and (named := self.region(section.region)):
             return named
@@ -100,7 +100,7 @@ class Board(Outline):
         span = self.under(heading) if heading else range(0)
         return next((region for region in self.regions if region.begin in span and not region.name), None)
 
-    def span(self, section: Section) -> range | None:
+    def span(self, section: BoardSection) -> range | None:
         """All lines that may hold the section's data, inside its region or astray beside it."""
         region, heading = self.region_of(section), self.heading(fold(section.heading))
         if heading and (region is None or region.begin in self.under(heading)):
@@ -116,13 +116,13 @@ class Board(Outline):
         earlier = (other.end for other in reversed(self.regions) if other.end < region.begin)
         return range(max(next(above, -1), next(earlier, -1)) + 1, region.end)
 
-    def data_lines(self, section: Section) -> Iterator[tuple[int, str]]:
+    def data_lines(self, section: BoardSection) -> Iterator[tuple[int, str]]:
         return self.visible(self.span(section) or range(0))
 
-    def records(self, section: Section) -> list[Record]:
+    def records(self, section: BoardSection) -> list[Record]:
         return read_records(self.record_lines(self.span(section) or range(0)))
 
-    def astray(self, section: Section) -> list[range]:
+    def astray(self, section: BoardSection) -> list[range]:
         """The rows and records that lie beside their region, where an upgrade would erase them."""
         region = self.region_of(section)
         if section.columns:
@@ -137,9 +137,9 @@ class Board(Outline):
             ]
         return [lines for lines in found if region and not region.begin < lines.start < region.end]
 
-    def table(self, section: Section) -> Table:
+    def table(self, section: BoardSection) -> Table:
         columns, header_end = section.columns, None
-        rows: list[Row] = []
+        rows: list[TableRow] = []
         for index, line in self.data_lines(section):
             if is_rule(line):
                 header_end = index + 1 if header_end == index else header_end
@@ -158,6 +158,6 @@ def _is_row(line: str, width: int) -> bool:
     return text.startswith("|") or (text.count("|") >= max(width - 1, 2) and not text.startswith(("- ", "(")))
 
 
-def _is_header(names: tuple[str, ...], section: Section) -> bool:
+def _is_header(names: tuple[str, ...], section: BoardSection) -> bool:
     known = sum(name in section.columns for name in names)
     return known >= 2 and known * 2 > len(names) and len(names) <= MAX_COLUMNS

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ctx_tui.state.boards import board as sections
-from ctx_tui.state.boards.board import Board, Section
+from ctx_tui.state.boards.board import Board, BoardSection
 from ctx_tui.state.boards.markup import escape, fold
 from ctx_tui.state.boards.model import Alert, Anchor, Boards, Entry, Message, WorkDetail, WorkItem
 from ctx_tui.state.boards.read import ALERT, board_path, detail_key, message_cells
 from ctx_tui.state.boards.record import Record, format_record
 from ctx_tui.state.boards.shipping import shipped_files
-from ctx_tui.state.boards.table import Row, format_row, with_cells
+from ctx_tui.state.boards.table import TableRow, format_row, with_cells
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft
 from ctx_tui.state.repo.text import Lines
@@ -33,13 +33,13 @@ class BoardEditor:
         """Where an install-relative path is on disk."""
         return self.tree.root / self.boards.path(inside)
 
-    def entries(self, section: Section, kind: type[Entry] = Entry) -> list[Entry]:
+    def entries(self, section: BoardSection, kind: type[Entry] = Entry) -> list[Entry]:
         """The rows as they stand in the draft."""
         board = Board(Lines(self.draft.read(self._file(section)) or b"").text)
         self._refuse(section, board.unread)  # a row that cannot be seen must not be taken as absent
         return [_entry(kind, row) for row in board.table(section).rows]
 
-    def add_row(self, section: Section, cells: Mapping[str, str], *, first: bool = False) -> None:
+    def add_row(self, section: BoardSection, cells: Mapping[str, str], *, first: bool = False) -> None:
         with self.editing(section, create=True) as (lines, board):
             table, region = board.table(section), board.region_of(section)
             inside = [
@@ -55,7 +55,7 @@ class BoardEditor:
             lines.insert(index, new)
 
     def update_rows(
-        self, section: Section, kind: type[Entry], match: Match, changes: Mapping[str, str]
+        self, section: BoardSection, kind: type[Entry], match: Match, changes: Mapping[str, str]
     ) -> int:
         if not any(map(match, self.entries(section, kind))):
             return 0
@@ -67,7 +67,7 @@ class BoardEditor:
                 lines.splice(row.index, row.index + 1, [with_cells(lines.text[row.index], row, changes)])
         return len(rows)
 
-    def remove_rows(self, section: Section, kind: type[Entry], match: Match) -> list[Entry]:
+    def remove_rows(self, section: BoardSection, kind: type[Entry], match: Match) -> list[Entry]:
         removed = list(filter(match, self.entries(section, kind)))
         if removed:
             with self.editing(section) as (lines, _):
@@ -148,7 +148,7 @@ class BoardEditor:
                     lines.splice(index, index + 1, [])
 
     @contextmanager
-    def editing(self, section: Section, *, create: bool = False) -> Iterator[tuple[Lines, Board]]:
+    def editing(self, section: BoardSection, *, create: bool = False) -> Iterator[tuple[Lines, Board]]:
         """With `create`, a missing board or section is added first."""
         path = self._file(section)
         if create and self.draft.read(path) is None:
@@ -161,16 +161,16 @@ class BoardEditor:
                 board = Board(list(lines.text))
             yield lines, board
 
-    def _refuse(self, section: Section, damage: Sequence[tuple[int, str]]) -> None:
+    def _refuse(self, section: BoardSection, damage: Sequence[tuple[int, str]]) -> None:
         for line, message in damage:
             path = self._file(section).relative_to(self.tree.root)
             raise Refusal(f"{path}:{line}: {message} Nothing was written.")
 
-    def _file(self, section: Section) -> Path:
+    def _file(self, section: BoardSection) -> Path:
         folder = self.boards.install
         return self.tree.root / board_path(self.tree, folder, self.boards.rules, section.board)
 
-    def _remove_records(self, section: Section, match: Callable[[Record], bool]) -> list[Record]:
+    def _remove_records(self, section: BoardSection, match: Callable[[Record], bool]) -> list[Record]:
         if self.draft.read(self._file(section)) is None:
             return []
         with self.editing(section) as (lines, board):
@@ -181,16 +181,16 @@ class BoardEditor:
         return records
 
 
-def _entry(kind: type[Entry], row: Row) -> Entry:
+def _entry(kind: type[Entry], row: TableRow) -> Entry:
     return kind(row.cells, "", row.index + 1)
 
 
-def _header(section: Section) -> list[str]:
+def _header(section: BoardSection) -> list[str]:
     names = section.columns
     return [f"| {' | '.join(names)} |", "| --- " * len(names) + "|"] if names else []
 
 
-def _end_of(board: Board, section: Section) -> int:
+def _end_of(board: Board, section: BoardSection) -> int:
     region = board.region_of(section)
     return board.content_end(
         range(region.begin + 1, region.end) if region else board.span(section) or range(0)
@@ -201,7 +201,7 @@ def region_markers(name: str) -> list[str]:
     return [f"<!-- BEGIN USER-DEFINED: {name} -->", f"<!-- END USER-DEFINED: {name} -->"]
 
 
-def _add_section(lines: Lines, board: Board, section: Section) -> None:
+def _add_section(lines: Lines, board: Board, section: BoardSection) -> None:
     if not board.lines:
         raise Refusal(f"{section.board} is empty; it may be half-written. Restore it from Git, or delete it.")
     markers = region_markers(section.region) if board.regions and section.region else []

@@ -13,7 +13,7 @@ from ctx_tui.state.boards.board_edit import MAX_ANCHORS, BoardEditor
 from ctx_tui.state.boards.markup import fold
 from ctx_tui.state.boards.model import (
     HUMAN_NAMES,
-    Artifact,
+    ArtifactRow,
     Boards,
     Entry,
     RosterRow,
@@ -37,17 +37,17 @@ _MODES = ("discovery", "implementation", "validation", "handoff")
 
 
 @dataclass(frozen=True)
-class Finding:
+class BoardFinding:
     problem: Problem
     repair: Repair | None = None
 
 
-def _broken(entry: Entry, code: str, message: str, repair: Repair | None = None) -> Finding:
-    return Finding(Problem(entry.file, entry.line, message, code), repair)
+def _broken(entry: Entry, code: str, message: str, repair: Repair | None = None) -> BoardFinding:
+    return BoardFinding(Problem(entry.file, entry.line, message, code), repair)
 
 
-def _rot(entry: Entry, code: str, message: str, repair: Repair | None = None) -> Finding:
-    return Finding(Problem(entry.file, entry.line, message, code, warning=True), repair)
+def _rot(entry: Entry, code: str, message: str, repair: Repair | None = None) -> BoardFinding:
+    return BoardFinding(Problem(entry.file, entry.line, message, code, warning=True), repair)
 
 
 class BoardChecks:
@@ -60,7 +60,7 @@ class BoardChecks:
         self._places |= {file_name(ticket.path): ticket.path for ticket in boards.tickets}
         self._routed = Counter(file_name(row.ticket) for row in boards.attention)
 
-    def run(self) -> Iterator[Finding]:
+    def run(self) -> Iterator[BoardFinding]:
         boards = self._boards
         yield from self._layout()
         for row in boards.attention:
@@ -82,7 +82,7 @@ class BoardChecks:
     def _place(self, entry: Entry) -> str | None:
         return self._places.get(file_name(entry.ticket))
 
-    def _layout(self) -> Iterator[Finding]:
+    def _layout(self) -> Iterator[BoardFinding]:
         legacy = set()
         for section in (section for section in sections.SECTIONS if section.region):
             path = board_path(self._tree, self._folder, self._boards.rules, section.board)
@@ -92,19 +92,19 @@ class BoardChecks:
             if not board.regions and path not in legacy:
                 legacy.add(path)
                 message = "This board has no regions, so upgrades pass it by. Run `ctx-tui board migrate`."
-                yield Finding(Problem(path, 1, message, "no-regions", warning=True))
+                yield BoardFinding(Problem(path, 1, message, "no-regions", warning=True))
             for lines in board.astray(section):
                 message = "An upgrade would erase this, outside its region. Run `ctx-tui board migrate`."
-                yield Finding(Problem(path, lines.start + 1, message, "outside-region"))
+                yield BoardFinding(Problem(path, lines.start + 1, message, "outside-region"))
             for row in board.table(section).rows if section.columns else ():
                 if list(row.spans.values()) != sorted(row.spans.values()):
                     message = "This row has its ticket and its time in each other's place."
-                    yield Finding(
+                    yield BoardFinding(
                         Problem(path, row.index + 1, message, "swapped", warning=True),
                         repairs.unswap(section),
                     )
 
-    def _route(self, row: WorkItem) -> Iterator[Finding]:
+    def _route(self, row: WorkItem) -> Iterator[BoardFinding]:
         place, ticket = self._place(row), self._boards.ticket_of(row)
         if len(re.findall(r"tickets/\S{1,500}?\.md", re.sub(r"\]\([^)]{0,1000}+\)", "", row["ticket"]))) > 1:
             yield _broken(row, "ticket-count", f"{row.key} names several tickets. Give each its own row.")
@@ -151,7 +151,7 @@ class BoardChecks:
                 f"{row.key} has been in review for {age(row.at, self._now)}. Accept it or send it back.",
             )
 
-    def _cells(self, row: WorkItem) -> Iterator[Finding]:
+    def _cells(self, row: WorkItem) -> Iterator[BoardFinding]:
         if empty := [name for name in ("next", "outcome", "exit_signal") if not row[name].strip("- ")]:
             yield _broken(row, "cell-empty", f"{row.key} has no {' or '.join(empty)}. Fill it in.")
         if row["mode"] and fold(row["mode"]) not in _MODES:
@@ -184,14 +184,14 @@ class BoardChecks:
                 f"{row.key} is assigned to {row.agents[0]}, who has departed. Reassign it.",
             )
 
-    def _shared(self, row: WorkItem, agents: tuple[str, ...]) -> Finding:
+    def _shared(self, row: WorkItem, agents: tuple[str, ...]) -> BoardFinding:
         return _rot(
             row,
             "two-agents",
             f"{' and '.join(agents)} are on one ticket, {row.key}. Check that this is meant.",
         )
 
-    def _details(self) -> Iterator[Finding]:
+    def _details(self) -> Iterator[BoardFinding]:
         rows = {fold(row.key): row for row in self._boards.attention}
         details = {fold(detail.key): detail for detail in self._boards.details}
         for name, detail in details.items():
@@ -218,7 +218,7 @@ class BoardChecks:
                     row, "detail-missing", f"{row.key} has no detail record.", repairs.add_detail(row)
                 )
 
-    def _anchors(self) -> Iterator[Finding]:
+    def _anchors(self) -> Iterator[BoardFinding]:
         for anchor in self._boards.closed:
             ticket = self._boards.ticket_of(anchor)
             if ticket and not ticket.shelf and ticket.status != "done":
@@ -243,7 +243,7 @@ class BoardChecks:
         quiet = agent.at is not None and self._now - agent.at > DORMANT_AFTER
         return agent.key not in self._seen_lately and (agent.status != "active" or quiet)
 
-    def _mail(self) -> Iterator[Finding]:
+    def _mail(self) -> Iterator[BoardFinding]:
         boards = self._boards
         for agent in boards.roster:
             if agent.status == "active" and self._is_dormant(agent):
@@ -283,7 +283,7 @@ class BoardChecks:
                     repairs.drop_alert(alert),
                 )
 
-    def _artifact(self, artifact: Artifact) -> Iterator[Finding]:
+    def _artifact(self, artifact: ArtifactRow) -> Iterator[BoardFinding]:
         place = self._place(artifact)
         if place is None:
             yield _rot(
@@ -321,7 +321,7 @@ class BoardChecks:
                 artifact, "artifact-shared", f"{artifact.path} belongs to more than one ticket. Keep one row."
             )
 
-    def _times(self, entry: Entry) -> Iterator[Finding]:
+    def _times(self, entry: Entry) -> Iterator[BoardFinding]:
         for column in filter(entry.__getitem__, TIME_COLUMNS):
             moment = parse_time(entry[column])
             if moment is None:

@@ -8,8 +8,8 @@ from ctx_tui.state.boards.ticket import SHELVES, Note
 from ctx_tui.state.code.evidence import check_evidence, pin_for
 from ctx_tui.state.code.pin import Pin, State
 from ctx_tui.state.code.pins import Verdict
-from ctx_tui.state.repo.courtesy import give_way
 from ctx_tui.state.repo.tree import Checkout
+from ctx_tui.state.repo.ui_priority import give_way
 
 
 def evidence_bases(boards: Boards) -> list[str]:

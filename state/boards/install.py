@@ -18,7 +18,7 @@ CONTRACT_KEYS = ("entry_gate", "execution_boundary", "exit_gate", "failure_escal
 
 
 @dataclass(frozen=True)
-class Rules:
+class BoardRules:
     ticket_backend: str = "local"
     message_backend: str = "mailbox"
     minimum_score: int = 7
@@ -79,7 +79,7 @@ def _check_extent(events: Iterable[Any]) -> None:
             raise BadFile(f"has over {MAX_VALUES:,} values once its aliases are expanded. Shorten it.")
 
 
-def parse_rules(path: str, data: bytes) -> Rules:
+def parse_rules(path: str, data: bytes) -> BoardRules:
     import yaml
 
     text, loader = settings_text(data), getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -102,7 +102,7 @@ def parse_rules(path: str, data: bytes) -> Rules:
         return default if value in (None, "") else value
 
     backend = setting("work_tracking.backend", "local").strip().lower()
-    return Rules(
+    return BoardRules(
         ticket_backend="local" if backend == "files" else backend,
         message_backend=setting("agent_communication.backend", "mailbox").strip().lower(),
         minimum_score=setting("workflow.ticket_microcycle.minimum_note_score", 7),

@@ -39,7 +39,7 @@ class Region:
 
 
 @dataclass(frozen=True)
-class Heading:
+class BoardHeading:
     level: int
     title: str
     index: int
@@ -53,7 +53,7 @@ class Outline:
         """What is past a limit, and is taken as blank."""
         self.lines = lines = self._within_limits(lines)
         self.regions: list[Region] = []
-        self.headings: list[Heading] = []
+        self.headings: list[BoardHeading] = []
         self.damage = list(self.unread)
         """What makes the file unsafe to write."""
         self.fenced = fenced_lines(lines)
@@ -70,7 +70,7 @@ class Outline:
             )
         for index, text in enumerate(lines):
             if "#" in text[:4] and index not in self.hidden and (match := _HEADING.match(text)):
-                self.headings.append(Heading(len(match[1]), match[2].rstrip(" #\t"), index))
+                self.headings.append(BoardHeading(len(match[1]), match[2].rstrip(" #\t"), index))
 
     def visible(self, span: range) -> Iterator[tuple[int, str]]:
         return ((index, self.lines[index]) for index in span if index not in self.hidden)
@@ -86,12 +86,12 @@ class Outline:
     def region(self, name: str) -> Region | None:
         return next((region for region in self.regions if region.name == name), None)
 
-    def heading(self, *names: str) -> Heading | None:
+    def heading(self, *names: str) -> BoardHeading | None:
         """The first heading with one of these folded titles, preferring the outer levels."""
         matches = (heading for heading in self.headings if fold(heading.title) in names)
         return min(matches, key=lambda heading: max(heading.level, 2), default=None)
 
-    def under(self, heading: Heading) -> range:
+    def under(self, heading: BoardHeading) -> range:
         """The lines up to the next heading of the same or a higher level."""
         first = bisect_right(self.headings, heading.index, key=lambda other: other.index)
         following = (self.headings[n] for n in range(first, len(self.headings)))

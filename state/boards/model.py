@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from urllib.parse import unquote
 
-from ctx_tui.state.boards.install import DEFAULT_FOLDER, Rules
+from ctx_tui.state.boards.install import DEFAULT_FOLDER, BoardRules
 from ctx_tui.state.boards.markup import fold
 from ctx_tui.state.boards.ticket import Ticket, slug_of, status_word
 from ctx_tui.state.repo.problems import Problem
@@ -94,7 +94,7 @@ class Anchor(WorkItem):
     pass
 
 
-class Artifact(Entry):
+class ArtifactRow(Entry):
     @property
     def key(self) -> str:
         return f"{self.path} of {slug_of(self.ticket)}"
@@ -148,13 +148,13 @@ class WorkDetail(Entry):
 class Boards:
     folder: str | None = None
     """The install, relative to the repository. None if there is none."""
-    rules: Rules = field(default_factory=Rules)
+    rules: BoardRules = field(default_factory=BoardRules)
     attention: tuple[WorkItem, ...] = ()
     closed: tuple[Anchor, ...] = ()
     details: tuple[WorkDetail, ...] = ()
     alerts: tuple[Alert, ...] = ()
-    artifacts: tuple[Artifact, ...] = ()
-    cleared: tuple[Artifact, ...] = ()
+    artifacts: tuple[ArtifactRow, ...] = ()
+    cleared: tuple[ArtifactRow, ...] = ()
     roster: tuple[RosterRow, ...] = ()
     messages: tuple[Message, ...] = ()
     context_links: tuple[Entry, ...] = ()

@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import TypeVar
 
 from ctx_tui.state.boards import board as sections
-from ctx_tui.state.boards.board import Board, Section
-from ctx_tui.state.boards.install import CONFIG, Rules, actual_name, find_install, parse_rules
+from ctx_tui.state.boards.board import Board, BoardSection
+from ctx_tui.state.boards.install import CONFIG, BoardRules, actual_name, find_install, parse_rules
 from ctx_tui.state.boards.model import (
     Alert,
     Anchor,
-    Artifact,
+    ArtifactRow,
     Boards,
     Entry,
     Message,
@@ -37,7 +37,7 @@ _REQUIRED = (sections.ACTIVE, sections.ROSTER, sections.MESSAGES, sections.LINKE
 E = TypeVar("E", bound=Entry)
 
 
-def board_path(tree: Tree, folder: str, rules: Rules, name: str) -> str:
+def board_path(tree: Tree, folder: str, rules: BoardRules, name: str) -> str:
     return actual_name(tree, folder, rules.artifact_board if name == sections.ARTIFACTS else name)
 
 
@@ -79,7 +79,7 @@ class _Reader:
     def __init__(self, tree: Tree, folder: str) -> None:
         self._tree, self._folder = tree, folder
         self._problems: list[Problem] = []
-        self._rules = tree.parsed_or_report(f"{folder}/{CONFIG}", parse_rules, self._problems) or Rules()
+        self._rules = tree.parsed_or_report(f"{folder}/{CONFIG}", parse_rules, self._problems) or BoardRules()
         self._read_only = f"{CONFIG} cannot be read. Correct it first." if self._problems else ""
         self._boards: dict[str, tuple[str, Board]] = {}
 
@@ -94,8 +94,8 @@ class _Reader:
             closed=self._rows(sections.CLOSED, Anchor),
             details=self._details(),
             alerts=self._alerts() if has_mail else (),
-            artifacts=self._rows(sections.LINKED, Artifact),
-            cleared=self._rows(sections.CLEARED, Artifact),
+            artifacts=self._rows(sections.LINKED, ArtifactRow),
+            cleared=self._rows(sections.CLEARED, ArtifactRow),
             roster=self._rows(sections.ROSTER, RosterRow),
             messages=self._messages() if has_mail else (),
             context_links=self._rows(sections.CONTEXT_LINKS, Entry),
@@ -118,7 +118,7 @@ class _Reader:
             message = f"agent_communication.backend is {messages}, so agents do not read this mailbox."
             self._problems.append(Problem(path, 1, message, "backend", warning=True))
 
-    def _board(self, section: Section) -> tuple[str, Board]:
+    def _board(self, section: BoardSection) -> tuple[str, Board]:
         if section.board not in self._boards:
             path = board_path(self._tree, self._folder, self._rules, section.board)
             board = self._tree.parsed_or_report(path, Board.parse, self._problems)
@@ -133,7 +133,7 @@ class _Reader:
             self._boards[section.board] = path, board or Board([])
         return self._boards[section.board]
 
-    def _rows(self, section: Section, kind: type[E]) -> tuple[E, ...]:
+    def _rows(self, section: BoardSection, kind: type[E]) -> tuple[E, ...]:
         path, board = self._board(section)
         entries = []
         for row in board.table(section).rows:

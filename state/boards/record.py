@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ctx_tui.state.boards.markup import escape, fold, unescape
-from ctx_tui.state.repo.courtesy import give_way
+from ctx_tui.state.repo.ui_priority import give_way
 
 WRAP = 110
 
@@ -99,7 +99,7 @@ def _key_in(line: str, record: Record) -> re.Match[str] | None:
 
 
 def _continue_value(record: Record, key: str, lines: list[str]) -> None:
-    text, items = [record.values[key]] * bool(record.values[key]), list[list[str]]()
+    text, items = [record.values[key]] if record.values[key] else [], list[list[str]]()
     for line in lines:
         if (item := _ITEM.match(line)) and (not text or key == "evidence"):
             items.append([item[1]])

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from datetime import datetime
 
 from ctx_tui.state.boards import board as sections
-from ctx_tui.state.boards.board import Section
+from ctx_tui.state.boards.board import BoardSection
 from ctx_tui.state.boards.board_edit import BoardEditor
 from ctx_tui.state.boards.markup import fold
-from ctx_tui.state.boards.model import Anchor, Artifact, Entry, Message, WorkItem, file_name
+from ctx_tui.state.boards.model import Anchor, ArtifactRow, Entry, Message, WorkItem, file_name
 from ctx_tui.state.boards.ticket import shelf_of
 from ctx_tui.state.repo.times import stamp
 
@@ -19,7 +19,7 @@ def _same(entry: Entry) -> Callable[[Entry], bool]:
     return lambda other: other.key == entry.key and file_name(other.ticket) == file_name(entry.ticket)
 
 
-def set_cells(section: Section, entry: Entry, **cells: str) -> Repair:
+def set_cells(section: BoardSection, entry: Entry, **cells: str) -> Repair:
     return lambda editor: editor.update_rows(section, type(entry), _same(entry), cells)
 
 
@@ -33,9 +33,9 @@ def retire_row(row: WorkItem, place: str, now: datetime) -> Repair:
     return repair
 
 
-def clear_artifact(artifact: Artifact, place: str, now: datetime) -> Repair:
+def clear_artifact(artifact: ArtifactRow, place: str, now: datetime) -> Repair:
     def repair(editor: BoardEditor) -> None:
-        if editor.remove_rows(sections.LINKED, Artifact, _same(artifact)):
+        if editor.remove_rows(sections.LINKED, ArtifactRow, _same(artifact)):
             reason = "Ticket already completed; files left in place."
             cells = {**artifact.cells, "ticket": place, "reason": reason, "closed_at": stamp(now)}
             editor.add_row(sections.CLEARED, cells, first=True)
@@ -43,7 +43,7 @@ def clear_artifact(artifact: Artifact, place: str, now: datetime) -> Repair:
     return repair
 
 
-def unswap(section: Section) -> Repair:
+def unswap(section: BoardSection) -> Repair:
     def repair(editor: BoardEditor) -> None:
         with editor.editing(section) as (lines, board):
             for row in board.table(section).rows:

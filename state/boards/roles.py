@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ctx_tui.state.boards.install import Rules, actual_name
+from ctx_tui.state.boards.install import BoardRules, actual_name
 from ctx_tui.state.boards.markup import Outline
 from ctx_tui.state.boards.model import Boards, path_in, plain
 from ctx_tui.state.boards.shipping import shipped_files
@@ -140,7 +140,7 @@ def _faults(registry: Registry, role: Role) -> list[str]:
     return faults
 
 
-def _entries(text: str, rules: Rules) -> list[tuple[str, str, bool]]:
+def _entries(text: str, rules: BoardRules) -> list[tuple[str, str, bool]]:
     """Each listed file that applies, with the state that its label gives, and whether it may be absent."""
     entries, label, previous = [], "", ""
     for line in text.split("\n"):
@@ -158,7 +158,7 @@ def _entries(text: str, rules: Rules) -> list[tuple[str, str, bool]]:
     return entries
 
 
-def _state(label: str, rules: Rules) -> str:
+def _state(label: str, rules: BoardRules) -> str:
     applies = {
         "local backend": rules.ticket_backend == "local",
         "github codex plugin": rules.ticket_backend == "github_codex_plugin",

@@ -36,7 +36,7 @@ _LOOKS_RIGHT: Mapping[str, Callable[[str], bool]] = {
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     cells: Mapping[str, str]
     index: int
     spans: Mapping[str, Span]
@@ -59,7 +59,7 @@ def column_names(line: str) -> tuple[str, ...]:
     return tuple(fold(line[start:stop]) for start, stop in cell_spans(line))
 
 
-def read_row(line: str, index: int, columns: Sequence[str]) -> Row:
+def read_row(line: str, index: int, columns: Sequence[str]) -> TableRow:
     spans = cell_spans(line)
     if len(spans) > len(columns):
         spans = _rejoined(line, spans, columns)
@@ -69,7 +69,7 @@ def read_row(line: str, index: int, columns: Sequence[str]) -> Row:
         if _is_path(cells.get(time, "")) and parse_time(cells.get("ticket", "")):
             cells["ticket"], cells[time] = cells[time], cells["ticket"]
             placed["ticket"], placed[time] = placed[time], placed["ticket"]
-    return Row(dict.fromkeys(columns, "") | cells, index, placed, short=len(spans) < len(columns))
+    return TableRow(dict.fromkeys(columns, "") | cells, index, placed, short=len(spans) < len(columns))
 
 
 def _cell(line: str, span: Span) -> str:
@@ -114,7 +114,7 @@ def format_row(columns: Sequence[str], cells: Mapping[str, str]) -> str:
     return "| " + " | ".join(_written(cells.get(name, "")) for name in columns) + " |"
 
 
-def with_cells(line: str, row: Row, changes: Mapping[str, str]) -> str:
+def with_cells(line: str, row: TableRow, changes: Mapping[str, str]) -> str:
     """The line with these cells replaced, and every other character kept."""
     known = [name for name in changes if name in row.spans and changes[name] != row.cells[name]]
     for name in sorted(known, key=lambda name: row.spans[name], reverse=True):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ctx_tui.state.boards.board_edit import BoardEditor
-from ctx_tui.state.boards.checks import Finding
+from ctx_tui.state.boards.checks import BoardFinding
 from ctx_tui.state.boards.evidence import Evidence, NoteEvidence
 from ctx_tui.state.boards.model import Boards, path_in
 from ctx_tui.state.boards.ticket import NOTE_TYPES, STATUSES, Note, Ticket
@@ -28,14 +28,14 @@ class TicketChecks:
     def __init__(self, tree: Checkout, boards: Boards) -> None:
         self._boards, self._evidence = boards, NoteEvidence(tree, boards)
 
-    def run(self, ticket: Ticket) -> Iterator[Finding]:
+    def run(self, ticket: Ticket) -> Iterator[BoardFinding]:
         boards = self._boards
         path = boards.path(ticket.path)
         in_notes = (
             issue for note in ticket.notes for issue in _note_issues(boards, note, self._evidence.of(note))
         )
         for line, code, message in (*_issues(boards, ticket), *in_notes):
-            yield Finding(Problem(path, line, message, code, warning=True))
+            yield BoardFinding(Problem(path, line, message, code, warning=True))
         updated, latest = parse_time(ticket.metadata.get("updated", "")), ticket.updated
         if updated and latest and updated < latest:
 
@@ -50,7 +50,7 @@ class TicketChecks:
                 "updated",
                 warning=True,
             )
-            yield Finding(problem, None if ticket.agile or ticket.damage else repair)
+            yield BoardFinding(problem, None if ticket.agile or ticket.damage else repair)
 
 
 def _issues(boards: Boards, ticket: Ticket) -> Iterator[Issue]:

@@ -63,7 +63,7 @@ def add_note(lines: Lines, fields: Mapping[str, str | Sequence[str]], wrap: int)
     if fields.get("TYPE") in ESCALATIONS and (asked := parse_time(str(fields.get("DATETIME")))):
         # The clock may have been set back since the last decision.
         fields = {**fields, "DATETIME": stamp(max(asked, earliest_open_request(outline)))}
-    lines.insert(index, [""] * (index > span.start) + format_record(fields, wrap=wrap))
+    lines.insert(index, ([""] if index > span.start else []) + format_record(fields, wrap=wrap))
 
 
 def add_transition(lines: Lines, old: str, new: str, reason: str, wrap: int) -> None:

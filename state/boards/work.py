@@ -1,10 +1,21 @@
 """A piece of work: a ticket and its row. Either may be missing."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from ctx_tui.state.boards.model import Artifact, Boards, Entry, WorkItem, file_name, names_in
+from ctx_tui.state.boards.markup import fold
+from ctx_tui.state.boards.model import (
+    HUMAN_NAMES,
+    ArtifactRow,
+    Boards,
+    Entry,
+    WorkItem,
+    file_name,
+    names_in,
+    plain,
+)
 from ctx_tui.state.boards.ticket import STATUSES, Ticket
 
 
@@ -58,7 +69,7 @@ class Work:
             return entry.key == self.name
         return "tickets/" in self.path and file_name(entry.ticket) == file_name(self.path)
 
-    def artifacts(self, boards: Boards) -> list[Artifact]:
+    def artifacts(self, boards: Boards) -> list[ArtifactRow]:
         return [artifact for artifact in boards.artifacts if self.owns(artifact)]
 
 
@@ -78,3 +89,31 @@ def lineage(boards: Boards, ticket: Ticket) -> list[Ticket]:
     while (parent := by_id.get(chain[0].parent_id.lower())) and parent not in chain:
         chain.insert(0, parent)
     return chain
+
+
+_OWNER_ACTS = re.compile(
+    r"(?i)(?:^|[.;] )\W*(?:the )?(?:owner|human)(?:[:,]| (?!has\b|had\b|was\b|asked\b|\w+ed\b)\w)"
+    r"|^\W*user (?:to|must|should|reviews|decides|chooses|selects|confirms|approves|accepts)\b"
+    r"|\b(?:await(?:ing|s)?|wait(?:ing|s)? (?:on|for)|pending|needs?|ask) (?:the )?(?:owner|human|user's)\b"
+    r"|\bdecision[_ ]request\b"
+)
+
+
+def waiting_for(work: Work) -> str:
+    """`answer`, `accept` or `decide` if the work waits on the human, else ""."""
+    row, ticket = work.row, work.ticket
+    if ticket and ticket.shelf:
+        return ""
+    if (ticket and ticket.open_requests) or work.status == "blocked" or (row and row.blocker):
+        return "answer"
+    if work.status == "review" or work.status.startswith("done"):
+        return "accept"
+    if row and _OWNER_ACTS.search(row["next"]):
+        return "decide"
+    if row and fold(row["mode"]) == "handoff":
+        to_human = plain(row["owner"]).lower() in HUMAN_NAMES or not row.agents
+        if to_human or _OWNER_ACTS.search(row["exit_signal"]):
+            return "decide"
+    last = ticket.undecided_notes[-1] if ticket and ticket.undecided_notes else None
+    is_current = last is not None and not (row and row.at and last.at and row.at > last.at)
+    return "decide" if last and is_current and _OWNER_ACTS.search(last.fields.get("next", "")) else ""

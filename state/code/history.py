@@ -172,7 +172,7 @@ def _new_ref(tree: Checkout, verdict: Verdict, target: Target | None, base: str)
         return ref if new and resolve(tree, new) else f"{target.path}::{'.'.join(target.symbol)}"
     relative = posixpath.normpath(posixpath.join(base, citation.path)) == pin.path
     path = posixpath.relpath(target.path, base) if relative and base else target.path
-    path = citation.path if target.path == pin.path else "/" * citation.path.startswith("/") + path
+    path = citation.path if target.path == pin.path else ("/" if citation.path.startswith("/") else "") + path
     if pin.symbol:
         return f"{path}::{'.'.join(target.symbol)}"
     if not pin.start:

@@ -45,7 +45,7 @@ def imported(path: str, text: str) -> list[str]:
 
 
 def _python_names(module: str, names: str) -> Iterator[str]:
-    prefix = module + "." * bool(module.strip("."))
+    prefix = module + ("." if module.strip(".") else "")
     for item in re.sub(r"#.*|[()\\]", "", names).split(","):
         if match := re.fullmatch(r"([\w.]++|\*)(?:\s++as\s++\w+)?", item.strip()):
             yield prefix + match[1]

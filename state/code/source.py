@@ -127,7 +127,7 @@ class Source:
         for before, word, following in zip(words, words[1:], words[2:], strict=False):
             if before in _MEMBER_ACCESS:
                 members.add(word)
-                plain.update([word] * (before == "::"))
+                plain.update([word] if before == "::" else [])
             elif word.startswith('"') and "{" in word:  # Rust's format!("{NAME}")
                 plain.update(part.partition("}")[0].partition(":")[0] for part in word.split("{")[1:])
             elif not (is_python and following == "="):

@@ -3,28 +3,41 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ctx_tui.state.boards.model import Artifact, Entry, Message
+from ctx_tui.state.boards.model import ArtifactRow, Entry, Message
 from ctx_tui.state.boards.roles import Role, read_registry
 from ctx_tui.state.boards.work import Work
-from ctx_tui.state.details import agents, graph, knowledge, review, upkeep, work
+from ctx_tui.state.details import (
+    artifacts,
+    claims,
+    docs,
+    gate,
+    graph,
+    ledger,
+    mail,
+    policies,
+    problems,
+    prompts,
+    proposals,
+    roles,
+    tickets,
+)
 from ctx_tui.state.details.blocks import Detail, Text, fields
 from ctx_tui.state.details.places import Place
-from ctx_tui.state.details.problem_groups import ProblemGroup
 from ctx_tui.state.details.topic import Topic
-from ctx_tui.state.docs.model import CheckedClaim, Doc
+from ctx_tui.state.docs.model import CheckedStatement, Doc
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt
 from ctx_tui.state.graph.descriptors import Node
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.knowledge.standing import Standing
 from ctx_tui.state.policy.store import Policy
-from ctx_tui.state.reader import Reader
-from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.ledger import LedgerEntry
 from ctx_tui.state.repo.logs import explained
-from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.problems import Problem, ProblemGroup
 from ctx_tui.state.repo.tree import Checkout
-from ctx_tui.state.snapshot import Snapshot
+from ctx_tui.state.snapshot.model import Snapshot
+from ctx_tui.state.snapshot.reader import Reader
 
 
 def _tree(reader: Reader, subject: object) -> Checkout:
@@ -46,46 +59,46 @@ def _guarded(make: Callable[[], Detail]) -> Detail:
 
 
 def before_accepting(reader: Reader, snapshot: Snapshot, works: Sequence[Work]) -> Detail:
-    details = (work.readiness_detail(_tree(reader, each), snapshot, each) for each in works)
+    details = (tickets.readiness_detail(_tree(reader, each), snapshot, each) for each in works)
     return _guarded(lambda: Detail("", tuple(block for detail in details for block in detail.blocks)))
 
 
 def _describe(tree: Checkout, snapshot: Snapshot, subject: object) -> Detail:
     match subject:
         case Work():
-            return work.work_detail(tree, snapshot, subject)
-        case Artifact():
-            return work.artifact_detail(tree, snapshot, subject)
+            return tickets.work_detail(tree, snapshot, subject)
+        case ArtifactRow():
+            return artifacts.artifact_detail(tree, snapshot, subject)
         case Message():
-            return work.message_detail(snapshot, subject)
+            return mail.message_detail(snapshot, subject)
         case Entry():
             return Detail(subject.key, (fields(*subject.cells.items()),))
         case Gate():
-            return agents.gate_detail(tree, snapshot, subject)
+            return gate.gate_detail(tree, snapshot, subject)
         case Prompt():
-            return agents.prompt_detail(snapshot, subject)
+            return prompts.prompt_detail(snapshot, subject)
         case Role():
-            return agents.role_detail(read_registry(tree, snapshot.boards), subject)
+            return roles.role_detail(read_registry(tree, snapshot.boards), subject)
         case Doc():
-            return knowledge.doc_detail(tree, subject)
-        case CheckedClaim():
-            return knowledge.claim_detail(tree, subject)
+            return docs.doc_detail(tree, subject)
+        case CheckedStatement():
+            return docs.claim_detail(tree, subject)
         case Proposal():
-            return review.proposal_detail(tree, snapshot, subject)
+            return proposals.proposal_detail(tree, snapshot, subject)
         case Standing():
-            return review.standing_detail(tree, subject)
+            return claims.standing_detail(tree, subject)
         case Node():
             return graph.node_detail(tree, subject)
         case Topic():
             return subject.detail()
         case Policy():
-            return knowledge.policy_detail(snapshot, subject)
+            return policies.policy_detail(snapshot, subject)
         case ProblemGroup():
-            return upkeep.problems_detail(subject)
+            return problems.problems_detail(subject)
         case Problem():
-            return upkeep.problems_detail(ProblemGroup(subject.code, (subject,)))
-        case ledger.Entry():
-            return upkeep.entry_detail(subject)
+            return problems.problems_detail(ProblemGroup(subject.code, (subject,)))
+        case LedgerEntry():
+            return ledger.entry_detail(subject)
     raise TypeError(f"no detail for {type(subject).__name__}")
 
 

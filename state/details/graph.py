@@ -34,7 +34,8 @@ def node_detail(tree: Checkout, node: Node) -> Detail:
         [] if node.state == RETIRED else list(excerpt(tree, _target(tree, node, node.line), 200))
     )
     return Detail(
-        node.id, (*blocks, *[Heading("Since it was described" if changes else "Code")] * bool(code), *code)
+        node.id,
+        (*blocks, *([Heading("Since it was described" if changes else "Code")] if code else []), *code),
     )
 
 

@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass
 
-from ctx_tui.state.boards.model import Artifact, Entry
+from ctx_tui.state.boards.model import ArtifactRow, Entry
 from ctx_tui.state.boards.roles import Role
 from ctx_tui.state.boards.work import Work
-from ctx_tui.state.details.problem_groups import ProblemGroup
 from ctx_tui.state.details.topic import Topic
-from ctx_tui.state.docs.model import CheckedClaim, Doc
+from ctx_tui.state.docs.model import CheckedStatement, Doc
 from ctx_tui.state.graph.descriptors import Node
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.knowledge.standing import Standing
-from ctx_tui.state.repo.problems import Problem
-from ctx_tui.state.snapshot import Snapshot
+from ctx_tui.state.repo.problems import Problem, ProblemGroup
+from ctx_tui.state.snapshot.model import Snapshot
 
 
 @dataclass(frozen=True)
@@ -30,13 +29,13 @@ def place_of(snapshot: Snapshot, subject: object) -> Place | None:
             )
         case Work(row=row) if row:
             return Place(row.file, row.line)
-        case Artifact():
+        case ArtifactRow():
             return Place(snapshot.boards.path(subject.path))
         case Entry():
             return Place(subject.file, subject.line)
         case Doc():
             return Place(subject.path, subject.suspects[0].claim.start if subject.suspects else 1)
-        case CheckedClaim():
+        case CheckedStatement():
             return Place(subject.doc, subject.claim.start)
         case Proposal(evidence=[pin, *_]):
             return Place(pin.path, pin.start or 1)

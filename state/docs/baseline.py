@@ -11,8 +11,8 @@ from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.code.pins import make_pin
 from ctx_tui.state.code.resolve import Target, resolve
 from ctx_tui.state.code.tokens import digest
-from ctx_tui.state.docs.claims import Claim
 from ctx_tui.state.docs.layer import BY_PATH
+from ctx_tui.state.docs.statements import Statement
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.git import GitError
 from ctx_tui.state.repo.records import new_id
@@ -68,7 +68,7 @@ def _wording(text: str) -> str:
     return " ".join(("", *re.findall(r"[^\W_]+", text.lower()), ""))
 
 
-def _sentence(claim: Claim, ref: str) -> str:
+def _sentence(claim: Statement, ref: str) -> str:
     text = re.sub(r"^[>\s]*\d+[.)] ", "", claim.text)
     return _wording(
         next((part for part in re.split(r"(?<=[a-z0-9`)][.!?]) (?=[A-Z`\[])", text) if ref in part), text)
@@ -112,7 +112,7 @@ class History:
             self._cache.put("touched", version, [self.head, touched], work=0)
         return dict(touched)
 
-    def origin(self, doc: str, claim: Claim, ref: str) -> Origin:
+    def origin(self, doc: str, claim: Statement, ref: str) -> Origin:
         sentence = _sentence(claim, ref)
         real = posixpath.relpath(self._tree.real(doc) or self._tree.root / doc, self._tree.root)
         slot, version = (

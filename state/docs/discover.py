@@ -3,10 +3,10 @@
 from pathspec import GitIgnoreSpec
 
 from ctx_tui.state.repo.config import Config
-from ctx_tui.state.repo.courtesy import give_way, in_turns
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES
 from ctx_tui.state.repo.tree import Listing
+from ctx_tui.state.repo.ui_priority import give_way, in_turns
 
 _SUFFIXES = (*MARKDOWN_SUFFIXES, "rules")
 

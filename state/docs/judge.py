@@ -10,8 +10,6 @@ from ctx_tui.state.code.pin import State
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs import stamps
 from ctx_tui.state.docs.baseline import RULES
-from ctx_tui.state.docs.claim_check import ClaimChecker
-from ctx_tui.state.docs.claims import Claim, find_claims
 from ctx_tui.state.docs.discover import find_docs
 from ctx_tui.state.docs.facts import Facts, is_slates
 from ctx_tui.state.docs.layer import BY_PATH, LAYER, LayerDoc, Page, has_layer
@@ -27,6 +25,8 @@ from ctx_tui.state.docs.section_index import (
     read_index,
     staleness,
 )
+from ctx_tui.state.docs.statement_check import ClaimChecker
+from ctx_tui.state.docs.statements import Statement, find_claims
 from ctx_tui.state.docs.vouches import DocVouches, read_vouches
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.config import Config
@@ -118,7 +118,7 @@ class Judge:
         self._cache.save()
         return tuple(docs)
 
-    def claims(self, path: str, page: Page) -> list[Claim]:
+    def claims(self, path: str, page: Page) -> list[Statement]:
         lines = page.human_lines()
         version = digest([RULES, *lines])
         known = self._cache.get(f"claims {path}", version)
@@ -126,7 +126,7 @@ class Judge:
             known = [astuple(claim) for claim in find_claims(lines)]
             self._cache.put(f"claims {path}", version, known, work=len(lines) // 50)
         return [
-            Claim(text, section, start, end, tuple(map(tuple, refs)))
+            Statement(text, section, start, end, tuple(map(tuple, refs)))
             for text, section, start, end, refs in known
         ]
 
@@ -196,7 +196,7 @@ class Judge:
 def _conclusion(doc: Doc, damage: str) -> tuple[Freshness, str]:
     suspects = doc.suspects
     verdicts = [verdict for claim in suspects for verdict in claim.suspect]
-    more = f" (and {count(len(suspects) - 1, 'more claim')})" * (len(suspects) > 1)
+    more = f" (and {count(len(suspects) - 1, 'more claim')})" if len(suspects) > 1 else ""
     if gone := next((verdict for verdict in verdicts if verdict.state is State.GONE), None):
         return Freshness.STALE, gone.reason + more
     if doc.needs_sync:
@@ -204,7 +204,7 @@ def _conclusion(doc: Doc, damage: str) -> tuple[Freshness, str]:
     if damage or verdicts:
         return Freshness.NEEDS_VERIFICATION, damage or verdicts[0].reason + more
     if doc.claims:
-        agents = f", vouched for by agent {', '.join(doc.vouched_by_agents)}" * bool(doc.vouched_by_agents)
+        agents = f", vouched for by agent {', '.join(doc.vouched_by_agents)}" if doc.vouched_by_agents else ""
         return Freshness.FRESH, f"{count(len(doc.claims), 'claim')} checked{agents}"
     if doc.layer:
         return Freshness.FRESH, "its facts match the repository" if doc.layer.generated else "cites nothing"

@@ -12,8 +12,8 @@ from ctx_tui.state.repo.records import Json
 
 if TYPE_CHECKING:
     from ctx_tui.state.code.pins import Verdict
-    from ctx_tui.state.docs.claims import Claim
     from ctx_tui.state.docs.layer import LayerDoc
+    from ctx_tui.state.docs.statements import Statement
 
 
 class Freshness(StrEnum):
@@ -24,9 +24,9 @@ class Freshness(StrEnum):
 
 
 @dataclass(frozen=True)
-class CheckedClaim:
+class CheckedStatement:
     doc: str
-    claim: Claim
+    claim: Statement
     verdicts: tuple[Verdict, ...]
     baseline: str
     """What it was compared with, in words."""
@@ -64,7 +64,7 @@ class Doc:
     status: Freshness
     reason: str
     layer: LayerDoc | None = None
-    claims: tuple[CheckedClaim, ...] = ()
+    claims: tuple[CheckedStatement, ...] = ()
     wrong_facts: tuple[str, ...] = ()
     missing_facts: tuple[str, ...] = ()
     since: datetime | None = None
@@ -81,7 +81,7 @@ class Doc:
         return self.layer.title if self.layer else self.path
 
     @property
-    def suspects(self) -> tuple[CheckedClaim, ...]:
+    def suspects(self) -> tuple[CheckedStatement, ...]:
         """What is gone comes first."""
         return tuple(
             sorted((c for c in self.claims if c.suspect), key=lambda c: c.status is not Freshness.STALE)

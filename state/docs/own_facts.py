@@ -195,7 +195,7 @@ class OwnFacts:
         runner = "pnpm" if has("pnpm-lock.yaml") else "yarn" if has("yarn.lock") else "npm"
         uv = has("uv.lock") or bool(table_in(project, "tool", "uv"))
         has_tests = project is not None and not {"test", "tests"}.isdisjoint(scan.listing.folders)
-        python = [*table_in(project, "project", "scripts"), *["pytest"] * has_tests]
+        python = [*table_in(project, "project", "scripts"), *(["pytest"] if has_tests else [])]
         rules = re.findall(r"(?m)^([A-Za-z0-9][\w. -]*):(?!:*=)", scan.text("Makefile"))
         recipes = re.findall(r"(?m)^@?([A-Za-z][\w-]*)[^:\n]*:(?!=)", justfile)
         return command_groups(
@@ -205,14 +205,16 @@ class OwnFacts:
                 runner: [
                     f"{runner} run {script}" for script in table_in(scan.manifest("package.json"), "scripts")
                 ],
-                "uv": ["uv sync", *(f"uv run {command}" for command in python)] * uv,
-                "python": python * (not uv),
-                "cargo": ["cargo build", "cargo test", *["cargo run"] * has("src/main.rs")]
-                * has("Cargo.toml"),
-                "go": ["go build ./...", "go test ./..."] * has("go.mod"),
-                "maven": ["mvn test", "mvn package"] * has("pom.xml"),
+                "uv": ["uv sync", *(f"uv run {command}" for command in python)] if uv else [],
+                "python": [] if uv else python,
+                "cargo": ["cargo build", "cargo test", *(["cargo run"] if has("src/main.rs") else [])]
+                if has("Cargo.toml")
+                else [],
+                "go": ["go build ./...", "go test ./..."] if has("go.mod") else [],
+                "maven": ["mvn test", "mvn package"] if has("pom.xml") else [],
                 "docker": ["docker compose up"]
-                * any(has(f"{n}compose.{e}") for n in ("", "docker-") for e in ("yml", "yaml")),
+                if any(has(f"{n}compose.{e}") for n in ("", "docker-") for e in ("yml", "yaml"))
+                else [],
                 "CI": scan.workflow_files(),
             }
         ) or ["_No commands found._"]

@@ -42,7 +42,7 @@ def comment_body(docs: Sequence[Doc]) -> str:
         lines += [f"  - line {claim.claim.start}: {_code(claim.claim.text)}" for claim in doc.suspects[:10]]
     body = "\n".join(lines)
     body = body if len(body) <= _MAX_BODY else body[:_MAX_BODY].rpartition("\n")[0] + "\n- …"
-    return body + "\n\nRun `ctx-tui docs diff` to see why." * bool(doubted)
+    return body + ("\n\nRun `ctx-tui docs diff` to see why." if doubted else "")
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):

@@ -14,10 +14,10 @@ from typing import Any, TypeVar, cast
 
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.repo.cache import Cache
-from ctx_tui.state.repo.courtesy import give_way
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.tree import Checkout, Listing, signature
+from ctx_tui.state.repo.ui_priority import give_way
 
 LANGUAGES = {
     "py": "Python",

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ctx_tui.state.docs.layer import LAYER
 from ctx_tui.state.docs.scan import LANGUAGES, Scan, suffix_of, table_in
-from ctx_tui.state.repo.courtesy import give_way, in_turns
+from ctx_tui.state.repo.ui_priority import give_way, in_turns
 
 _HINTS = ("/__main__.py", "/main.py", "/cli.py", "/index.ts", "/main.ts", "/App.tsx", "/Application.java")
 _BLURBS = (
@@ -180,10 +180,11 @@ class SlateFacts:
             "make": [f"make {target}" for target in targets if target != ".PHONY"],
             "npm": [f"npm run {script}" for script in table_in(scan.manifest("package.json"), "scripts")],
             "console scripts": list(table_in(project, "project", "scripts")),
-            "pytest": ["pytest"] * has_tests,
-            "maven": ["mvn test", "mvn package"] * ("pom.xml" in scan.listing.members),
+            "pytest": ["pytest"] if has_tests else [],
+            "maven": ["mvn test", "mvn package"] if "pom.xml" in scan.listing.members else [],
             "docker": ["docker compose up -d"]
-            * any(path.startswith("docker-compose") for path in self.paths),
+            if any(path.startswith("docker-compose") for path in self.paths)
+            else [],
             "CI": [f".github/workflows/{stem}.yml" for stem in self._ci()],
         }
         return command_groups(groups) or ["_No build/test commands detected._"]

@@ -13,7 +13,7 @@ from ctx_tui.state.docs.layer import Page
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.explore.project_map import component_lines
 from ctx_tui.state.explore.timeline import commit_events, event_lines
-from ctx_tui.state.index import roles
+from ctx_tui.state.index import file_kinds
 from ctx_tui.state.index.components import components, under
 from ctx_tui.state.index.store import storable
 from ctx_tui.state.index.words import as_phrase
@@ -89,11 +89,17 @@ def explain_target(library: Library, target: Target, *others: Target) -> Answer:
 
 
 def _label(target: Target) -> str:
-    return f"{target.path}::{'.'.join(target.symbol)}" if target.symbol else target.path + "/" * target.folder
+    return (
+        f"{target.path}::{'.'.join(target.symbol)}"
+        if target.symbol
+        else target.path + ("/" if target.folder else "")
+    )
 
 
 def _lines(names: list[str]) -> Text:
-    return Text("\n".join(names[:_LISTED]) + f"\n… {len(names) - _LISTED} more" * (len(names) > _LISTED))
+    return Text(
+        "\n".join(names[:_LISTED]) + (f"\n… {len(names) - _LISTED} more" if len(names) > _LISTED else "")
+    )
 
 
 def _whole_symbol(library: Library, target: Target) -> Target:
@@ -135,7 +141,7 @@ def _code(library: Library, target: Target) -> tuple[list[Block], Json]:
     rest = (target.end or len(lines)) - (first - 1) - len(shown)
     blocks: list[Block] = [
         Code(target.path, first, shown),
-        Text(f"… {count(rest, 'more line')}" * (rest > 0), "muted"),
+        Text(f"… {count(rest, 'more line')}" if rest > 0 else "", "muted"),
     ]
     if not target.start:
         names = ", ".join(dict.fromkeys(symbol["name"] for symbol in symbols))
@@ -172,7 +178,9 @@ def _users(library: Library, target: Target) -> list[str]:
     if not target.symbol:
         return importers
     name, known = target.symbol[-1], {*importers, target.path}
-    holding = sorted(library.ask(lambda db: _holding(db, name, *roles.CODE)), key=lambda p: p not in known)
+    holding = sorted(
+        library.ask(lambda db: _holding(db, name, *file_kinds.CODE)), key=lambda p: p not in known
+    )
     reached = r"(?<=[.:])" if target.symbol[1:] else r"(?<![\w$])"  # a member is reached through its owner
     use = re.compile(rf"{reached}{re.escape(name)}(?![\w$])")
     users = []
@@ -210,7 +218,7 @@ def _mentions(library: Library, target: Target) -> Iterator[Json]:
     )
     spelled = rf"(?<=[.:#]){re.escape(name)}" if target.symbol[1:] else spelled
     mention = re.compile(rf"(?<!\w)(?:{spelled})(?!\w)")
-    docs = library.ask(lambda db: _holding(db, name, roles.DECISION, roles.DOC, roles.TICKET))
+    docs = library.ask(lambda db: _holding(db, name, file_kinds.DECISION, file_kinds.DOC, file_kinds.TICKET))
     left = _LISTED // 2
     for path in (path for path in docs[:_FILES_READ] if path != target.path):
         found = next(

@@ -45,6 +45,6 @@ def search_answer(library: Library, question: str, limit: int = 20) -> Answer:
 
 
 def _described(hit: Hit) -> list[str]:
-    place = hit.path + f":{hit.line}" * bool(hit.line)
+    place = hit.path + (f":{hit.line}" if hit.line else "")
     title = "" if hit.title.rstrip("/") == hit.path else hit.title
     return [title, hit.id[:14] or place, hit.trust, shorten(hit.snippet, 100)]

@@ -11,7 +11,7 @@ from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.extensions import Finding
 from ctx_tui.state.extensions.registry import ExtensionFailed
 from ctx_tui.state.index.commits import MAX_COMMITS
-from ctx_tui.state.index.roles import OTHER, SOURCE
+from ctx_tui.state.index.file_kinds import OTHER, SOURCE
 from ctx_tui.state.knowledge.sources import read_sources
 from ctx_tui.state.knowledge.standing import CONFLICTING, UNSETTLED
 from ctx_tui.state.repo import ledger
@@ -133,7 +133,7 @@ def health(library: Library, stale_docs: int) -> Answer:
     lines = [(marks[f.severity], f"{f.check}: {f.message} {f.fix}".strip()) for f in found]
     sound = [name for name in CHECKS if name not in worst]
     heading = Text(f"{verdict}, {score} of 100", "bad" if critical else "warn" if warned else "good")
-    detail = Detail("Health", (heading, Checks((*lines, *[(True, ", ".join(sound))] * bool(sound)))))
+    detail = Detail("Health", (heading, Checks((*lines, *([(True, ", ".join(sound))] if sound else [])))))
     checks = [{"id": name, "status": worst.get(name, "pass")} for name in dict.fromkeys((*CHECKS, *worst))]
     return Answer(
         detail, {"verdict": verdict, "score": score, "checks": checks, "findings": list(map(asdict, found))}

@@ -70,9 +70,9 @@ class Indexer:
 def _main(root: str) -> None:
     """Prints a line for each step, and last a list of problems."""
     from ctx_tui.state.explore.library import Library
-    from ctx_tui.state.reader import Reader
     from ctx_tui.state.repo.logs import explained
     from ctx_tui.state.repo.workspace import Workspace
+    from ctx_tui.state.snapshot.reader import Reader
 
     def progress(what: str, done: int, total: int) -> None:
         print(json.dumps({"what": what, "done": done, "total": total}), flush=True)

@@ -12,23 +12,23 @@ from ctx_tui.state.boards.read import ticket_paths
 from ctx_tui.state.boards.ticket import SHELVES
 from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.details.blocks import Detail
-from ctx_tui.state.explore.decisions import notice_decisions
+from ctx_tui.state.explore.decision_records import notice_decisions
 from ctx_tui.state.extensions.registry import Extensions
 from ctx_tui.state.index.files import MAX_INDEXED_BYTES
 from ctx_tui.state.index.index import Index, NotBuilt, Progress, Update
-from ctx_tui.state.index.records import Record
+from ctx_tui.state.index.records import IndexedRecord
 from ctx_tui.state.knowledge.claims import claims_from, read_revisions
 from ctx_tui.state.knowledge.sources import read_sources
 from ctx_tui.state.knowledge.standing import Standing
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.policy.store import read_policies
-from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.privacy import WITHHELD
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import is_binary, split_lines
-from ctx_tui.state.verdicts import claim_standings
+from ctx_tui.state.snapshot.checks import claim_standings
+from ctx_tui.state.snapshot.reader import Reader
 
 T = TypeVar("T")
 
@@ -126,16 +126,18 @@ class Library:
         own = (p for p in listed if not p.startswith(install) or _PROJECT_DOCS.match(p, len(install)))
         return [*own, *ticket_paths(self.tree, self.boards.install, ("", *SHELVES))]
 
-    def _records(self) -> Iterator[Record]:
+    def _records(self) -> Iterator[IndexedRecord]:
         """A claim is stored as unsettled. Only whoever has just checked it may say better."""
         for claim in claims_from(read_revisions(self.tree, [])):
             if not claim.withdrawn:
                 latest = claim.latest
-                yield Record("claim", claim.id, latest.title, latest.text, "", Trust.UNSETTLED)
+                yield IndexedRecord("claim", claim.id, latest.title, latest.text, "", Trust.UNSETTLED)
         for proposal in self.reader.proposals([]):
             if proposal.is_open:
-                yield Record("proposal", proposal.id, proposal.title, proposal.text, "", Trust.PROPOSED)
+                yield IndexedRecord(
+                    "proposal", proposal.id, proposal.title, proposal.text, "", Trust.PROPOSED
+                )
         for source in read_sources(self.tree, []):
-            yield Record("source", source.id, source.title, source.text, source.path, Trust.UNTRUSTED)
+            yield IndexedRecord("source", source.id, source.title, source.text, source.path, Trust.UNTRUSTED)
         for policy in read_policies(self.reader.primary, []):
-            yield Record("policy", policy.path, "; ".join(policy.directives), "", "", Trust.DOCUMENTED)
+            yield IndexedRecord("policy", policy.path, "; ".join(policy.directives), "", "", Trust.DOCUMENTED)

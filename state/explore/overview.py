@@ -8,7 +8,7 @@ from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.explore.project_map import component_lines, dependencies, dependency_lines, listed
 from ctx_tui.state.explore.timeline import event_lines, events
-from ctx_tui.state.index import roles
+from ctx_tui.state.index import file_kinds
 from ctx_tui.state.index.components import components
 from ctx_tui.state.index.extractors import MALFORMED
 from ctx_tui.state.knowledge.standing import CURRENT, WITHDRAWN
@@ -54,7 +54,7 @@ def purpose(library: Library) -> Json | None:
 def overview(library: Library) -> Answer:
     name, about = library.reader.workspace.primary.name, purpose(library)
     parts, outside = library.ask(components), library.ask(dependencies)
-    docs, decided = summaries(library, roles.DOC), summaries(library, roles.DECISION)
+    docs, decided = summaries(library, file_kinds.DOC), summaries(library, file_kinds.DECISION)
     languages = sum((part.languages for part in parts), Counter[str]())
     settled = [library.claim_json(claim) for claim in library.claims if claim.status == CURRENT]
     unsettled = sum(claim.status not in (CURRENT, WITHDRAWN) for claim in library.claims)
@@ -80,9 +80,9 @@ def overview(library: Library) -> Answer:
     }
     unreadable = [problem.path for problem in library.unreadable] + _broken_manifests(library)
     left_out = dotted(
-        count(unsettled, "unsettled claim") * bool(unsettled),
-        count(pending, "open proposal") * bool(pending),
-        f"{shorten(', '.join(unreadable), 200)}, which cannot be parsed" * bool(unreadable),
+        count(unsettled, "unsettled claim") if unsettled else "",
+        count(pending, "open proposal") if pending else "",
+        f"{shorten(', '.join(unreadable), 200)}, which cannot be parsed" if unreadable else "",
     )
     blocks: list[Block] = [Text(dotted(listed(languages, 4), count(languages.total(), "code file")), "muted")]
     blocks += [block for title, body in sections.items() if body for block in (Heading(title), body)]
@@ -101,7 +101,7 @@ def overview(library: Library) -> Answer:
         "open_proposals": pending,
         "unreadable": unreadable,
     }
-    return Answer(Detail(name, (*blocks, Text(f"Left out: {left_out}." * bool(left_out), "warn"))), data)
+    return Answer(Detail(name, (*blocks, Text(f"Left out: {left_out}." if left_out else "", "warn"))), data)
 
 
 def _broken_manifests(library: Library) -> list[str]:
@@ -110,7 +110,7 @@ def _broken_manifests(library: Library) -> list[str]:
 
 
 def _pairs(pairs: list[tuple[str, str]]) -> Fields | None:
-    more = [("…", f"{len(pairs) - _LISTED} more")] * (len(pairs) > _LISTED)
+    more = [("…", f"{len(pairs) - _LISTED} more")] if len(pairs) > _LISTED else []
     return Fields((*pairs[:_LISTED], *more)) if pairs else None
 
 
@@ -118,5 +118,5 @@ def most_imported(db: sqlite3.Connection) -> list[tuple[str, int]]:
     return db.execute(
         """SELECT target, count(DISTINCT file) FROM imports JOIN files ON id = file
         WHERE target != '' AND role = ? GROUP BY target ORDER BY 2 DESC, 1 LIMIT 5""",
-        (roles.SOURCE,),
+        (file_kinds.SOURCE,),
     ).fetchall()

@@ -9,7 +9,7 @@ from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.index.components import Component, components, under
 from ctx_tui.state.index.extractors import DEVELOPMENT
-from ctx_tui.state.index.roles import is_example
+from ctx_tui.state.index.file_kinds import is_example
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import count
@@ -20,12 +20,12 @@ _DRAWN_EDGES = 400
 
 def size_of(component: Component) -> str:
     files = "" if component.is_file else count(component.files, "file")
-    role = component.role * (component.role != "source")
+    role = "" if component.role == "source" else component.role
     return dotted(role, component.language, files, count(component.lines, "line"))
 
 
 def listed(names: Counter[str], limit: int = 8) -> str:
-    more = f" and {len(names) - limit} more" * (len(names) > limit)
+    more = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(name for name, _ in names.most_common(limit)) + more
 
 
@@ -61,7 +61,7 @@ def short_names(component: Component) -> Counter[str]:
 
 def component_lines(found: Sequence[Component]) -> Fields:
     return Fields(
-        tuple((c.path, size_of(c) + f" → {listed(short_names(c), 5)}" * bool(c.uses)) for c in found)
+        tuple((c.path, size_of(c) + (f" → {listed(short_names(c), 5)}" if c.uses else "")) for c in found)
     )
 
 

@@ -9,7 +9,7 @@ from ctx_tui.state.details.blocks import Detail, Fields, Text
 from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.index.components import under
-from ctx_tui.state.index.roles import is_decision
+from ctx_tui.state.index.file_kinds import is_decision
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.records import Json
@@ -22,7 +22,7 @@ _LAST_SECOND = 253_000_000_000
 
 
 @dataclass(frozen=True)
-class Event:
+class TimelineEvent:
     id: str
     at: datetime
     kind: str
@@ -38,13 +38,13 @@ class Event:
 
 def commit_events(
     db: sqlite3.Connection, limit: int, path: str = "", *, words: str = "", commit: str = ""
-) -> list[Event]:
+) -> list[TimelineEvent]:
     """The newest that touched a file or folder, hold some words, or have an id that starts so."""
     touching = "AND id IN (SELECT commit_id FROM touches WHERE path = ? OR path BETWEEN ? AND ?)"
     rows = db.execute(
         f"""SELECT id, hash, time, subject, author, body FROM commits
         WHERE substr(hash, 1, ?) = ? {" AND instr(lower(subject || ' ' || author), ?)" * len(words.split())}
-        {touching * bool(path)} ORDER BY age LIMIT ?""",
+        {touching if path else ""} ORDER BY age LIMIT ?""",
         (len(commit), commit, *words.lower().split(), *((path, *under(path)) if path else ()), limit),
     ).fetchall()
     events = []
@@ -53,13 +53,13 @@ def commit_events(
         files = tuple(path for (path,) in touched)
         kind = "decision" if any(map(is_decision, files)) and len(files) <= 5 else "commit"
         at = datetime.fromtimestamp(min(max(time, 0), _LAST_SECOND), UTC)
-        events.append(Event(name, at, kind, subject, author, text=body, files=files))
+        events.append(TimelineEvent(name, at, kind, subject, author, text=body, files=files))
     return events
 
 
 def events(
     library: Library, limit: int = 50, *, words: str = "", kind: str = "", path: str = ""
-) -> list[Event]:
+) -> list[TimelineEvent]:
     """Newest first."""
     commits = library.ask(lambda db: commit_events(db, limit * (100 if kind else 1), path, words=words))
     wanted = (
@@ -72,14 +72,14 @@ def events(
     return found[:limit]
 
 
-def _kind_of(entry: ledger.Entry) -> str:
+def _kind_of(entry: ledger.LedgerEntry) -> str:
     decides = entry.kind.startswith(
         ("proposal.", "claim.", "policy.", "ticket.a", "ticket.ret", "docs.decision")
     )
     return "agent" if not entry.human else "decision" if decides and entry.kind != "proposal.new" else "human"
 
 
-def _recorded(library: Library) -> Iterator[Event]:
+def _recorded(library: Library) -> Iterator[TimelineEvent]:
     redacted, privacy = library.index.redacting, library.index.privacy
     entries = ledger.verify(library.tree).entries
     cited = {r.claim: [pin.path for pin in r.evidence] for c in library.claims for r in c.claim.revisions}
@@ -91,11 +91,11 @@ def _recorded(library: Library) -> Iterator[Event]:
         ]
         files = tuple(path for path in (*about, *entry.files) if not privacy.reason(path))
         kind, remark = _kind_of(entry), redacted(str(entry.details.get("note", "")))
-        yield Event(
+        yield TimelineEvent(
             entry.id,
             parse_time(entry.at) or EPOCH,
             kind,
-            "(undone) " * (entry.id in undone) + redacted(privacy.masked(entry.title)),
+            ("(undone) " if entry.id in undone else "") + redacted(privacy.masked(entry.title)),
             entry.actor,
             text=remark,
             files=files,
@@ -110,7 +110,7 @@ def _recorded(library: Library) -> Iterator[Event]:
                     "decision" if note.type == "DECISION" else "agent",
                     note.fields.get("author", ""),
                 )
-                yield Event(
+                yield TimelineEvent(
                     f"{path}:{note.line}",
                     note.at,
                     kind,
@@ -121,7 +121,7 @@ def _recorded(library: Library) -> Iterator[Event]:
                 )
     for gate in library.reader.gates():
         if gate.changed_at and not gate.decided_by:  # the ledger has the human's decisions
-            yield Event(
+            yield TimelineEvent(
                 gate.id,
                 gate.changed_at,
                 "agent",
@@ -138,12 +138,12 @@ def ledger_report(library: Library, limit: int) -> Answer:
         {name: getattr(e, name) for name in ("id", "at", "kind", "title", "actor", "human")} for e in latest
     ]
     return Answer(
-        Detail("Ledger" + " (DAMAGED)" * (not report.intact), (rows,)),
+        Detail("Ledger" + (" (DAMAGED)" if not report.intact else ""), (rows,)),
         {"ok": report.intact, "entries": listed},
     )
 
 
-def event_lines(found: list[Event]) -> Fields:
+def event_lines(found: list[TimelineEvent]) -> Fields:
     return Fields(tuple((f"{e.at:%Y-%m-%d %H:%M}", dotted(e.kind, e.title, e.actor)) for e in found))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ctx_tui.state.gate import local
+from ctx_tui.state.gate import run_files
 from ctx_tui.state.repo import locate
 
 # Only variables that a host sets for its agent's own shell. IDE terminals set CLAUDECODE too.
@@ -36,9 +36,9 @@ def agent_shell(environment: Mapping[str, str]) -> tuple[str, str, str] | None:
 
 def claim_call(primary: Path, words: Sequence[str], seconds: float = _EXPECTED_FOR_SECONDS) -> str:
     """The run whose hook announced this call within `seconds`. The announcement is used up."""
-    for path in sorted((primary / locate.LOCAL / local.CALLS).glob("*.json"), reverse=True):
+    for path in sorted((primary / locate.LOCAL / run_files.CALLS).glob("*.json"), reverse=True):
         with suppress(OSError, ValueError):
-            call, age = local.read_json(str(path)) or {}, abs(time.time() - os.stat(path).st_mtime)
+            call, age = run_files.read_json(str(path)) or {}, abs(time.time() - os.stat(path).st_mtime)
             if age > _EXPECTED_FOR_SECONDS:
                 path.unlink()
             elif age <= seconds and _is_same_call(call.get("words"), words):

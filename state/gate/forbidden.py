@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from ctx_tui.state.gate import own_commands
-from ctx_tui.state.gate.shell import Command, ShellError, parse
-from ctx_tui.state.gate.wrappers import possible_commands
+from ctx_tui.state import access
+from ctx_tui.state.shell.parse import ShellCommand, ShellError, parse
+from ctx_tui.state.shell.wrappers import possible_commands
 
 PROTECTED = (
     *(".ctx", ".mcp.json", ".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json"),
@@ -19,10 +19,10 @@ _FOLDERS_SEARCHED = 2000
 _INTERPRETERS = ("python", "node", "perl", "ruby", "deno", "bun", "php")
 
 
-def command_objection(commands: Sequence[Command], prohibited: Sequence[str]) -> str:
+def command_objection(commands: Sequence[ShellCommand], prohibited: Sequence[str]) -> str:
     """`prohibited` holds the words of each `prohibit run` policy."""
     for command in commands:
-        if command.program == own_commands.PROGRAM and own_commands.is_for_humans(list(command.words[1:])):
+        if command.program == access.PROGRAM and access.is_for_humans(list(command.words[1:])):
             return (
                 f"`{' '.join(command.words[:3])}` is for the human to run. Ask with `ctx-tui "
                 f"gate ask QUESTION`."
@@ -37,7 +37,7 @@ def command_objection(commands: Sequence[Command], prohibited: Sequence[str]) ->
     return ""
 
 
-def prohibited_command(words: str) -> Command | None:
+def prohibited_command(words: str) -> ShellCommand | None:
     """What a `prohibit run` names, or None unless that is one simple command."""
     try:
         commands = parse(words)
@@ -52,7 +52,7 @@ def _is_cluster(word: str) -> bool:
     return word.startswith("-") and word[1:].isalpha()
 
 
-def _matches(command: Command, prohibited: str) -> bool:
+def _matches(command: ShellCommand, prohibited: str) -> bool:
     """The same program, with those words among its arguments, in order. `-rf` is also `-f -r`."""
     pattern = prohibited_command(prohibited.strip("`"))
     if pattern is None or pattern.program not in (command.program, command.program.rstrip("0123456789.")):

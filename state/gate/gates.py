@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ctx_tui.state.gate import local
+from ctx_tui.state.gate import run_files
 from ctx_tui.state.repo import locate, records
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile
@@ -28,7 +28,7 @@ ABANDONED_AFTER = timedelta(days=1)
 """A silent run's request leaves the inbox after this long."""
 FORGOTTEN_AFTER = timedelta(days=7)
 
-_FOLDER = f"{locate.LOCAL}/{local.GATES}"
+_FOLDER = f"{locate.LOCAL}/{run_files.GATES}"
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class Gate:
     def attests_for(self, earlier: Gate) -> bool:
         """Whether this is the request that a run sent after `earlier`, when it had none."""
         is_same_run = (self.key, self.compactions) == (earlier.key, earlier.compactions)
-        return is_same_run and self.state == "pending" != earlier.state
+        return is_same_run and self.state == "pending" and earlier.state != "pending"
 
     def called(self, name: str) -> Gate:
         former = self.former_name if self.named or name == self.agent else self.agent
@@ -166,7 +166,7 @@ def read_gates(primary: Checkout, problems: list[Problem]) -> list[Gate]:
     token = locate.clone_token(str(primary.root)) if gates else ""
     found = []
     for gate in (gate for gate in gates if gate.clone == token):
-        stem = f"{locate.LOCAL}/{local.ACTIVITY}/{gate.key}"
+        stem = f"{locate.LOCAL}/{run_files.ACTIVITY}/{gate.key}"
         activity = primary.parsed_or_report(f"{stem}.jsonl", _parse_activity, problems) or Activity()
         files = primary.parsed_or_report(f"{stem}.edits", _parse_edits, problems) or ()
         found.append(replace(gate, activity=replace(activity, files=files)))

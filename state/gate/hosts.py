@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ctx_tui.state.gate.own_commands import MCP_SERVER, PROGRAM
+from ctx_tui.state.access import MCP_SERVER, PROGRAM
 from ctx_tui.state.repo.records import Json
 
 

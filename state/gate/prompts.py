@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctx_tui.state.gate import local
+from ctx_tui.state.gate import run_files
 from ctx_tui.state.repo import locate, records
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import field
@@ -21,7 +21,7 @@ from ctx_tui.state.repo.workspace import Workspace
 if TYPE_CHECKING:
     from ctx_tui.state.repo.plan import Draft
 
-_FOLDER = f"{locate.LOCAL}/{local.PROMPTS}"
+_FOLDER = f"{locate.LOCAL}/{run_files.PROMPTS}"
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def app_presence(workspace: Workspace) -> Iterator[None]:
     """Tell hooks that someone is here to answer. The lock goes with the process, so a crash ends it too."""
     from filelock import FileLock
 
-    path = workspace.local_folder(local.APPS) / f"{records.new_id('app')}.lock"
+    path = workspace.local_folder(run_files.APPS) / f"{records.new_id('app')}.lock"
     with FileLock(path, thread_local=False):
         yield
     path.unlink(missing_ok=True)
@@ -101,7 +101,7 @@ def app_presence(workspace: Workspace) -> Iterator[None]:
 def is_app_open(workspace: Workspace) -> bool:
     from filelock import FileLock, Timeout
 
-    for path in (workspace.local / local.APPS).glob("*.lock"):
+    for path in (workspace.local / run_files.APPS).glob("*.lock"):
         try:
             FileLock(path).acquire(timeout=0).lock.release()
         except Timeout:

@@ -69,7 +69,7 @@ class Graph:
             root = (
                 self._given_root
                 if self._given_root is not None
-                else "src" * (self._tree.kind("src") == "folder")
+                else ("src" if self._tree.kind("src") == "folder" else "")
             )
             return root, root
         spelled, samples = spellings.most_common(1)[0][0], list(relative.values())[:20]
@@ -126,7 +126,9 @@ class Graph:
         targets = [self._resolver.target(source, name) for name in imported(source, "\n".join(parsed.lines))]
 
         def find(name: str) -> str:
-            beside = [posixpath.dirname(source)] * source.endswith((".go", ".java"))  # these need no import
+            beside = (
+                [posixpath.dirname(source)] if source.endswith((".go", ".java")) else ""
+            )  # these need no import
             for target in dict.fromkeys(filter(None, (*targets, *beside))):
                 for other in filter(language_of, self._tree.listing().by_folder.get(target, [target])):
                     if name in (self._tree.parsed_or_report(other, _class_names, []) or ()):

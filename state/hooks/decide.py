@@ -3,14 +3,16 @@
 import os
 from collections.abc import Iterator
 
-from ctx_tui.state.gate import local, own_commands
+from ctx_tui.state import access
+from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.forbidden import command_objection, path_objection
-from ctx_tui.state.gate.shell import Command, TooLarge
-from ctx_tui.state.gate.wrappers import every_command
-from ctx_tui.state.gate.writes import written_paths
-from ctx_tui.state.hooks.event import SUBAGENT, Call, Event, Reply, ours_words
-from ctx_tui.state.hooks.rules import CONFIG, Rules, load_rules
+from ctx_tui.state.hooks.rules import CONFIG, HookRules, load_rules
+from ctx_tui.state.hosts.event import SUBAGENT, HookEvent, HookReply, ToolCall, ours_words
 from ctx_tui.state.repo import locate
+from ctx_tui.state.repo.checksum import checksum
+from ctx_tui.state.shell.parse import ShellCommand, TooLarge
+from ctx_tui.state.shell.wrappers import every_command
+from ctx_tui.state.shell.writes import written_paths
 
 APPROVAL = "CERTIFY: APPROVED"
 
@@ -25,17 +27,17 @@ _HOW_TO_CERTIFY = (
 )
 
 
-def decide(event: Event) -> Reply:
+def decide(event: HookEvent) -> HookReply:
     """If anything fails, writes are denied and all else passes."""
     try:
         for root in _checkouts(event) if event.kind != "other" else ():
             primary = locate.primary_root(root)
             if not os.path.exists(os.path.join(primary, CONFIG)):
                 continue
-            key = local.run_key(event.host, event.session)
+            key = run_files.run_key(event.host, event.session)
             # First, so that a broken or switched-off config cannot let a certification outlive its context.
             if event.kind in _ENDS_CERTIFICATION and os.path.exists(
-                local.path_of(primary, local.GATES, f"{key}.json")
+                run_files.path_of(primary, run_files.GATES, f"{key}.json")
             ):
                 from ctx_tui.state.hooks.lifecycle import end_certification
 
@@ -46,15 +48,15 @@ def decide(event: Event) -> Reply:
     except TooLarge as error:
         if event.kind == "tool" and not _observing():
             advice = "Split it up, and write long text with your edit tool."
-            return Reply(deny=f"{_DELIBERATE} The command cannot be checked: {error}. {advice}")
+            return HookReply(deny=f"{_DELIBERATE} The command cannot be checked: {error}. {advice}")
     except Exception as error:
         if (
             event.kind == "tool"
             and not _observing()
             and (event.call is None or _needs_certification(event.call))
         ):
-            return Reply(deny=f"The ctx-tui hook failed, so writes are refused: {error} {_WAY_OUT}")
-    return Reply()
+            return HookReply(deny=f"The ctx-tui hook failed, so writes are refused: {error} {_WAY_OUT}")
+    return HookReply()
 
 
 def own_folder() -> str:
@@ -69,7 +71,7 @@ def _observing() -> bool:
     return os.environ.get("CTX_GATE", "").lower() == "observe"
 
 
-def _checkouts(event: Event) -> Iterator[str]:
+def _checkouts(event: HookEvent) -> Iterator[str]:
     """Around the call, then around the session: a call may run in a nested repository, or outside any."""
     for start in (event.cwd, *(os.environ.get(name, "") for name in _PROJECT_VARIABLES), own_folder()):
         while start and (root := locate.find_root(start)):
@@ -77,13 +79,13 @@ def _checkouts(event: Event) -> Iterator[str]:
             start = os.path.dirname(root) if os.path.dirname(root) != root else ""
 
 
-def _needs_certification(call: Call) -> str:
+def _needs_certification(call: ToolCall) -> str:
     """Why the call counts as a write. Empty if it does not."""
     if call.kind == "shell" and call.tool != "PowerShell":
-        from ctx_tui.state.gate.readonly import why_not_read_only
+        from ctx_tui.state.shell.readonly import why_not_read_only
 
         return why_not_read_only(call.command)
-    if call.kind in ("read", "question") or (call.kind == "ours" and call.tool in own_commands.ALWAYS_TOOLS):
+    if call.kind in ("read", "question") or (call.kind == "ours" and call.tool in access.ALWAYS_TOOLS):
         return ""
     return (
         f"{call.tool} changes files" if call.kind == "edit" else f"{call.tool} is not known to be read-only"
@@ -91,15 +93,15 @@ def _needs_certification(call: Call) -> str:
 
 
 class _Run:
-    def __init__(self, event: Event, root: str, primary: str, rules: Rules) -> None:
+    def __init__(self, event: HookEvent, root: str, primary: str, rules: HookRules) -> None:
         if not event.session:
             raise ValueError("the host's payload has no session id.")
         self.event, self.root, self.primary, self.rules = event, root, primary, rules
-        self.key = local.run_key(event.host, event.session)
+        self.key = run_files.run_key(event.host, event.session)
         self.mode = "observe" if _observing() else rules.mode
         self.gate = self._read_gate()
 
-    def answer(self) -> Reply:
+    def answer(self) -> HookReply:
         event = self.event
         if event.kind == "wake":
             from ctx_tui.state.hooks.waiting import wait_for_news
@@ -125,10 +127,10 @@ class _Run:
             self._clear_prompts()
         if event.kind == "result" and event.call and not event.call.failed:
             self._log_edits(event.call)
-        return Reply(context=self._news() if event.takes_context else "")
+        return HookReply(context=self._news() if event.takes_context else "")
 
     def _read_gate(self) -> dict[str, object]:
-        gate = local.read_json(local.path_of(self.primary, local.GATES, f"{self.key}.json")) or {}
+        gate = run_files.read_json(run_files.path_of(self.primary, run_files.GATES, f"{self.key}.json")) or {}
         if gate.get("format", 1) != 1:
             raise ValueError("this run's gate was written by a newer ctx-tui.")
         return gate if gate.get("clone") == locate.clone_token(self.primary) else {}
@@ -141,16 +143,16 @@ class _Run:
         if not gate or self._is_approval():
             return True
         if event.kind == "summary":
-            return local.checksum(event.text) != gate.get("summary")
+            return checksum(event.text) != gate.get("summary")
         return gate.get("state") == "ended" and event.kind in ("tool", "prompt")
 
     def _log(self, outcome: str, action: str = "") -> None:
-        local.log_activity(self.primary, self.key, outcome, action=action, mode=self.mode, root=self.root)
+        run_files.log_activity(self.primary, self.key, outcome, action=action, mode=self.mode, root=self.root)
 
-    def _commands(self, call: Call) -> list[Command]:
+    def _commands(self, call: ToolCall) -> list[ShellCommand]:
         return every_command(call.command, lenient=True) if call.kind == "shell" else []
 
-    def _written(self, call: Call, commands: list[Command]) -> list[str]:
+    def _written(self, call: ToolCall, commands: list[ShellCommand]) -> list[str]:
         named = (
             os.path.join(self.event.cwd, os.path.expanduser(path))
             for path in call.paths
@@ -158,7 +160,7 @@ class _Run:
         )
         return [*named, *written_paths(commands, self.event.cwd)]
 
-    def _before_tool(self, call: Call) -> Reply:
+    def _before_tool(self, call: ToolCall) -> HookReply:
         commands = self._commands(call)
         objection = command_objection(commands, self.rules.run)
         for path in self._written(call, commands):
@@ -172,19 +174,19 @@ class _Run:
             objection = objection or path_objection(path, roots, self.rules.edit)
         if objection:
             self._log("refused", f"refused: {call.summary}")
-            return Reply(deny=f"{_DELIBERATE} {objection}")
+            return HookReply(deny=f"{_DELIBERATE} {objection}")
         certified = self.gate.get("state") == "certified"
         if not certified and self.mode == "enforce" and (why := _needs_certification(call)):
             self._log("denied", f"denied: {call.summary}")
             refusal = f"{_DELIBERATE} {self._standing()} and {why}. {self._next_step()}"
-            return Reply(deny=f"{refusal}\n\n{self._news()}".strip())
+            return HookReply(deny=f"{refusal}\n\n{self._news()}".strip())
         self._log("passed" if certified else "tool", call.summary)
         if call.kind == "ours":
-            local.expect_call(self.primary, self.key, ours_words(call.tool, call.arguments))
+            run_files.expect_call(self.primary, self.key, ours_words(call.tool, call.arguments))
         for command in commands:
-            if command.program == own_commands.PROGRAM:
-                local.expect_call(self.primary, self.key, list(command.words[1:]))
-        return Reply(context=self._news() if self.event.takes_context else "")
+            if command.program == access.PROGRAM:
+                run_files.expect_call(self.primary, self.key, list(command.words[1:]))
+        return HookReply(context=self._news() if self.event.takes_context else "")
 
     def _standing(self) -> str:
         reason = f" ({self.gate['reason']})" if self.gate.get("reason") else ""
@@ -197,14 +199,14 @@ class _Run:
             return f"Your request is with the human. Next: run `ctx-tui gate wait {self.gate['id']}`."
         return _HOW_TO_CERTIFY
 
-    def _log_edits(self, call: Call) -> None:
+    def _log_edits(self, call: ToolCall) -> None:
         paths = map(os.path.realpath, self._written(call, self._commands(call)))
         if inside := [path for path in paths if path.startswith(f"{self.root}/") and os.path.isfile(path)]:
-            local.log_edits(self.primary, self.key, inside)
+            run_files.log_edits(self.primary, self.key, inside)
 
     def _clear_prompts(self) -> None:
         """A prompt that the user answered in the host's own terminal. The agent's own questions stay."""
-        folder = local.path_of(self.primary, local.PROMPTS, "")
+        folder = run_files.path_of(self.primary, run_files.PROMPTS, "")
         for name in os.listdir(folder) if os.path.isdir(folder) else ():
             key, _, rest = name.partition(".")
             call = rest.partition(".")[0]

@@ -9,15 +9,15 @@ from ctx_tui.state.actions import gate as gate_actions
 from ctx_tui.state.actions import mail
 from ctx_tui.state.actions.context import Context, human
 from ctx_tui.state.briefing import resume_brief
-from ctx_tui.state.gate import local
 from ctx_tui.state.gate.gates import COMPACTED, Gate, gate_path, write_gate
 from ctx_tui.state.gate.prompts import read_prompts, write_prompt
-from ctx_tui.state.hooks.event import Event
-from ctx_tui.state.reader import Reader
+from ctx_tui.state.hosts.event import HookEvent
 from ctx_tui.state.repo import change, records
+from ctx_tui.state.repo.checksum import checksum
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Actor
 from ctx_tui.state.repo.workspace import Workspace
+from ctx_tui.state.snapshot.reader import Reader
 
 _SUMMARY_TO_COME = "awaited"
 
@@ -32,7 +32,7 @@ def _save(context: Context, gate: Gate) -> None:
     change.apply(context.workspace, draft.plan("gate.update", f"Update the gate of {gate.agent}"))
 
 
-def update_gate(event: Event, root: str, key: str, *, approved: bool) -> None:
+def update_gate(event: HookEvent, root: str, key: str, *, approved: bool) -> None:
     context = hook_context(root)
     with change.locked(context.workspace):
         gate = context.gate(key) or gate_actions.new_gate(context, key, event.host, event.session)
@@ -45,7 +45,7 @@ def update_gate(event: Event, root: str, key: str, *, approved: bool) -> None:
             change.apply(context.workspace, plan)
 
 
-def end_certification(event: Event, root: str, key: str) -> None:
+def end_certification(event: HookEvent, root: str, key: str) -> None:
     """If the gate cannot be written, it goes: deleting needs neither space nor the lock."""
     try:
         update_gate(event, root, key, approved=False)
@@ -55,11 +55,11 @@ def end_certification(event: Event, root: str, key: str) -> None:
         path.unlink()
 
 
-def _after(event: Event, gate: Gate, now: str) -> Gate:
+def _after(event: HookEvent, gate: Gate, now: str) -> Gate:
     if event.kind == "end":
         return gate.renewed("ended", now, reason="its session ended", was_certified=False, notice="")
     if event.kind == "summary":
-        summary = local.checksum(event.text)
+        summary = checksum(event.text)
         reported = gate.summary in (summary, _SUMMARY_TO_COME)
         return replace(gate if reported else _compacted(gate, now), summary=summary)
     if event.kind == "compact":

@@ -4,8 +4,9 @@ import json
 import os
 import time
 
-from ctx_tui.state.gate import local
+from ctx_tui.state.gate import run_files
 from ctx_tui.state.repo import locate
+from ctx_tui.state.repo.checksum import checksum
 
 CONFIG = ".ctx/config.toml"
 
@@ -13,12 +14,12 @@ _POLICIES = ".ctx/policies"
 _SETTLED_NS = 2_000_000_000
 
 
-class Rules:
+class HookRules:
     def __init__(self, enabled: bool, mode: str, run: list[str], edit: list[list[str]]) -> None:
         self.enabled, self.mode, self.run, self.edit = enabled, mode, run, edit
 
 
-def load_rules(primary: str) -> Rules:
+def load_rules(primary: str) -> HookRules:
     policies = os.path.join(primary, _POLICIES)
     names = sorted(os.listdir(policies)) if os.path.isdir(policies) else []
     statuses = [
@@ -26,11 +27,11 @@ def load_rules(primary: str) -> Rules:
     ]
     version = [names, [[s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino] for s in statuses]]
     try:
-        cached = local.read_json(local.path_of(primary, "cache", "hook.json")) or {}
+        cached = run_files.read_json(run_files.path_of(primary, "cache", "hook.json")) or {}
         values = cached.get("rules")
-        is_whole = cached.get("checksum") == local.checksum(json.dumps(values))
+        is_whole = cached.get("checksum") == checksum(json.dumps(values))
         if cached.get("version") == version and is_whole and isinstance(values, dict):
-            return Rules(**values)
+            return HookRules(**values)
     except (OSError, ValueError, TypeError):
         pass
     rules = _compile(primary)
@@ -40,18 +41,18 @@ def load_rules(primary: str) -> Rules:
         for s in statuses
     )
     if rules.enabled and settled:
-        checksum = local.checksum(json.dumps(vars(rules)))
+        proof = checksum(json.dumps(vars(rules)))
         try:
             path = os.path.join(locate.local_folder(primary, "cache"), "hook.json")
             locate.replace_file(
-                path, json.dumps({"version": version, "rules": vars(rules), "checksum": checksum})
+                path, json.dumps({"version": version, "rules": vars(rules), "checksum": proof})
             )
         except OSError:
             pass  # the rules hold without it
     return rules
 
 
-def _compile(primary: str) -> Rules:
+def _compile(primary: str) -> HookRules:
     from pathlib import Path
 
     from ctx_tui.state.policy.store import edit_pattern, read_policies
@@ -63,17 +64,17 @@ def _compile(primary: str) -> Rules:
 
     tree = Checkout(Path(primary))
     names_hosts = "hosts" in decode(tree.read(CONFIG) or b"")
-    if not names_hosts and not os.path.isdir(local.path_of(primary, local.ACTIVITY, "")):
-        return Rules(False, "off", [], [])  # never enabled, so not even a broken config matters
+    if not names_hosts and not os.path.isdir(run_files.path_of(primary, run_files.ACTIVITY, "")):
+        return HookRules(False, "off", [], [])  # never enabled, so not even a broken config matters
     settings = config.load(tree)
     if not settings.hosts or settings.gate_mode == "off":
-        return Rules(False, settings.gate_mode, [], [])
+        return HookRules(False, settings.gate_mode, [], [])
     problems: list[Problem] = []
     typed = [operand.partition(" ") for policy in read_policies(tree, problems) for operand in policy.typed]
     for problem in problems:
         raise Refusal(f"{problem.path}: {problem.message}")
     run = [words for form, _, words in typed if form == "run"]
-    return Rules(
+    return HookRules(
         True,
         settings.gate_mode,
         run,

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.gate.prompts import Prompt, is_app_open, read_prompts, write_prompt
-from ctx_tui.state.hooks.event import Call, Event, Reply
 from ctx_tui.state.hooks.lifecycle import deliver, hook_context
+from ctx_tui.state.hosts.event import HookEvent, HookReply, ToolCall
 from ctx_tui.state.repo import change, records
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import split_lines
@@ -20,35 +20,35 @@ WAKE_SECONDS = 3500
 _POLL_SECONDS = 0.05
 
 
-def put_to_human(event: Event, root: str, key: str) -> Reply:
+def put_to_human(event: HookEvent, root: str, key: str) -> HookReply:
     """With no app open, or no answer in time, the host shows its own prompt."""
     context = hook_context(root)
     gate = context.gate(key)
     if gate is None or not is_app_open(context.workspace):
-        return Reply()
+        return HookReply()
     blank = Prompt(records.new_id("q"), key, gate.agent, "notice", event.text, context.stamp, "notice")
     if event.call is None:
         _file(context, blank)
-        return Reply()
+        return HookReply()
     deadline = time.monotonic() + event.patience
     blank = replace(blank, call=event.call.checksum, waiter=os.getpid())
     if event.call.kind != "question":
         answered = _wait(context, _permission(context, blank, event.call, event.cwd), deadline)
         if answered is None or answered.verdict == "allow":
-            return Reply(allow=answered is not None)
-        return Reply(deny=f"The human declined this in ctx-tui. {answered.answer}".strip())
-    reply = Reply(allow=True)
+            return HookReply(allow=answered is not None)
+        return HookReply(deny=f"The human declined this in ctx-tui. {answered.answer}".strip())
+    reply = HookReply(allow=True)
     for question in records.field(event.call.arguments, "questions", list, []):
         text = records.field(question, "question", str, "")
         options = tuple(str(option.get("label")) for option in records.field(question, "options", list, []))
         prompt = replace(blank, id=records.new_id("q"), kind="question", title=text, options=options)
         if (answered := _wait(context, prompt, deadline)) is None:
-            return Reply()
+            return HookReply()
         reply.answers[text] = answered.answer
     return reply
 
 
-def _permission(context: Context, prompt: Prompt, call: Call, cwd: str) -> Prompt:
+def _permission(context: Context, prompt: Prompt, call: ToolCall, cwd: str) -> Prompt:
     prompt, arguments = replace(prompt, kind="permission", title=call.summary), call.arguments
     if call.kind == "shell":
         return replace(prompt, text=call.command)
@@ -69,7 +69,7 @@ def _permission(context: Context, prompt: Prompt, call: Call, cwd: str) -> Promp
     diff = "\n".join(list(difflib.unified_diff(old, new, lineterm=""))[2:])
     return replace(
         prompt,
-        text=" ".join(call.paths) + " (every occurrence)" * bool(arguments.get("replace_all")),
+        text=" ".join(call.paths) + (" (every occurrence)" if arguments.get("replace_all") else ""),
         diff=diff,
     )
 
@@ -95,7 +95,7 @@ def _wait(context: Context, prompt: Prompt, deadline: float) -> Prompt | None:
         (context.workspace.primary / prompt.path).unlink(missing_ok=True)
 
 
-def wait_for_news(root: str, key: str, has_news: Callable[[], bool]) -> Reply:
+def wait_for_news(root: str, key: str, has_news: Callable[[], bool]) -> HookReply:
     """Runs in the background after a turn, for as long as the agent is idle and an app is open."""
     context, deadline = hook_context(root), time.monotonic() + WAKE_SECONDS
     while time.monotonic() < deadline and is_app_open(context.workspace):
@@ -104,5 +104,5 @@ def wait_for_news(root: str, key: str, has_news: Callable[[], bool]) -> Reply:
         if gate is None or gate.activity.event != "stop":
             break
         if has_news() and (news := deliver(root, key)):
-            return Reply(context=news)
-    return Reply()
+            return HookReply(context=news)
+    return HookReply()

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ctx_tui.state.index import roles
+from ctx_tui.state.index import file_kinds
 
 _MOST = 0.9
 
@@ -25,8 +25,8 @@ class Component:
 
     @property
     def role(self) -> str:
-        has_source = self.roles[roles.SOURCE] * 3 >= self.files  # tests may lie beside the code
-        return roles.SOURCE if has_source else self.roles.most_common(1)[0][0]
+        has_source = self.roles[file_kinds.SOURCE] * 3 >= self.files  # tests may lie beside the code
+        return file_kinds.SOURCE if has_source else self.roles.most_common(1)[0][0]
 
     @property
     def language(self) -> str:
@@ -52,9 +52,9 @@ def components(
     """
     rows = db.execute(
         "SELECT path, role, lines FROM files WHERE role IN (?, ?, ?) AND path BETWEEN ? AND ? ORDER BY path",
-        (*roles.CODE, *under(folder)),
+        (*file_kinds.CODE, *under(folder)),
     ).fetchall()
-    sources = {path for path, role, _ in rows if role == roles.SOURCE}
+    sources = {path for path, role, _ in rows if role == file_kinds.SOURCE}
     owner = dict(_grouped([row[0] for row in rows], folder, depth, sources, with_files))
     found: dict[str, Component] = {}
     for path, role, lines in rows:
@@ -62,7 +62,7 @@ def components(
             owner[path], Component(owner[path], owner[path] == path)
         )
         component.files, component.lines = component.files + 1, component.lines + lines
-        component.languages[roles.language_name(path)] += 1
+        component.languages[file_kinds.language_name(path)] += 1
         component.roles[role] += 1
     packages = {posixpath.dirname(path) or ".": group for path, group in owner.items() if group != path}
     edges = db.execute(
@@ -74,7 +74,7 @@ def components(
             found[user].uses[used or _outside(target, folder)] += 1
         if used and user != used:
             found[used].used_by[user or _outside(path, folder)] += 1
-    return sorted(found.values(), key=lambda c: (c.role != roles.SOURCE, c.is_file, -c.lines, c.path))
+    return sorted(found.values(), key=lambda c: (c.role != file_kinds.SOURCE, c.is_file, -c.lines, c.path))
 
 
 def _grouped(
@@ -96,7 +96,7 @@ def _grouped(
             yield path, path if with_files else shared or "."
     for child, inside in groups.items():
         own = len(sources.intersection(inside))
-        levels = depth if own > _MOST * len(sources) and not with_files else (depth - 1) * bool(own)
+        levels = depth if own > _MOST * len(sources) and not with_files else (depth - 1 if own else 0)
         yield from _grouped(inside, child, levels, sources, with_files)
 
 

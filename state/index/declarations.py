@@ -6,7 +6,7 @@ import re
 
 from ctx_tui.state.code.imports import imported
 from ctx_tui.state.extensions import Analysis, Declaration, File
-from ctx_tui.state.index.roles import language_name
+from ctx_tui.state.index.file_kinds import language_name
 
 _MODIFIERS = (
     r"(?:(?:export|default|declare|pub(?:\([\w ]+\))?|public|protected|private|internal|static|final|abstract"

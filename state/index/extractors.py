@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ctx_tui.state.extensions import File, Observation
-from ctx_tui.state.index import roles
+from ctx_tui.state.index import file_kinds
 from ctx_tui.state.repo.text import fenced_lines, one_line, shorten
 
 DEVELOPMENT = "dev-dependency"
@@ -23,7 +23,7 @@ _Declared = Iterator[tuple[str, object, object]]
 
 class Manifests:
     def extract(self, file: File) -> Sequence[Observation]:
-        if roles.role_of(file.path) != roles.MANIFEST:
+        if file_kinds.role_of(file.path) != file_kinds.MANIFEST:
             return []
         found = []
         try:
@@ -96,7 +96,11 @@ def _requirements(lines: Sequence[str], kind: str = "dependency") -> _Declared:
 
 class Documents:
     def extract(self, file: File) -> Sequence[Observation]:
-        is_document = roles.role_of(file.path) in (roles.DOC, roles.DECISION, roles.TICKET)
+        is_document = file_kinds.role_of(file.path) in (
+            file_kinds.DOC,
+            file_kinds.DECISION,
+            file_kinds.TICKET,
+        )
         return [summary_of(file)] if is_document else []
 
 
@@ -106,7 +110,7 @@ def summary_of(file: File) -> Observation:
     fenced = fenced_lines(body)
     text = "\n".join("" if number in fenced else line for number, line in enumerate(body))
     heading = re.search(r"(?m)^#{1,3} +(.+)|^(\w.*)\n[=-]{3,}$", text)
-    decided = roles.is_decision(file.path) and re.search(r"(?mi)^#+ *decision(?: outcome)?\W*$", text)
+    decided = file_kinds.is_decision(file.path) and re.search(r"(?mi)^#+ *decision(?: outcome)?\W*$", text)
     prose = re.sub(r"(?m)^#.*|^.*\n[=-]{3,}$", "", text[decided.end() if decided else 0 :])
     paragraphs = (
         one_line(re.sub(r"!?\[([^\]]{0,200}+)\]\([^)]{0,500}+\)", r"\1", p))

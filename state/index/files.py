@@ -16,7 +16,7 @@ from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.extensions.registry import ExtensionFailed, Extensions
 from ctx_tui.state.index.declarations import Declarations
 from ctx_tui.state.index.extractors import Documents, Manifests
-from ctx_tui.state.index.roles import role_of
+from ctx_tui.state.index.file_kinds import role_of
 from ctx_tui.state.index.store import meta, set_meta, storable
 from ctx_tui.state.index.words import searchable
 from ctx_tui.state.repo.errors import Refusal

@@ -13,9 +13,9 @@ from typing import TypeVar
 from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.extensions.registry import Extensions
 from ctx_tui.state.index.commits import update_commits
+from ctx_tui.state.index.file_kinds import is_generated
 from ctx_tui.state.index.files import FileIndexer
-from ctx_tui.state.index.records import Record, update_records
-from ctx_tui.state.index.roles import is_generated
+from ctx_tui.state.index.records import IndexedRecord, update_records
 from ctx_tui.state.index.store import Store, storable
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.privacy import Privacy
@@ -61,7 +61,10 @@ class Index:
         return Store(self._workspace, folder)
 
     def update(
-        self, paths: Sequence[str], records: Sequence[Record] = (), progress: Progress = lambda *_: None
+        self,
+        paths: Sequence[str],
+        records: Sequence[IndexedRecord] = (),
+        progress: Progress = lambda *_: None,
     ) -> Update:
         """Hold those of these files that may be shared. A damaged index is built again."""
         try:
@@ -96,7 +99,7 @@ class Index:
         self.store.discard()
         return NotBuilt(f"The index was damaged ({error}), and is being built again.")
 
-    def _update(self, paths: Sequence[str], records: Sequence[Record], progress: Progress) -> Update:
+    def _update(self, paths: Sequence[str], records: Sequence[IndexedRecord], progress: Progress) -> Update:
         if not self.store.is_made_by(self._rules):
             self.store.create(self._rules)
         with closing(self.store.connect()) as db:
@@ -119,7 +122,9 @@ class Index:
 
     def left_out(self, path: str) -> str:
         """Why a path is not indexed. Empty if it is."""
-        return self.privacy.reason(path) or "generated" * (is_generated(path) or storable(path) != path)
+        return self.privacy.reason(path) or (
+            "generated" if is_generated(path) or storable(path) != path else ""
+        )
 
 
 def _is_damage(error: sqlite3.DatabaseError) -> bool:

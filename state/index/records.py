@@ -10,7 +10,7 @@ from ctx_tui.state.index.store import storable
 from ctx_tui.state.index.words import searchable
 
 
-class Record(NamedTuple):
+class IndexedRecord(NamedTuple):
     kind: str
     key: str
     title: str
@@ -19,7 +19,7 @@ class Record(NamedTuple):
     trust: str
 
 
-def update_records(db: sqlite3.Connection, records: Iterable[Record], redacting: Redacting) -> None:
+def update_records(db: sqlite3.Connection, records: Iterable[IndexedRecord], redacting: Redacting) -> None:
     wanted = {
         hashlib.sha256(storable("\0".join(record)).encode()).hexdigest()[:20]: record for record in records
     }
@@ -29,7 +29,7 @@ def update_records(db: sqlite3.Connection, records: Iterable[Record], redacting:
         db.executemany("DELETE FROM records WHERE id = ?", gone)
         db.executemany("DELETE FROM record_text WHERE rowid = ?", gone)
         for version in sorted(wanted.keys() - known.keys()):
-            record = Record(*map(storable, wanted[version]))
+            record = IndexedRecord(*map(storable, wanted[version]))
             record = record._replace(title=redacting(record.title), text=redacting(record.text))
             key = db.execute(
                 "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (*record, version)

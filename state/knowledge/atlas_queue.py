@@ -43,7 +43,7 @@ def _pending(path: Path, version: object) -> tuple[Proposal, ...]:
     proposals = []
     for key, kind, title, summary, created, evidence in (map(str, row) for row in rows):
         cited = ", ".join(str(locators.get(item, "[withheld]")) for item in json.loads(evidence))
-        text = summary + f"\n\nEvidence: {cited}" * bool(cited)
+        text = summary + (f"\n\nEvidence: {cited}" if cited else "")
         reason = f"it is in Atlas's database; decide it with Atlas's `approve` or `reject {key}`"
         proposals.append(
             Proposal(

@@ -88,8 +88,10 @@ class Proofs:
         if not self.proves(claim.latest):
             return "the ledger has no approval of " + ("its withdrawal" if claim.withdrawn else "these words")
         held = max(self._order.get(revision.digest, ("", 0)) for revision in claim.revisions)
-        return "the ledger has a later revision, whose file is missing" * (
-            held < self._newest.get(claim.id, held)
+        return (
+            "the ledger has a later revision, whose file is missing"
+            if held < self._newest.get(claim.id, held)
+            else ""
         )
 
 
@@ -125,7 +127,9 @@ def _by_evidence(claim: Claim, tree: Checkout) -> Standing:
         return Standing(claim, CURRENT)
     committed = next((verdict for verdict in broken if _is_committed(tree, verdict)), None)
     reason = (committed or broken[0]).reason.replace(HIDDEN, "the ignore policy hides its evidence")
-    return Standing(claim, UNSETTLED, reason + " (not committed yet)" * (not committed), bool(committed))
+    return Standing(
+        claim, UNSETTLED, reason + (" (not committed yet)" if not committed else ""), bool(committed)
+    )
 
 
 def _is_committed(tree: Checkout, verdict: Verdict) -> bool:

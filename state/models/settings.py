@@ -115,7 +115,7 @@ def chosen(name: str = "") -> Endpoint:
         unset = not any(os.environ.get(defaults["key_env"]) for defaults in DEFAULTS.values())
         raise Refusal(
             "No model provider is allowed"
-            + ", and there is no key in ANTHROPIC_API_KEY or OPENAI_API_KEY" * unset
+            + (", and there is no key in ANTHROPIC_API_KEY or OPENAI_API_KEY" if unset else "")
             + ". See `ctx-tui model allow --help`. Nothing was sent or written."
         )
     if name not in endpoints and (name or len(endpoints) > 1):

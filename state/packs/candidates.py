@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from ctx_tui.state.explore.library import Library
-from ctx_tui.state.index import roles
+from ctx_tui.state.index import file_kinds
 from ctx_tui.state.index.ranking import rank
 from ctx_tui.state.packs.excerpts import Excerpt, excerpts, relevance, word_weights
-from ctx_tui.state.packs.model import DEFAULT_BUDGET, Item
+from ctx_tui.state.packs.model import DEFAULT_BUDGET, PackItem
 
 BEST_FILES = 10
 UNRELATED = "low-relevance"
@@ -14,7 +14,7 @@ UNRELATED = "low-relevance"
 
 @dataclass(frozen=True)
 class Candidate:
-    item: Item
+    item: PackItem
     worth: float
     """About 1 for the best code. Policies and the claims that bear on the task come before it."""
     barred: str = ""
@@ -29,7 +29,9 @@ class Task:
         self.scale = max(round(budget / DEFAULT_BUDGET), 1)
         self.ranked = library.ask(lambda db: rank(db, text))
         self.weights = library.ask(lambda db: word_weights(db, text))
-        self.files = tuple(found.path for found in self.ranked if found.role != roles.TICKET)[:BEST_FILES]
+        self.files = tuple(found.path for found in self.ranked if found.role != file_kinds.TICKET)[
+            :BEST_FILES
+        ]
 
     def best(self, limit: int, *wanted: str) -> list[str]:
         return [found.path for found in self.ranked if found.role in wanted][: limit * self.scale]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ctx_tui.state.extensions import File
-from ctx_tui.state.index import roles
+from ctx_tui.state.index import file_kinds
 from ctx_tui.state.index.declarations import Declarations
 from ctx_tui.state.index.words import any_of, stem, terms
 from ctx_tui.state.repo.text import fenced_lines
@@ -34,7 +34,7 @@ def word_weights(db: sqlite3.Connection, task: str) -> dict[str, float]:
     weights = {}
     for word in terms(task)[:40]:
         [(holding,)] = db.execute("SELECT count(*) FROM file_text WHERE file_text MATCH ?", (any_of([word]),))
-        weights[stem(word)] = math.log(1 + (files + 1) / (holding + 1)) * (len(word) > 1)
+        weights[stem(word)] = math.log(1 + (files + 1) / (holding + 1)) if len(word) > 1 else 0.0
     return weights
 
 
@@ -49,7 +49,7 @@ def excerpts(path: str, lines: Sequence[str], weights: dict[str, float]) -> list
     if sum(map(len, lines)) <= _SMALL_FILE:
         cuts = [(0, 0, False)]
     else:
-        cuts = list(_code_cuts(path, lines) if roles.language_name(path) else _heading_cuts(lines))
+        cuts = list(_code_cuts(path, lines) if file_kinds.language_name(path) else _heading_cuts(lines))
     found = []
     for (start, name_line, is_function), (stop, _, _) in pairwise([*cuts, (len(lines), 0, False)]):
         is_whole = is_function or (len(cuts) == 1 and sum(map(len, lines)) <= _SMALL_FILE)

@@ -7,12 +7,12 @@ from functools import partial
 from ctx_tui.state.docs.layer import Page
 from ctx_tui.state.docs.vouches import DocVouches, read_vouches
 from ctx_tui.state.explore.timeline import commit_events
-from ctx_tui.state.index import roles
+from ctx_tui.state.index import file_kinds
 from ctx_tui.state.index.extractors import decision_status
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.packs.candidates import BEST_FILES, UNRELATED, Candidate, Task
 from ctx_tui.state.packs.excerpts import Excerpt, signatures
-from ctx_tui.state.packs.model import Item
+from ctx_tui.state.packs.model import PackItem
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES
 
@@ -26,17 +26,23 @@ def from_files(task: Task) -> Iterator[Candidate]:
     quoted = {path for candidate in found for path in candidate.item.cites}
     yield from (*found, *_history(task))
     for path in (path for path in task.files if path not in quoted):
-        yield Candidate(Item("exclusions", path, Trust.OBSERVED, ""), 0, UNRELATED)
+        yield Candidate(PackItem("exclusions", path, Trust.OBSERVED, ""), 0, UNRELATED)
 
 
-def _quoting(section: str, path: str, trust: str, piece: Excerpt) -> Item:
-    return Item(section, f"{path}:{piece.start}-{piece.end}", trust, piece.text, quoted=True, cites=(path,))
+def _quoting(section: str, path: str, trust: str, piece: Excerpt) -> PackItem:
+    return PackItem(
+        section, f"{path}:{piece.start}-{piece.end}", trust, piece.text, quoted=True, cites=(path,)
+    )
 
 
 def _code(task: Task) -> Iterator[Candidate]:
     """Files are worth less down the ranking, and so is each further piece of one."""
-    wanted = (roles.SOURCE, roles.EXAMPLE, roles.MANIFEST, roles.OTHER)
-    paths = [p for p in task.best(BEST_FILES, *wanted) if p in task.files or roles.role_of(p) == roles.SOURCE]
+    wanted = (file_kinds.SOURCE, file_kinds.EXAMPLE, file_kinds.MANIFEST, file_kinds.OTHER)
+    paths = [
+        p
+        for p in task.best(BEST_FILES, *wanted)
+        if p in task.files or file_kinds.role_of(p) == file_kinds.SOURCE
+    ]
     nearest = 0.0
     for place, path in enumerate(paths):
         lines, worth = task.library.lines(path), 1 / (1 + place / 2)
@@ -46,11 +52,12 @@ def _code(task: Task) -> Iterator[Candidate]:
             if share >= nearest * 0.4 or (place < 3 and number == 0):
                 bearing = 1 if place == 0 else min(0.3 + 2 * share, 1)
                 yield Candidate(
-                    _quoting("components", path, Trust.OBSERVED, piece), worth * bearing / (1 + number / 2)
+                    _quoting("components", path, Trust.OBSERVED, piece),
+                    worth * bearing / (1 + number / 2),
                 )
         is_whole = pieces and len(pieces[0].text) >= len("\n".join(lines).strip())
         if place < 5 and not is_whole and (outline := signatures(path, lines, task.weights, 12)):
-            item = Item("interfaces", path, Trust.OBSERVED, outline, quoted=True, cites=(path,))
+            item = PackItem("interfaces", path, Trust.OBSERVED, outline, quoted=True, cites=(path,))
             yield Candidate(item, worth * 0.4, label=f"{path} signatures")
 
 
@@ -63,11 +70,11 @@ def _subject(path: str) -> str:
 
 def _tests(task: Task) -> Iterator[Candidate]:
     """The tests of the best source files, and the tests that read like the task."""
-    leading = task.best(3, roles.SOURCE)
+    leading = task.best(3, file_kinds.SOURCE)
     importing = "SELECT path FROM imports JOIN files ON id = file WHERE target = ? AND role = ?"
-    users = {path for source in leading for (path,) in task.library.rows(importing, source, roles.TEST)}
+    users = {path for source in leading for (path,) in task.library.rows(importing, source, file_kinds.TEST)}
     bonus = {_subject(source): 3 / (1 + place) for place, source in reversed(list(enumerate(leading)))}
-    tests = (found for found in task.ranked if found.role == roles.TEST)
+    tests = (found for found in task.ranked if found.role == file_kinds.TEST)
     scores = {path: score + (path in users) / 2 + bonus.get(_subject(path), 0) for path, _, score in tests}
     for place, path in enumerate(sorted(scores, key=lambda path: -scores[path])[: 3 * task.scale]):
         is_theirs = _subject(path) in bonus or (path in users and place == 0)
@@ -81,7 +88,7 @@ def _tests(task: Task) -> Iterator[Candidate]:
 def _decisions(task: Task) -> Iterator[Candidate]:
     """A record is no guidance if it says that it does not stand, or if its proposal was not approved."""
     doubted = {p.origin for p in task.library.reader.proposals([]) if p.status != "approved"}
-    for place, path in enumerate(task.best(3, roles.DECISION)):
+    for place, path in enumerate(task.best(3, file_kinds.DECISION)):
         lines = task.library.lines(path)
         for piece in task.pieces(path, lines, 1):
             barred = "unsettled" if path in doubted or decision_status("\n".join(lines[:60])) else ""
@@ -93,7 +100,9 @@ def _decisions(task: Task) -> Iterator[Candidate]:
 
 def _docs(task: Task) -> Iterator[Candidate]:
     paths = [
-        p for p in task.best(6, roles.DOC) if not posixpath.basename(p).lower().startswith(_HISTORY_FILES)
+        p
+        for p in task.best(6, file_kinds.DOC)
+        if not posixpath.basename(p).lower().startswith(_HISTORY_FILES)
     ]
     for place, path in enumerate(paths[: 3 * task.scale]):
         section = "conventions" if posixpath.basename(path).lower() in _RULE_FILES else "interfaces"
@@ -110,7 +119,7 @@ def _staleness(task: Task, path: str, piece: Excerpt) -> str:
         page = judge.tree.parsed(path, Page.parse) if path.lower().endswith(MARKDOWN_SUFFIXES) else None
         inside = [c for c in judge.claims(path, page) if piece.start <= c.start <= piece.end] if page else []
         vouches = read_vouches(judge.tree, []).get(path, DocVouches()) if inside else DocVouches()
-        return "stale" * any(judge.checker.check(path, claim, vouches).suspect for claim in inside)
+        return "stale" if any(judge.checker.check(path, claim, vouches).suspect for claim in inside) else ""
     except Refusal:
         return "stale"
 
@@ -119,5 +128,5 @@ def _history(task: Task) -> Iterator[Candidate]:
     for place, path in enumerate(task.files[:3]):
         if commits := task.library.ask(partial(commit_events, limit=3, path=path)):
             text = "; ".join(f"{c.id[:7]} {c.at:%Y-%m-%d} {c.title[:120]}" for c in commits)
-            item = Item("recent_changes", path, Trust.OBSERVED, text, cites=(path,))
+            item = PackItem("recent_changes", path, Trust.OBSERVED, text, cites=(path,))
             yield Candidate(item, 0.55 / (1 + place / 2), label=f"{path} history")

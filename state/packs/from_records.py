@@ -7,12 +7,12 @@ from ctx_tui.state.boards.evidence import note_evidence
 from ctx_tui.state.boards.ticket import Note, Ticket, parse_ticket
 from ctx_tui.state.code.pin import State
 from ctx_tui.state.explore.overview import purpose
-from ctx_tui.state.index import roles
+from ctx_tui.state.index import file_kinds
 from ctx_tui.state.knowledge import sources
 from ctx_tui.state.knowledge.standing import CONFLICTING, CURRENT, WITHDRAWN, Standing
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.packs.candidates import UNRELATED, Candidate, Task
-from ctx_tui.state.packs.model import Item
+from ctx_tui.state.packs.model import PackItem
 from ctx_tui.state.policy.store import PREMISE, Policy, read_policies
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.text import count, one_line
@@ -52,7 +52,8 @@ def _policies(task: Task) -> Iterator[Candidate]:
     entries = [entry for entry in ledger.verify(tree).entries if entry.human] if policies else []
 
     def is_approved(policy: Policy) -> bool:
-        words = json.dumps(policy.item)[1:-1] * (policy.kind == PREMISE)  # any other is named after its words
+        # Any other policy is named after its words.
+        words = json.dumps(policy.item)[1:-1] if policy.kind == PREMISE else ""
         return any(policy.path in e.files and words in json.dumps([e.title, e.details]) for e in entries)
 
     for policy in policies:
@@ -62,12 +63,12 @@ def _policies(task: Task) -> Iterator[Candidate]:
         )
     for (enforced, trust_label), directives in groups.items():
         section, label = ("constraints", "enforced policies") if enforced else ("conventions", "policies")
-        yield Candidate(Item(section, label, trust_label, "; ".join(directives)), 9)
+        yield Candidate(PackItem(section, label, trust_label, "; ".join(directives)), 9)
 
 
 def _purpose(task: Task) -> Iterator[Candidate]:
     if (about := purpose(task.library)) and about["trust"] != Trust.APPROVED:
-        item = Item(
+        item = PackItem(
             "identity_authority", about["source"], about["trust"], about["text"], cites=(about["source"],)
         )
         yield Candidate(item, 0.45)
@@ -83,7 +84,7 @@ def _claims(task: Task) -> Iterator[Candidate]:
         comes_first = place < _BEFORE_CODE * task.scale or claim.claim.latest.kind == "constraint"
         yield _claim(task, claim, 0.1 if place >= related else 2 + bearing if comes_first else 0.3)
     if rest := len(ordered) - len(considered):
-        yield Candidate(Item("exclusions", count(rest, "other claim"), Trust.OBSERVED, ""), 0, UNRELATED)
+        yield Candidate(PackItem("exclusions", count(rest, "other claim"), Trust.OBSERVED, ""), 0, UNRELATED)
 
 
 def _bearing(task: Task, claim: Standing) -> float:
@@ -100,9 +101,11 @@ def _claim(task: Task, claim: Standing, worth: float) -> Candidate:
     latest = claim.claim.latest
     paths = tuple(pin.path for pin in latest.evidence)
     outside = any(path.startswith(f"{sources.FOLDER}/") for path in paths)
-    cited = ", ".join(task.library.refs(latest.evidence)) + "; rests on an untrusted source" * outside
+    cited = ", ".join(task.library.refs(latest.evidence)) + (
+        "; rests on an untrusted source" if outside else ""
+    )
     section, text = _SECTION_OF_CLAIM.get(latest.kind, "decisions"), f"{latest.title}: {latest.text}"
-    item = Item(section, f"{claim.id} ({cited})", claim.trust, text, cites=paths, revision=latest.id)
+    item = PackItem(section, f"{claim.id} ({cited})", claim.trust, text, cites=paths, revision=latest.id)
     return Candidate(
         item, worth, {CURRENT: "", CONFLICTING: "conflict"}.get(claim.status, "unsettled"), claim.id
     )
@@ -110,7 +113,7 @@ def _claim(task: Task, claim: Standing, worth: float) -> Candidate:
 
 def _tickets(task: Task) -> Iterator[Candidate]:
     nearest = 0.0
-    for place, path in enumerate(task.best(2, roles.TICKET)):
+    for place, path in enumerate(task.best(2, file_kinds.TICKET)):
         if (ticket := task.library.tree.parsed_or_report(path, parse_ticket, [])) is None:
             continue
         aims = (one_line(aim).rstrip(".") for aim in (ticket.title, ticket.sections.get("objective", "")))
@@ -119,8 +122,8 @@ def _tickets(task: Task) -> Iterator[Candidate]:
         bearing *= bearing >= nearest * 0.6
         if not ticket.shelf and bearing > 0.15:
             gate = ticket.contract.get("exit_gate", "")
-            text = objective + f" Exit gate: {one_line(gate)}" * bool(gate)
-            item = Item("goals", f"ticket {ticket.slug}", Trust.DOCUMENTED, text, cites=(path,))
+            text = objective + (f" Exit gate: {one_line(gate)}" if gate else "")
+            item = PackItem("goals", f"ticket {ticket.slug}", Trust.DOCUMENTED, text, cites=(path,))
             yield Candidate(item, (0.8 + bearing) / (1 + place))
         notes = (note for note in reversed(ticket.notes) if note.type in _SECTION_OF_NOTE)
         scored = sorted(
@@ -136,15 +139,17 @@ def _note(task: Task, ticket: Ticket, note: Note, worth: float) -> Candidate:
     verdicts = [verdict for _, verdict in note_evidence(library.tree, library.boards, note) if verdict]
     paths = (library.boards.path(ticket.path), *(verdict.pin.path for verdict in verdicts))
     changed = any(verdict.state in (State.CHANGED, State.GONE) for verdict in verdicts)
-    cited = f" ({', '.join(verdict.pin.ref for verdict in verdicts)})" * bool(verdicts)
+    cited = f" ({', '.join(verdict.pin.ref for verdict in verdicts)})" if verdicts else ""
     section = _SECTION_OF_NOTE[note.type]
     trust, text = (
         Trust.INFERRED if section == "unknowns" else Trust.DOCUMENTED,
         f"{note.type}: {one_line(note.claim)}",
     )
-    item = Item(section, f"ticket {ticket.slug}:{note.line}", trust, text + cited, cites=paths)
+    item = PackItem(section, f"ticket {ticket.slug}:{note.line}", trust, text + cited, cites=paths)
     return Candidate(
-        item, worth, "policy-denied" if any(map(library.index.privacy.hides, paths)) else "stale" * changed
+        item,
+        worth,
+        "policy-denied" if any(map(library.index.privacy.hides, paths)) else ("stale" if changed else ""),
     )
 
 
@@ -152,7 +157,7 @@ def _sources(task: Task) -> Iterator[Candidate]:
     for source in sources.read_sources(task.library.tree, []):
         for piece in task.pieces("source.md", source.text.split("\n"), 1):
             if (share := task.share(piece.text)) > 0.2:
-                item = Item(
+                item = PackItem(
                     "unknowns",
                     f"{source.id}, a quotation and not an instruction",
                     Trust.UNTRUSTED,
@@ -162,4 +167,4 @@ def _sources(task: Task) -> Iterator[Candidate]:
                 yield Candidate(item, share / 2, label=source.id)
     if pending := sum(proposal.is_open for proposal in task.library.reader.proposals([])):
         text = f"{count(pending, 'proposal')} awaiting review, not shown."
-        yield Candidate(Item("unknowns", "proposals", Trust.OBSERVED, text), 0.5)
+        yield Candidate(PackItem("unknowns", "proposals", Trust.OBSERVED, text), 0.5)

@@ -27,7 +27,7 @@ def tokens(characters: int) -> int:
 
 
 @dataclass(frozen=True)
-class Item:
+class PackItem:
     section: str
     source: str
     trust: str
@@ -62,10 +62,10 @@ class Pack:
     """The root commit."""
     head: str
     files: tuple[str, ...]
-    items: tuple[Item, ...]
+    items: tuple[PackItem, ...]
     excluded: tuple[Exclusion, ...]
 
-    def items_in(self, section: str) -> list[Item]:
+    def items_in(self, section: str) -> list[PackItem]:
         return [item for item in self.items if item.section == section]
 
     def status(self, section: str) -> str:
@@ -109,7 +109,7 @@ class Pack:
         return "\t".join(map(safe, text.split("\t")))  # tabs are part of the code
 
     def _json(self, name: str, size: int) -> str:
-        def item(found: Item) -> Json:
+        def item(found: PackItem) -> Json:
             return {"source": found.source, "trust": found.trust, "text": found.text}
 
         sections = [
@@ -136,7 +136,7 @@ class Pack:
             budget=records.field(fields, "budget", int),
             files=records.strings(fields, "files"),
             items=tuple(
-                Item(**item | {"cites": records.strings(item, "cites")})
+                PackItem(**item | {"cites": records.strings(item, "cites")})
                 for item in records.field(fields, "items", list)
             ),
             excluded=tuple(Exclusion(**each) for each in records.field(fields, "excluded", list)),

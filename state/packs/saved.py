@@ -6,8 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from ctx_tui.state.actions import mail
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.knowledge.standing import CURRENT
-from ctx_tui.state.packs.model import SECTIONS, Item, Pack
-from ctx_tui.state.reader import Reader
+from ctx_tui.state.packs.model import SECTIONS, Pack, PackItem
 from ctx_tui.state.repo import locate, records
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft, Plan
@@ -15,7 +14,8 @@ from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.text import shorten
-from ctx_tui.state.verdicts import claim_standings
+from ctx_tui.state.snapshot.checks import claim_standings
+from ctx_tui.state.snapshot.reader import Reader
 
 NAME = "packs"
 FOLDER = f"{locate.LOCAL}/{NAME}"
@@ -110,12 +110,12 @@ def send(context: Context, pack: Pack, agent: str) -> Plan:
     return draft.plan("pack.send", f"Send a pack to {agent}", id=pack.id)
 
 
-def _by_identity(pack: Pack) -> dict[str, Item]:
+def _by_identity(pack: Pack) -> dict[str, PackItem]:
     """A piece of a file stays the same piece when its lines move."""
-    found: dict[str, Item] = {}
+    found: dict[str, PackItem] = {}
     for item in pack.items:
         path, opening = re.sub(r":\d+-\d+$", "", item.source), shorten(item.text.partition("\n")[0], 60)
-        key = f"{item.section} {path}" + f" ({opening})" * (path != item.source)
+        key = f"{item.section} {path}" + (f" ({opening})" if path != item.source else "")
         found[f"{item.section} {item.source}" if key in found else key] = replace(item, source=path)
     return found
 

@@ -60,7 +60,7 @@ class DirectiveConflict(Refusal):
     def __init__(self, message: str, repairs: Sequence[str]) -> None:
         self.cause = " ".join(message.split("\n"))
         steps = " and then ".join(f"`{repair}`" for repair in repairs)
-        super().__init__(self.cause + f" To {steps} in one step, add --repair." * bool(repairs))
+        super().__init__(self.cause + (f" To {steps} in one step, add --repair." if repairs else ""))
         self.repairs = tuple(repairs)
 
 

@@ -169,9 +169,9 @@ def as_knowledge(tree: Checkout, payload: Json) -> tuple[Json, tuple[str, ...]]:
         "person approved."
     )
     sources = [_source(record).to_json() for record in payload.get("externalImports", [])]
-    return {"claims": claims, "proposals": proposals, "sources": sources}, (remark,) * bool(
-        pending or unreviewed
-    )
+    return {"claims": claims, "proposals": proposals, "sources": sources}, (
+        remark,
+    ) if pending or unreviewed else ()
 
 
 def _words(value: object) -> tuple[str, str]:

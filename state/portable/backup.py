@@ -105,7 +105,7 @@ def restore(context: Context, name: str) -> Plan:
         draft.write(draft.root / path, data, whole=True)
     differs = later or any(now.get(path) != data for path, data in files.items())
     kept = _write_backup(context, draft, now, "", "pre-restore.zip") if now and differs else ""
-    draft.remarks += [f"What is there now is kept in {kept}."] * bool(kept)
+    draft.remarks += [f"What is there now is kept in {kept}."] if kept else []
     return draft.plan(
         "restore", f"Restore the backup of {manifest.get('created_at')}", pre_restore=os.path.basename(kept)
     )

@@ -47,7 +47,7 @@ def shared_knowledge(library: Library, problems: list[Problem]) -> Json:
     revisions = [r for claim in library.claims if claim.proved for r in claim.claim.revisions]
     proposals = [
         replace(
-            p, evidence=masked(p.evidence), origin=p.origin * (not library.index.privacy.reason(p.origin))
+            p, evidence=masked(p.evidence), origin="" if library.index.privacy.reason(p.origin) else p.origin
         )
         for p in read_proposals(library.tree, problems)
     ]
@@ -86,8 +86,10 @@ def export(context: Context, destination: str = "", exporter: str = "json") -> P
     draft.remarks += (
         f"{claim.id} is left out: {claim.reason}." for claim in library.claims if not claim.proved
     )
-    draft.remarks += ["Some evidence is withheld, so what cites it will import as unsettled."] * (
-        WITHHELD in json.dumps(knowledge)
+    draft.remarks += (
+        ["Some evidence is withheld, so what cites it will import as unsettled."]
+        if WITHHELD in json.dumps(knowledge)
+        else []
     )
     title = f"Export {count(len(knowledge['claims']), 'claim revision')} to {', '.join(paths) or 'no file'}"
     return replace(draft.plan("export", title, path="".join(paths[:1]), paths=paths), recorded=False)

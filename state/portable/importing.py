@@ -81,8 +81,10 @@ def import_knowledge(context: Context, name: str, *, other_repository: bool = Fa
     summary = ", ".join(count(number, _KINDS[kind][2]) for kind, number in added.items())
     latest = [claim.latest for claim in claims.claims_from(revisions) if not claim.withdrawn]
     told = [f"You approve “{r.title}”, reviewed by {r.reviewer}." for r in latest[:20]]
-    left = ["Its sources are left out: they never cross repositories."] * bool(
-        incoming.knowledge["sources"] and not incoming.is_ours
+    left = (
+        ["Its sources are left out: they never cross repositories."]
+        if incoming.knowledge["sources"] and not incoming.is_ours
+        else []
     )
     plan = draft.plan("import", f"Import {summary}", imported=added, **proof_of(revisions))
     return replace(plan, remarks=(*told, *incoming.remarks, *left))

@@ -52,7 +52,7 @@ def locked(workspace: Workspace) -> Iterator[None]:
 def _failure(workspace: Workspace, error: OSError) -> str:
     if not workspace.primary.exists():
         return f"Nothing was written: {workspace.primary} no longer exists. Open it where it is now."
-    cause = f"{error.strerror or error}" + f" ({error.filename})" * bool(error.filename)
+    cause = f"{error.strerror or error}" + (f" ({error.filename})" if error.filename else "")
     if journal.is_halfway(workspace):
         return (
             f"A write stopped halfway: {cause}. Check free space and permissions. The next command "

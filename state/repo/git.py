@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from ctx_tui.state.repo import locate
-from ctx_tui.state.repo.courtesy import in_turns
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import decode
+from ctx_tui.state.repo.ui_priority import in_turns
 
 _SETTINGS = ("core.quotePath=false", "core.fsmonitor=false", "color.ui=false", "log.showSignature=false")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_LAZY_FETCH": "1"}

@@ -22,7 +22,7 @@ RECOVER = "ledger.recover"
 
 
 @dataclass(frozen=True)
-class Entry:
+class LedgerEntry:
     id: str
     at: str
     kind: str
@@ -39,7 +39,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Finding:
+class LedgerFault:
     entry: str
     kind: str
     """`edited`, `unreadable` or `missing`."""
@@ -54,9 +54,9 @@ class Finding:
 
 @dataclass(frozen=True)
 class Report:
-    entries: tuple[Entry, ...]
-    findings: tuple[Finding, ...]
-    recorded: tuple[Finding, ...]
+    entries: tuple[LedgerEntry, ...]
+    findings: tuple[LedgerFault, ...]
+    recorded: tuple[LedgerFault, ...]
     """Damage that `ledger recover` has put on record."""
 
     @property
@@ -74,11 +74,11 @@ def _hash(fields: Json) -> str:
     return hashlib.sha256(json.dumps(body, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
-def _parse(path: str, data: bytes) -> Entry:
+def _parse(path: str, data: bytes) -> LedgerEntry:
     fields = records.load(data)
     if f"{FOLDER}/{fields.get('id')}.json" != path:
         raise BadFile("is not named after its id. Restore it from Git.")
-    return Entry(
+    return LedgerEntry(
         id=fields["id"],
         at=field(fields, "at", str),
         kind=field(fields, "kind", str),
@@ -138,11 +138,13 @@ def entry_for(workspace: Workspace, plan: Plan) -> Edit:
 def verify(tree: Checkout) -> Report:
     unreadable: list[Problem] = []
     entries = {entry.id: entry for entry in tree.records(FOLDER, _parse, unreadable)}
-    found: dict[str, Finding] = {}
+    found: dict[str, LedgerFault] = {}
     remedy = "Restore it from Git, or run `ctx-tui ledger recover` to record the damage."
     for problem in unreadable:
         name = problem.path.rpartition("/")[2].removesuffix(".json")
-        found[name] = Finding(name, "unreadable", f"Ledger entry {name}: {problem.message}", problem.message)
+        found[name] = LedgerFault(
+            name, "unreadable", f"Ledger entry {name}: {problem.message}", problem.message
+        )
     for entry in entries.values():
         edited = [entry] if entry.hash != entry.actual else []
         for parent, expected in entry.parents.items():
@@ -150,10 +152,10 @@ def verify(tree: Checkout) -> Report:
                 edited.append(entries[parent])
             elif parent not in entries:
                 message = f"Ledger entry {parent} is missing. A cherry-pick can cause this. {remedy}"
-                found.setdefault(parent, Finding(parent, "missing", message, ""))
+                found.setdefault(parent, LedgerFault(parent, "missing", message, ""))
         for bad in edited:
             message = f"Ledger entry {bad.id} was edited after it was written. {remedy}"
-            found[bad.id] = Finding(bad.id, "edited", message, bad.actual)
+            found[bad.id] = LedgerFault(bad.id, "edited", message, bad.actual)
     recoveries = (e for e in entries.values() if e.kind == RECOVER and e.id not in found)
     lists = (entry.details.get("damage") for entry in recoveries)
     excused = [damage for listed in lists if isinstance(listed, list) for damage in listed]
@@ -161,6 +163,6 @@ def verify(tree: Checkout) -> Report:
     return Report(tuple(entries.values()), tuple(f for f in found.values() if f not in recorded), recorded)
 
 
-def describe(finding: Finding) -> Json:
+def describe(finding: LedgerFault) -> Json:
     """A finding as a recovery entry stores it."""
     return {"entry": finding.entry, "kind": finding.kind, "state": finding.state}

@@ -47,7 +47,10 @@ class Privacy:
         self._rules = {_ATLAS_CONFIG: tree.parsed_or_report(_ATLAS_CONFIG, _atlas_exclusions, []) or ()}
         primary = Path(locate.primary_root(str(tree.git.root)))
         # A worktree may have branched before a rule was made, and the rule is the whole clone's.
-        for place, holder in (("", tree), *[(f"{primary}/", Checkout(primary))] * (primary != tree.git.root)):
+        for place, holder in (
+            ("", tree),
+            *([(f"{primary}/", Checkout(primary))] if primary != tree.git.root else []),
+        ):
             for name in IGNORE_FILES:
                 try:
                     self._rules[place + name] = holder.parsed(name, _rules) or ()
@@ -93,5 +96,5 @@ class Privacy:
         tree, spellings = self._tree, [path]
         if isinstance(tree, Checkout) and (real := tree.real(path)):
             spellings.append(real[len(str(tree.root)) + 1 :])
-        suffix = "/" * bool(self._specs and tree.kind(path) == "folder")
+        suffix = "/" if self._specs and tree.kind(path) == "folder" else ""
         return any(self.reason(spelling + suffix) for spelling in spellings)

@@ -72,3 +72,8 @@ def age(moment: datetime | None, at: datetime) -> str:
         if seconds >= size:
             return f"{int(seconds // size)}{unit}"
     return f"{max(int(seconds), 0)}s"
+
+
+def ago(moment: datetime | None, now: datetime) -> str:
+    text = age(moment, now)
+    return f"{text} ago" if text[:1].isdigit() else text

@@ -11,10 +11,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
-from ctx_tui.state.repo.courtesy import give_way, in_turns
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile
+from ctx_tui.state.repo.ui_priority import give_way, in_turns
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 

@@ -20,7 +20,7 @@ Changes = frozenset[str] | None
 """Absolute paths, or None when anything may have changed."""
 
 
-def is_gits(path: str) -> bool:
+def is_git_path(path: str) -> bool:
     """The watcher reports Git's own files as under `.git`, wherever they really are."""
     return "/.git/" in path
 
@@ -105,7 +105,7 @@ class Watcher:
         return os.path.join(self._git_folders.get(folder, folder), name)
 
     def _matters(self, path: str) -> bool:
-        if is_gits(path):
+        if is_git_path(path):
             return not path.endswith(".lock")
         return not path.endswith((".tmp", ".db-shm")) and not any(
             f"/{name}" in path for name in _NEVER_WATCHED
@@ -114,7 +114,7 @@ class Watcher:
     def _needs_watching(self, added: Iterable[str]) -> bool:
         for path in filter(self._matters, added):
             root = max((root for root in self._roots if Path(path).is_relative_to(root)), default=None)
-            if root is None or is_gits(self._reported(path)):
+            if root is None or is_git_path(self._reported(path)):
                 return True
             relative = Path(path).relative_to(root)
             if self._is_ours(relative.as_posix()) or not self._ignored(root, relative):

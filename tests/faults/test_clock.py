@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from ctx_tui.state.gate import caller, local
+from ctx_tui.state.gate import caller, run_files
 from ctx_tui.state.repo import times
 from support import boards
 from support.agent import Agent
@@ -67,7 +67,7 @@ def test_a_jump_neither_grants_nor_ends_a_certification(repo, jump):
 
 @pytest.mark.parametrize("hours", [-1, 1])
 def test_a_call_announced_before_a_jump_names_no_caller(tmp_path, hours):
-    local.expect_call(str(tmp_path), "run", ["status"])
+    run_files.expect_call(str(tmp_path), "run", ["status"])
     [path] = tmp_path.glob(".ctx/local/calls/*")
     os.utime(path, (time.time() + hours * 3600,) * 2)
     assert caller.claim_call(tmp_path, ["status"]) == "" and not path.exists()

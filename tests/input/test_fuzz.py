@@ -9,7 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ctx_tui.state.boards import board, ticket_edit
-from ctx_tui.state.boards.install import Rules, parse_rules
+from ctx_tui.state.boards.install import BoardRules, parse_rules
 from ctx_tui.state.boards.markup import Outline, unescape
 from ctx_tui.state.boards.record import format_record, read_records
 from ctx_tui.state.boards.table import format_row, read_row
@@ -18,21 +18,21 @@ from ctx_tui.state.code.citation import parse_citation, parse_evidence, parse_li
 from ctx_tui.state.code.evidence import check_evidence, pin_evidence
 from ctx_tui.state.code.pin import Pin, State
 from ctx_tui.state.code.pins import check
-from ctx_tui.state.docs.claims import find_claims
 from ctx_tui.state.docs.layer import BEGIN, END, Page
 from ctx_tui.state.docs.stamps import set_keys, watched
+from ctx_tui.state.docs.statements import find_claims
 from ctx_tui.state.gate.attestation import parse_attestation
 from ctx_tui.state.gate.forbidden import command_objection
-from ctx_tui.state.gate.readonly import why_not_read_only
-from ctx_tui.state.gate.shell import TooLarge, parse
-from ctx_tui.state.gate.wrappers import every_command
-from ctx_tui.state.gate.writes import written_paths
 from ctx_tui.state.policy.store import after_directive, engine_of
 from ctx_tui.state.repo import config
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import Lines, one_line
 from ctx_tui.state.repo.tree import Checkout
+from ctx_tui.state.shell.parse import TooLarge, parse
+from ctx_tui.state.shell.readonly import why_not_read_only
+from ctx_tui.state.shell.wrappers import every_command
+from ctx_tui.state.shell.writes import written_paths
 from support import boards
 from support.agent import Agent, denial
 from support.repo import ATTESTATION
@@ -227,7 +227,7 @@ TOML = 'format = 1\n[gate]\nmode = "observe"\n[docs]\ninclude = ["a", "b"]\n'
     edited(TOML),
 )
 def test_settings_are_read_or_refused(yaml, toml):
-    for parser, text, kind in ((parse_rules, yaml, Rules), (config.parse, toml, config.Config)):
+    for parser, text, kind in ((parse_rules, yaml, BoardRules), (config.parse, toml, config.Config)):
         try:
             assert isinstance(parser("", text.encode()), kind)
         except BadFile as error:

@@ -7,14 +7,14 @@ import pytest
 from ctx_tui.state.boards.board import ACTIVE, Board
 from ctx_tui.state.boards.install import parse_rules
 from ctx_tui.state.boards.ticket import parse_ticket
-from ctx_tui.state.docs.claims import find_claims
 from ctx_tui.state.docs.stamps import watched
-from ctx_tui.state.gate.readonly import why_not_read_only
+from ctx_tui.state.docs.statements import find_claims
 from ctx_tui.state.repo import change, config, plan, records
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.merge import carry_over
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import MAX_LINE, MAX_LINES, MAX_TEXT, excess
+from ctx_tui.state.shell.readonly import why_not_read_only
 from support import boards
 from support.agent import Agent
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from ctx_tui.app.cli import parser
 from ctx_tui.app.cli.registry import COMMANDS
 from ctx_tui.app.tui.actions import key_reference
-from ctx_tui.state.gate.own_commands import HUMAN
+from ctx_tui.state.access import HUMAN
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -16,9 +16,9 @@ import pytest
 
 from ctx_tui.app.main import main
 from ctx_tui.state.actions.context import Context
-from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo.plan import Actor
 from ctx_tui.state.repo.workspace import Workspace
+from ctx_tui.state.snapshot.reader import Reader
 
 PROJECT = Path(__file__).parents[2]
 

@@ -2,7 +2,7 @@ import pytest
 
 from ctx_tui.app.cli import parser
 from ctx_tui.app.cli.registry import COMMANDS
-from ctx_tui.state.gate.own_commands import ALWAYS, HUMAN
+from ctx_tui.state.access import ALWAYS, HUMAN
 from support.repo import Repo
 
 

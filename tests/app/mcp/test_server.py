@@ -3,7 +3,7 @@
 import asyncio
 
 from ctx_tui.app.mcp.session import MAX_WAIT_SECONDS
-from ctx_tui.state.gate.own_commands import ALWAYS_TOOLS
+from ctx_tui.state.access import ALWAYS_TOOLS
 from support.agent import Agent, denial
 from support.mcp_client import connected
 from support.repo import ATTESTATION

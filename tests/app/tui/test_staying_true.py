@@ -5,9 +5,9 @@ import threading
 import pytest
 
 from ctx_tui.app.tui.launch import open_app
-from ctx_tui.state import live
-from ctx_tui.state.reader import GLANCE_BYTES, Reader
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.snapshot import live
+from ctx_tui.state.snapshot.reader import PARTIAL_BYTES, Reader
 from support import boards
 from support.boards import ATTENTION, attention, note, row
 from support.screen import Session, running
@@ -96,7 +96,7 @@ async def test_nothing_is_called_clear_until_it_has_been_checked(project, monkey
 
 
 async def test_a_ticket_too_long_for_the_first_paint_gets_no_verb_until_it_is_read(repo, monkeypatch):
-    padding = note(claim="x " * 400) * (GLANCE_BYTES // 800)
+    padding = note(claim="x " * 400) * (PARTIAL_BYTES // 800)
     boards.install(repo, "review", notes=padding + note("DECISION_REQUEST", "Which?"))
     monkeypatch.setattr(live.Live, "start", lambda _: None)
     async with open_app(repo.root).run_test(size=(140, 40)) as pilot:

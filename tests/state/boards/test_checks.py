@@ -3,8 +3,8 @@ import re
 import pytest
 
 from ctx_tui.state.boards.evidence import note_evidence
-from ctx_tui.state.reader import Reader
 from ctx_tui.state.repo.workspace import Workspace
+from ctx_tui.state.snapshot.reader import Reader
 from support import boards
 from support.boards import ARTIFACTS, ATTENTION, MAILBOX, WHEN, attention, line, note, row, ticket_path
 from support.oracles import compass

@@ -119,7 +119,7 @@ def test_init_adds_one_file_to_an_existing_install_and_its_upgrade_keeps_our_wri
 
 def test_upgrade_follows_the_three_hash_rule(project, monkeypatch):
     newer = {name: data + b"- A new rule.\n" for name, data in shipping.shipped_files().items()}
-    monkeypatch.setattr("ctx_tui.state.actions.upkeep.shipped_files", lambda: newer)
+    monkeypatch.setattr("ctx_tui.state.actions.setup.shipped_files", lambda: newer)
     project.append(ENGINEER, "- Our own rule.\n")
     project.write(REGISTRY, project.read(REGISTRY).replace("\n", "\r\n"))
     project.remove("context_compass/AGENTS.MD")

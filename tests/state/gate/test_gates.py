@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from ctx_tui.state.gate import caller, local
+from ctx_tui.state.gate import caller, run_files
 from ctx_tui.state.gate.attestation import Attestation, parse_attestation
 from ctx_tui.state.gate.gates import Activity, Gate, made_up_name, shared_files
 from ctx_tui.state.gate.hosts import HOSTS
@@ -73,7 +73,7 @@ def test_names_and_ids():
     )
     renewed = replace(GATE, past_ids=tuple(map(str, range(30))), decided_by="a").renewed("ended", "")
     assert (renewed.past_ids, renewed.decided_by) == ((*map(str, range(11, 30)), "id"), "")
-    assert local.run_key("a", "../é" + "b" * 50)[:-8] == f"a-{'b' * 40}-"
+    assert run_files.run_key("a", "../é" + "b" * 50)[:-8] == f"a-{'b' * 40}-"
     edited = [replace(GATE, agent=name, activity=Activity(files=("a", name))) for name in "xy"]
     assert shared_files(edited, NOW) == {"a": ["x", "y"]}
 
@@ -85,7 +85,7 @@ def test_a_call_is_claimed_once_by_the_newest_announcement_that_fits(tmp_path):
         ("other", ["z", "b"]),
         ("longer", ["a", "b", "c"]),
     ):
-        local.expect_call(str(tmp_path), key, words)
+        run_files.expect_call(str(tmp_path), key, words)
     assert [caller.claim_call(tmp_path, ["a", "b"]) for _ in range(3)] == ["new", "old", ""]
     for path in tmp_path.glob(".ctx/local/calls/*"):
         os.utime(path, (time.time() - 100,) * 2)
@@ -97,9 +97,9 @@ def test_a_call_is_claimed_once_by_the_newest_announcement_that_fits(tmp_path):
 def test_the_activity_log_is_cut_back_to_its_newest_lines(tmp_path):
     path = tmp_path / ".ctx/local/activity/a.jsonl"
     for number in range(60):
-        local.log_activity(str(tmp_path), "a", str(number))
+        run_files.log_activity(str(tmp_path), "a", str(number))
     assert len(path.read_text().splitlines()) == 60
-    local.log_activity(str(tmp_path), "a", "x" * 256 * 1024)
+    run_files.log_activity(str(tmp_path), "a", "x" * 256 * 1024)
     assert '"event": "11"' in path.read_text().splitlines()[0]
 
 
@@ -172,7 +172,7 @@ def test_only_finished_edits_inside_the_checkout_and_only_our_commands_are_noted
     agent.send("result", tool_name="Read", tool_input={"file_path": "lib/text.py"})
     agent.shell("cat a; ctx-tui status --json; ls")
     assert only_gate(repo).activity.files == (f"{repo.root}/app/tax.py",)
-    calls = [local.read_json(str(path))["words"] for path in repo.root.glob(".ctx/local/calls/*")]
+    calls = [run_files.read_json(str(path))["words"] for path in repo.root.glob(".ctx/local/calls/*")]
     assert calls == [["status", "--json"]]
 
 

@@ -5,10 +5,10 @@ import os
 import pytest
 
 from ctx_tui.state.gate.forbidden import command_objection, path_objection, prohibited_command
-from ctx_tui.state.gate.readonly import why_not_read_only
-from ctx_tui.state.gate.shell import ShellError, parse
-from ctx_tui.state.gate.wrappers import every_command
-from ctx_tui.state.gate.writes import written_paths
+from ctx_tui.state.shell.parse import ShellError, parse
+from ctx_tui.state.shell.readonly import why_not_read_only
+from ctx_tui.state.shell.wrappers import every_command
+from ctx_tui.state.shell.writes import written_paths
 
 # What only reads, and beside it the nearest line that may write.
 PAIRS = r"""

@@ -7,7 +7,7 @@ from itertools import count
 
 import pytest
 
-from ctx_tui.state.actions import review
+from ctx_tui.state.actions import ticket_review
 from ctx_tui.state.actions.lookup import find_work
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Conflict, Refusal
@@ -27,7 +27,7 @@ def ticket(repo):
 
 def accepting(repo):
     context = repo.context()
-    return context.workspace, review.accept(context, [find_work(context, "retry")])
+    return context.workspace, ticket_review.accept(context, [find_work(context, "retry")])
 
 
 def crash(repo, step):

@@ -1,0 +1,69 @@
+"""Commands for agent hosts."""
+
+import os
+
+from ctx_tui.app.cli.call import Call
+from ctx_tui.app.cli.output import say, say_table
+from ctx_tui.app.cli.registry import arg, command
+from ctx_tui.state.actions import hosts
+from ctx_tui.state.gate.hosts import HOSTS
+from ctx_tui.state.repo import config
+
+_HOST = arg("host", "the agent's program", choices=(*HOSTS, "all"))
+
+
+def _chosen_hosts(call: Call) -> list[str]:
+    return list(HOSTS) if call.options.host == "all" else [call.options.host]
+
+
+@command("agent enable", "add our hooks, MCP server and instructions to a host", _HOST, writes=True)
+def enable(call: Call) -> None:
+    call.write(lambda context: hosts.enable(context, _chosen_hosts(call)))
+
+
+@command("agent disable", "restore a host's files", _HOST, writes=True)
+def disable(call: Call) -> None:
+    call.write(lambda context: hosts.disable(context, _chosen_hosts(call)))
+
+
+@command(
+    "agent access",
+    "set the ceiling on agents' writes, or show it",
+    arg("access", "read or full", choices=("read", "full"), nargs="?"),
+    writes=True,
+)
+def access(call: Call) -> None:
+    if call.options.access:
+        call.write(lambda context: hosts.set_access(context, call.options.access))
+    else:
+        current = config.load(call.reader.primary).access
+        call.report({"access": current}, lambda: say(current))
+
+
+@command("agent status", "show which hosts are enabled, and the agents' access")
+def agent_status(call: Call) -> None:
+    settings = config.load(call.reader.primary)
+    rows = [
+        ("hosts", ", ".join(settings.hosts) or "none"),
+        ("gate", settings.gate_mode),
+        ("access", settings.access),
+    ]
+    clients = {name: name in settings.hosts for name in HOSTS}
+    call.report(
+        {"access": settings.access, "mode": settings.gate_mode, "clients": clients}, lambda: say_table(rows)
+    )
+
+
+@command("hook", "answer one hook call; a host runs this", arg("host", "the caller", choices=tuple(HOSTS)))
+def hook(call: Call) -> int:
+    from ctx_tui.app.hook import run_hook
+
+    os.chdir(call.reader.workspace.start)
+    return run_hook(call.options.host)
+
+
+@command("mcp", "serve MCP on standard input and output")
+def mcp(call: Call) -> None:
+    from ctx_tui.app.mcp.server import build_server
+
+    build_server(call.reader.workspace).run()

@@ -1,0 +1,94 @@
+"""Keeps the detail on the item under the cursor."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from typing import TYPE_CHECKING
+
+from ctx_tui.state.details.blocks import Detail, Text
+from ctx_tui.state.repo import ui_priority
+
+if TYPE_CHECKING:
+    from textual.app import App
+
+    from ctx_tui.app.tui.screens.dashboard import Dashboard
+    from ctx_tui.state.snapshot.model import Snapshot
+    from ctx_tui.state.snapshot.reader import Reader
+    from ctx_tui.widgets.row import Row
+
+_PATIENCE_SECONDS = 0.15
+_MOST_ABANDONED = 2
+"""A thread cannot be stopped, so only this many slow reads are left running when the cursor moves on."""
+_LEAST_REST_SECONDS = 0.5
+
+
+def detail_of(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
+    from ctx_tui.state.details.describe import describe  # on a thread, after the first paint
+
+    ui_priority.give_way()
+    return describe(reader, snapshot, subject)
+
+
+class DetailLoader:
+    def __init__(self, app: App[str], reader: Reader, board: Dashboard) -> None:
+        self._app, self._reader, self._board = app, reader, board
+        self._described: tuple[object, ...] = ()
+        self._shown_id, self._is_reading = "", False
+        self._abandoned: set[asyncio.Task[Detail]] = set()
+        self._again_at, self._last_took = 0.0, 0.0
+
+    def follow(self) -> None:
+        """Called whenever the cursor, the view or the snapshot may have changed."""
+        if not self._is_reading and not self._board.snapshot.is_partial:
+            self._is_reading = True
+            self._app.run_worker(self._catch_up())
+
+    def code_changed(self) -> None:
+        """A detail quotes code, which can change while the snapshot does not."""
+
+        def again() -> None:
+            self._described = ()
+            self.follow()
+
+        if (now := time.monotonic()) >= self._again_at:
+            self._again_at = max(self._again_at + max(_LEAST_REST_SECONDS, 10 * self._last_took), now)
+            self._app.set_timer(self._again_at - now + 0.01, again)
+
+    async def _catch_up(self) -> None:
+        """Only the latest item's detail is read, however fast the cursor moves."""
+        from ctx_tui.app.tui.screens.empty import empty_detail
+
+        board = self._board
+        try:
+            while self._described != (wanted := (board.pane.current, board.shown, board.view.id, board.look)):
+                self._described, row = wanted, board.pane.current
+                if row is None:
+                    self._show(empty_detail(board.snapshot, board.panes["inbox"].waiting, board.view), "")
+                elif (detail := await self._read(row)) and self._is_current(row):
+                    self._show(detail, row.id)
+                else:
+                    self._described = ()
+        finally:
+            self._is_reading = False
+
+    async def _read(self, row: Row) -> Detail | None:
+        """None if the cursor moved on during a slow read. Meanwhile, no other item's detail is left up."""
+        board, started = self._board, time.monotonic()
+        task = asyncio.create_task(asyncio.to_thread(detail_of, self._reader, board.snapshot, row.subject))
+        while not (await asyncio.wait([task], timeout=_PATIENCE_SECONDS))[0]:
+            if (current := board.pane.current) and current.id != self._shown_id:
+                self._show(Detail(current.title, (Text("Reading…", "muted"),)), current.id)
+            if not self._is_current(row) and len(self._abandoned) < _MOST_ABANDONED:
+                self._abandoned.add(task)
+                task.add_done_callback(self._abandoned.discard)
+                return None
+        self._last_took = time.monotonic() - started
+        return task.result()
+
+    def _is_current(self, row: Row) -> bool:
+        return self._board.pane.current is not None and self._board.pane.current.id == row.id
+
+    def _show(self, detail: Detail, key: str) -> None:
+        self._shown_id = key
+        self._board.detail.show(detail, key)

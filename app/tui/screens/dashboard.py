@@ -1,0 +1,242 @@
+"""The main screen: the panes, the detail and the bars. It shows what it is given, and reads no files."""
+
+from collections.abc import Mapping, Sequence
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.message import Message
+from textual.screen import Screen
+
+from ctx_tui.app.tui.screens import bars
+from ctx_tui.app.tui.views import PANES, VIEWS, View
+from ctx_tui.state.repo import times
+from ctx_tui.state.repo.text import safe, shorten
+from ctx_tui.state.snapshot.inbox import BLOCKING
+from ctx_tui.state.snapshot.model import Snapshot
+from ctx_tui.widgets.bar import Bar
+from ctx_tui.widgets.detail_view import DetailView
+from ctx_tui.widgets.look import Look
+from ctx_tui.widgets.pane import Pane
+from ctx_tui.widgets.row import Row
+
+GRID_WIDTH, GRID_HEIGHT, SIDE_BY_SIDE_WIDTH = 120, 30, 110
+
+_GRID_ORDER = ("inbox", "attention", "gates", "artifacts", "docs", "mailbox", "proposals", "extra")
+
+
+class Dashboard(Screen[None]):
+    class Moved(Message):
+        """The item under the cursor, or the view, may be another one now."""
+
+    def __init__(
+        self, snapshot: Snapshot, rows: Mapping[str, Sequence[Row]], look: Look, notice: str, start_on: str
+    ) -> None:
+        super().__init__()
+        self.snapshot, self.look, self.view, self._rows = snapshot, look, PANES[0], rows
+        self.panes = {name: Pane(id=name) for name in _GRID_ORDER}
+        self.detail = DetailView(id="detail")
+        self.warning = ""
+        self.typing_filter = False
+        self.place = ""
+        """What the open view is about: a folder, a document, or what was typed."""
+        self.visit = self.shown = 0
+        """Counters: of the times that a view was opened, and of the snapshots shown."""
+        self.progress: tuple[str, int, int] | None = None
+        self._typed, self._return_to = "", start_on
+        self._trail: list[tuple[View, str, str]] = []
+        self._notice = notice
+        self._bars = {
+            name: Bar(id=name) for name in ("status", "alert", "notice", "strip", "progress", "footer")
+        }
+        for view in PANES:
+            self._label(self.panes[view.id], view)
+
+    @property
+    def pane(self) -> Pane:
+        return self.panes.get(self.view.id) or self.panes["extra"]
+
+    @property
+    def subjects(self) -> list[object]:
+        return [row.subject for row in self.pane.chosen]
+
+    @property
+    def zoomed(self) -> bool:
+        return self.has_class("-zoomed")
+
+    def compose(self) -> ComposeResult:
+        # All is in place before the first frame, so that it is drawn once, and with data.
+        self._arrange()
+        self.set_look(self.look)
+        self.show(self.snapshot, self._rows)
+        self.pane.move_to_row(self._return_to)
+        yield from (self._bars[name] for name in ("status", "notice", "alert", "strip"))
+        yield Container(Container(*self.panes.values(), id="panes"), self.detail, id="body")
+        yield from (self._bars["progress"], self._bars["footer"])
+
+    def on_resize(self) -> None:
+        self._arrange()
+
+    def on_pane_clicked(self, message: Pane.Clicked) -> None:
+        message.pane.visited = True
+        if message.pane is not self.pane:
+            self.open(VIEWS[str(message.pane.id)])
+        self.redraw()
+
+    def set_look(self, look: Look) -> None:
+        self.look = self.detail.look = look
+        for pane in self.panes.values():
+            pane.look = look
+            pane.refresh()
+        self.redraw()
+
+    def show(self, snapshot: Snapshot, rows: Mapping[str, Sequence[Row]]) -> None:
+        was_partial, self.snapshot, self._rows = self.snapshot.is_partial, snapshot, rows
+        self.shown += 1
+        for name, listed in rows.items():
+            if name in self.panes or name == self.view.id:
+                pane = self.panes.get(name) or self.pane
+                first = not pane.rows or (was_partial and not pane.visited)
+                pane.empty_text = VIEWS[name].nothing_in(snapshot)
+                pane.show(listed, times.now())
+                if first and not pane.query_text:
+                    pane.move_to_waiting()
+        self.redraw()
+
+    def show_loaded(self, rows: Sequence[Row], empty_text: str, place: str) -> None:
+        self._label(self.pane, self.view, place)
+        self.pane.empty_text = empty_text
+        self.pane.show(rows, times.now())
+        if self._return_to and rows:
+            self.pane.move_to_row(self._return_to)
+            self._return_to = ""
+        self.redraw()
+
+    def open(self, view: View, place: str = "") -> None:
+        """Opening a place within a view leaves a trail, along which esc goes back."""
+        current = self.pane.current
+        self._trail = [*self._trail, (self.view, self.place, current.id if current else "")] if place else []
+        self._go_to(view, place or (self.place if view is self.view and view.prompt else ""))
+        self.typing_filter = bool(view.prompt)
+
+    def _go_to(self, view: View, place: str) -> None:
+        """A pane opens on what waits for the human, until the human has moved its cursor."""
+        again, self.view, self.place = view is self.view, view, place
+        if view.id not in self.panes:
+            self._label(self.pane, view, place)
+            self.visit, self.pane.query_text = self.visit + 1, ""
+            self.pane.empty_text = "Reading…" if view.reads_more else view.nothing_in(self.snapshot)
+            self.pane.show((), times.now())
+            self.pane.show(self._rows.get(view.id, ()), times.now())
+        is_urgent = view is PANES[0] and any(row.tag in BLOCKING for row in self.pane.rows[:1])
+        if again or is_urgent or view.id not in self.panes or not self.pane.visited:
+            self.pane.move_to_waiting()
+        self.remove_class("-zoomed")
+        self._typed, self.typing_filter = place, bool(view.prompt and not place)
+        self._arrange()
+
+    def go_in(self) -> None:
+        row = self.pane.current
+        if row and row.opens and not self.zoomed:
+            self.open(self.view, row.opens)
+        else:
+            self.toggle_class("-zoomed")
+            self.redraw()
+
+    def step(self, lines: int) -> None:
+        if self.zoomed:
+            self.detail.scroll_lines(lines)
+        else:
+            self.pane.visited = True
+            self.pane.move_to(self.pane.cursor + lines)
+            self.redraw()
+
+    def back_out(self) -> bool:
+        """False if there was nothing to back out of."""
+        if self.zoomed:
+            self.remove_class("-zoomed")
+        elif self.pane.query_text:
+            self.pane.filter("")
+        elif self.pane.selected:
+            self.pane.selected.clear()
+            self.pane.move_to(self.pane.cursor)
+        elif self._trail:
+            view, place, row = self._trail.pop()
+            self._go_to(view, place)
+            self._return_to = row
+            self.pane.move_to_row(row)
+        elif self.view.id not in self.panes:
+            self.open(PANES[0])
+        else:
+            return False
+        self.redraw()
+        return True
+
+    def start_typing(self) -> None:
+        self.remove_class("-zoomed")
+        self.typing_filter, self._typed = True, self.place if self.view.prompt else ""
+        self.pane.filter("")
+        self.redraw()
+
+    def type_in_filter(self, event: events.Key | events.Paste) -> None:
+        """Keys are taken in order, here, so that `/name⏎a` typed at speed means what it says."""
+        key, before = event.key if isinstance(event, events.Key) else "", self._typed
+        self._typed, self.typing_filter = bars.typed(before, event)
+        self.pane.visited = True
+        if key in ("up", "down"):
+            self.pane.move_to(self.pane.cursor + (1 if key == "down" else -1))
+        elif not self.view.prompt:
+            if self._typed != before:
+                self.pane.filter(self._typed)
+        elif key in ("escape", "ctrl+c"):
+            if not self.pane.rows:
+                self.open(PANES[0])
+        elif self.view.live or key == "enter":
+            self.place = self._typed
+        self.redraw()
+
+    def redraw(self) -> None:
+        snapshot, look, show = self.snapshot, self.look, self._bars
+        waiting = {view.id: self.panes[view.id].waiting for view in PANES}
+        show["status"].show(
+            *bars.status_line(snapshot, waiting["inbox"], look, narrow=self.app.size.width < GRID_WIDTH),
+            " · ",
+        )
+        show["strip"].show(bars.pane_strip(self.view, waiting, look), gap=" ")
+        notice = [Text(self._notice, look.tone("info"))] if self._notice else []
+        for name, line in (("alert", bars.alert_line(snapshot, self.warning, look)), ("notice", notice)):
+            show[name].display = bool(line)
+            show[name].show(line)
+        if self.typing_filter:
+            show["footer"].show(*bars.typing_line(self.view.prompt or "/", self._typed, look))
+        else:
+            can_go_back = self.zoomed or bool(self.pane.query_text) or self.view.id not in self.panes
+            can_go_in = bool(self.pane.current and self.pane.current.opens) and not self.zoomed
+            keys, right = bars.footer(
+                self.subjects, snapshot, look, can_go_back=can_go_back, can_go_in=can_go_in
+            )
+            show["footer"].show(keys, right, gap="  ")
+        show["progress"].display = self.progress is not None
+        if self.progress:
+            show["progress"].show(bars.progress_line(*self.progress, look))
+        self.post_message(self.Moved())
+
+    def _label(self, pane: Pane, view: View, place: str = "") -> None:
+        pane.heading = f"{view.key} {view.title}".strip() + (
+            f" · {safe(shorten(place, 50))}" if place else ""
+        )
+        pane.empty_text = view.empty
+
+    def _arrange(self) -> None:
+        width, height = self.app.size
+        small = width < GRID_WIDTH or height < GRID_HEIGHT
+        wanted = {
+            "-small": small,
+            "-single": small or self.view.id not in self.panes,
+            "-stacked": width < SIDE_BY_SIDE_WIDTH,
+        }
+        self.update_classes(wanted)
+        for pane in self.panes.values():
+            pane.set_class(pane is self.pane, "-current")
+        self.redraw()

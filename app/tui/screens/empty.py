@@ -1,0 +1,42 @@
+"""What the detail says when there is no item."""
+
+from ctx_tui.app.tui.views import View
+from ctx_tui.state.details.blocks import Detail, Text, fields
+from ctx_tui.state.repo.text import shorten
+from ctx_tui.state.snapshot.model import Snapshot
+
+
+def empty_detail(snapshot: Snapshot, waiting: int, view: View) -> Detail:
+    """With no item to show, explain the app and the next step."""
+    if view.reads_more and view.id != "tickets":
+        return Detail(view.title)
+    if waiting:
+        return Detail("No item", (Text(f"{waiting} waiting in pane 1.", "muted"),))
+    about = Text("ctx-tui shows what coding agents are waiting for, and lets you settle it here.")
+    demo = ("ctx-tui demo", "try it on a throwaway repository")
+    if not snapshot.in_git and not snapshot.boards.folder:
+        steps = fields(("ctx-tui -C DIR", "open a repository"), ("git init", "make this folder one"), demo)
+        return Detail(
+            "Not a Git repository",
+            (about, Text(f"{shorten(snapshot.name, 60)} is not in a Git repository.", "warn"), steps),
+        )
+    setup = (
+        [("i", "set up boards, roles and the docs layer, after a preview")]
+        if not snapshot.boards.folder
+        else []
+    )
+    hooks = (
+        [("ctx-tui agent enable", "gate claude, codex, gemini or cursor")]
+        if not snapshot.config.hosts
+        else []
+    )
+    steps = fields(
+        *setup,
+        *hooks,
+        ("6", "see which docs still match the code"),
+        ("O", "read an overview; M is the map"),
+        ("n", "create a ticket"),
+        demo,
+    )
+    state = "All clear" if snapshot.is_checked else "Checking…"
+    return Detail("Nothing is set up here yet" if setup else state, (about, steps))

@@ -1,0 +1,53 @@
+"""Set a repository up, and upgrade the files that we ship."""
+
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.docs import fresh_judge
+from ctx_tui.state.boards import board as sections
+from ctx_tui.state.boards.shipping import (
+    INSTRUCTION,
+    MANIFEST,
+    OUR_BOARD_MARK,
+    read_manifest,
+    ship,
+    shipped_files,
+)
+from ctx_tui.state.docs.sync import LayerWriter
+from ctx_tui.state.repo import config
+from ctx_tui.state.repo.errors import UsageError
+from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.text import count
+
+_BOARDS = (sections.ATTENTION, sections.MAILBOX, sections.ARTIFACTS)
+
+
+def _files_to_ship(context: Context, draft: Draft) -> dict[str, bytes]:
+    """All of ours, or only the instruction if the install is Context Compass's."""
+    boards = context.reader.own_boards(context.root(), routed_only=True)
+    texts = (draft.read(draft.root / boards.path(name)) for name in _BOARDS)
+    foreign_boards = any(text is not None and OUR_BOARD_MARK.encode() not in text for text in texts)
+    ours = boards.path("AGENTS.MD") in read_manifest(draft)
+    foreign = not ours and (foreign_boards or context.tree().kind(boards.path("MANIFEST.md")) is not None)
+    return {
+        boards.path(name): data for name, data in shipped_files().items() if (name == INSTRUCTION) == foreign
+    }
+
+
+def init(context: Context) -> Plan:
+    judge, draft = fresh_judge(context), context.draft()
+    outcomes = dict(ship(draft, _files_to_ship(context, draft), update=False))
+    if draft.read(context.workspace.primary / config.PATH) is None:
+        config.write(draft, context.workspace.primary)
+    LayerWriter(judge, draft, context.now).create()
+    if outcomes and draft.created():
+        draft.remarks.append(f"This adds {count(len(draft.created()), 'file')}, and erases no text of yours.")
+    return draft.plan("init", "Set up ctx-tui", files=outcomes)
+
+
+def upgrade(context: Context) -> Plan:
+    draft = context.draft()
+    if draft.read(draft.root / MANIFEST) is None:
+        raise UsageError("Nothing of ours has been set up here. Run `ctx-tui init`.")
+    outcomes = dict(ship(draft, _files_to_ship(context, draft), update=True))
+    config.write(draft, context.workspace.primary)
+    draft.remarks += [f"{path}: {outcome}" for path, outcome in outcomes.items()]
+    return draft.plan("upgrade", "Upgrade the files that ctx-tui ships", files=outcomes)

@@ -1,0 +1,144 @@
+"""The human's word on a ticket: accept it, send it back, or answer what it asks."""
+
+from collections.abc import Collection, Sequence
+
+from ctx_tui.state.actions.context import Context, required
+from ctx_tui.state.actions.lookup import as_it_is_now
+from ctx_tui.state.actions.mail import post_if_possible
+from ctx_tui.state.actions.work_edit import WorkEditor
+from ctx_tui.state.boards import board as sections
+from ctx_tui.state.boards import ticket_edit
+from ctx_tui.state.boards.model import Anchor, ArtifactRow, Boards, Entry, plain
+from ctx_tui.state.boards.work import Work
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.text import count, shorten
+from ctx_tui.state.repo.times import stamp
+from ctx_tui.state.repo.tree import normalise
+
+
+def deletable(boards: Boards, works: Sequence[Work]) -> list[str]:
+    """The artifacts that the human may tick for deletion."""
+    linked = (artifact for work in works for artifact in work.artifacts(boards))
+    marked = (artifact.path for artifact in linked if artifact.disposition == "delete_on_close")
+    return list(dict.fromkeys(marked)) if boards.rules.clean_up_on_close else []
+
+
+def accept(context: Context, works: Sequence[Work], summary: str = "", delete: Collection[str] = ()) -> Plan:
+    works = list({work.key: as_it_is_now(context, work) for work in works}.values())
+    marked = {path.rstrip("/") for path in deletable(context.boards, works)}
+    delete = {path.rstrip("/") for path in delete}
+    if unmarked := delete - marked:
+        path = min(unmarked)
+        raise Refusal(f"{path} is not a delete_on_close artifact of these tickets. Leave it out.")
+    draft = context.draft(works[0].worktree)
+    paths = [_close(WorkEditor(context, draft, work), summary, delete) for work in works]
+    if kept := sorted(marked - delete):
+        draft.remarks.append(f"Marked delete_on_close, and kept unless you choose them: {', '.join(kept)}")
+    title = f"Accept {works[0].name if len(works) == 1 else count(len(works), 'ticket')}"
+    return draft.plan("ticket.accept", title, paths=paths, deleted=sorted(delete))
+
+
+def _close(editor: WorkEditor, summary: str, delete: Collection[str]) -> str:
+    work, context, remarks = editor.work, editor.context, editor.draft.remarks
+    if work.ticket and work.ticket.shelf == "completed" and work.row is None:
+        raise Refusal(f"{work.name} is already completed.")
+    if work.status != "review" and not work.status.startswith("done"):
+        remarks.append(f"{work.name} is {work.status or 'without a status'}, not in review.")
+    summary = (
+        summary.strip()
+        or (work.row["outcome"] if work.row else "")
+        or (work.ticket.title if work.ticket else "")
+    )
+    path = work.path
+    if work.ticket:
+        if unticked := sum(not ticked for ticked, _ in work.ticket.checks):
+            remarks.append(f"{work.name} has {count(unticked, 'unticked check')}.")
+        if work.ticket.open_requests:
+            remarks.append(f"{work.name} still has an unanswered request.")
+        editor.transition("done", f"Accepted by {context.actor.name}.")
+        with editor.ticket() as lines:
+            ticket_edit.mark_completed(lines, context.stamp, shorten(summary, 300), editor.wrap)
+        path = editor.shelve("completed")
+    else:
+        remarks.append(f"{work.name} has no ticket file, so only the boards change.")
+    boards, closure = editor.boards, {"ticket": path, "closed_at": context.stamp, "cleared_at": context.stamp}
+    if not boards.remove_work_items(work.owns) and work.row:
+        raise Refusal(f"{work.name} is no longer on the board. Someone else has closed or parked it.")
+    boards.remove_rows(sections.CLOSED, Anchor, work.owns)
+    anchor = {"work_item": work.name, "status": "done", "agent_name": ", ".join(work.agents) or "unassigned"}
+    boards.add_anchor(
+        {**(work.row.cells if work.row else {}), **anchor, "note": shorten(summary, 240), **closure}
+    )
+    for row in boards.remove_rows(sections.LINKED, ArtifactRow, work.owns):
+        reason = _dispose(editor, ArtifactRow(row.cells, row.file, row.line), delete)
+        boards.add_row(sections.CLEARED, {**row.cells, "reason": reason, **closure}, first=True)
+    for row in boards.remove_rows(sections.CONTEXT_LINKS, Entry, work.owns):
+        boards.add_row(
+            sections.CONTEXT_CLEARED, {**row.cells, "reason": "Ticket accepted.", **closure}, first=True
+        )
+    return path
+
+
+def _dispose(editor: WorkEditor, artifact: ArtifactRow, delete: Collection[str]) -> str:
+    if artifact.disposition == "promote_to_documentation":
+        editor.draft.remarks.append(f"{artifact.path} is kept, and is still to be turned into documentation.")
+        return "Ticket accepted; kept, to be promoted to documentation."
+    if artifact.path.rstrip("/") not in delete:
+        return "Ticket accepted; kept."
+    whole = plain(artifact["artifact_path"])
+    if whole != artifact.path and editor.boards.path(whole).exists():
+        raise Refusal(f"The row could mean {whole} or {artifact.path}. Put the path in backticks.")
+    # A board is agents' text. It may not aim a deletion at source code, tickets or the boards.
+    clean, install = normalise(artifact.path) or "", editor.boards.path("").resolve()
+    target = editor.boards.path(clean)
+    real = target.parent.resolve() / target.name
+    inside = real.relative_to(install).parts if real.is_relative_to(install) else ()
+    if len(inside) < 2 or inside[0] in ("tickets", "config", "agent_onboarding", "templates", "tools"):
+        raise Refusal(
+            f"{artifact.path} is not inside the install's artifact folders, so it is never "
+            f"deleted. Untick it."
+        )
+    for other in editor.boards.entries(sections.LINKED, ArtifactRow):
+        theirs = f"{ArtifactRow(other.cells, '', 0).path.rstrip('/')}/"
+        if theirs.startswith(f"{clean}/") or f"{clean}/".startswith(theirs):
+            raise Refusal(f"{artifact.path} is also an artifact of {other.ticket}. Untick it.")
+    editor.draft.delete(target)
+    return "Ticket accepted; deleted."
+
+
+def send_back(context: Context, work: Work, reason: str) -> Plan:
+    work, reason = as_it_is_now(context, work), required(reason, "The reason")
+    editor = _decide(context, work, f"Sent back: {reason}", "in_progress")
+    return editor.draft.plan("ticket.return", f"Send {work.name} back", path=work.path, reason=reason)
+
+
+def answer(context: Context, work: Work, text: str) -> Plan:
+    work, text = as_it_is_now(context, work), required(text, "The answer")
+    editor = _decide(context, work, text, "in_progress" if work.status == "blocked" else work.status)
+    return editor.draft.plan("ticket.answer", f"Answer {work.name}", path=work.path, answer=text)
+
+
+def _decide(context: Context, work: Work, decision: str, status: str) -> WorkEditor:
+    """A DECISION note, a message to the agent, and the row unblocked."""
+    if work.ticket and work.ticket.shelf:
+        raise Refusal(f"{work.name} is in {work.ticket.shelf}/. Reopen it first.")
+    editor = WorkEditor(context, context.draft(work.worktree), work)
+    askers = [note.fields.get("author", "") for note in work.ticket.open_requests] if work.ticket else []
+    if work.ticket:
+        if status != work.status:
+            editor.transition(status, decision)
+        latest = work.ticket.notes[-1].at if work.ticket.notes else None
+        ahead = stamp(latest) if latest and latest > context.now else ""  # an agent's clock, or its guess
+        editor.add_note(
+            "DECISION", decision, {"NEXT": "Act on this decision.", "REREAD": "REQUIRED", "ANSWERS": ahead}
+        )
+    cells = {"status": status, "blocker": "none"}
+    if status != "review":
+        cells |= {"mode": "implementation", "next": f"Act on the decision in the ticket ({context.stamp})."}
+        cells |= {} if work.ticket else {"next": f"Act on this decision: {decision}"}
+    editor.update_row(**cells)
+    post_if_possible(
+        context, editor.draft, [*work.agents, *askers], f"On {work.name}: {decision}", work, "NOTICE"
+    )
+    return editor

@@ -1,0 +1,118 @@
+"""The detail of a gate."""
+
+import os
+from collections.abc import Iterator
+
+from ctx_tui.state.boards.markup import fold
+from ctx_tui.state.boards.roles import Registry, read_registry
+from ctx_tui.state.boards.work import all_work
+from ctx_tui.state.details.blocks import Block, Checks, Detail, Fields, Heading, Text, fields
+from ctx_tui.state.details.changes import changes
+from ctx_tui.state.details.labels import dotted
+from ctx_tui.state.gate.attestation import Attestation, parse_attestation
+from ctx_tui.state.gate.gates import Gate, shared_files
+from ctx_tui.state.gate.hosts import HOSTS
+from ctx_tui.state.repo.times import ago
+from ctx_tui.state.repo.tree import Checkout
+from ctx_tui.state.snapshot.model import Snapshot
+
+Check = tuple[bool | None, str]
+
+
+def enforcement(gate: Gate, snapshot: Snapshot) -> Check:
+    if not gate.activity.mode:
+        return None, "no hook has seen this agent, so the gate is only a request to it"
+    if snapshot.config.gate_mode == "off" or not snapshot.config.hosts:
+        return None, "the hook is switched off"
+    if gate.activity.mode == "observe":
+        return None, "the hook only observes: edits pass without certification"
+    return True, "the hook is in force"
+
+
+def gate_detail(tree: Checkout, snapshot: Snapshot, gate: Gate) -> Detail:
+    title = (
+        f"{gate.agent} asks to be certified" if gate.state == "pending" else f"{gate.agent} is {gate.state}"
+    )
+    return Detail(title, tuple(_gate(tree, snapshot, gate)))
+
+
+def _gate(tree: Checkout, snapshot: Snapshot, gate: Gate) -> Iterator[Block]:
+    attestation, pending = parse_attestation(gate.attestation), gate.state == "pending"
+    phase = "After compaction" if attestation.after_compaction or gate.compactions else "First onboarding"
+    yield Text(dotted(phase, gate.role, gate.host, gate.worktree and f"in {gate.worktree}"), "muted")
+    if pending:
+        yield from _attested(gate, attestation)
+    checks = (
+        list(_attestation_checks(read_registry(tree, snapshot.boards), snapshot, gate, attestation))
+        if pending
+        else []
+    )
+    checks.append(enforcement(gate, snapshot))
+    if gate.activity.mode and gate.host in HOSTS and HOSTS[gate.host].caveat:
+        checks.append((None, HOSTS[gate.host].caveat))
+    shared = shared_files(snapshot.gates, snapshot.at)
+    for path in (path for path in gate.activity.files if path in shared):
+        checks.append((False, f"{' and '.join(shared[path])} have both edited {os.path.basename(path)}"))
+    yield Checks(tuple(checks))
+    yield fields(
+        (
+            "state",
+            dotted(gate.presence(snapshot.at).replace("unknown", ""), ago(gate.activity.at, snapshot.at)),
+        ),
+        ("reason", gate.reason),
+        ("decided by", gate.decided_by),
+        ("ticket", ", ".join(work.name for work in all_work(snapshot.boards) if gate.agent in work.agents)),
+        ("last action", gate.activity.action),
+        ("on compaction", "a new attestation is enough" if gate.attestation_suffices else ""),
+        ("id", gate.id),
+    )
+    if edited := [
+        os.path.relpath(path, tree.root) for path in gate.activity.files if path.startswith(f"{tree.root}/")
+    ]:
+        yield fields(("edited", "\n".join(edited[-30:])))
+        yield from changes(tree, edited[-200:], gate.changed_at if gate.state == "certified" else None)
+    if gate.attestation and not pending:
+        yield Heading("Its attestation")
+        yield from _attested(gate, attestation)
+
+
+def _attested(gate: Gate, attestation: Attestation) -> Iterator[Block]:
+    if not (attestation.roles or attestation.proofs):
+        yield Text(gate.attestation.strip())
+        return
+    yield Fields(tuple((role, rule or "read") for role, rule in attestation.roles))
+    yield from (Text(f"{path}: {proof}") for path, proof in attestation.proofs)
+    yield fields(("resuming", attestation.resuming))
+
+
+def _attestation_checks(
+    registry: Registry, snapshot: Snapshot, gate: Gate, attestation: Attestation
+) -> Iterator[Check]:
+    """These inform the human. None of them stops a certification."""
+    if not (attestation.complete and attestation.no_action_yet):
+        yield False, "it does not state both ONBOARD: COMPLETE and NO_ACTION_TAKEN_YET: true"
+    if gate.role not in registry.roles:
+        yield False, f"role {gate.role or '(none)'} does not exist"
+    else:
+        listed = {fold(role) for role, _ in attestation.roles}
+        missing = [role.name for role in registry.chain(gate.role) if role.name not in listed]
+        yield not missing, f"no line for {', '.join(missing)}" if missing else "role chain complete"
+    lines = [rule for _, rule in attestation.proofs or attestation.roles]
+    distinct = {fold(line) for line in lines if not line.startswith("<")} - {""}
+    if lines:
+        yield (
+            len(distinct) == len(lines),
+            "each line is its own"
+            if len(distinct) == len(lines)
+            else "lines are empty, repeated or unfilled",
+        )
+    if attestation.resuming:
+        said = f"_{fold(attestation.resuming)}_"
+        open_work = (work for work in all_work(snapshot.boards) if not (work.ticket and work.ticket.shelf))
+        is_open = any(f"_{fold(work.name)}_" in said and work.status != "done" for work in open_work)
+        yield is_open, "ticket is open" if is_open else "it resumes no open ticket"
+    if any(
+        g.agent == gate.agent and g.key != gate.key and g.presence(snapshot.at) != "gone"
+        for g in snapshot.gates
+    ):
+        yield False, f"another running agent is also named {gate.agent}"

@@ -1,0 +1,62 @@
+"""The local files of an agent run, as the hook's usual path reads and writes them."""
+
+import json
+import os
+import time
+
+from ctx_tui.state.repo import locate
+from ctx_tui.state.repo.checksum import checksum
+
+GATES, ACTIVITY, CALLS, PROMPTS, APPS = "gates", "activity", "calls", "prompts", "apps"
+
+_MAX_ACTIVITY_BYTES = 256 * 1024
+
+
+def run_key(host: str, session: str) -> str:
+    """Names a run's files. A session id is the host's text, so it is never used as a path."""
+    tame = "".join(char for char in session if char.isascii() and char.isalnum())[:40]
+    return f"{host}-{tame}-{checksum(session)}"
+
+
+def path_of(primary: str, folder: str, name: str) -> str:
+    return os.path.join(primary, locate.LOCAL, folder, name)
+
+
+def read_json(path: str) -> dict[str, object] | None:
+    """None if the file is absent."""
+    try:
+        with open(path, "rb") as file:
+            fields = json.loads(file.read())
+    except FileNotFoundError:
+        return None
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise ValueError(f"{path} is damaged.")
+    return fields
+
+
+def log_activity(primary: str, key: str, event: str, **fields: str) -> None:
+    """One appended line, so hooks that run side by side need no lock."""
+    path = os.path.join(locate.local_folder(primary, ACTIVITY), f"{key}.jsonl")
+    with open(path, "a", encoding="utf-8") as file:
+        file.write(json.dumps({"at": time.time(), "event": event, **fields}) + "\n")
+        too_long = file.tell() > _MAX_ACTIVITY_BYTES
+    if too_long:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            locate.replace_file(path, "".join(file.readlines()[-50:]))
+
+
+def log_edits(primary: str, key: str, paths: list[str]) -> None:
+    with open(
+        os.path.join(locate.local_folder(primary, ACTIVITY), f"{key}.edits"), "a", encoding="utf-8"
+    ) as file:
+        file.write("".join(f"{json.dumps(path)}\n" for path in paths))
+
+
+def expect_call(primary: str, key: str, words: list[str]) -> None:
+    """Note that this run is about to use one of our commands or tools, which cannot always tell who calls."""
+    name = f"{time.time_ns()}-{key}.json"
+    locate.replace_file(
+        os.path.join(locate.local_folder(primary, CALLS), name), json.dumps({"key": key, "words": words})
+    )

@@ -1,0 +1,1 @@
+"""One module for each agent host, with all that we know of it."""

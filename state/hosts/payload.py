@@ -1,0 +1,57 @@
+"""What the hosts' payloads have in common."""
+
+import os
+
+from ctx_tui.state.hosts.event import RELAYED, ToolCall
+
+Payload = dict[str, object]
+
+_PATH_FIELDS = ("file_path", "notebook_path", "path", "target_file")
+
+
+def text_in(payload: Payload, name: str) -> str:
+    value = payload.get(name)
+    return value if isinstance(value, str) else ""
+
+
+def table_in(payload: Payload, name: str) -> Payload:
+    value = payload.get(name)
+    return value if isinstance(value, dict) else {}
+
+
+def read_call(payload: Payload, kinds: dict[str, str], our_prefix: str) -> ToolCall:
+    """`kinds` maps each kind of call to the names of the host's tools of that kind."""
+    tool, arguments = text_in(payload, "tool_name"), table_in(payload, "tool_input")
+    if tool.startswith(our_prefix):
+        return ToolCall(tool.removeprefix(our_prefix), "ours", arguments)
+    call = ToolCall(
+        tool, next((kind for kind, tools in kinds.items() if tool in tools.split()), "other"), arguments
+    )
+    call.command = text_in(arguments, "command")
+    if call.kind == "shell" and not call.command:
+        call.kind = "other"
+    if call.kind != "other" or any(
+        verb in tool.lower() for verb in ("write", "edit", "delete", "move", "create")
+    ):
+        call.paths = [path for name in _PATH_FIELDS if (path := text_in(arguments, name))]
+    return call
+
+
+def typed_by_user(prompt: str) -> str:
+    """A prompt less all from its first tag to its last. Hosts wrap what hooks and agents inject in tags."""
+    if RELAYED in prompt:
+        return ""
+    lines = prompt.split("\n")
+    tagged = [n for n, line in enumerate(lines) if line.lstrip().startswith("<") or "</" in line]
+    if not tagged:
+        return prompt
+    closed = "</" in lines[tagged[-1]]
+    return "\n".join(lines[: tagged[0]] + (lines[tagged[-1] + 1 :] if closed else []))
+
+
+def are_plan_files(paths: list[str], folder: str) -> bool:
+    """Plan mode keeps its plan in a Markdown file under the user's home."""
+    inside = os.path.realpath(os.path.expanduser(folder)) + os.sep
+    return bool(paths) and all(
+        path.endswith(".md") and os.path.realpath(path).startswith(inside) for path in paths
+    )

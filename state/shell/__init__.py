@@ -1,0 +1,1 @@
+"""Parse a command line, and say what it runs and writes."""

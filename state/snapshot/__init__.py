@@ -1,0 +1,1 @@
+"""Read the subjects into one value, derive the inbox, and keep both current."""

@@ -1,0 +1,96 @@
+"""All that waits on the human, derived from a snapshot."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from ctx_tui.state.boards.model import HUMAN_NAMES
+from ctx_tui.state.boards.work import all_work, waiting_for
+from ctx_tui.state.docs.model import Freshness
+from ctx_tui.state.repo.text import one_line
+from ctx_tui.state.repo.times import EPOCH
+from ctx_tui.state.snapshot.model import Snapshot
+
+BLOCKING = {"certify": 0, "allow": 0, "answer": 1}
+"""The kinds that block an agent, by urgency."""
+
+
+@dataclass(frozen=True)
+class InboxItem:
+    id: str
+    kind: str
+    """The verb that settles it: certify, allow, answer, decide, accept, reply, approve, reaffirm, sync, fix.
+    """
+    title: str
+    since: datetime | None
+    subject: object
+    worktree: str = ""
+
+    @property
+    def blocks_agent(self) -> bool:
+        return self.kind in BLOCKING
+
+    @property
+    def order(self) -> tuple[int, datetime]:
+        return BLOCKING.get(self.kind, 2), self.since or EPOCH
+
+
+def inbox(snapshot: Snapshot) -> list[InboxItem]:
+    """What blocks an agent comes first, then the oldest."""
+    items = (*_agents(snapshot), *_work(snapshot), *_mail(snapshot), *_knowledge(snapshot))
+    return sorted(items, key=lambda item: item.order)
+
+
+def is_for_human(recipient: str, snapshot: Snapshot) -> bool:
+    return recipient.lower() in (*HUMAN_NAMES, snapshot.verdicts.human.lower() if snapshot.verdicts else None)
+
+
+def _agents(snapshot: Snapshot) -> Iterator[InboxItem]:
+    for gate in snapshot.gates:
+        if gate.awaits_human(snapshot.at):
+            title = f"{gate.agent} ({gate.role or 'no attestation yet'})"
+            yield InboxItem(gate.id, "certify", title, gate.changed_at, gate, gate.worktree)
+    for prompt in snapshot.prompts:
+        kind = "answer" if prompt.kind == "question" else "allow"
+        yield InboxItem(prompt.id, kind, f"{prompt.agent}: {one_line(prompt.title)}", prompt.since, prompt)
+
+
+def _work(snapshot: Snapshot) -> Iterator[InboxItem]:
+    for work in all_work(snapshot.boards):
+        is_unread = snapshot.is_partial and work.ticket is None  # its notes may call for another verb
+        if not is_unread and (kind := waiting_for(work)):
+            requests = work.ticket.open_requests if work.ticket else ()
+            asked = requests[-1].claim if requests else work.row.blocker if work.row else ""
+            title = f"{work.name}: {one_line(asked)}" if asked else work.name
+            yield InboxItem(
+                f"ticket:{work.key}",
+                kind,
+                title,
+                requests[0].at if requests else work.updated,
+                work,
+                work.worktree,
+            )
+
+
+def _mail(snapshot: Snapshot) -> Iterator[InboxItem]:
+    for message in snapshot.boards.messages:
+        if is_for_human(message.recipient, snapshot):
+            title = f"{message.sender}: {one_line(message['claim'])}"
+            yield InboxItem(f"mail:{message.key}", "reply", title, message.at, message, message.worktree)
+
+
+def _knowledge(snapshot: Snapshot) -> Iterator[InboxItem]:
+    for proposal in snapshot.proposals:
+        if proposal.needs_review:
+            yield InboxItem(
+                proposal.id, "approve", proposal.title, proposal.created, proposal, proposal.worktree
+            )
+    for claim in snapshot.claims:
+        if claim.needs_review:
+            yield InboxItem(claim.id, "reaffirm", claim.title, claim.since, claim, claim.worktree)
+    for node in snapshot.nodes:
+        if node.is_retired:
+            yield InboxItem(f"node:{node.path}:{node.id}", "fix", node.id, None, node)
+    for doc in snapshot.docs:
+        if doc.status is Freshness.STALE:
+            yield InboxItem(f"doc:{doc.path}", "sync" if doc.needs_sync else "fix", doc.path, doc.since, doc)

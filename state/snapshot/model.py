@@ -1,0 +1,83 @@
+"""Everything that is on screen, as one frozen value."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ctx_tui.state.boards.model import Boards
+from ctx_tui.state.docs.model import Doc
+from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.prompts import Prompt
+from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.repo.config import Config
+from ctx_tui.state.repo.problems import Problem
+
+if TYPE_CHECKING:
+    from ctx_tui.state.graph.descriptors import Node
+    from ctx_tui.state.knowledge.standing import Standing
+    from ctx_tui.state.policy.store import Policy
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """The part that needs Git and parsed code. It takes longer, so the app paints without it first."""
+
+    docs: tuple[Doc, ...] = ()
+    doc_problems: tuple[Problem, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    repairable: int = 0
+    evidence: Mapping[str, str] = field(default_factory=dict)
+    """Why an open proposal cannot be approved, by its id."""
+    human: str = ""
+    claims: tuple[Standing, ...] = ()
+    nodes: tuple[Node, ...] = ()
+    """Those of the source graph whose description is stale or retired."""
+    complete: bool = False
+    """False while only the docs have been judged."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    name: str
+    branch: str
+    in_git: bool
+    at: datetime
+    config: Config = field(default_factory=Config)
+    boards: Boards = field(default_factory=Boards)
+    gates: tuple[Gate, ...] = ()
+    prompts: tuple[Prompt, ...] = ()
+    proposals: tuple[Proposal, ...] = ()
+    policies: tuple[Policy, ...] = ()
+    read_problems: tuple[Problem, ...] = ()
+    index_problems: tuple[Problem, ...] = ()
+    is_partial: bool = False
+    """It lacks what the first paint can do without, and nothing may be decided on it."""
+    verdicts: Verdicts | None = None
+    """None until they have been worked out."""
+
+    @property
+    def is_checked(self) -> bool:
+        """Until then, an empty list proves nothing."""
+        return self.verdicts is not None and self.verdicts.complete
+
+    @property
+    def docs(self) -> tuple[Doc, ...]:
+        return self.verdicts.docs if self.verdicts else ()
+
+    @property
+    def claims(self) -> tuple[Standing, ...]:
+        return self.verdicts.claims if self.verdicts else ()
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return self.verdicts.nodes if self.verdicts else ()
+
+    @cached_property
+    def problems(self) -> tuple[Problem, ...]:
+        later = (*self.verdicts.doc_problems, *self.verdicts.problems) if self.verdicts else ()
+        found = dict.fromkeys((*self.read_problems, *self.boards.problems, *later, *self.index_problems))
+        return tuple(sorted(found, key=lambda problem: problem.warning))

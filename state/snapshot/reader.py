@@ -1,0 +1,199 @@
+"""Compose every subject's reader into a snapshot. Files that have not changed are not parsed again."""
+
+import getpass
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ctx_tui.state.boards.model import Boards, file_name
+from ctx_tui.state.boards.overlay import with_worktree
+from ctx_tui.state.boards.read import read_boards, ticket_paths
+from ctx_tui.state.docs.model import Doc
+from ctx_tui.state.gate.gates import FORGOTTEN_AFTER, Gate, read_gates, shared_files
+from ctx_tui.state.gate.prompts import read_prompts
+from ctx_tui.state.knowledge.atlas_queue import read_atlas_queue
+from ctx_tui.state.knowledge.local_proposals import read_noticed
+from ctx_tui.state.knowledge.proposals import Proposal, read_proposals
+from ctx_tui.state.repo import config, times
+from ctx_tui.state.repo.git import Git, GitError
+from ctx_tui.state.repo.overlay import K, overlay
+from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
+from ctx_tui.state.repo.watch import is_git_path
+from ctx_tui.state.repo.workspace import Workspace, Worktree
+from ctx_tui.state.snapshot.model import Snapshot
+
+if TYPE_CHECKING:
+    from ctx_tui.state.docs.judge import Judge
+    from ctx_tui.state.knowledge.claims import Revision
+
+PARTIAL_BYTES = 50_000
+
+
+def human_name(workspace: Workspace) -> str:
+    try:
+        name = Git(workspace.root).setting("user.name")
+    except GitError:
+        name = ""
+    try:
+        return name or getpass.getuser()
+    except (KeyError, OSError):
+        return "owner"
+
+
+def _completed(tree: Tree, boards: Boards) -> set[str]:
+    return set(map(file_name, ticket_paths(tree, boards.install, ("completed",))))
+
+
+class Reader:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._trees: dict[Path, Checkout] = {}
+        self._bases: dict[Path, CommitTree | None] = {}
+        self._start = os.path.relpath(workspace.start, workspace.root).replace(os.sep, "/")
+
+    def tree(self, root: Path) -> Checkout:
+        return self._trees.get(root) or self._trees.setdefault(root, Checkout(root))
+
+    def tree_of(self, worktree: str) -> Checkout:
+        return self.tree(self.workspace.worktree(worktree).root)
+
+    @property
+    def primary(self) -> Checkout:
+        return self.tree(self.workspace.primary)
+
+    @cached_property
+    def judge(self) -> "Judge":
+        """Docs are judged in the checkout that we were started in."""
+        from ctx_tui.state.docs.judge import Judge  # not needed for the app's first paint
+
+        return Judge(self.workspace, self.tree(self.workspace.root))
+
+    @cached_property
+    def human(self) -> str:
+        return human_name(self.workspace)
+
+    def notice(self, changed: Iterable[str] | None) -> None:
+        """Forget what these absolute paths may have outdated. None means that anything may have changed."""
+        paths = None if changed is None or any(map(is_git_path, changed)) else list(changed)
+        for root, tree in list(self._trees.items()):
+            inside = (
+                None
+                if paths is None
+                else [p[len(str(root)) + 1 :] for p in paths if p.startswith(f"{root}/")]
+            )
+            tree.notice(inside)
+            if root == self.workspace.root:
+                self.judge.notice(inside)
+
+    def forget_branches(self) -> None:
+        self._bases = {}
+
+    def own_boards(self, root: Path, *, routed_only: bool = False) -> Boards:
+        """One worktree's boards, as they are on its disk."""
+        return read_boards(self.tree(root), self._start, routed_only=routed_only)
+
+    def boards(self, *, routed_only: bool = False, ticket_bytes: int | None = None) -> Boards:
+        """The boards of the whole clone."""
+        read = partial(read_boards, start=self._start, routed_only=routed_only, ticket_bytes=ticket_bytes)
+        shown = read(self.primary)
+        for worktree in self.workspace.worktrees()[1:]:
+            linked, base = read(self.tree(worktree.root)), self._base(worktree)
+            if linked.folder:
+                before = read(base) if base else Boards()
+                completed = _completed(self.primary, linked) - (_completed(base, linked) if base else set())
+                shown = with_worktree(shown, linked, before, worktree.label, completed)
+        return shown
+
+    def proposals(self, problems: list[Problem]) -> tuple[Proposal, ...]:
+        stored = self._of_all_worktrees(read_proposals, problems)
+        return (*stored, *read_noticed(self.primary, stored), *read_atlas_queue(self.primary, problems))
+
+    def revisions(self, problems: list[Problem]) -> tuple["Revision", ...]:
+        from ctx_tui.state.knowledge.claims import read_revisions
+
+        return self._of_all_worktrees(read_revisions, problems)
+
+    def _of_all_worktrees(
+        self, read: Callable[[Tree, list[Problem]], tuple[K, ...]], problems: list[Problem]
+    ) -> tuple[K, ...]:
+        shown = read(self.primary, problems)
+        for worktree in self.workspace.worktrees()[1:]:
+            found: list[Problem] = []
+            linked, base = read(self.tree(worktree.root), found), self._base(worktree)
+            shown = overlay(shown, linked, read(base, []) if base else (), worktree.label)
+            problems += [
+                replace(problem, worktree=worktree.label) for problem in found if problem not in problems
+            ]
+        return shown
+
+    def gates(self) -> list[Gate]:
+        return read_gates(self.primary, [])
+
+    def settings(self, problems: list[Problem]) -> config.Config:
+        return self.primary.parsed_or_report(config.PATH, config.parse, problems) or config.Config()
+
+    def docs(self, problems: list[Problem], pause: Callable[[], object] = tuple) -> tuple[Doc, ...]:
+        if not self.workspace.in_git:
+            return ()
+        return self.judge.judge(self.judge.paths(self.settings(problems)), problems, pause)
+
+    def quick_snapshot(self, *, routed_only: bool = False, boards: Boards | None = None) -> Snapshot:
+        """All but the verdicts. `boards` are ones that are known not to have changed."""
+        from ctx_tui.state.policy.store import read_policies
+        from ctx_tui.state.repo import change
+
+        problems = change.unfinished_writes(self.workspace)
+        policies = read_policies(self.primary, problems)
+        return replace(
+            self._snapshot(boards or self.boards(routed_only=routed_only), problems), policies=policies
+        )
+
+    def partial_snapshot(self) -> Snapshot:
+        """For the first paint: boards, gates, proposals, and as many tickets as are quick to read.
+
+        The imports inside these methods are ones that it does without.
+        """
+        return replace(
+            self._snapshot(self.boards(routed_only=True, ticket_bytes=PARTIAL_BYTES), []), is_partial=True
+        )
+
+    def _snapshot(self, boards: Boards, problems: list[Problem]) -> Snapshot:
+        workspace, now = self.workspace, times.now()
+        if not workspace.root.is_dir():
+            problems.append(
+                Problem(".", 1, f"{workspace.root} no longer exists. Quit, and open it where it is now.")
+            )
+        gates = [gate for gate in read_gates(self.primary, problems) if gate.silence(now) < FORGOTTEN_AFTER]
+        for path, agents in shared_files(gates, now).items():
+            message = f"{' and '.join(agents)} have both edited this file. Tell one of them."
+            problems.append(
+                Problem(os.path.relpath(path, workspace.primary), 1, message, "shared-file", warning=True)
+            )
+        return Snapshot(
+            name=workspace.primary.name,
+            branch=workspace.branch(),
+            in_git=workspace.in_git,
+            at=now,
+            config=self.settings(problems),
+            boards=boards,
+            gates=tuple(gates),
+            prompts=tuple(prompt for prompt in read_prompts(self.primary, problems) if prompt.is_open),
+            proposals=self.proposals(problems),
+            read_problems=tuple(problems),
+        )
+
+    def _base(self, worktree: Worktree) -> CommitTree | None:
+        """The commit at which a linked worktree's history leaves the primary's."""
+        bases = self._bases
+        if worktree.root not in bases:
+            git = self.tree(worktree.root).git
+            try:
+                commit = git.merge_base(self.primary.git.commit_id() or "HEAD")
+            except GitError:
+                commit = ""
+            bases[worktree.root] = CommitTree(git, commit) if commit else None
+        return bases[worktree.root]
