@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench screenshots wheel-check
+.PHONY: demo test test-hosts lint bench screenshots wheel-check
 
 demo: .venv/run.stamp
 	@$(BIN)/ctx-tui demo
 
 test: .venv/dev.stamp
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
+
+test-hosts: .venv/dev.stamp .venv/hosts.stamp
+	$(BIN)/python -m pytest tests/real_hosts
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .
@@ -36,3 +39,10 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	$(BIN)/python -m pip install --quiet --upgrade --target .venv/compass-2.15.1 contextcompass==2.15.1
 	@touch $@ .venv/run.stamp
+
+.venv/hosts.stamp: tests/real_hosts/package.json | $(BIN)/python
+	@node -e 'process.exit(+(parseInt(process.versions.node) < 20))' || { echo "Node.js 20 or newer is needed"; exit 1; }
+	mkdir -p .venv/hosts
+	cp $< .venv/hosts/
+	npm install --prefix .venv/hosts --no-package-lock --no-audit --no-fund
+	@touch $@

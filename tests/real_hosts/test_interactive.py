@@ -1,0 +1,41 @@
+"""Claude Code and Codex in a terminal, with the app in the next window."""
+
+import pytest
+
+from real_hosts.driver.session import Session
+from real_hosts.driver.steps import Shell, Write
+
+
+@pytest.mark.parametrize("host", ["claude", "codex"])
+def test_an_agent_is_certified_granted_a_command_and_revoked_by_compaction(shop, app, host):
+    agent = Session.start(shop, host, prompt="Fix the tax.")
+    edit = Write(shop / "first.txt", "one\n")
+    assert "You are not certified yet" in agent.lane.do(edit)
+    assert not edit.path.exists()
+
+    app.certify(f"{host}_1")
+    written = agent.lane.play(edit)
+    if host == "claude":  # it asks about edits too, which Codex leaves to its sandbox
+        app.waits("allow", "Write")
+        app.confirm("a", "Allow")
+    written.wait()
+    assert edit.path.read_text() == "one\n"
+
+    # Outside Codex's sandbox, so nothing but the grant can let it run.
+    ran = agent.lane.play(Shell("touch .git/ran", escalate=True))
+    app.waits("allow", "touch .git/ran")
+    assert not (shop / ".git/ran").exists()
+    app.confirm("a", "Allow")
+    ran.wait()
+    assert (shop / ".git/ran").exists()
+
+    agent.end_turn("The tax is fixed.")
+    certified = shop.gate(host=host, state="certified")
+    agent.compact()
+    assert shop.gate(session=certified["session"], state="revoked")["compactions"] == 1
+
+    agent.send("Now fix the cart.")
+    agent.lane.hears("Summary 1")
+    assert "Your certification was revoked" in agent.lane.do(Write(shop / "second.txt", "two\n"))
+    assert not (shop / "second.txt").exists()
+    app.waits("certify", f"{host}_1")
