@@ -3,32 +3,38 @@
 import json
 import sys
 
-from ctx_tui.state.hooks.decide import decide, own_folder
-from ctx_tui.state.hosts.event import RELAYED, HookEvent
+from ctx_tui.state.hooks.decide import after_failure, decide, own_folder
+from ctx_tui.state.hosts.event import RELAYED, EventKind, HookEvent
+from ctx_tui.state.hosts.host import Host
+from ctx_tui.state.hosts.payload import Payload
 
-ADAPTERS = ("claude", "codex", "gemini", "cursor")
+_BLOCKS = 2
+"""The exit status by which every host blocks a tool call, and Claude Code wakes. Standard error says why."""
 
 
-def run_hook(host: str, *, wake: bool = False) -> int:
-    if host == "gemini":
-        from ctx_tui.app.hosts.gemini import read_event, write_reply
-    elif host == "cursor":
-        from ctx_tui.app.hosts.cursor import read_event, write_reply
-    else:
-        from ctx_tui.app.hosts.claude_and_codex import read_event, write_reply
-    payload: dict[str, object] = {}
+def run_hook(host: Host, *, wake: bool = False) -> int:
+    payload: Payload = {}
     try:
         payload = dict(json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace")))
-        event = read_event(host, payload)
-    except (ValueError, TypeError, AttributeError, RecursionError):
-        event = HookEvent(host, "tool", "", "")  # it may have been a write
+        event = host.read_event(payload)
+    except Exception as error:
+        event = HookEvent(host.name, EventKind.TOOL, "", "")  # it may have been a write
+        event.fault = f"the host's payload cannot be read ({error!r})."
     event.cwd = event.cwd or own_folder()
     if wake:
-        event.kind = "wake"
+        event.kind = EventKind.WAKE
     reply = decide(event)
-    if wake:  # exit 2 wakes an idle Claude Code session, and stderr is the message
-        sys.stderr.write(reply.context and f"{RELAYED}\n{reply.context}")
-        return 2 if reply.context else 0
-    if (answer := write_reply(payload, event, reply)) is not None:
-        print(json.dumps(answer))
+    if wake:
+        return _block(f"{RELAYED}\n{reply.context}") if reply.context else 0
+    try:
+        if (answer := host.write_reply(payload, event, reply)) is not None:
+            print(json.dumps(answer))
+    except Exception as error:
+        if refusal := reply.deny or after_failure(event, error).deny:
+            return _block(refusal)
     return 0
+
+
+def _block(message: str) -> int:
+    sys.stderr.write(message)
+    return _BLOCKS

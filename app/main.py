@@ -6,10 +6,11 @@ import sys
 def main() -> int:
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and arguments[2:] in ([], ["--wake"]):
-        from ctx_tui.app.hook import ADAPTERS, run_hook
+        from ctx_tui.app.hook import run_hook
+        from ctx_tui.state.hosts.registry import HOSTS
 
-        if arguments[1:] and arguments[1] in ADAPTERS:
-            return run_hook(arguments[1], wake=bool(arguments[2:]))
+        if arguments[1:] and arguments[1] in HOSTS:
+            return run_hook(HOSTS[arguments[1]], wake=bool(arguments[2:]))
     from ctx_tui.app.cli.parser import run
 
     return run(arguments)

@@ -1,52 +1,63 @@
-"""Which of our own commands and MCP tools an agent may use, and when."""
+"""Who may run each of our commands and MCP tools."""
+
+from enum import StrEnum
 
 PROGRAM = "ctx-tui"
 MCP_SERVER = "ctx"
 
-HUMAN = frozenset(
-    (
-        *("ticket accept", "ticket return", "ticket answer", "board repair", "undo", "ledger recover"),
-        *("gate certify", "gate reject", "gate revoke", "gate answer", "agent enable", "agent disable"),
-        *("agent access", "policy apply", "policy import", "proposal approve", "proposal reject"),
-        *(
-            "proposal defer",
-            "claim reaffirm",
-            "claim edit",
-            "claim withdraw",
-            "source import",
-            "pack override",
-        ),
-        *("import", "restore", "backup prune", "graph forget", "extension enable", "extension disable"),
-        *("model allow", "model revoke"),
-    )
-)
-ALWAYS = frozenset(
-    (
-        *("onboard", "roles", "status", "doctor", "gate request", "gate wait", "gate ask", "gate list"),
-        *("mail read", "ticket show", "ticket list", "board check", "agent status", "ledger verify"),
-        *("policy show", "policy export", "proposal list", "proposal show"),
-        *("docs status", "docs verify", "docs diff", "docs read", "claim list", "claim show", "source list"),
-        *("overview", "map", "timeline", "search", "explain", "evidence", "health", "privacy", "ledger list"),
-        *(
-            "pack build",
-            "pack show",
-            "pack history",
-            "pack diff",
-            "index slice",
-            "graph status",
-            "graph show",
-        ),
-    )
-)
-"""These need no certification."""
+
+class Who(StrEnum):
+    ANYONE = "anyone"
+    CERTIFIED = "a certified agent"
+    HUMAN = "the human"
+
+
+_TABLE = {
+    Who.ANYONE: (
+        *("onboard", "roles", "status", "doctor", "agent status", "board check"),
+        *("gate request", "gate wait", "gate ask", "gate list", "mail read", "ticket show", "ticket list"),
+        *("policy show", "policy export", "proposal list", "proposal show", "claim list", "claim show"),
+        *("docs status", "docs verify", "docs diff", "docs read", "source list"),
+        *("overview", "map", "timeline", "search", "explain", "evidence", "health", "privacy"),
+        *("pack build", "pack show", "pack history", "pack diff", "index slice"),
+        *("graph status", "graph show", "ledger verify", "ledger list"),
+    ),
+    Who.CERTIFIED: (
+        *("demo", "init", "upgrade", "mcp", "completion", "board migrate", "policy repl"),
+        *("ticket new", "ticket note", "ticket status", "ticket assign", "ticket priority"),
+        *("ticket park", "ticket reopen", "artifact link", "artifact disposition"),
+        *("mail send", "mail check-in", "mail check-out", "proposal new", "source preview"),
+        *("docs init", "docs sync", "docs mark", "docs rewrite", "docs ticket", "docs watches"),
+        *("docs hook", "docs comment", "index update", "index build", "index bundle"),
+        *("pack save", "pack send", "pack refresh"),
+        *("graph", "graph extract", "graph document", "graph describe", "graph vouch", "graph ticket"),
+        *("export", "backup", "backup create", "backup verify", "extension list", "model status"),
+    ),
+    Who.HUMAN: (
+        *("hook", "serve", "fleet", "undo", "board repair", "ledger recover"),
+        *("ticket accept", "ticket return", "ticket answer"),
+        *("gate certify", "gate reject", "gate revoke", "gate answer"),
+        *("agent enable", "agent disable", "agent access", "policy apply", "policy import"),
+        *("proposal approve", "proposal reject", "proposal defer", "source import"),
+        *("claim reaffirm", "claim edit", "claim withdraw", "pack override", "graph forget"),
+        *("import", "restore", "backup prune"),
+        *("extension enable", "extension disable", "model allow", "model revoke"),
+    ),
+}
+COMMANDS = {name: who for who, names in _TABLE.items() for name in names}
+
 ALWAYS_TOOLS = frozenset(
     (
         *("onboard", "request_certification", "wait", "ask", "read_mail", "tickets", "docs"),
         *("pack", "search", "explain", "project", "slice"),
     )
 )
+"""The MCP tools that need no certification. None is the human's."""
 
-_ACTS_FOR_THE_HUMAN = ("", "hook", "serve", "fleet")
+
+def who_may_run(name: str) -> Who:
+    """The app itself, and a command that is missing from the table, are the human's."""
+    return COMMANDS.get(name, Who.HUMAN)
 
 
 def command_name(arguments: list[str]) -> str:
@@ -55,30 +66,23 @@ def command_name(arguments: list[str]) -> str:
     for word in arguments:
         if not skip and not word.startswith("-"):
             words.append(word)
-        skip = word == "-C"
+        skip = word in ("-C", "--theme")
     two = " ".join(words[:2])
-    return two if two in HUMAN or two in ALWAYS else "".join(words[:1])
+    return two if two in COMMANDS else "".join(words[:1])
 
 
-def asks_for_help(arguments: list[str]) -> bool:
-    return len(arguments) <= 3 and arguments[-1:] in (["-h"], ["--help"], ["--version"])
+def who_may_type(arguments: list[str]) -> Who:
+    """For a whole command line. Anyone may look at what a command would do."""
+    name = command_name(arguments)
+    if _only_shows(arguments):
+        return Who.ANYONE
+    if name == "fleet" and "--" not in arguments and {"--json", "--ci"} & set(arguments):
+        return Who.CERTIFIED
+    return who_may_run(name)
 
 
 def _only_shows(arguments: list[str]) -> bool:
     """`--check` counts only as the last word, and not after `--`, where it would be text."""
     checks = arguments[-1:] == ["--check"] and "--" not in arguments
-    return (
-        checks
-        or asks_for_help(arguments)
-        or arguments in (["agent", "access"], ["agent", "access", "--json"])
-    )
-
-
-def is_for_humans(arguments: list[str]) -> bool:
-    name = command_name(arguments)
-    only_reports = name == "fleet" and "--" not in arguments and bool({"--json", "--ci"} & set(arguments))
-    return (name in HUMAN or name in _ACTS_FOR_THE_HUMAN) and not (only_reports or _only_shows(arguments))
-
-
-def needs_no_certification(arguments: list[str]) -> bool:
-    return command_name(arguments) in ALWAYS or _only_shows(arguments)
+    asks_for_help = len(arguments) <= 3 and arguments[-1:] in (["-h"], ["--help"], ["--version"])
+    return checks or asks_for_help or arguments in (["agent", "access"], ["agent", "access", "--json"])

@@ -8,6 +8,7 @@ from ctx_tui.state.boards.shipping import INSTRUCTION
 from ctx_tui.state.boards.work import Work, all_work
 from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.gate.gates import COMPACTED, Gate
+from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.policy.store import read_policies
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import count, decode, shorten
@@ -28,7 +29,7 @@ def onboarding(reader: Reader, role: str, name: str, gate: Gate | None) -> str:
     request = _request(
         chain, name, mine, resuming=bool(gate and gate.compactions), special=bool(instructions)
     )
-    is_certified = gate and gate.state == "certified" and gate.activity.mode
+    is_certified = gate and gate.state is GateState.CERTIFIED and gate.activity.mode
     return _joined(
         ("Rules", _rules(boards, registry, chain)),
         ("Special instructions", instructions),

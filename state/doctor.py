@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from ctx_tui.state.access import PROGRAM
-from ctx_tui.state.gate.hosts import HOSTS, Host
+from ctx_tui.state.hosts.host import Host
+from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import ledger
+from ctx_tui.state.repo.choices import GateMode
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.times import age
 from ctx_tui.state.snapshot.model import Snapshot
@@ -72,7 +74,7 @@ def examine(reader: Reader) -> Iterator[Check]:
         yield Check(
             "hooks", None, "no host is enabled, so nothing is enforced", "Run `ctx-tui agent enable HOST`."
         )
-    elif snapshot.config.gate_mode != "enforce":
+    elif snapshot.config.gate_mode is not GateMode.ENFORCE:
         yield Check(
             "gate",
             None,

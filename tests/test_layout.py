@@ -6,14 +6,29 @@ import pytest
 from support.repo import PROJECT
 
 NOT_IN_STATE = ("textual", "rich", "mcp", "argparse", "ctx_tui.app", "ctx_tui.widgets")
-SUBJECTS = ("boards", "gate", "policy", "docs", "knowledge", "index", "graph", "models")
-SHARED = {"repo": (), "code": ("repo",), "extensions": ("repo",)}
+# A line may import the lines below it. Names on one line do not import each other.
+LAYERS = [
+    line.split()
+    for line in (
+        "portable",
+        "packs hooks",
+        "explore briefing doctor fleet",
+        "actions details",
+        "snapshot",
+        "boards gate policy docs knowledge index graph models review",
+        "code",
+        "hosts shell markup extensions",
+        "repo access",
+    )
+]
+PARTS = sorted(
+    path.stem for path in (PROJECT / "state").iterdir() if path.stem[0] != "_" and path.stem != "py"
+)
 
 
 def imports(folder):
-    nodes = (
-        node for path in (PROJECT / folder).rglob("*.py") for node in ast.walk(ast.parse(path.read_text()))
-    )
+    paths = list((PROJECT / folder).rglob("*.py")) or [PROJECT / f"{folder}.py"]
+    nodes = (node for path in paths for node in ast.walk(ast.parse(path.read_text())))
     found = set()
     for node in nodes:
         if isinstance(node, (ast.Import, ast.ImportFrom)):
@@ -27,20 +42,16 @@ def reaching(folder, *modules):
 
 
 def test_imports_run_from_app_to_widgets_to_state():
-    assert (
-        reaching("state", *NOT_IN_STATE)
-        == reaching("widgets", "ctx_tui.app", "os", "pathlib", "subprocess")
-        == set()
-    )
+    assert reaching("state", *NOT_IN_STATE) == set()
+    assert reaching("widgets", "ctx_tui.app", "os", "pathlib", "subprocess") == set()
 
 
-@pytest.mark.parametrize("folder", [*SUBJECTS, *SHARED])
-def test_no_subject_imports_another(folder):
-    allowed = reaching(
-        f"state/{folder}",
-        *(f"ctx_tui.state.{name}" for name in (folder, *SHARED.get(folder, SHARED))),
-    )
-    assert reaching(f"state/{folder}", "ctx_tui") == allowed
+@pytest.mark.parametrize("part", PARTS)
+def test_a_part_of_state_imports_only_the_layers_below_it(part):
+    [level] = [number for number, names in enumerate(LAYERS) if part in names]
+    allowed = [part, *(name for names in LAYERS[level + 1 :] for name in names)]
+    below = reaching(f"state/{part}", *(f"ctx_tui.state.{name}" for name in allowed))
+    assert reaching(f"state/{part}", "ctx_tui") - below == set()
 
 
 def test_every_package_is_in_the_wheel():

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctx_tui.app.cli.output import say, say_detail, say_json
-from ctx_tui.state.access import ALWAYS, HUMAN
+from ctx_tui.state.access import Who, who_may_run
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.identity import acting_as, command_caller
 from ctx_tui.state.details.plans import plan_detail
@@ -102,13 +102,13 @@ class Call:
 
         def plan_now() -> Plan:
             context = self.context()
-            if name not in ALWAYS and not options.check:
+            if who_may_run(name) is not Who.ANYONE and not options.check:
                 context.require_access()
             return make_plan(context)
 
         if options.check:
             plan = plan_now()
-        elif name in HUMAN and not self.has_consent(name):
+        elif who_may_run(name) is Who.HUMAN and not self.has_consent(name):
             plan = self._confirmed(plan_now)
         else:
             plan = change.commit(self.reader.workspace, plan_now)
@@ -118,7 +118,8 @@ class Call:
     def refuse_agents(self, name: str) -> None:
         if shell := agent_shell(os.environ):
             raise Refusal(
-                f"`{name}` is the human's, and {shell[0]} shows that this is an agent's shell. Ask the human."
+                f"`{name}` is the human's, and {shell.variable} shows that this is an agent's shell. "
+                "Ask the human."
             )
 
     def ask(self, question: str) -> None:

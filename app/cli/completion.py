@@ -14,6 +14,7 @@ from ctx_tui.state.boards.roles import read_registry
 from ctx_tui.state.boards.ticket import NOTE_TYPES, STATUSES
 from ctx_tui.state.boards.work import all_work
 from ctx_tui.state.gate.prompts import read_prompts
+from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.packs import saved
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.snapshot.reader import Reader
@@ -38,7 +39,7 @@ _NAMES: dict[str, Callable[[Reader], Iterable[str]]] = {
     "tickets": lambda reader: (work.name for work in all_work(reader.boards())),
     "agents": _agents,
     "gates": lambda reader: (
-        *(gate.agent for gate in reader.gates() if gate.state != "ended"),
+        *(gate.agent for gate in reader.gates() if gate.state is not GateState.ENDED),
         *(prompt.id for prompt in read_prompts(reader.primary, []) if prompt.is_open),
     ),
     "roles": _roles,

@@ -9,6 +9,8 @@ from ctx_tui.app.cli.registry import arg, command, flag, repeated
 from ctx_tui.state.actions import gate
 from ctx_tui.state.actions.lookup import find_gate
 from ctx_tui.state.gate.caller import agent_shell
+from ctx_tui.state.gate.prompts import Verdict
+from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.snapshot.status_json import gate_json
 
 _ID = arg("id", "a request's id, or an agent's name")
@@ -23,10 +25,8 @@ _TIMEOUT = arg("--timeout", "give up after this many seconds", type=float, metav
     writes=True,
 )
 def request(call: Call) -> None:
-    text, (_, host, session) = (
-        call.input_text("-", "your attestation"),
-        agent_shell(os.environ) or ("", "", ""),
-    )
+    text, shell = call.input_text("-", "your attestation"), agent_shell(os.environ)
+    host, session = (shell.host, shell.session) if shell else ("", "")
     call.write(
         lambda context: gate.request(context, call.options.name, call.options.role, text, host, session),
         lambda plan: f"{plan.title}. Next: ctx-tui gate wait {plan.result['id']}",
@@ -40,9 +40,9 @@ def request(call: Call) -> None:
     _TIMEOUT,
 )
 def wait(call: Call) -> int:
-    state, agent, text = gate.wait(call.reader, call.options.id, call.options.timeout)
-    call.report({"id": call.options.id, "state": state, "agent": agent, "message": text}, lambda: say(text))
-    return int(state not in ("certified", "answered"))
+    result = gate.wait(call.reader, call.options.id, call.options.timeout)
+    call.report(asdict(result), lambda: say(result.message))
+    return int(result.state not in (GateState.CERTIFIED, Verdict.ANSWERED))
 
 
 @command(
@@ -62,7 +62,9 @@ def ask(call: Call) -> None:
 @command("gate list", "list the gates and open prompts")
 def list_gates(call: Call) -> None:
     snapshot = call.reader.quick_snapshot(routed_only=True)
-    rows = [(g.id, g.agent, g.state, g.host, g.presence(snapshot.at)) for g in snapshot.gates]
+    rows: list[tuple[str, ...]] = [
+        (g.id, g.agent, g.state, g.host, g.presence(snapshot.at)) for g in snapshot.gates
+    ]
     rows += [(p.id, p.agent, p.kind, "", p.title) for p in snapshot.prompts]
     listed = {
         "gates": [gate_json(g, snapshot) for g in snapshot.gates],
@@ -107,5 +109,5 @@ def withdraw(call: Call) -> None:
 )
 def answer(call: Call) -> None:
     o = call.options
-    verdict = "deny" if o.deny else "allow" if o.allow else ""
+    verdict = Verdict.DENY if o.deny else Verdict.ALLOW if o.allow else Verdict.NONE
     call.write(lambda c: gate.answer(c, gate.find_prompt(c.reader, o.id), verdict, o.text))

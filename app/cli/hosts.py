@@ -6,8 +6,9 @@ from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say, say_table
 from ctx_tui.app.cli.registry import arg, command
 from ctx_tui.state.actions import hosts
-from ctx_tui.state.gate.hosts import HOSTS
+from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import config
+from ctx_tui.state.repo.choices import AgentAccess
 
 _HOST = arg("host", "the agent's program", choices=(*HOSTS, "all"))
 
@@ -29,12 +30,12 @@ def disable(call: Call) -> None:
 @command(
     "agent access",
     "set the ceiling on agents' writes, or show it",
-    arg("access", "read or full", choices=("read", "full"), nargs="?"),
+    arg("access", "read or full", choices=tuple(map(str, AgentAccess)), nargs="?"),
     writes=True,
 )
 def access(call: Call) -> None:
     if call.options.access:
-        call.write(lambda context: hosts.set_access(context, call.options.access))
+        call.write(lambda context: hosts.set_access(context, AgentAccess(call.options.access)))
     else:
         current = config.load(call.reader.primary).access
         call.report({"access": current}, lambda: say(current))
@@ -59,7 +60,7 @@ def hook(call: Call) -> int:
     from ctx_tui.app.hook import run_hook
 
     os.chdir(call.reader.workspace.start)
-    return run_hook(call.options.host)
+    return run_hook(HOSTS[call.options.host])
 
 
 @command("mcp", "serve MCP on standard input and output")

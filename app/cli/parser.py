@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from ctx_tui.app.cli.registry import COMMANDS, Command
-from ctx_tui.state.access import HUMAN, PROGRAM, command_name
+from ctx_tui.state.access import PROGRAM, command_name
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.text import safe
 
@@ -74,7 +74,7 @@ def build_parser(words: list[str]) -> argparse.ArgumentParser:
             else top
         )
         for command in (command for name, command in COMMANDS.items() if name.split()[0] == word):
-            text = command.help + (" †" if command.name in HUMAN else "")
+            text = command.help + (" †" if command.is_humans else "")
             _describe(
                 group.add_parser(command.name.split()[-1], help=text, description=text, allow_abbrev=False),
                 command,
@@ -107,7 +107,7 @@ def _describe(parser: argparse.ArgumentParser, command: Command) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
     if command.writes:
         parser.add_argument("--check", action="store_true", help="show the plan and write nothing")
-        about = "do not ask" if command.name in HUMAN else argparse.SUPPRESS
+        about = "do not ask" if command.is_humans else argparse.SUPPRESS
         parser.add_argument("--yes", "-y", action="store_true", help=about)
     parser.set_defaults(command=command)
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ctx_tui.state.access import Who, who_may_run
+
 if TYPE_CHECKING:
     from ctx_tui.app.cli.call import Call
 
@@ -18,6 +20,10 @@ class Command:
     arguments: tuple[Argument, ...]
     handler: Handler
     writes: bool
+
+    @property
+    def is_humans(self) -> bool:
+        return who_may_run(self.name) is Who.HUMAN
 
 
 COMMANDS: dict[str, Command] = {}

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ctx_tui.state.access import ALWAYS_TOOLS
 from ctx_tui.state.actions import gate
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.gate.caller import ANY, claim_call
+from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.hosts.event import ours_words
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Refusal
@@ -48,7 +50,11 @@ class Session:
             )
             self.gate_key = announced or self.gate_key
             caller = next(
-                (g for g in Reader(self._workspace).gates() if g.key == self.gate_key and g.state != "ended"),
+                (
+                    g
+                    for g in Reader(self._workspace).gates()
+                    if g.key == self.gate_key and g.state is not GateState.ENDED
+                ),
                 None,
             )
             root = caller.activity.root if caller else ""
@@ -74,8 +80,8 @@ class Session:
         deadline, reader = time.monotonic() + min(seconds, MAX_WAIT_SECONDS), Reader(self._workspace)
         try:
             while True:  # in short steps, so that a client's cancellation is heard
-                state, agent, text = await asyncio.to_thread(gate.wait, reader, key, min(0.5, seconds))
-                if state != "pending" or time.monotonic() >= deadline:
-                    return {"id": key, "state": state, "agent": agent, "message": text}
+                result = await asyncio.to_thread(gate.wait, reader, key, min(0.5, seconds))
+                if result.state is not GateState.PENDING or time.monotonic() >= deadline:
+                    return asdict(result)
         except Refusal as error:
             raise ToolError(str(error)) from None

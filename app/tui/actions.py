@@ -12,6 +12,7 @@ from ctx_tui.state.details.topic import Area, PackPart
 from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt
+from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.graph.descriptors import SEMANTICS_STALE, Node
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.knowledge.standing import Standing
@@ -73,7 +74,7 @@ def _state_in(*states: str) -> Obstacle:
 
 
 def _rejectable(gate: Gate, snapshot: Snapshot) -> str:
-    return f"it is {gate.state}" if gate.decided_by or gate.state == "ended" else ""
+    return f"it is {gate.state}" if gate.decided_by or gate.state is GateState.ENDED else ""
 
 
 def _prompt_is(kind: str) -> Obstacle:

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from textual.app import App
@@ -43,7 +44,7 @@ def _theme(name: str, colours: dict[str, str]) -> Theme:
 class BaseApp(App[str]):
     """Overrides two private methods of Textual, which has no public hook for either."""
 
-    CSS_PATH = "app.tcss"
+    CSS_PATH = Path(__file__).with_name("app.tcss")
 
     def __init__(self, theme: str) -> None:
         super().__init__()

@@ -26,6 +26,7 @@ from ctx_tui.state.details.blocks import Detail
 from ctx_tui.state.details.describe import before_accepting
 from ctx_tui.state.docs.model import CheckedStatement, Doc
 from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.prompts import Verdict
 from ctx_tui.state.graph.descriptors import Node
 from ctx_tui.state.graph.document import as_text
 from ctx_tui.state.knowledge.claims import Claim, Revision
@@ -240,13 +241,13 @@ def form_for(action: str, subjects: Sequence[Any], snapshot: Snapshot) -> Form:
         "certify": lambda: _certify(one),
         "reject": lambda: withdraw,
         "revoke": lambda: withdraw,
-        "allow": lambda: Form(lambda c, v: gate.answer(c, one, "allow"), with_detail=True),
+        "allow": lambda: Form(lambda c, v: gate.answer(c, one, Verdict.ALLOW), with_detail=True),
         "deny": lambda: _asking(
-            "Reason", lambda c, text: gate.answer(c, one, "deny", text), with_detail=True
+            "Reason", lambda c, text: gate.answer(c, one, Verdict.DENY, text), with_detail=True
         ),
         "answer_question": lambda: _asking(
             "Answer, or its number" if one.options else "Answer",
-            lambda c, t: gate.answer(c, one, "", t),
+            lambda c, t: gate.answer(c, one, Verdict.ANSWERED, t),
             *one.options,
             with_detail=True,
         ),

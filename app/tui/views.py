@@ -7,7 +7,9 @@ from importlib import import_module
 from ctx_tui.state.boards.work import Work, all_work, waiting_for
 from ctx_tui.state.details.labels import FRESHNESS_TONES, Tone, dotted
 from ctx_tui.state.docs.model import Freshness
+from ctx_tui.state.gate.states import GateState, Presence
 from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.repo.choices import GateMode
 from ctx_tui.state.repo.problems import grouped, location
 from ctx_tui.state.snapshot.inbox import InboxItem, inbox, is_for_human
 from ctx_tui.state.snapshot.model import Snapshot
@@ -115,7 +117,9 @@ def _artifacts(snapshot: Snapshot) -> Iterator[Row]:
 
 
 def _mailbox(snapshot: Snapshot) -> Iterator[Row]:
-    hooked = {gate.agent for gate in snapshot.gates if gate.activity.mode and gate.state != "ended"}
+    hooked = {
+        gate.agent for gate in snapshot.gates if gate.activity.mode and gate.state is not GateState.ENDED
+    }
     for message in snapshot.boards.messages:
         mine = is_for_human(message.recipient, snapshot)
         state = "reply" if mine else "queued" if message.recipient in hooked else "unread"
@@ -129,8 +133,10 @@ def _mailbox(snapshot: Snapshot) -> Iterator[Row]:
 
 def _gates(snapshot: Snapshot) -> Iterator[Row]:
     now = snapshot.at
-    for gate in sorted(snapshot.gates, key=lambda g: (not g.awaits_human(now), g.presence(now) == "gone")):
-        hook = {"": "no hook", "observe": "observing"}.get(gate.activity.mode, "")
+    for gate in sorted(
+        snapshot.gates, key=lambda g: (not g.awaits_human(now), g.presence(now) is Presence.GONE)
+    ):
+        hook = {None: "no hook", GateMode.OBSERVE: "observing"}.get(gate.activity.mode, "")
         note = dotted(
             hook, gate.presence(now).replace("unknown", ""), gate.host, gate.role, gate.activity.action
         )
@@ -139,7 +145,9 @@ def _gates(snapshot: Snapshot) -> Iterator[Row]:
             since=gate.activity.at or gate.changed_at,
         )
         yield replace(
-            row, waiting=gate.awaits_human(now), tone="muted" if gate.presence(now) == "gone" else row.tone
+            row,
+            waiting=gate.awaits_human(now),
+            tone="muted" if gate.presence(now) is Presence.GONE else row.tone,
         )
 
 

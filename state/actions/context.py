@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.repo import config, times
+from ctx_tui.state.repo.choices import AgentAccess
 from ctx_tui.state.repo.errors import Refusal, Unfilled
 from ctx_tui.state.repo.plan import Actor, Draft
 from ctx_tui.state.repo.text import one_line
@@ -76,7 +77,7 @@ class Context:
 
     def require_access(self) -> None:
         """The ceiling on agents' writes. The config is read on every call."""
-        if not self.actor.human and config.load(self.reader.primary).access != "full":
+        if not self.actor.human and config.load(self.reader.primary).access is not AgentAccess.FULL:
             raise Refusal(
                 "Agents have read access only. The human can lift that with `ctx-tui agent access full`."
             )

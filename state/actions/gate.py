@@ -1,7 +1,7 @@
 """Request, grant and withdraw certification; put questions, and answer them."""
 
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.actions.mail import put_on_roster
@@ -9,8 +9,10 @@ from ctx_tui.state.boards.board import MAILBOX
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.attestation import chosen_name, parse_attestation
 from ctx_tui.state.gate.gates import Gate, gate_in, made_up_name, write_gate
-from ctx_tui.state.gate.prompts import Prompt, read_prompts, write_prompt
+from ctx_tui.state.gate.prompts import Prompt, PromptKind, Verdict, read_prompts, write_prompt
+from ctx_tui.state.gate.states import GateState, Notice
 from ctx_tui.state.repo import config, records
+from ctx_tui.state.repo.choices import AfterCompaction
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.snapshot.reader import Reader
@@ -45,7 +47,11 @@ def request(context: Context, name: str, role: str, text: str, host: str = "", s
     gate = context.caller or context.gate(key) or new_gate(context, key, host, session)
     # An attestation that speaks of a compaction which the hook did not see ends the certification.
     is_overdue = gate.compactions and not gate.attestation
-    if gate.state == "certified" and gate.activity.mode and (is_overdue or not attestation.after_compaction):
+    if (
+        gate.state is GateState.CERTIFIED
+        and gate.activity.mode
+        and (is_overdue or not attestation.after_compaction)
+    ):
         draft, title = context.draft(), f"{gate.agent} is already certified"
         if is_overdue:
             write_gate(draft, context.workspace.primary, replace(gate, attestation=text))
@@ -53,19 +59,20 @@ def request(context: Context, name: str, role: str, text: str, host: str = "", s
         return replace(plan, recorded=False)
     listed = [role for role, _ in attestation.roles if not role.startswith("special_instructions")]
     enough = (
-        gate.attestation_suffices or config.load(context.reader.primary).after_compaction == "attestation"
+        gate.attestation_suffices
+        or config.load(context.reader.primary).after_compaction is AfterCompaction.ATTESTATION
     )
-    renewed = (gate.called(name) if name else gate).renewed(
-        "pending",
-        context.stamp,
+    renewed = replace(
+        (gate.called(name) if name else gate).renewed(GateState.PENDING, context.stamp),
         role=role.strip().lower() or "".join(listed[-1:]) or gate.role,
         attestation=text,
         worktree=context.workspace.here.label,
-        reason="",
     )
     automatic = gate.was_certified and enough and attestation.is_filled_in and renewed.agent == gate.agent
     if automatic:
-        renewed = replace(renewed, state="certified", decided_by="a new attestation", was_certified=False)
+        renewed = replace(
+            renewed, state=GateState.CERTIFIED, decided_by="a new attestation", was_certified=False
+        )
     draft = context.draft()
     if not attestation.is_filled_in:
         draft.remarks.append(
@@ -89,15 +96,21 @@ def _begin(context: Context, shown: Gate) -> tuple[Draft, Gate, str]:
         now = (
             f"it is now {gate.state}" + (f" ({gate.reason})" if gate.reason else "") if gate else "it is gone"
         )
-        now = "a newer one has replaced it" if gate and gate.state == "pending" else now
+        now = "a newer one has replaced it" if gate and gate.state is GateState.PENDING else now
         raise Refusal(f"The request of {shown.agent} no longer stands: {now}. Look at it again.")
     return draft, gate, worktree
 
 
-def _decided(context: Context, gate: Gate, state: str, reason: str = "") -> Gate:
+def _decided(context: Context, gate: Gate, state: GateState, reason: str = "") -> Gate:
     by, now = context.actor.name, context.stamp
     return replace(
-        gate, state=state, reason=reason, decided_by=by, since=now, was_certified=False, notice="decision"
+        gate,
+        state=state,
+        reason=reason,
+        decided_by=by,
+        since=now,
+        was_certified=False,
+        notice=Notice.DECISION,
     )
 
 
@@ -105,11 +118,13 @@ def certify(
     context: Context, shown: Gate, name: str = "", *, attestation_suffices: bool | None = None
 ) -> Plan:
     draft, gate, worktree = _begin(context, shown)
-    if gate.state in ("certified", "ended"):
-        raise Refusal(f"{gate.agent} {'is already certified' if gate.state == 'certified' else 'has ended'}.")
+    if gate.state in (GateState.CERTIFIED, GateState.ENDED):
+        raise Refusal(
+            f"{gate.agent} {'is already certified' if gate.state is GateState.CERTIFIED else 'has ended'}."
+        )
     suffices = gate.attestation_suffices if attestation_suffices is None else attestation_suffices
     gate = replace(gate.called(chosen_name(name) or gate.agent), attestation_suffices=suffices)
-    write_gate(draft, context.workspace.primary, _decided(context, gate, "certified"))
+    write_gate(draft, context.workspace.primary, _decided(context, gate, GateState.CERTIFIED))
     try:
         put_on_roster(context, context.editor(draft, worktree), gate.agent, gate.host)
     except Refusal as error:
@@ -120,9 +135,10 @@ def certify(
 def withdraw(context: Context, shown: Gate, reason: str = "") -> Plan:
     """Revoke a certification, or reject a request."""
     draft, gate, _ = _begin(context, shown)
-    if gate.state == "ended" or (gate.decided_by and gate.state != "certified"):
+    if gate.state is GateState.ENDED or (gate.decided_by and gate.state is not GateState.CERTIFIED):
         raise Refusal(f"{gate.agent} is already {gate.state}.")
-    verb, state = ("revoke", "revoked") if gate.state == "certified" else ("reject", "rejected")
+    is_certified = gate.state is GateState.CERTIFIED
+    verb, state = ("revoke", GateState.REVOKED) if is_certified else ("reject", GateState.REJECTED)
     reason = reason.strip() or "no reason was given"
     write_gate(draft, context.workspace.primary, _decided(context, gate, state, reason))
     return draft.plan(
@@ -132,9 +148,9 @@ def withdraw(context: Context, shown: Gate, reason: str = "") -> Plan:
 
 def outcome(gate: Gate) -> str:
     """What the agent is told."""
-    if gate.state == "certified":
+    if gate.state is GateState.CERTIFIED:
         return f"AGENT_NAME: {gate.agent}\nCERTIFY: APPROVED"
-    if gate.state == "pending":
+    if gate.state is GateState.PENDING:
         return f"Request {gate.id} is still pending. Wait again."
     reason = f": {gate.reason}" if gate.reason else ""
     return (
@@ -148,7 +164,7 @@ def ask(context: Context, question: str, options: tuple[str, ...] = ()) -> Plan:
         records.new_id("q"),
         key,
         context.actor.name,
-        "question",
+        PromptKind.QUESTION,
         required(question, "The question"),
         context.stamp,
     )
@@ -164,55 +180,61 @@ def find_prompt(reader: Reader, key: str) -> Prompt:
     raise Refusal(f"There is no open prompt {key}. It may have been answered in the agent's own terminal.")
 
 
-def answer(context: Context, shown: Prompt, verdict: str, text: str = "") -> Plan:
+def answer(context: Context, shown: Prompt, verdict: Verdict, text: str = "") -> Plan:
     """`verdict` is `allow` or `deny` for a permission. For a question, a number picks that option."""
     draft = context.draft("")
     draft.read(context.workspace.primary / shown.path)
     prompt = find_prompt(context.reader, shown.id)
-    if prompt.kind == "notice":
+    if prompt.kind is PromptKind.NOTICE:
         raise Refusal("This host lets nothing else answer its prompts. Answer it in the agent's terminal.")
     if not prompt.is_open:
         raise Refusal(f"{prompt.agent} is no longer waiting for this.")
-    if prompt.kind == "question":
+    if prompt.kind is PromptKind.QUESTION:
         numbered = {str(number): option for number, option in enumerate(prompt.options, 1)}
-        verdict, text = "answered", numbered.get(text.strip()) or required(text, "The answer")
-    elif verdict not in ("allow", "deny"):
+        verdict, text = Verdict.ANSWERED, numbered.get(text.strip()) or required(text, "The answer")
+    elif verdict not in (Verdict.ALLOW, Verdict.DENY):
         raise Refusal("This is a request for permission. Answer it with --allow or --deny.")
     write_prompt(draft, context.workspace.primary, replace(prompt, verdict=verdict, answer=text))
     if not prompt.call and (asker := gate_in(draft, context.workspace.primary, prompt.gate)):
-        write_gate(draft, context.workspace.primary, replace(asker, notice=asker.notice or "answer"))
-    verb = "Answer" if verdict == "answered" else verdict.title()
+        write_gate(draft, context.workspace.primary, replace(asker, notice=asker.notice or Notice.ANSWER))
+    verb = "Answer" if verdict is Verdict.ANSWERED else verdict.title()
     # Commands may hold secrets, and the ledger is committed, so prompts stay out of it.
     return replace(draft.plan("prompt.answer", f"{verb} {prompt.agent}", id=prompt.id), recorded=False)
 
 
-def wait(reader: Reader, key: str, timeout: float | None) -> tuple[str, str, str]:
-    """Block until a request or question is settled.
+@dataclass(frozen=True)
+class WaitResult:
+    id: str
+    state: GateState | Verdict
+    agent: str
+    message: str
+    """What to tell the agent."""
 
-    Gives its state, the agent's name, and what to tell it.
-    """
+
+def wait(reader: Reader, key: str, timeout: float | None) -> WaitResult:
+    """Block until a request or question is settled."""
     deadline = None if timeout is None else time.monotonic() + timeout
     while True:
-        state, agent, text = _standing(reader, key)
-        if state not in ("pending", "uncertified") or (deadline is not None and time.monotonic() >= deadline):
-            return state, agent, text
+        result = _standing(reader, key)
+        is_open = result.state in (GateState.PENDING, GateState.UNCERTIFIED)
+        if not is_open or (deadline is not None and time.monotonic() >= deadline):
+            return result
         time.sleep(POLL_SECONDS)
 
 
-def _standing(reader: Reader, key: str) -> tuple[str, str, str]:
+def _standing(reader: Reader, key: str) -> WaitResult:
     if key.startswith("q-"):
         prompt = find_prompt(reader, key)
         if prompt.verdict:
-            return "answered", prompt.agent, prompt.answer
-        return "pending", prompt.agent, f"Question {key} is still pending. Wait again."
+            return WaitResult(key, Verdict.ANSWERED, prompt.agent, prompt.answer)
+        return WaitResult(
+            key, GateState.PENDING, prompt.agent, f"Question {key} is still pending. Wait again."
+        )
     for gate in reader.gates():
-        if key == gate.id or (key == gate.agent and gate.state != "ended"):
-            return gate.state, gate.agent, outcome(gate)
+        if key == gate.id or (key == gate.agent and gate.state is not GateState.ENDED):
+            return WaitResult(key, gate.state, gate.agent, outcome(gate))
         if key in gate.past_ids:
-            state = "ended" if gate.state == "ended" else "revoked"
-            return (
-                state,
-                gate.agent,
-                outcome(replace(gate, state=state, reason=gate.reason or f"replaced by {gate.id}")),
-            )
+            state = GateState.ENDED if gate.state is GateState.ENDED else GateState.REVOKED
+            told = outcome(replace(gate, state=state, reason=gate.reason or f"replaced by {gate.id}"))
+            return WaitResult(key, state, gate.agent, told)
     raise Refusal(f"There is no request {key}. Make one with `ctx-tui gate request`.")

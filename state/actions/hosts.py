@@ -10,8 +10,10 @@ from typing import Any
 
 from ctx_tui.state.access import MCP_SERVER, PROGRAM
 from ctx_tui.state.actions.context import Context
-from ctx_tui.state.gate.hosts import HOSTS, Host
+from ctx_tui.state.hosts.host import Host
+from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import config, locate, records
+from ctx_tui.state.repo.choices import AgentAccess
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.journal import decode_edit, encode_edit
 from ctx_tui.state.repo.merge import with_text
@@ -23,7 +25,6 @@ _POINTER = (
     "Before you change anything, and after every compaction, run `ctx-tui onboard --role "
     "engineer` and follow it."
 )
-_PERSONAL = ".claude/settings.local.json"
 
 Rewrite = Callable[[bytes | None, bool], bytes]
 """A file's content with our part in it, or without."""
@@ -65,8 +66,8 @@ def _json_settings(host: Host, name: str, data: bytes | None, enable: bool) -> b
             if [entry for entry in old if is_our_hook(entry)] != ours:
                 _set(hooks, event, _without_ours(list.copy(old)) + ours, was_there=True)
         _set(settings, "hooks", hooks, is_our_hook(original.get("hooks")))
-        if host.name == "cursor" and enable:
-            settings = {"version": 1} | settings
+        if enable:
+            settings = host.hook_file_defaults() | settings
     if name == host.mcp_file:
         servers = settings.get("mcpServers", {})
         _set_server(host, servers, enable)
@@ -79,7 +80,7 @@ def _json_settings(host: Host, name: str, data: bytes | None, enable: bool) -> b
 
 def _set_server(host: Host, servers: Any, enable: bool) -> None:
     if MCP_SERVER not in servers:
-        servers.update({MCP_SERVER: host.server} if enable else {})
+        servers.update({MCP_SERVER: host.server()} if enable else {})
     elif PROGRAM not in str(servers[MCP_SERVER]):
         if enable:
             raise ValueError(f"it already has another MCP server named {MCP_SERVER}")
@@ -108,10 +109,9 @@ def _instructions(data: bytes | None, enable: bool) -> bytes:
 
 
 def _rewrites(host: Host) -> dict[str, Rewrite]:
-    files = dict.fromkeys((*host.hook_files, host.mcp_file))
     rewrites: dict[str, Rewrite] = {
         name: partial(_toml_settings, host) if name.endswith(".toml") else partial(_json_settings, host, name)
-        for name in files
+        for name in host.settings_files
     }
     return rewrites | {host.instructions: _instructions}
 
@@ -143,8 +143,9 @@ def enable(context: Context, names: Sequence[str]) -> Plan:
                     _original_path(primary, name), records.dump(encode_edit(Edit(Path(name), before, after)))
                 )
         draft.remarks.append(f"{host.name} ({', '.join(_rewrites(host))}): {host.trust}")
-    if "claude" in names and not context.reader.primary.git.ignored([_PERSONAL]):
-        _exclude(draft, primary, f"/{_PERSONAL}")
+        for name in host.personal_files:
+            if not context.reader.primary.git.ignored([name]):
+                _exclude(draft, primary, f"/{name}")
     config.write(draft, primary, {"agents.hosts": sorted({*settings.hosts, *names})})
     draft.remarks.append(
         f"Agents' access is {settings.access}. Change it with `ctx-tui agent access read|full`."
@@ -171,13 +172,14 @@ def disable(context: Context, names: Sequence[str]) -> Plan:
             if (primary / name).resolve() not in still_needed and (
                 current := draft.read(primary / name)
             ) is not None:
-                _restore(draft, primary, name, current, _rewritten(name, rewrite, current, enable=False))
+                stripped = _rewritten(name, rewrite, current, enable=False)
+                _restore(draft, primary, host, name, current, stripped)
     if remaining != list(enabled):
         config.write(draft, primary, {"agents.hosts": remaining})
     return draft.plan("agent.disable", f"Disable {', '.join(names)}", hosts=list(names))
 
 
-def _restore(draft: Draft, primary: Path, name: str, current: bytes, stripped: bytes) -> None:
+def _restore(draft: Draft, primary: Path, host: Host, name: str, current: bytes, stripped: bytes) -> None:
     """Give back the very bytes that were there if the file is as we left it.
 
     Otherwise take out only our part.
@@ -189,7 +191,7 @@ def _restore(draft: Draft, primary: Path, name: str, current: bytes, stripped: b
     result: bytes | None = stripped
     if ours and ours.after == current:
         result = ours.before
-    elif stripped != current and re.fullmatch(rb'\s*(\{\s*("version": 1)?\s*\})?\s*', stripped):
+    elif stripped != current and _holds_nothing(host, stripped):
         result = None
     if saved:
         draft.delete(_original_path(primary, name))
@@ -201,7 +203,11 @@ def _restore(draft: Draft, primary: Path, name: str, current: bytes, stripped: b
         draft.write(primary / name, result)
 
 
-def set_access(context: Context, access: str) -> Plan:
+def _holds_nothing(host: Host, data: bytes) -> bool:
+    return "".join(decode(data).split()) in ("", "{}", json.dumps(host.hook_file_defaults()).replace(" ", ""))
+
+
+def set_access(context: Context, access: AgentAccess) -> Plan:
     draft = context.draft("")
-    config.write(draft, context.workspace.primary, {"agents.access": access})
+    config.write(draft, context.workspace.primary, {"agents.access": access.value})
     return draft.plan("agent.access", f"Give agents {access} access", access=access)

@@ -20,9 +20,9 @@ def command_caller(
     is_agents = shell or command_name(list(words)) == "gate request"
     announced = claim_call(primary, words) if is_agents else claim_call(primary, words, seconds=5)
     gates = {gate.key: gate for gate in reader.gates()}
-    gate = (shell and gates.get(run_files.run_key(*shell[1:]))) or gates.get(announced)
+    gate = (shell and gates.get(run_files.run_key(shell.host, shell.session))) or gates.get(announced)
     if gate or shell:
-        return Actor(gate.agent if gate else shell[1] if shell else "", human=False), gate
+        return Actor(gate.agent if gate else shell.host if shell else "", human=False), gate
     return human(reader.workspace), None
 
 

@@ -11,6 +11,7 @@ from ctx_tui.state.boards.read import shelved_paths
 from ctx_tui.state.boards.ticket import parse_ticket, slug_of
 from ctx_tui.state.boards.work import Work, all_work
 from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.knowledge.claims import Claim, claims_from
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.repo.errors import Refusal
@@ -86,7 +87,7 @@ def find_gate(context: Context, name: str) -> Gate:
                 f"Request {name} no longer stands: {why}. The gate of {gate.agent} is now {gate.id}."
             )
     matches = [g for g in gates if g.id == name] or [
-        g for g in gates if g.agent == name and g.state != "ended"
+        g for g in gates if g.agent == name and g.state is not GateState.ENDED
     ]
     return _only(
         matches, name, (g.id for g in matches), f"There is no gate {name}. `ctx-tui gate list` shows them."

@@ -8,6 +8,7 @@ from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards.board_edit import BoardEditor
 from ctx_tui.state.boards.model import HUMAN_NAMES, Entry, Message, RosterRow
 from ctx_tui.state.boards.work import Work, all_work
+from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.text import count, one_line, shorten
@@ -20,7 +21,7 @@ def _workplace(context: Context, name: str) -> str | None:
     """The worktree in which an agent will look for its mail. None if nobody of that name is known."""
     worktrees = context.workspace.worktrees()
     for gate in reversed(context.reader.gates()):
-        if gate.agent == name and gate.state != "ended":
+        if gate.agent == name and gate.state is not GateState.ENDED:
             seen = (worktree.label for worktree in worktrees if str(worktree.root) == gate.activity.root)
             return next(seen, gate.worktree if gate.worktree in [w.label for w in worktrees] else "")
     listed = [row.worktree for row in context.boards.roster if row.key == name]

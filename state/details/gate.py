@@ -11,7 +11,9 @@ from ctx_tui.state.details.changes import changes
 from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.gate.attestation import Attestation, parse_attestation
 from ctx_tui.state.gate.gates import Gate, shared_files
-from ctx_tui.state.gate.hosts import HOSTS
+from ctx_tui.state.gate.states import GateState, Presence
+from ctx_tui.state.hosts.registry import HOSTS
+from ctx_tui.state.repo.choices import GateMode
 from ctx_tui.state.repo.times import ago
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.snapshot.model import Snapshot
@@ -22,22 +24,24 @@ Check = tuple[bool | None, str]
 def enforcement(gate: Gate, snapshot: Snapshot) -> Check:
     if not gate.activity.mode:
         return None, "no hook has seen this agent, so the gate is only a request to it"
-    if snapshot.config.gate_mode == "off" or not snapshot.config.hosts:
+    if snapshot.config.gate_mode is GateMode.OFF or not snapshot.config.hosts:
         return None, "the hook is switched off"
-    if gate.activity.mode == "observe":
+    if gate.activity.mode is GateMode.OBSERVE:
         return None, "the hook only observes: edits pass without certification"
     return True, "the hook is in force"
 
 
 def gate_detail(tree: Checkout, snapshot: Snapshot, gate: Gate) -> Detail:
     title = (
-        f"{gate.agent} asks to be certified" if gate.state == "pending" else f"{gate.agent} is {gate.state}"
+        f"{gate.agent} asks to be certified"
+        if gate.state is GateState.PENDING
+        else f"{gate.agent} is {gate.state}"
     )
     return Detail(title, tuple(_gate(tree, snapshot, gate)))
 
 
 def _gate(tree: Checkout, snapshot: Snapshot, gate: Gate) -> Iterator[Block]:
-    attestation, pending = parse_attestation(gate.attestation), gate.state == "pending"
+    attestation, pending = parse_attestation(gate.attestation), gate.state is GateState.PENDING
     phase = "After compaction" if attestation.after_compaction or gate.compactions else "First onboarding"
     yield Text(dotted(phase, gate.role, gate.host, gate.worktree and f"in {gate.worktree}"), "muted")
     if pending:
@@ -70,7 +74,9 @@ def _gate(tree: Checkout, snapshot: Snapshot, gate: Gate) -> Iterator[Block]:
         os.path.relpath(path, tree.root) for path in gate.activity.files if path.startswith(f"{tree.root}/")
     ]:
         yield fields(("edited", "\n".join(edited[-30:])))
-        yield from changes(tree, edited[-200:], gate.changed_at if gate.state == "certified" else None)
+        yield from changes(
+            tree, edited[-200:], gate.changed_at if gate.state is GateState.CERTIFIED else None
+        )
     if gate.attestation and not pending:
         yield Heading("Its attestation")
         yield from _attested(gate, attestation)
@@ -112,7 +118,7 @@ def _attestation_checks(
         is_open = any(f"_{fold(work.name)}_" in said and work.status != "done" for work in open_work)
         yield is_open, "ticket is open" if is_open else "it resumes no open ticket"
     if any(
-        g.agent == gate.agent and g.key != gate.key and g.presence(snapshot.at) != "gone"
+        g.agent == gate.agent and g.key != gate.key and g.presence(snapshot.at) is not Presence.GONE
         for g in snapshot.gates
     ):
         yield False, f"another running agent is also named {gate.agent}"

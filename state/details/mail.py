@@ -3,13 +3,14 @@
 from ctx_tui.state.boards.model import Message
 from ctx_tui.state.details.blocks import Detail, Text, fields
 from ctx_tui.state.details.labels import dotted
+from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.repo.times import ago
 from ctx_tui.state.snapshot.model import Snapshot
 
 
 def message_detail(snapshot: Snapshot, message: Message) -> Detail:
     hooked = any(
-        gate.agent == message.recipient and gate.activity.mode and gate.state != "ended"
+        gate.agent == message.recipient and gate.activity.mode and gate.state is not GateState.ENDED
         for gate in snapshot.gates
     )
     state = "queued for its next hook" if hooked else "unread"

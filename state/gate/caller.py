@@ -4,21 +4,12 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from ctx_tui.state.gate import run_files
+from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import locate
-
-# Only variables that a host sets for its agent's own shell. IDE terminals set CLAUDECODE too.
-_SESSION_VARIABLES = {
-    "CLAUDE_CODE_SESSION_ID": "claude",
-    "CODEX_SESSION_ID": "codex",
-    "CODEX_THREAD_ID": "codex",
-    "GEMINI_SESSION_ID": "gemini",
-    "CURSOR_CONVERSATION_ID": "cursor",
-}
-_MARKER_VARIABLES = {"GEMINI_CLI": "gemini", "CURSOR_AGENT": "cursor"}
-
 
 ANY = "\0"
 """Matches any announced word."""
@@ -26,11 +17,22 @@ ANY = "\0"
 _EXPECTED_FOR_SECONDS = 900
 
 
-def agent_shell(environment: Mapping[str, str]) -> tuple[str, str, str] | None:
-    """The variable that gives an agent's shell away, its host, and the session if the host tells."""
-    for name, host in (_SESSION_VARIABLES | _MARKER_VARIABLES).items():
-        if environment.get(name):
-            return name, host, environment[name] if name in _SESSION_VARIABLES else ""
+@dataclass(frozen=True)
+class AgentShell:
+    variable: str
+    """The one that gives it away."""
+    host: str
+    session: str = ""
+    """Empty if the host does not tell."""
+
+
+def agent_shell(environment: Mapping[str, str]) -> AgentShell | None:
+    for host in HOSTS.values():
+        for name in filter(environment.get, host.session_variables):
+            return AgentShell(name, host.name, environment[name])
+    for host in HOSTS.values():
+        for name in filter(environment.get, host.marker_variables):
+            return AgentShell(name, host.name)
     return None
 
 

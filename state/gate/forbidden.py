@@ -5,36 +5,43 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ctx_tui.state import access
+from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.shell.parse import ShellCommand, ShellError, parse
 from ctx_tui.state.shell.wrappers import possible_commands
 
-PROTECTED = (
-    *(".ctx", ".mcp.json", ".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json"),
-    *(".codex/config.toml", ".gemini/settings.json", ".cursor/hooks.json", ".cursor/mcp.json"),
-    *(".config/ctx-tui", ".local/state/ctx-tui"),
-)
-
-
+_USERS_FOLDERS = (".config/ctx-tui", ".local/state/ctx-tui")
 _FOLDERS_SEARCHED = 2000
 _INTERPRETERS = ("python", "node", "perl", "ruby", "deno", "bun", "php")
+
+
+def settings_paths() -> list[str]:
+    """With `.ctx`, these are protected in every checkout and in the home folder."""
+    return [*(name for host in HOSTS.values() for name in host.settings_files), *_USERS_FOLDERS]
 
 
 def command_objection(commands: Sequence[ShellCommand], prohibited: Sequence[str]) -> str:
     """`prohibited` holds the words of each `prohibit run` policy."""
     for command in commands:
-        if command.program == access.PROGRAM and access.is_for_humans(list(command.words[1:])):
-            return (
-                f"`{' '.join(command.words[:3])}` is for the human to run. Ask with `ctx-tui "
-                f"gate ask QUESTION`."
-            )
+        if command.program == access.PROGRAM and (objection := _own_command_objection(command)):
+            return objection
         if command.program.startswith(_INTERPRETERS) and "-m" not in command.words[1:2]:
             script = " ".join((*command.words[1:], command.input))
-            if any(name in script for name in (".ctx/", *PROTECTED[1:])):
+            if any(name in script for name in (".ctx/", *settings_paths())):
                 return "A script may not touch ctx-tui's records or the hook settings. Read them with `cat`."
         for words in prohibited:
             if any(_matches(candidate, words) for candidate in possible_commands(command)):
                 return f"The policy `prohibit run {words}` forbids this. Find another way, or ask the human."
     return ""
+
+
+def _own_command_objection(command: ShellCommand) -> str:
+    arguments: list[str] = list(command.words[1:])
+    if access.who_may_type(arguments) is not access.Who.HUMAN:
+        return ""
+    shown, name = " ".join(command.words[:3]), access.command_name(arguments)
+    if name and name not in access.COMMANDS:
+        return f"`{shown}` is not a command that agents may run. `ctx-tui --help` lists the commands."
+    return f"`{shown}` is for the human to run. Ask with `ctx-tui gate ask QUESTION`."
 
 
 def prohibited_command(words: str) -> ShellCommand | None:
@@ -72,11 +79,12 @@ def path_objection(path: str, roots: Sequence[str], prohibited: Sequence[Sequenc
 
     A folder stands for all in it.
     """
+    protected = [name.lower() for name in (".ctx", *settings_paths())]
     spellings = {os.path.normpath(path), os.path.realpath(path)}
     for root in (*roots, os.path.expanduser("~")):
         for relative in (name[len(root) + 1 :] for name in spellings if f"{name}/".startswith(f"{root}/")):
             folded = f"{relative.lower()}/"
-            if any(folded.startswith(f"{name}/") or name.startswith(folded) for name in PROTECTED):
+            if any(folded.startswith(f"{name}/") or name.startswith(folded) for name in protected):
                 return f"{relative} holds the human's decisions or the hook settings. Ask the human."
             for glob, pattern in prohibited if root in roots else ():
                 if hit := next(

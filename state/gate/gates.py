@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ctx_tui.state.gate import run_files
+from ctx_tui.state.gate.states import GateState, Notice, Presence, Step
 from ctx_tui.state.repo import locate, records
+from ctx_tui.state.repo.choices import GateMode
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import decode
@@ -21,7 +23,6 @@ from ctx_tui.state.repo.tree import Checkout
 if TYPE_CHECKING:
     from ctx_tui.state.repo.plan import Draft
 
-STATES = ("uncertified", "pending", "certified", "rejected", "revoked", "ended")
 COMPACTED = "its context was compacted"
 GONE_AFTER = timedelta(hours=2)
 ABANDONED_AFTER = timedelta(days=1)
@@ -34,11 +35,11 @@ _FOLDER = f"{locate.LOCAL}/{run_files.GATES}"
 @dataclass(frozen=True)
 class Activity:
     at: datetime | None = None
-    event: str = ""
+    event: Step | None = None
     action: str = ""
     """The last tool call, in a few words."""
-    mode: str = ""
-    """`enforce` or `observe` at the last hook call. Empty if no hook has been seen."""
+    mode: GateMode | None = None
+    """At the last hook call. None if no hook has been seen."""
     denied: bool = False
     """A write was refused for want of certification, and none has passed since."""
     root: str = ""
@@ -59,7 +60,7 @@ class Gate:
     former_name: str = ""
     """The made-up name, once it has its own. Mail may already be addressed to it."""
     role: str = ""
-    state: str = "uncertified"
+    state: GateState = GateState.UNCERTIFIED
     reason: str = ""
     attestation: str = ""
     since: str = ""
@@ -72,8 +73,7 @@ class Gate:
     was_certified: bool = False
     """It was certified when it was compacted, and the human has not decided otherwise since."""
     attestation_suffices: bool = False
-    notice: str = ""
-    """What to tell the agent at its next hook: `brief`, `decision`, or only the `answer` to its question."""
+    notice: Notice = Notice.NONE
     past_ids: tuple[str, ...] = ()
     activity: Activity = field(default_factory=Activity, compare=False)
 
@@ -85,32 +85,34 @@ class Gate:
         return now - max(filter(None, (self.activity.at, self.changed_at)), default=now)
 
     def awaits_human(self, now: datetime) -> bool:
-        stopped = self.activity.denied and self.state in ("uncertified", "revoked") and not self.decided_by
-        return (self.state == "pending" or stopped) and self.silence(now) < ABANDONED_AFTER
-
-    def presence(self, now: datetime) -> str:
-        """`working`, `waiting on you`, `idle` or `gone`. Without hooks, there is no telling: `unknown`."""
-        if self.awaits_human(now):
-            return "waiting on you"
-        if self.state == "ended" or self.silence(now) > (
-            GONE_AFTER if self.activity.mode else ABANDONED_AFTER
-        ):
-            return "gone"
-        if not self.activity.mode:
-            return "unknown"
-        return {"stop": "idle", "permission": "waiting on you"}.get(self.activity.event, "working")
-
-    def renewed(self, state: str, since: str, **changes: Any) -> Gate:
-        """The gate under a new id."""
-        past = (*self.past_ids[-19:], self.id)
-        return replace(
-            self, id=records.new_id("g"), past_ids=past, state=state, since=since, decided_by="", **changes
+        stopped = (
+            self.activity.denied
+            and self.state in (GateState.UNCERTIFIED, GateState.REVOKED)
+            and not self.decided_by
         )
+        return (self.state is GateState.PENDING or stopped) and self.silence(now) < ABANDONED_AFTER
+
+    def presence(self, now: datetime) -> Presence:
+        if self.awaits_human(now):
+            return Presence.WAITING
+        patience = GONE_AFTER if self.activity.mode else ABANDONED_AFTER
+        if self.state is GateState.ENDED or self.silence(now) > patience:
+            return Presence.GONE
+        if not self.activity.mode:
+            return Presence.UNKNOWN
+        if self.activity.event is Step.PERMISSION:
+            return Presence.WAITING
+        return Presence.IDLE if self.activity.event is Step.STOP else Presence.WORKING
+
+    def renewed(self, state: GateState, since: str, reason: str = "") -> Gate:
+        """The gate under a new id."""
+        past, new_id = (*self.past_ids[-19:], self.id), records.new_id("g")
+        return replace(self, id=new_id, past_ids=past, state=state, since=since, reason=reason, decided_by="")
 
     def attests_for(self, earlier: Gate) -> bool:
         """Whether this is the request that a run sent after `earlier`, when it had none."""
         is_same_run = (self.key, self.compactions) == (earlier.key, earlier.compactions)
-        return is_same_run and self.state == "pending" and earlier.state != "pending"
+        return is_same_run and self.state is GateState.PENDING and earlier.state is not GateState.PENDING
 
     def called(self, name: str) -> Gate:
         former = self.former_name if self.named or name == self.agent else self.agent
@@ -123,13 +125,8 @@ def made_up_name(host: str, taken: Sequence[str]) -> str:
 
 
 def _parse_gate(path: str, data: bytes) -> Gate:
-    stored, blank = records.load(data), Gate("", "", "", "")
-    names = (f.name for f in fields(Gate) if f.name not in ("past_ids", "activity"))
-    values: dict[str, Any] = {
-        n: records.field(stored, n, type(getattr(blank, n)), getattr(blank, n)) for n in names
-    }
-    gate = Gate(**values, past_ids=records.strings(stored, "past_ids"))
-    if gate.state not in STATES or path != f"{_FOLDER}/{gate.key}.json":
+    gate = records.read_dataclass(Gate("", "", "", ""), records.load(data))
+    if path != f"{_FOLDER}/{gate.key}.json":
         raise BadFile("is not a valid gate. Delete it; the agent will have to be certified again.")
     return gate
 
@@ -146,13 +143,15 @@ def _parse_activity(path: str, data: bytes) -> Activity:
     activity = Activity()
     for line in _json_lines(data[-16384:]):
         with suppress(AttributeError, KeyError, TypeError, ValueError, OverflowError, OSError):
-            known: dict[str, Any] = {
-                key: str(line[key]) for key in ("event", "action", "mode", "root") if line.get(key)
-            }
-            denied = line["event"] == "denied" or (
-                activity.denied and line["event"] not in ("passed", "start")
+            step = Step(line["event"])
+            activity = Activity(
+                datetime.fromtimestamp(line["at"], UTC),
+                step,
+                str(line.get("action") or activity.action),
+                GateMode(line["mode"]) if line.get("mode") else activity.mode,
+                step is Step.DENIED or (activity.denied and step not in (Step.PASSED, Step.START)),
+                str(line.get("root") or activity.root),
             )
-            activity = replace(activity, at=datetime.fromtimestamp(line["at"], UTC), denied=denied, **known)
     return activity
 
 
@@ -189,13 +188,15 @@ def write_gate(draft: Draft, primary: Path, gate: Gate) -> None:
 
 
 def running_agents(gates: Iterable[Gate], now: datetime) -> frozenset[str]:
-    return frozenset(gate.agent for gate in gates if gate.presence(now) not in ("gone", "unknown"))
+    return frozenset(
+        gate.agent for gate in gates if gate.presence(now) not in (Presence.GONE, Presence.UNKNOWN)
+    )
 
 
 def shared_files(gates: Sequence[Gate], now: datetime) -> dict[str, list[str]]:
     """Each file that more than one running agent has edited, with their names."""
     editors: dict[str, list[str]] = {}
     for gate in gates:
-        for path in gate.activity.files if gate.presence(now) != "gone" else ():
+        for path in gate.activity.files if gate.presence(now) is not Presence.GONE else ():
             editors.setdefault(path, []).append(gate.agent)
     return {path: agents for path, agents in editors.items() if len(agents) > 1}

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.repo import locate, records
 from ctx_tui.state.repo.problems import Problem
-from ctx_tui.state.repo.records import field
 from ctx_tui.state.repo.times import parse_time
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.workspace import Workspace
@@ -24,13 +24,28 @@ if TYPE_CHECKING:
 _FOLDER = f"{locate.LOCAL}/{run_files.PROMPTS}"
 
 
+class PromptKind(StrEnum):
+    PERMISSION = "permission"
+    QUESTION = "question"
+    NOTICE = "notice"
+    """Only the host's terminal can answer it."""
+
+
+class Verdict(StrEnum):
+    NONE = ""
+    ALLOW = "allow"
+    DENY = "deny"
+    ANSWERED = "answered"
+    DELIVERED = "delivered"
+    """A hook has passed the answer on."""
+
+
 @dataclass(frozen=True)
 class Prompt:
     id: str
     gate: str
     agent: str
-    kind: str
-    """`permission`, `question`, or `notice` for what only the host's terminal can answer."""
+    kind: PromptKind
     title: str
     asked_at: str
     call: str = ""
@@ -40,8 +55,7 @@ class Prompt:
     options: tuple[str, ...] = ()
     waiter: int = 0
     """The process that waits for the answer, if the prompt dies with it."""
-    verdict: str = ""
-    """`allow`, `deny`, `answered`, or `delivered` once a hook has passed the answer on."""
+    verdict: Verdict = Verdict.NONE
     answer: str = ""
 
     @property
@@ -66,14 +80,7 @@ def _is_running(pid: int) -> bool:
 
 
 def _parse(path: str, data: bytes) -> Prompt:
-    stored = records.load(data)
-    names = ("id", "gate", "agent", "kind", "title", "asked_at", "call", "text", "diff")
-    key, gate, agent, kind, title, asked_at, call, text, diff = (field(stored, name, str) for name in names)
-    options, waiter = records.strings(stored, "options"), field(stored, "waiter", int)
-    verdict, answer = field(stored, "verdict", str), field(stored, "answer", str)
-    prompt = Prompt(
-        key, gate, agent, kind, title, asked_at, call, text, diff, options, waiter, verdict, answer
-    )
+    prompt = records.read_dataclass(Prompt("", "", "", PromptKind.NOTICE, "", ""), records.load(data))
     if prompt.path != path:
         raise records.BadFile("is not a valid prompt. Delete it.")
     return prompt

@@ -4,6 +4,7 @@ import json
 import os
 import time
 
+from ctx_tui.state.gate.states import Step
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.checksum import checksum
 
@@ -36,11 +37,11 @@ def read_json(path: str) -> dict[str, object] | None:
     return fields
 
 
-def log_activity(primary: str, key: str, event: str, **fields: str) -> None:
+def log_activity(primary: str, key: str, step: Step, **fields: str) -> None:
     """One appended line, so hooks that run side by side need no lock."""
     path = os.path.join(locate.local_folder(primary, ACTIVITY), f"{key}.jsonl")
     with open(path, "a", encoding="utf-8") as file:
-        file.write(json.dumps({"at": time.time(), "event": event, **fields}) + "\n")
+        file.write(json.dumps({"at": time.time(), "event": step, **fields}) + "\n")
         too_long = file.tell() > _MAX_ACTIVITY_BYTES
     if too_long:
         with open(path, encoding="utf-8", errors="replace") as file:

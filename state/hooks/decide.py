@@ -6,10 +6,21 @@ from collections.abc import Iterator
 from ctx_tui.state import access
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.forbidden import command_objection, path_objection
+from ctx_tui.state.gate.states import GateState, Step
 from ctx_tui.state.hooks.rules import CONFIG, HookRules, load_rules
-from ctx_tui.state.hosts.event import SUBAGENT, HookEvent, HookReply, ToolCall, ours_words
+from ctx_tui.state.hosts.event import (
+    SUBAGENT,
+    CallKind,
+    EventKind,
+    HookEvent,
+    HookReply,
+    ToolCall,
+    ours_words,
+)
+from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.checksum import checksum
+from ctx_tui.state.repo.choices import GateMode
 from ctx_tui.state.shell.parse import ShellCommand, TooLarge
 from ctx_tui.state.shell.wrappers import every_command
 from ctx_tui.state.shell.writes import written_paths
@@ -17,9 +28,8 @@ from ctx_tui.state.shell.writes import written_paths
 APPROVAL = "CERTIFY: APPROVED"
 
 _DELIBERATE = "ctx-tui refused this on purpose."
-_PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR")
 _WAY_OUT = "Tell the human: `ctx-tui doctor` names the fix. Reading is still allowed."
-_ENDS_CERTIFICATION = ("start", "compact", "end")
+_ENDS_CERTIFICATION = (EventKind.START, EventKind.COMPACT, EventKind.END)
 _HOW_TO_CERTIFY = (
     "Next: run `ctx-tui onboard --role engineer` (or your role) and follow it: pipe your attestation to "
     "`ctx-tui gate request --name NAME --role ROLE`, then run `ctx-tui gate wait ID`. The MCP tools onboard, "
@@ -30,7 +40,7 @@ _HOW_TO_CERTIFY = (
 def decide(event: HookEvent) -> HookReply:
     """If anything fails, writes are denied and all else passes."""
     try:
-        for root in _checkouts(event) if event.kind != "other" else ():
+        for root in _checkouts(event) if event.kind is not EventKind.OTHER else ():
             primary = locate.primary_root(root)
             if not os.path.exists(os.path.join(primary, CONFIG)):
                 continue
@@ -46,17 +56,23 @@ def decide(event: HookEvent) -> HookReply:
             if rules.enabled:
                 return _Run(event, root, primary, rules).answer()
     except TooLarge as error:
-        if event.kind == "tool" and not _observing():
+        if event.kind is EventKind.TOOL and not _observing():
             advice = "Split it up, and write long text with your edit tool."
             return HookReply(deny=f"{_DELIBERATE} The command cannot be checked: {error}. {advice}")
     except Exception as error:
-        if (
-            event.kind == "tool"
-            and not _observing()
-            and (event.call is None or _needs_certification(event.call))
-        ):
-            return HookReply(deny=f"The ctx-tui hook failed, so writes are refused: {error} {_WAY_OUT}")
+        return after_failure(event, error)
     return HookReply()
+
+
+def after_failure(event: HookEvent, error: Exception) -> HookReply:
+    if event.kind is not EventKind.TOOL or _observing():
+        return HookReply()
+    try:
+        may_write = event.call is None or bool(_needs_certification(event.call))
+    except Exception:
+        may_write = True
+    refusal = f"The ctx-tui hook failed, so writes are refused: {error} {_WAY_OUT}"
+    return HookReply(deny=refusal if may_write else "")
 
 
 def own_folder() -> str:
@@ -68,12 +84,13 @@ def own_folder() -> str:
 
 
 def _observing() -> bool:
-    return os.environ.get("CTX_GATE", "").lower() == "observe"
+    return os.environ.get("CTX_GATE", "").lower() == GateMode.OBSERVE
 
 
 def _checkouts(event: HookEvent) -> Iterator[str]:
     """Around the call, then around the session: a call may run in a nested repository, or outside any."""
-    for start in (event.cwd, *(os.environ.get(name, "") for name in _PROJECT_VARIABLES), own_folder()):
+    projects = (os.environ.get(host.project_variable, "") for host in HOSTS.values())
+    for start in (event.cwd, *projects, own_folder()):
         while start and (root := locate.find_root(start)):
             yield root
             start = os.path.dirname(root) if os.path.dirname(root) != root else ""
@@ -81,51 +98,57 @@ def _checkouts(event: HookEvent) -> Iterator[str]:
 
 def _needs_certification(call: ToolCall) -> str:
     """Why the call counts as a write. Empty if it does not."""
-    if call.kind == "shell" and call.tool != "PowerShell":
+    if call.kind is CallKind.SHELL and call.tool != "PowerShell":
         from ctx_tui.state.shell.readonly import why_not_read_only
 
         return why_not_read_only(call.command)
-    if call.kind in ("read", "question") or (call.kind == "ours" and call.tool in access.ALWAYS_TOOLS):
+    if call.kind in (CallKind.READ, CallKind.QUESTION) or (
+        call.kind is CallKind.OURS and call.tool in access.ALWAYS_TOOLS
+    ):
         return ""
     return (
-        f"{call.tool} changes files" if call.kind == "edit" else f"{call.tool} is not known to be read-only"
+        f"{call.tool} changes files"
+        if call.kind is CallKind.EDIT
+        else f"{call.tool} is not known to be read-only"
     )
 
 
 class _Run:
     def __init__(self, event: HookEvent, root: str, primary: str, rules: HookRules) -> None:
         if not event.session:
-            raise ValueError("the host's payload has no session id.")
+            raise ValueError(event.fault or "the host's payload has no session id.")
+        if event.kind is EventKind.TOOL and event.call is None:
+            raise ValueError("the host's payload names no tool.")
         self.event, self.root, self.primary, self.rules = event, root, primary, rules
         self.key = run_files.run_key(event.host, event.session)
-        self.mode = "observe" if _observing() else rules.mode
+        self.mode = GateMode.OBSERVE if _observing() else rules.mode
         self.gate = self._read_gate()
 
     def answer(self) -> HookReply:
         event = self.event
-        if event.kind == "wake":
+        if event.kind is EventKind.WAKE:
             from ctx_tui.state.hooks.waiting import wait_for_news
 
             return wait_for_news(self.root, self.key, self._has_news)
         if self._changes_gate():
             from ctx_tui.state.hooks.lifecycle import end_certification, update_gate
 
-            if event.kind == "summary":
+            if event.kind is EventKind.SUMMARY:
                 end_certification(event, self.root, self.key)
             else:
                 update_gate(event, self.root, self.key, approved=self._is_approval())
             self.gate = self._read_gate()
-        if event.kind == "tool" and event.call:
+        if event.kind is EventKind.TOOL and event.call:
             return self._before_tool(event.call)
-        if event.kind != "summary":
-            self._log("permission" if event.kind == "notice" else event.kind)
-        if event.kind in ("permission", "notice"):
+        if event.kind is not EventKind.SUMMARY:
+            self._log(Step.PERMISSION if event.kind is EventKind.NOTICE else Step(event.kind))
+        if event.kind in (EventKind.PERMISSION, EventKind.NOTICE):
             from ctx_tui.state.hooks.waiting import put_to_human
 
             return put_to_human(event, self.root, self.key)
-        if event.kind in ("result", "prompt", "stop", "end"):
+        if event.kind in (EventKind.RESULT, EventKind.PROMPT, EventKind.STOP, EventKind.END):
             self._clear_prompts()
-        if event.kind == "result" and event.call and not event.call.failed:
+        if event.kind is EventKind.RESULT and event.call and not event.call.failed:
             self._log_edits(event.call)
         return HookReply(context=self._news() if event.takes_context else "")
 
@@ -136,27 +159,27 @@ class _Run:
         return gate if gate.get("clone") == locate.clone_token(self.primary) else {}
 
     def _is_approval(self) -> bool:
-        return self.event.kind == "prompt" and APPROVAL in map(str.strip, self.event.text.split("\n"))
+        return self.event.kind is EventKind.PROMPT and APPROVAL in map(str.strip, self.event.text.split("\n"))
 
     def _changes_gate(self) -> bool:
         event, gate = self.event, self.gate
         if not gate or self._is_approval():
             return True
-        if event.kind == "summary":
+        if event.kind is EventKind.SUMMARY:
             return checksum(event.text) != gate.get("summary")
-        return gate.get("state") == "ended" and event.kind in ("tool", "prompt")
+        return gate.get("state") == GateState.ENDED and event.kind in (EventKind.TOOL, EventKind.PROMPT)
 
-    def _log(self, outcome: str, action: str = "") -> None:
-        run_files.log_activity(self.primary, self.key, outcome, action=action, mode=self.mode, root=self.root)
+    def _log(self, step: Step, action: str = "") -> None:
+        run_files.log_activity(self.primary, self.key, step, action=action, mode=self.mode, root=self.root)
 
     def _commands(self, call: ToolCall) -> list[ShellCommand]:
-        return every_command(call.command, lenient=True) if call.kind == "shell" else []
+        return every_command(call.command, lenient=True) if call.kind is CallKind.SHELL else []
 
     def _written(self, call: ToolCall, commands: list[ShellCommand]) -> list[str]:
         named = (
             os.path.join(self.event.cwd, os.path.expanduser(path))
             for path in call.paths
-            if call.kind != "read"
+            if call.kind is not CallKind.READ
         )
         return [*named, *written_paths(commands, self.event.cwd)]
 
@@ -173,15 +196,15 @@ class _Run:
                 roots.append(own)
             objection = objection or path_objection(path, roots, self.rules.edit)
         if objection:
-            self._log("refused", f"refused: {call.summary}")
+            self._log(Step.REFUSED, f"refused: {call.summary}")
             return HookReply(deny=f"{_DELIBERATE} {objection}")
-        certified = self.gate.get("state") == "certified"
-        if not certified and self.mode == "enforce" and (why := _needs_certification(call)):
-            self._log("denied", f"denied: {call.summary}")
+        certified = self.gate.get("state") == GateState.CERTIFIED
+        if not certified and self.mode is GateMode.ENFORCE and (why := _needs_certification(call)):
+            self._log(Step.DENIED, f"denied: {call.summary}")
             refusal = f"{_DELIBERATE} {self._standing()} and {why}. {self._next_step()}"
             return HookReply(deny=f"{refusal}\n\n{self._news()}".strip())
-        self._log("passed" if certified else "tool", call.summary)
-        if call.kind == "ours":
+        self._log(Step.PASSED if certified else Step.TOOL, call.summary)
+        if call.kind is CallKind.OURS:
             run_files.expect_call(self.primary, self.key, ours_words(call.tool, call.arguments))
         for command in commands:
             if command.program == access.PROGRAM:
@@ -190,12 +213,12 @@ class _Run:
 
     def _standing(self) -> str:
         reason = f" ({self.gate['reason']})" if self.gate.get("reason") else ""
-        if self.gate.get("state") in ("rejected", "revoked"):
+        if self.gate.get("state") in (GateState.REJECTED, GateState.REVOKED):
             return f"Your certification was {self.gate['state']}{reason},"
         return "You are not certified yet,"
 
     def _next_step(self) -> str:
-        if self.gate.get("state") == "pending":
+        if self.gate.get("state") == GateState.PENDING:
             return f"Your request is with the human. Next: run `ctx-tui gate wait {self.gate['id']}`."
         return _HOW_TO_CERTIFY
 
@@ -210,7 +233,7 @@ class _Run:
         for name in os.listdir(folder) if os.path.isdir(folder) else ():
             key, _, rest = name.partition(".")
             call = rest.partition(".")[0]
-            outlives_turn = call.startswith(SUBAGENT) and self.event.kind != "end"
+            outlives_turn = call.startswith(SUBAGENT) and self.event.kind is not EventKind.END
             over = call in (self.event.call.checksum, "notice") if self.event.call else not outlives_turn
             if key == self.key and call != "ask" and over:
                 try:  # noqa: SIM105 (contextlib is slow to import)

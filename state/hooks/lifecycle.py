@@ -10,8 +10,9 @@ from ctx_tui.state.actions import mail
 from ctx_tui.state.actions.context import Context, human
 from ctx_tui.state.briefing import resume_brief
 from ctx_tui.state.gate.gates import COMPACTED, Gate, gate_path, write_gate
-from ctx_tui.state.gate.prompts import read_prompts, write_prompt
-from ctx_tui.state.hosts.event import HookEvent
+from ctx_tui.state.gate.prompts import Verdict, read_prompts, write_prompt
+from ctx_tui.state.gate.states import GateState, Notice, Presence
+from ctx_tui.state.hosts.event import EventKind, HookEvent
 from ctx_tui.state.repo import change, records
 from ctx_tui.state.repo.checksum import checksum
 from ctx_tui.state.repo.errors import Refusal
@@ -38,7 +39,7 @@ def update_gate(event: HookEvent, root: str, key: str, *, approved: bool) -> Non
         gate = context.gate(key) or gate_actions.new_gate(context, key, event.host, event.session)
         gate = _after(event, gate, context.stamp)
         _save(context, gate)
-        if approved and gate.state != "certified":
+        if approved and gate.state is not GateState.CERTIFIED:
             name = re.search(r"(?m)^\s*AGENT_NAME:(.*)", event.text)
             as_human = Context(context.reader, human(context.workspace))
             plan = gate_actions.certify(as_human, gate, name[1] if name else "")
@@ -56,33 +57,32 @@ def end_certification(event: HookEvent, root: str, key: str) -> None:
 
 
 def _after(event: HookEvent, gate: Gate, now: str) -> Gate:
-    if event.kind == "end":
-        return gate.renewed("ended", now, reason="its session ended", was_certified=False, notice="")
-    if event.kind == "summary":
+    if event.kind is EventKind.END:
+        ended = gate.renewed(GateState.ENDED, now, "its session ended")
+        return replace(ended, was_certified=False, notice=Notice.NONE)
+    if event.kind is EventKind.SUMMARY:
         summary = checksum(event.text)
         reported = gate.summary in (summary, _SUMMARY_TO_COME)
         return replace(gate if reported else _compacted(gate, now), summary=summary)
-    if event.kind == "compact":
+    if event.kind is EventKind.COMPACT:
         return replace(_compacted(gate, now), summary=_SUMMARY_TO_COME)
-    if event.kind == "start" or gate.state == "ended":
-        return gate.renewed(
-            "uncertified", now, reason="", attestation="", was_certified=False, notice="brief"
-        )
+    if event.kind is EventKind.START or gate.state is GateState.ENDED:
+        started = gate.renewed(GateState.UNCERTIFIED, now)
+        return replace(started, attestation="", was_certified=False, notice=Notice.BRIEF)
     return gate
 
 
 def _compacted(gate: Gate, now: str) -> Gate:
     """Hosts report one compaction through up to three events, and it counts once."""
-    if gate.reason == COMPACTED and gate.state in ("revoked", "uncertified"):
-        return replace(gate, notice="brief")
-    return gate.renewed(
-        "revoked" if gate.state in ("certified", "pending") else "uncertified",
-        now,
-        reason=COMPACTED,
+    if gate.reason == COMPACTED and gate.state in (GateState.REVOKED, GateState.UNCERTIFIED):
+        return replace(gate, notice=Notice.BRIEF)
+    had_asked = gate.state in (GateState.CERTIFIED, GateState.PENDING)
+    return replace(
+        gate.renewed(GateState.REVOKED if had_asked else GateState.UNCERTIFIED, now, COMPACTED),
         attestation="",
         compactions=gate.compactions + 1,
-        was_certified=gate.state == "certified",
-        notice="brief",
+        was_certified=gate.state is GateState.CERTIFIED,
+        notice=Notice.BRIEF,
     )
 
 
@@ -96,13 +96,13 @@ def deliver(root: str, key: str) -> str:
 
 def _take_notice(context: Context, gate: Gate) -> list[str]:
     draft, primary = context.draft(), context.workspace.primary
-    parts = [resume_brief(context.reader, gate)] if gate.notice == "brief" else []
-    parts += [gate_actions.outcome(gate)] if gate.notice == "decision" else []
+    parts = [resume_brief(context.reader, gate)] if gate.notice is Notice.BRIEF else []
+    parts += [gate_actions.outcome(gate)] if gate.notice is Notice.DECISION else []
     for prompt in read_prompts(context.reader.primary, []):
-        if prompt.gate == gate.key and prompt.verdict == "answered" and not prompt.call:
+        if prompt.gate == gate.key and prompt.verdict is Verdict.ANSWERED and not prompt.call:
             parts.append(f"You asked: {prompt.title}\nThe human answered: {prompt.answer}")
-            write_prompt(draft, primary, replace(prompt, verdict="delivered"))
-    write_gate(draft, primary, replace(gate, notice=""))
+            write_prompt(draft, primary, replace(prompt, verdict=Verdict.DELIVERED))
+    write_gate(draft, primary, replace(gate, notice=Notice.NONE))
     change.apply(context.workspace, draft.plan("gate.update", f"Brief {gate.agent}"))
     return parts
 
@@ -112,8 +112,12 @@ def _take_mail(root: str, gate: Gate) -> list[str]:
     parts: list[str] = []
     for name in filter(None, (gate.agent, gate.former_name)):
         context = hook_context(root, name)
-        running = (other for other in context.reader.gates() if other.presence(context.now) != "gone")
-        if gate.state != "certified" and any(g.agent == name and g.state == "certified" for g in running):
+        running = (
+            other for other in context.reader.gates() if other.presence(context.now) is not Presence.GONE
+        )
+        if gate.state is not GateState.CERTIFIED and any(
+            g.agent == name and g.state is GateState.CERTIFIED for g in running
+        ):
             continue
         with suppress(Refusal):  # a damaged mailbox must not stop the agent's work
             plan, messages = mail.read(context, name)

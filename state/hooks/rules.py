@@ -7,6 +7,7 @@ import time
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.checksum import checksum
+from ctx_tui.state.repo.choices import GateMode
 
 CONFIG = ".ctx/config.toml"
 
@@ -16,7 +17,7 @@ _SETTLED_NS = 2_000_000_000
 
 class HookRules:
     def __init__(self, enabled: bool, mode: str, run: list[str], edit: list[list[str]]) -> None:
-        self.enabled, self.mode, self.run, self.edit = enabled, mode, run, edit
+        self.enabled, self.mode, self.run, self.edit = enabled, GateMode(mode), run, edit
 
 
 def load_rules(primary: str) -> HookRules:
@@ -65,9 +66,9 @@ def _compile(primary: str) -> HookRules:
     tree = Checkout(Path(primary))
     names_hosts = "hosts" in decode(tree.read(CONFIG) or b"")
     if not names_hosts and not os.path.isdir(run_files.path_of(primary, run_files.ACTIVITY, "")):
-        return HookRules(False, "off", [], [])  # never enabled, so not even a broken config matters
+        return HookRules(False, GateMode.OFF, [], [])  # never enabled, so not even a broken config matters
     settings = config.load(tree)
-    if not settings.hosts or settings.gate_mode == "off":
+    if not settings.hosts or settings.gate_mode is GateMode.OFF:
         return HookRules(False, settings.gate_mode, [], [])
     problems: list[Problem] = []
     typed = [operand.partition(" ") for policy in read_policies(tree, problems) for operand in policy.typed]

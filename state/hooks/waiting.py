@@ -8,9 +8,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ctx_tui.state.actions.context import Context
-from ctx_tui.state.gate.prompts import Prompt, is_app_open, read_prompts, write_prompt
+from ctx_tui.state.gate.prompts import Prompt, PromptKind, Verdict, is_app_open, read_prompts, write_prompt
+from ctx_tui.state.gate.states import Step
 from ctx_tui.state.hooks.lifecycle import deliver, hook_context
-from ctx_tui.state.hosts.event import HookEvent, HookReply, ToolCall
+from ctx_tui.state.hosts.event import CallKind, HookEvent, HookReply, ToolCall
 from ctx_tui.state.repo import change, records
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import split_lines
@@ -26,22 +27,24 @@ def put_to_human(event: HookEvent, root: str, key: str) -> HookReply:
     gate = context.gate(key)
     if gate is None or not is_app_open(context.workspace):
         return HookReply()
-    blank = Prompt(records.new_id("q"), key, gate.agent, "notice", event.text, context.stamp, "notice")
+    blank = Prompt(
+        records.new_id("q"), key, gate.agent, PromptKind.NOTICE, event.text, context.stamp, "notice"
+    )
     if event.call is None:
         _file(context, blank)
         return HookReply()
     deadline = time.monotonic() + event.patience
     blank = replace(blank, call=event.call.checksum, waiter=os.getpid())
-    if event.call.kind != "question":
+    if event.call.kind is not CallKind.QUESTION:
         answered = _wait(context, _permission(context, blank, event.call, event.cwd), deadline)
-        if answered is None or answered.verdict == "allow":
+        if answered is None or answered.verdict is Verdict.ALLOW:
             return HookReply(allow=answered is not None)
         return HookReply(deny=f"The human declined this in ctx-tui. {answered.answer}".strip())
     reply = HookReply(allow=True)
     for question in records.field(event.call.arguments, "questions", list, []):
         text = records.field(question, "question", str, "")
         options = tuple(str(option.get("label")) for option in records.field(question, "options", list, []))
-        prompt = replace(blank, id=records.new_id("q"), kind="question", title=text, options=options)
+        prompt = replace(blank, id=records.new_id("q"), kind=PromptKind.QUESTION, title=text, options=options)
         if (answered := _wait(context, prompt, deadline)) is None:
             return HookReply()
         reply.answers[text] = answered.answer
@@ -49,12 +52,12 @@ def put_to_human(event: HookEvent, root: str, key: str) -> HookReply:
 
 
 def _permission(context: Context, prompt: Prompt, call: ToolCall, cwd: str) -> Prompt:
-    prompt, arguments = replace(prompt, kind="permission", title=call.summary), call.arguments
-    if call.kind == "shell":
+    prompt, arguments = replace(prompt, kind=PromptKind.PERMISSION, title=call.summary), call.arguments
+    if call.kind is CallKind.SHELL:
         return replace(prompt, text=call.command)
-    if call.kind == "edit" and call.command:
+    if call.kind is CallKind.EDIT and call.command:
         return replace(prompt, diff=call.command)
-    if call.kind != "edit" or not {"content", "new_string"} & arguments.keys():
+    if call.kind is not CallKind.EDIT or not {"content", "new_string"} & arguments.keys():
         return replace(prompt, text=json.dumps(arguments, indent=2, ensure_ascii=False))
     old = str(arguments.get("old_string", "")).split("\n")
     if "content" in arguments:
@@ -101,7 +104,7 @@ def wait_for_news(root: str, key: str, has_news: Callable[[], bool]) -> HookRepl
     while time.monotonic() < deadline and is_app_open(context.workspace):
         time.sleep(0.5)  # the ordinary stop hook goes first
         gate = next((gate for gate in context.reader.gates() if gate.key == key), None)
-        if gate is None or gate.activity.event != "stop":
+        if gate is None or gate.activity.event is not Step.STOP:
             break
         if has_news() and (news := deliver(root, key)):
             return HookReply(context=news)

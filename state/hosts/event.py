@@ -1,6 +1,7 @@
 """A hook call and its answer, the same for every host. Plain classes: `dataclasses` is slow to import."""
 
 import json
+from enum import StrEnum
 
 from ctx_tui.state.repo.checksum import checksum
 
@@ -9,13 +10,36 @@ RELAYED = "Relayed by ctx-tui:"
 """Opens text of ours that a host feeds back as a prompt, so that it is never taken for the user's."""
 
 
-class ToolCall:
-    """A tool call."""
+class EventKind(StrEnum):
+    START = "start"
+    PROMPT = "prompt"
+    TOOL = "tool"
+    RESULT = "result"
+    PERMISSION = "permission"
+    NOTICE = "notice"
+    """The host shows a prompt that only its own terminal can answer."""
+    COMPACT = "compact"
+    SUMMARY = "summary"
+    """A request to the model that opens with a compaction's summary."""
+    STOP = "stop"
+    WAKE = "wake"
+    END = "end"
+    OTHER = "other"
 
-    def __init__(self, tool: str, kind: str, arguments: dict[str, object]) -> None:
-        self.tool, self.arguments = tool, arguments
-        self.kind = kind
-        """`read`, `edit`, `shell`, `ours` (one of our MCP tools), `question` or `other`."""
+
+class CallKind(StrEnum):
+    READ = "read"
+    EDIT = "edit"
+    SHELL = "shell"
+    OURS = "ours"
+    """One of our MCP tools."""
+    QUESTION = "question"
+    OTHER = "other"
+
+
+class ToolCall:
+    def __init__(self, tool: str, kind: CallKind, arguments: dict[str, object]) -> None:
+        self.tool, self.kind, self.arguments = tool, kind, arguments
         self.command = ""
         self.paths: list[str] = []
         self.failed = False
@@ -39,11 +63,10 @@ class ToolCall:
 
 
 class HookEvent:
-    def __init__(self, host: str, kind: str, session: str, cwd: str) -> None:
-        self.host, self.session, self.cwd = host, session, cwd
-        self.kind = kind
-        """`start`, `prompt`, `tool`, `result`, `permission`, `notice`, `compact`, `summary`, `stop`, `wake`,
-        `end`, or `other` for what we ignore."""
+    def __init__(self, host: str, kind: EventKind, session: str, cwd: str) -> None:
+        self.host, self.kind, self.session, self.cwd = host, kind, session, cwd
+        self.fault = ""
+        """Why the payload could not be read."""
         self.call: ToolCall | None = None
         self.text = ""
         """What the user typed, a notice, or a compaction summary."""

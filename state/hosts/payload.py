@@ -2,7 +2,7 @@
 
 import os
 
-from ctx_tui.state.hosts.event import RELAYED, ToolCall
+from ctx_tui.state.hosts.event import RELAYED, CallKind, ToolCall
 
 Payload = dict[str, object]
 
@@ -19,18 +19,20 @@ def table_in(payload: Payload, name: str) -> Payload:
     return value if isinstance(value, dict) else {}
 
 
-def read_call(payload: Payload, kinds: dict[str, str], our_prefix: str) -> ToolCall:
+def read_call(payload: Payload, kinds: dict[CallKind, str], our_prefix: str) -> ToolCall:
     """`kinds` maps each kind of call to the names of the host's tools of that kind."""
     tool, arguments = text_in(payload, "tool_name"), table_in(payload, "tool_input")
     if tool.startswith(our_prefix):
-        return ToolCall(tool.removeprefix(our_prefix), "ours", arguments)
+        return ToolCall(tool.removeprefix(our_prefix), CallKind.OURS, arguments)
     call = ToolCall(
-        tool, next((kind for kind, tools in kinds.items() if tool in tools.split()), "other"), arguments
+        tool,
+        next((kind for kind, tools in kinds.items() if tool in tools.split()), CallKind.OTHER),
+        arguments,
     )
     call.command = text_in(arguments, "command")
-    if call.kind == "shell" and not call.command:
-        call.kind = "other"
-    if call.kind != "other" or any(
+    if call.kind is CallKind.SHELL and not call.command:
+        call.kind = CallKind.OTHER
+    if call.kind is not CallKind.OTHER or any(
         verb in tool.lower() for verb in ("write", "edit", "delete", "move", "create")
     ):
         call.paths = [path for name in _PATH_FIELDS if (path := text_in(arguments, name))]

@@ -6,10 +6,12 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ctx_tui.state.repo import records
+from ctx_tui.state.repo.choices import AfterCompaction, AgentAccess, GateMode
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import decode
@@ -45,36 +47,34 @@ _HISTORY = (
 )
 
 
-def _setting(key: str, default: Any, about: str, *choices: str) -> Any:
-    return field(default=default, metadata={"key": key, "about": about, "choices": choices})
+def _about(key: str, text: str) -> dict[str, str]:
+    return {"key": key, "about": text}
 
 
 @dataclass(frozen=True)
 class Config:
-    gate_mode: str = _setting(
-        "gate.mode",
-        "enforce",
-        "enforce denies, observe only records, off does nothing.",
-        "enforce",
-        "observe",
-        "off",
+    gate_mode: GateMode = field(
+        default=GateMode.ENFORCE,
+        metadata=_about("gate.mode", "enforce denies, observe only records, off does nothing."),
     )
-    after_compaction: str = _setting(
-        "gate.after_compaction",
-        "human",
-        "What certifies again: human or attestation.",
-        "human",
-        "attestation",
+    after_compaction: AfterCompaction = field(
+        default=AfterCompaction.HUMAN,
+        metadata=_about("gate.after_compaction", "What certifies again: human or attestation."),
     )
-    access: str = _setting(
-        "agents.access", "full", "Whether agents may write with our tools: read or full.", "read", "full"
+    access: AgentAccess = field(
+        default=AgentAccess.FULL,
+        metadata=_about("agents.access", "Whether agents may write with our tools: read or full."),
     )
-    hosts: tuple[str, ...] = _setting("agents.hosts", (), "The hosts whose hooks are enabled.")
-    docs_include: tuple[str, ...] = _setting(
-        "docs.include", _DOCS, "Docs to check, as .gitignore patterns in any letter case."
+    hosts: tuple[str, ...] = field(
+        default=(), metadata=_about("agents.hosts", "The hosts whose hooks are enabled.")
     )
-    docs_exclude: tuple[str, ...] = _setting(
-        "docs.exclude", _HISTORY, "Docs to leave out: history and other people's text."
+    docs_include: tuple[str, ...] = field(
+        default=_DOCS,
+        metadata=_about("docs.include", "Docs to check, as .gitignore patterns in any letter case."),
+    )
+    docs_exclude: tuple[str, ...] = field(
+        default=_HISTORY,
+        metadata=_about("docs.exclude", "Docs to leave out: history and other people's text."),
     )
 
 
@@ -100,10 +100,11 @@ def parse(path: str, data: bytes) -> Config:
         table = records.field(document, section, dict, {})
         if name not in table:
             continue
-        if choices := setting.metadata["choices"]:
-            values[setting.name] = str(table[name]).strip().lower()
-            if values[setting.name] not in choices:
+        if isinstance(setting.default, StrEnum):
+            choices, word = type(setting.default), str(table[name]).strip().lower()
+            if word not in list(choices):
                 raise BadFile(f"sets {key} to {table[name]!r}. Use one of: {', '.join(choices)}.")
+            values[setting.name] = choices(word)
         else:
             values[setting.name] = records.strings(table, name)
     return Config(**values)
@@ -135,10 +136,10 @@ def write(draft: Draft, primary: Path, values: Mapping[str, str | list[str]] | N
     document.setdefault("format", records.FORMAT)
     for key, setting in _SETTINGS.items():
         section, name = key.split(".")
-        if setting.metadata["choices"]:  # the lists are left out, so that they keep following our defaults
+        if isinstance(setting.default, StrEnum):  # lists are left out, to keep following our defaults
             table = document.setdefault(section, tomlkit.table())
             if name not in table:
-                table[name] = setting.default
+                table[name] = setting.default.value
                 if isinstance(table, tomlkit.items.Table):
                     table[name].comment(setting.metadata["about"])
         if values and key in values:

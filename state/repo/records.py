@@ -1,13 +1,18 @@
 """Our own records: one versioned JSON object to a file."""
 
+import dataclasses
 import json
 import os
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any, TypeVar
+from enum import Enum
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import conflict_line, decode
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 FORMAT = 1
 MAX_NESTING = 100
@@ -15,6 +20,7 @@ MAX_SETTINGS_BYTES = 256_000
 
 Json = dict[str, Any]
 T = TypeVar("T")
+D = TypeVar("D", bound="DataclassInstance")
 
 
 class BadFile(Refusal):
@@ -110,3 +116,19 @@ def strings(fields: object, name: str) -> tuple[str, ...]:
     if not all(isinstance(value, str) for value in values):
         raise BadFile(f"has a malformed `{name}`: it takes a list of strings.")
     return tuple(values)
+
+
+def read_dataclass(blank: D, stored: Json) -> D:
+    """`blank` gives each field's type, and its value where the record has none. A tuple holds strings."""
+    values: Json = {}
+    for name in (each.name for each in dataclasses.fields(blank) if each.name in stored):
+        default = getattr(blank, name)
+        if isinstance(default, Enum):
+            if stored[name] not in list(type(default)):
+                raise BadFile(f"has an unknown `{name}`. Fix it or delete the file.")
+            values[name] = type(default)(stored[name])
+        elif isinstance(default, tuple):
+            values[name] = strings(stored, name)
+        else:
+            values[name] = field(stored, name, type(default))
+    return dataclasses.replace(blank, **values)

@@ -223,7 +223,7 @@ def _only_reads(command: ShellCommand) -> bool:
     if program in _HARMLESS or (program in _VERSIONED and arguments == ["--version"]):
         return True
     if program == access.PROGRAM:
-        return access.needs_no_certification(list(arguments))
+        return access.who_may_type(list(arguments)) is access.Who.ANYONE
     if program == "exit" or command.words[:3] in (
         ["uv", "run", access.PROGRAM],
         ["poetry", "run", access.PROGRAM],

@@ -7,6 +7,7 @@ from datetime import datetime
 from ctx_tui.state.boards.model import HUMAN_NAMES
 from ctx_tui.state.boards.work import all_work, waiting_for
 from ctx_tui.state.docs.model import Freshness
+from ctx_tui.state.gate.prompts import PromptKind
 from ctx_tui.state.repo.text import one_line
 from ctx_tui.state.repo.times import EPOCH
 from ctx_tui.state.snapshot.model import Snapshot
@@ -51,7 +52,7 @@ def _agents(snapshot: Snapshot) -> Iterator[InboxItem]:
             title = f"{gate.agent} ({gate.role or 'no attestation yet'})"
             yield InboxItem(gate.id, "certify", title, gate.changed_at, gate, gate.worktree)
     for prompt in snapshot.prompts:
-        kind = "answer" if prompt.kind == "question" else "allow"
+        kind = "answer" if prompt.kind is PromptKind.QUESTION else "allow"
         yield InboxItem(prompt.id, kind, f"{prompt.agent}: {one_line(prompt.title)}", prompt.since, prompt)
 
 

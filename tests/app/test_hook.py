@@ -6,12 +6,13 @@ from datetime import timedelta
 import pytest
 
 from ctx_tui.state.gate.prompts import app_presence
+from ctx_tui.state.hosts import registry
 from ctx_tui.state.repo import times, tree
 from ctx_tui.state.repo.workspace import Workspace
 from support.agent import Agent, denial
 from support.repo import shared, until
 
-HOSTS = ["claude", "codex", "gemini", "cursor"]
+HOSTS = list(registry.HOSTS)
 COMPACTIONS = {
     "claude": [
         ("PreCompact", {"trigger": "auto"}),

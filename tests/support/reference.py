@@ -6,7 +6,6 @@ from pathlib import Path
 from ctx_tui.app.cli import parser
 from ctx_tui.app.cli.registry import COMMANDS
 from ctx_tui.app.tui.actions import key_reference
-from ctx_tui.state.access import HUMAN
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -30,7 +29,8 @@ def commands():
     parser.whole_parser()
     names = sorted(COMMANDS, key=lambda name: words.index(name.split()[0]))
     return table(
-        "Command | Does", ((f"`{name}`{' †' * (name in HUMAN)}", COMMANDS[name].help) for name in names)
+        "Command | Does",
+        ((f"`{name}`{' †' if COMMANDS[name].is_humans else ''}", COMMANDS[name].help) for name in names),
     )
 
 

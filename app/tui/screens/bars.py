@@ -9,6 +9,7 @@ from textual import events
 from ctx_tui.app.tui.views import PANES, View
 from ctx_tui.state.details.labels import meter
 from ctx_tui.state.docs.model import Freshness
+from ctx_tui.state.gate.states import Presence
 from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.widgets.look import Look
@@ -23,7 +24,7 @@ def status_line(snapshot: Snapshot, waiting: int, look: Look, *, narrow: bool) -
             (f"{label} ", look.tone("muted")), Text(", ").join(shown[: 1 if narrow else None]) or "0"
         )
 
-    present = (gate for gate in snapshot.gates if gate.presence(snapshot.at) != "gone")
+    present = (gate for gate in snapshot.gates if gate.presence(snapshot.at) is not Presence.GONE)
     gates = Counter("pending" if gate.awaits_human(snapshot.at) else gate.state for gate in present)
     others = gates.total() - gates["pending"] - gates["certified"]
     docs = Counter(doc.status for doc in snapshot.docs)

@@ -2,13 +2,24 @@ import pytest
 
 from ctx_tui.app.cli import parser
 from ctx_tui.app.cli.registry import COMMANDS
-from ctx_tui.state.access import ALWAYS, HUMAN
+from ctx_tui.state import access
+from support.agent import Agent
 from support.repo import Repo
 
 
-def test_the_gates_lists_name_real_commands():
-    parser.build_parser(list(parser._WORDS))
-    assert set(COMMANDS) >= HUMAN | ALWAYS and all(COMMANDS[name].writes for name in HUMAN)
+def test_the_access_table_lists_every_command_and_no_other():
+    parser.whole_parser()
+    assert set(access.COMMANDS) == {*COMMANDS, *parser._MEANS}
+
+
+def test_a_command_that_is_missing_from_the_table_is_the_humans(project, monkeypatch):
+    project.ctx("agent", "enable", "claude", "--yes")
+    agent = Agent(project).certified()
+    assert not agent.shell("ctx-tui ticket new Mine")
+    monkeypatch.delitem(access.COMMANDS, "ticket new")
+    assert "not a command that agents may run" in agent.shell("ctx-tui ticket new Mine")
+    refused = project.ctx("ticket", "new", "Mine", "--yes", env={"CLAUDE_CODE_SESSION_ID": "s1"}, code=1)
+    assert "is the human's" in refused.err
 
 
 def test_every_command_has_help(repo):

@@ -8,9 +8,10 @@ import pytest
 from ctx_tui.state.gate import caller, run_files
 from ctx_tui.state.gate.attestation import Attestation, parse_attestation
 from ctx_tui.state.gate.gates import Activity, Gate, made_up_name, shared_files
-from ctx_tui.state.gate.hosts import HOSTS
 from ctx_tui.state.gate.prompts import Prompt, app_presence, is_app_open
+from ctx_tui.state.gate.states import GateState, Step
 from ctx_tui.state.hooks.waiting import WAKE_SECONDS
+from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo.times import stamp
 from ctx_tui.state.repo.workspace import Workspace
 from support.agent import Agent
@@ -45,7 +46,7 @@ def test_an_attestation_is_filled_in_only_with_a_rule_for_each_role():
     [
         ("certified", 120, {"mode": "enforce"}, "working"),
         ("certified", 121, {"mode": "enforce"}, "gone"),
-        ("certified", 0, {"mode": "enforce", "event": "permission"}, "waiting on you"),
+        ("certified", 0, {"mode": "enforce", "event": Step.PERMISSION}, "waiting on you"),
         ("certified", 0, {"mode": "enforce", "denied": True}, "working"),
         ("certified", 1440, {}, "unknown"),
         ("certified", 1441, {}, "gone"),
@@ -59,7 +60,8 @@ def test_an_attestation_is_filled_in_only_with_a_rule_for_each_role():
 )
 def test_presence(state, minutes, activity, presence):
     since = stamp(NOW - timedelta(minutes=minutes))
-    assert replace(GATE, state=state, since=since, activity=Activity(**activity)).presence(NOW) == presence
+    gate = replace(GATE, state=GateState(state), since=since, activity=Activity(**activity))
+    assert gate.presence(NOW) == presence
 
 
 def test_names_and_ids():
@@ -90,7 +92,7 @@ def test_a_call_is_claimed_once_by_the_newest_announcement_that_fits(tmp_path):
     for path in tmp_path.glob(".ctx/local/calls/*"):
         os.utime(path, (time.time() - 100,) * 2)
     assert [caller.claim_call(tmp_path, [caller.ANY, "b"], seconds) for seconds in (50, 800)] == ["", "other"]
-    assert caller.agent_shell({"GEMINI_CLI": "1"}) == ("GEMINI_CLI", "gemini", "")
+    assert caller.agent_shell({"GEMINI_CLI": "1"}) == caller.AgentShell("GEMINI_CLI", "gemini")
     assert caller.agent_shell({"CLAUDECODE": "1", "CODEX_THREAD_ID": ""}) is None
 
 
@@ -126,7 +128,7 @@ def test_a_host_waits_for_as_long_as_the_hook_may():
     assert timeouts("claude", "PermissionRequest") == [600] and timeouts("claude", "Stop")[1] > WAKE_SECONDS
     assert HOSTS["claude"].hook_entries("Stop")[1]["hooks"][0]["asyncRewake"] is True
     assert len(timeouts("claude", "PreToolUse")) == 1
-    assert [name for name, host in HOSTS.items() if '"allow"' in host.command()] == ["cursor"]
+    assert [name for name, host in HOSTS.items() if '"allow"' in str(host.hook_entries("stop"))] == ["cursor"]
 
 
 @pytest.fixture

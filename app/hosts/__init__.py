@@ -1,1 +1,0 @@
-"""Hook adapters, one per agent host."""

@@ -1,0 +1,49 @@
+"""The states of an agent run, as they are stored."""
+
+from enum import StrEnum
+
+
+class GateState(StrEnum):
+    UNCERTIFIED = "uncertified"
+    PENDING = "pending"
+    CERTIFIED = "certified"
+    REJECTED = "rejected"
+    REVOKED = "revoked"
+    ENDED = "ended"
+
+
+class Presence(StrEnum):
+    WORKING = "working"
+    WAITING = "waiting on you"
+    IDLE = "idle"
+    GONE = "gone"
+    UNKNOWN = "unknown"
+    """No hook has seen it."""
+
+
+class Notice(StrEnum):
+    """What to tell the agent at its next hook call."""
+
+    NONE = ""
+    BRIEF = "brief"
+    DECISION = "decision"
+    ANSWER = "answer"
+
+
+class Step(StrEnum):
+    """A line of a run's activity log."""
+
+    START = "start"
+    PROMPT = "prompt"
+    TOOL = "tool"
+    """A call that needed no certification, or was only observed."""
+    PASSED = "passed"
+    DENIED = "denied"
+    """For want of certification."""
+    REFUSED = "refused"
+    """As no agent may make it."""
+    PERMISSION = "permission"
+    RESULT = "result"
+    COMPACT = "compact"
+    STOP = "stop"
+    END = "end"

@@ -1,0 +1,90 @@
+"""The hook protocol that Claude Code defined and Codex shares."""
+
+from ctx_tui.state.hosts.event import RELAYED, CallKind, EventKind, HookEvent, HookReply, ToolCall
+from ctx_tui.state.hosts.host import Host
+from ctx_tui.state.hosts.payload import Payload, read_call, text_in, typed_by_user
+
+COMMON_EVENTS = (
+    *("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "PreCompact"),
+)
+
+_EVENTS = {
+    "SessionStart": EventKind.START,
+    "UserPromptSubmit": EventKind.PROMPT,
+    "PreToolUse": EventKind.TOOL,
+    "PostToolUse": EventKind.RESULT,
+    "PostToolUseFailure": EventKind.RESULT,
+    "PermissionRequest": EventKind.PERMISSION,
+    "PreCompact": EventKind.COMPACT,
+    "PostCompact": EventKind.COMPACT,
+    "Stop": EventKind.STOP,
+    "SessionEnd": EventKind.END,
+}
+_TAKES_CONTEXT = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
+# One table: Codex reports some of its tools under Claude Code's names.
+_TOOLS = {
+    CallKind.EDIT: "Write Edit MultiEdit NotebookEdit apply_patch",
+    CallKind.SHELL: "Bash Monitor PowerShell",
+    CallKind.QUESTION: "AskUserQuestion",
+    CallKind.READ: (
+        "Read Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch Skill TodoWrite TodoRead "
+        "TaskCreate TaskUpdate TaskList TaskGet TaskOutput BashOutput EnterPlanMode ExitPlanMode Agent Task "
+        "ListMcpResourcesTool ReadMcpResourceTool update_plan view_image web_search request_user_input "
+        "read_file list_dir grep_files spawn_agent wait_agent close_agent list_mcp_resources "
+        "read_mcp_resource"
+    ),
+}
+_PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+
+
+class ClaudeProtocol(Host):
+    patience: float
+    """How many seconds a permission request may wait for the app."""
+
+    def read_event(self, payload: Payload) -> HookEvent:
+        name = text_in(payload, "hook_event_name")
+        kind = _EVENTS.get(name, EventKind.OTHER)
+        if "cursor_version" in payload:  # Cursor runs these hooks as well as its own
+            kind = EventKind.OTHER
+        elif kind is EventKind.START and payload.get("source") == "compact":
+            kind = EventKind.COMPACT
+        event = HookEvent(self.name, kind, text_in(payload, "session_id"), text_in(payload, "cwd"))
+        # A subagent shares the gate. It gets none of the parent's mail, and its prompt is not the user's.
+        event.from_subagent = bool(payload.get("agent_id"))
+        event.takes_context = name in _TAKES_CONTEXT and not event.from_subagent
+        if kind is EventKind.PROMPT and not event.from_subagent:
+            event.text = typed_by_user(text_in(payload, "prompt"))
+        if kind in (EventKind.TOOL, EventKind.RESULT, EventKind.PERMISSION):
+            event.call, event.patience = self.read_call(payload), self.patience
+        return event
+
+    def read_call(self, payload: Payload) -> ToolCall:
+        call = read_call(payload, _TOOLS, "mcp__ctx__")
+        call.failed = text_in(payload, "hook_event_name").endswith("Failure")
+        call.subagent = text_in(payload, "agent_id")
+        if "*** Begin Patch" in call.command:
+            lines = (line.strip() for line in call.command.split("\n"))
+            call.paths = [line.partition(": ")[2] for line in lines if line.startswith(_PATCH_HEADERS)]
+        return call
+
+    def write_reply(self, payload: Payload, event: HookEvent, reply: HookReply) -> Payload | None:
+        """None is "no opinion". An `allow` before a tool call would skip the host's own prompt."""
+        specific: Payload = {"hookEventName": text_in(payload, "hook_event_name") or "PreToolUse"}
+        if event.kind is EventKind.PERMISSION and (reply.deny or reply.allow):
+            specific["decision"] = self.decision(event, reply)
+        elif reply.deny:
+            specific |= {"permissionDecision": "deny", "permissionDecisionReason": reply.deny}
+        elif not reply.context:
+            return None
+        elif event.kind is EventKind.STOP:
+            return {"decision": "block", "reason": f"{RELAYED}\n{reply.context}"}
+        else:
+            specific["additionalContext"] = reply.context
+        return {"hookSpecificOutput": specific}
+
+    def decision(self, event: HookEvent, reply: HookReply) -> Payload:
+        if reply.deny:
+            return {"behavior": "deny", "message": reply.deny}
+        if reply.answers and event.call:
+            return {"behavior": "allow", "updatedInput": {**event.call.arguments, "answers": reply.answers}}
+        return {"behavior": "allow"}

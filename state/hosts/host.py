@@ -1,0 +1,62 @@
+"""What we must know of an agent host. A plain class: the hook loads every host before each tool call."""
+
+from abc import ABC, abstractmethod
+
+from ctx_tui.state.access import PROGRAM
+from ctx_tui.state.hosts.event import HookEvent, HookReply
+from ctx_tui.state.hosts.payload import Payload
+
+_TIMEOUT_SECONDS = {"PermissionRequest": 600, "SessionEnd": 3}
+
+
+class Host(ABC):
+    name: str
+    program: str
+    hook_files: tuple[str, ...]
+    mcp_file: str
+    instructions = "AGENTS.md"
+    events: tuple[str, ...]
+    """The host's names for the events that we hook."""
+    trust: str
+    """What the user must do before the hooks are in force."""
+    personal_files: tuple[str, ...] = ()
+    """Those of its settings files that are never committed."""
+    session_variables: tuple[str, ...] = ()
+    """Set to the session's id in the agent's own shell, and in no terminal of the human's."""
+    marker_variables: tuple[str, ...] = ()
+    """Set in the agent's own shell, to something else."""
+    project_variable = ""
+    """Gives a hook the folder that the session started in."""
+    caveat = ""
+    """What the human should know about its compaction signal."""
+
+    @abstractmethod
+    def read_event(self, payload: Payload) -> HookEvent: ...
+
+    @abstractmethod
+    def write_reply(self, payload: Payload, event: HookEvent, reply: HookReply) -> Payload | None:
+        """None prints nothing."""
+
+    @property
+    def settings_files(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.hook_files, self.mcp_file)))
+
+    def command(self, options: str = "", if_missing: str = "exit 0") -> str:
+        """Does nothing for a teammate who lacks the program."""
+        return (
+            f"command -v {PROGRAM} >/dev/null 2>&1 || {if_missing}; exec {PROGRAM} hook {self.name}{options}"
+        )
+
+    def timeout(self, event: str) -> int:
+        return _TIMEOUT_SECONDS.get(event, 30)
+
+    def hook_entries(self, event: str) -> list[Payload]:
+        return [{"hooks": [{"type": "command", "command": self.command(), "timeout": self.timeout(event)}]}]
+
+    def hook_file_defaults(self) -> Payload:
+        """What a file of hooks must hold besides them."""
+        return {}
+
+    def server(self) -> Payload:
+        """Our entry among its MCP servers."""
+        return {"command": PROGRAM, "args": ["mcp"]}

@@ -1,0 +1,13 @@
+"""The hosts. Protected paths, session variables, commands' choices and the hook's tests follow this list."""
+
+from ctx_tui.state.hosts import claude, codex, cursor, gemini
+from ctx_tui.state.hosts.host import Host
+
+_LISTED = (
+    claude.Claude(),
+    codex.Codex(),
+    gemini.Gemini(),
+    cursor.Cursor(),
+)
+
+HOSTS: dict[str, Host] = {host.name: host for host in _LISTED}

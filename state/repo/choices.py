@@ -1,0 +1,19 @@
+"""The settings that take one of a few words. Apart from `config`, which is too slow for the hook to load."""
+
+from enum import StrEnum
+
+
+class GateMode(StrEnum):
+    ENFORCE = "enforce"
+    OBSERVE = "observe"
+    OFF = "off"
+
+
+class AfterCompaction(StrEnum):
+    HUMAN = "human"
+    ATTESTATION = "attestation"
+
+
+class AgentAccess(StrEnum):
+    READ = "read"
+    FULL = "full"
