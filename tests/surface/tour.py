@@ -19,7 +19,9 @@ FILES = {
     "docs/guide.md": "# Guide\n\nHow to shop.\n\n## Text\n\nSee `lib/text.py`.\n\n## Cap\n\nIt is low.\n",
     "docs/adr/0001-flat-tax.md": "# Flat tax\n\nStatus: accepted\n\nWe keep `tax.rate` flat.\n",
     "pyproject.toml": '[project]\nname = "shop"\ndescription = "A shop."\ndependencies = ["rich>=1"]\n',
-    "app/till.py": "from app import tax\n\n\nclass Base:\n    pass\n\n\nclass Till(Base):\n    due = tax.rate()\n",
+    "app/till.py": (
+        "from app import tax\n\n\nclass Base:\n    pass\n\n\nclass Till(Base):\n    due = tax.rate()\n"
+    ),
     "lib/old.py": "class Old:\n    pass\n",
     "lib/cart.py": "import app.tax\n\n\ndef total():\n    return 0\n",
     "tests/test_tax.py": "from app.tax import rate\n\n\ndef test_rate():\n    assert rate()\n",
