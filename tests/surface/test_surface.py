@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from surface import growth, tour
 from surface.commands import command_surface
+from surface.mcp_tour import reply_surface
 from surface.names import name_surface
 from surface.tools import tool_surface
 
@@ -12,6 +13,7 @@ from ctx_tui.app.cli.parser import whole_parser
 from ctx_tui.state import extensions, policy
 from ctx_tui.state.policy import grammar
 from support.knowledge import publish
+from support.mcp_client import connected
 
 RECORD = Path(__file__).parent / "record"
 
@@ -36,7 +38,13 @@ def test_json(check, repo, tmp_path, monkeypatch):
 
 
 async def test_mcp_tools(check, project):
-    check("mcp.txt", await tool_surface(project))
+    async with connected(project) as (client, call):
+        tools = await tool_surface(client)
+        replies = await reply_surface(call, project)
+    check("mcp.txt", tools)
+    check("mcp_replies.txt", replies, is_output=True)
+    not_called = tools.keys() - {name.split()[0] for name in replies}
+    assert not not_called, "Call these tools in tests/surface/mcp_tour.py."
 
 
 def test_python_names(check):

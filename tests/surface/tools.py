@@ -2,8 +2,6 @@
 
 from surface.growth import ANY_TEXT, need
 
-from support.mcp_client import connected
-
 
 def _accepted(schema, definitions):
     if "$ref" in schema:
@@ -24,6 +22,5 @@ def arguments_of(schema):
     }
 
 
-async def tool_surface(repo):
-    async with connected(repo) as (client, _):
-        return {tool.name: arguments_of(tool.input_schema) for tool in (await client.list_tools()).tools}
+async def tool_surface(client):
+    return {tool.name: arguments_of(tool.input_schema) for tool in (await client.list_tools()).tools}
