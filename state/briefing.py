@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from ctx_tui.state.boards.model import Boards
-from ctx_tui.state.boards.roles import Registry, Role, read_registry, tokens_in
+from ctx_tui.state.boards.roles import ReadingState, Role, RoleRegistry, read_registry, tokens_in
 from ctx_tui.state.boards.shipping import INSTRUCTION
+from ctx_tui.state.boards.states import TicketStatus
 from ctx_tui.state.boards.work import Work, all_work
 from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.gate.gates import COMPACTED, Gate
@@ -68,10 +69,12 @@ def _work_of(reader: Reader, boards: Boards, name: str) -> list[Work]:
             if name in work.agents and not (work.ticket and work.ticket.shelf)
         ]
 
-    return sorted(assigned(boards) or assigned(reader.boards()), key=lambda work: work.status == "review")
+    return sorted(
+        assigned(boards) or assigned(reader.boards()), key=lambda work: work.status is TicketStatus.REVIEW
+    )
 
 
-def _rules(boards: Boards, registry: Registry, chain: Sequence[Role]) -> list[str]:
+def _rules(boards: Boards, registry: RoleRegistry, chain: Sequence[Role]) -> list[str]:
     inline = sum(role.cost for role in chain) <= INLINE_TOKENS
     lines = [] if inline else ["Read these files, in this order, before you ask for certification.", ""]
     for role in chain:
@@ -87,10 +90,14 @@ def _rules(boards: Boards, registry: Registry, chain: Sequence[Role]) -> list[st
             lines.append(f"- {boards.path(role.path)} ({tokens_in(role.text)} tokens)")
         for reading in (reading for reading in role.readings if reading.text is not None):
             path, text = boards.path(reading.path), reading.text or ""
-            if reading.state == "baseline":
+            if reading.state is ReadingState.BASELINE:
                 lines.append(f"From {path}:\n{text}" if inline else f"- {path} ({tokens_in(text)} tokens)")
             else:
-                when = "when its trigger applies" if reading.state == "on-demand" else "whenever useful"
+                when = (
+                    "when its trigger applies"
+                    if reading.state is ReadingState.ON_DEMAND
+                    else "whenever useful"
+                )
                 lines.append(f"- Not now, but {when} ({reading.state}): {path}")
         lines.append("")
     return lines + [f"Problem: {problem.message}" for problem in registry.problems if not problem.warning]

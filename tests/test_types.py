@@ -9,6 +9,29 @@ from dataclasses import replace
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.hosts.event import HookEvent
+from ctx_tui.state.boards.work import Work, waiting_for
+from ctx_tui.state.boards.ticket import Note, Ticket
+from ctx_tui.state.graph.descriptors import Node
+from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.knowledge.standing import Standing
+from ctx_tui.state.policy.store import Policy
+from ctx_tui.state.repo.problems import Problem
+
+def work_on(work: Work, ticket: Ticket, note: Note) -> None:
+    print(work.status == "reveiw")  # wrong
+    print(ticket.status in ("done", "bloked"))  # wrong
+    print(ticket.shelf == "complete")  # wrong
+    print(note.type != "DECISON")  # wrong
+    print(waiting_for(work) == "acept")  # wrong
+    Problem("a", 1, "b", "damagd")  # wrong
+
+def know(proposal: Proposal, claim: Standing, node: Node) -> None:
+    print(proposal.status == "aproved")  # wrong
+    replace(proposal, kind="fcat")  # wrong
+    print(claim.status == "curent")  # wrong
+    print(claim.claim.latest.action == "withdrawn")  # wrong
+    print(node.state == "RETRIED")  # wrong
+    Policy("prohbit", "x")  # wrong
 
 def use(gate: Gate, event: HookEvent) -> None:
     print(gate.state is GateState.CERTIFIED, replace(gate, reason=""))

@@ -8,7 +8,7 @@ from ctx_tui.state.actions import claims
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.lookup import find_claim
 from ctx_tui.state.knowledge.claims import Claim
-from ctx_tui.state.knowledge.standing import WITHDRAWN
+from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.snapshot.checks import believed, claim_standings
 
@@ -25,7 +25,11 @@ def list_claims(call: Call) -> None:
         listed = [r.to_json() | {"id": r.claim, "status": "historical", "trust": "historical"} for r in then]
     else:
         found = claim_standings(call.reader, call.skipped)
-        listed = [claim.to_json() for claim in found if call.options.all or claim.status != WITHDRAWN]
+        listed = [
+            claim.to_json()
+            for claim in found
+            if call.options.all or claim.status is not ClaimStatus.WITHDRAWN
+        ]
     rows = ((c["id"], c["trust"], c["title"], c.get("reason") or c["text"]) for c in listed)
     call.report(listed, lambda: say_table(rows, "There are no claims. Approving a proposal makes one."))
 

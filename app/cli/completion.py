@@ -11,7 +11,7 @@ from ctx_tui.app.cli.registry import arg, command
 from ctx_tui.state.access import PROGRAM
 from ctx_tui.state.actions import mail
 from ctx_tui.state.boards.roles import read_registry
-from ctx_tui.state.boards.ticket import NOTE_TYPES, STATUSES
+from ctx_tui.state.boards.states import NoteType, TicketStatus
 from ctx_tui.state.boards.work import all_work
 from ctx_tui.state.gate.prompts import read_prompts
 from ctx_tui.state.gate.states import GateState
@@ -46,8 +46,8 @@ _NAMES: dict[str, Callable[[Reader], Iterable[str]]] = {
     "proposals": lambda reader: (proposal.id for proposal in reader.proposals([]) if proposal.is_open),
     "claims": lambda reader: (revision.claim for revision in reader.revisions([])),
     "packs": lambda reader: (each.pack.id for each in saved.history(reader, [])),
-    "statuses": lambda _: STATUSES,
-    "note-types": lambda _: NOTE_TYPES,
+    "statuses": lambda _: tuple(TicketStatus),
+    "note-types": lambda _: tuple(NoteType),
     "mail-types": lambda _: mail.TYPES,
 }
 # By argument, after the command or its first word where that matters.

@@ -9,10 +9,11 @@ from ctx_tui.state.explore import timeline
 from ctx_tui.state.explore.cited_by import evidence_of
 from ctx_tui.state.explore.explain import explain
 from ctx_tui.state.explore.find import search_answer
-from ctx_tui.state.explore.health import health
+from ctx_tui.state.explore.health import HealthVerdict, health
 from ctx_tui.state.explore.overview import overview
 from ctx_tui.state.explore.privacy_report import privacy_report
 from ctx_tui.state.explore.project_map import project_map
+from ctx_tui.state.repo.vocabulary import spellings
 
 
 @command("overview", "what a newcomer should know first")
@@ -40,7 +41,7 @@ def show_map(call: Call) -> None:
     "timeline",
     "commits, decisions and agent events, newest first",
     arg("words", "only events with these", nargs="*", metavar="WORD"),
-    arg("--kind", "only this kind", choices=timeline.KINDS),
+    arg("--kind", "only this kind", choices=spellings(timeline.TimelineKind)),
     arg("--path", "only what touched this file or folder"),
     arg("--limit", "how many", type=positive, default=50),
 )
@@ -80,7 +81,7 @@ def evidence(call: Call) -> None:
 def show_health(call: Call) -> int:
     answer = health(call.library, sum(doc.status is Freshness.STALE for doc in call.reader.docs([])))
     call.answer(answer)
-    return int(answer.data["verdict"] == "blocked")
+    return int(answer.data["verdict"] is HealthVerdict.BLOCKED)
 
 
 @command("privacy", "what the index holds and withholds")

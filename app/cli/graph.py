@@ -9,7 +9,7 @@ from ctx_tui.state.actions import graph
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.actions.lookup import repo_path
 from ctx_tui.state.details.graph import node_detail
-from ctx_tui.state.graph.descriptors import RETIRED, SEMANTICS_STALE, STATES, Node
+from ctx_tui.state.graph.descriptors import Node, NodeState
 from ctx_tui.state.repo.errors import UsageError
 
 _NODES = arg("nodes", "ids, or the ends of them", nargs="+", metavar="NODE")
@@ -31,7 +31,7 @@ def status(call: Call) -> int:
     call.skipped += found.problems
     states, doubted = (
         Counter(node.state for node in nodes),
-        [n for n in nodes if n.state in (SEMANTICS_STALE, RETIRED)],
+        [n for n in nodes if n.state in (NodeState.SEMANTICS_STALE, NodeState.RETIRED)],
     )
 
     def tell() -> None:
@@ -39,10 +39,10 @@ def status(call: Call) -> int:
             (node.state, node.id, f"{node.path}:{node.line}")
             for node in (nodes if o.all or area else doubted)
         )
-        say(", ".join(f"{states[state]} {state}" for state in STATES))
+        say(", ".join(f"{states[state]} {state}" for state in NodeState))
 
     call.report(
-        {"counts": {state: states[state] for state in STATES}, "nodes": [n.to_json() for n in nodes]}, tell
+        {"counts": {state: states[state] for state in NodeState}, "nodes": [n.to_json() for n in nodes]}, tell
     )
 
     return int(o.ci and bool(doubted or found.problems))

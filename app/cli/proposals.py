@@ -10,8 +10,9 @@ from ctx_tui.state.actions import proposals
 from ctx_tui.state.actions.lookup import find_proposal
 from ctx_tui.state.details.describe import describe
 from ctx_tui.state.explore.decision_records import notice_decisions
-from ctx_tui.state.knowledge.proposals import KINDS
+from ctx_tui.state.knowledge.states import ProposalStatus, StatementKind
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.vocabulary import spellings
 from ctx_tui.state.snapshot.checks import claim_standings
 from ctx_tui.state.snapshot.model import Verdicts
 from ctx_tui.state.snapshot.status_json import proposal_json
@@ -28,7 +29,7 @@ EDITS = (arg("--title", "a new title"), arg("--text", "new words"), EVIDENCE)
     arg("--title", "one line", required=True),
     arg("--text", "the statement", required=True),
     EVIDENCE,
-    arg("--kind", "where packs put it; fact by default", choices=KINDS),
+    arg("--kind", "where packs put it; fact by default", choices=spellings(StatementKind)),
     arg("--topic", "statements on one topic compete; by default it is the title"),
     arg("--replaces", "a proposal to retire, or a claim to revise", metavar="ID"),
     AUTHOR,
@@ -64,9 +65,13 @@ def show(call: Call) -> None:
     call.report(proposal_json(found), lambda: say_with_claims(call, found))
 
 
-def _review(call: Call, status: str) -> None:
+def _review(call: Call, status: ProposalStatus) -> None:
     o = call.options
-    edits = {"title": o.title, "text": o.text, "evidence": o.evidence} if status == "approved" else {}
+    edits = (
+        {"title": o.title, "text": o.text, "evidence": o.evidence}
+        if status == ProposalStatus.APPROVED
+        else {}
+    )
     ids = dict.fromkeys(o.ids)
     call.write(lambda c: proposals.review(c, [find_proposal(c, key) for key in ids], status, o.note, **edits))
 
@@ -80,14 +85,14 @@ def _review(call: Call, status: str) -> None:
     writes=True,
 )
 def approve(call: Call) -> None:
-    _review(call, "approved")
+    _review(call, ProposalStatus.APPROVED)
 
 
 @command("proposal reject", "reject proposals", IDS, NOTE, writes=True)
 def reject(call: Call) -> None:
-    _review(call, "rejected")
+    _review(call, ProposalStatus.REJECTED)
 
 
 @command("proposal defer", "take proposals out of the inbox, undecided", IDS, NOTE, writes=True)
 def defer(call: Call) -> None:
-    _review(call, "deferred")
+    _review(call, ProposalStatus.DEFERRED)

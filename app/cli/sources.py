@@ -7,21 +7,29 @@ from ctx_tui.app.cli.output import say, say_detail, say_table
 from ctx_tui.app.cli.registry import arg, command
 from ctx_tui.state.actions import sources
 from ctx_tui.state.details.sources import source_detail
-from ctx_tui.state.knowledge.sources import AUTHORITIES, MAX_SOURCE_BYTES, SENSITIVITIES, TYPES, read_sources
+from ctx_tui.state.knowledge.sources import MAX_SOURCE_BYTES, read_sources
+from ctx_tui.state.knowledge.states import Authority, Sensitivity, SourceType
+from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.vocabulary import spellings
 
 _SOURCE = (
     arg("file", "a text file, or - for standard input"),
-    arg("--type", "what it is", choices=TYPES, default=TYPES[0]),
+    arg("--type", "what it is", choices=spellings(SourceType), default=SourceType.DOCUMENT),
     arg("--title", "by default, its first line"),
     arg("--origin", "where it comes from"),
     arg("--purpose", "why it is brought in"),
-    arg("--authority", "who stands behind it", choices=AUTHORITIES, default="unknown"),
-    arg("--sensitivity", "a sensitive text is not stored", choices=SENSITIVITIES, default="normal"),
+    arg("--authority", "who stands behind it", choices=spellings(Authority), default=Authority.UNKNOWN),
+    arg(
+        "--sensitivity",
+        "a sensitive text is not stored",
+        choices=spellings(Sensitivity),
+        default=Sensitivity.NORMAL,
+    ),
 )
 
 
-def _offer(call: Call) -> sources.Offer:
+def _offer(call: Call) -> sources.SourcePreview:
     o, context = call.options, call.context()
     data = (
         sys.stdin.buffer.read(MAX_SOURCE_BYTES + 1)
@@ -44,7 +52,7 @@ def preview_source(call: Call) -> None:
             f"{offered.plan_id}"
         )
 
-    about = offered.source.to_json() | {"text": start, "plan": offered.plan_id, "trust": "untrusted"}
+    about = offered.source.to_json() | {"text": start, "plan": offered.plan_id, "trust": Trust.UNTRUSTED}
     call.report(about, tell)
 
 
@@ -67,6 +75,6 @@ def import_source(call: Call) -> None:
 @command("source list", "list the imported sources")
 def list_sources(call: Call) -> None:
     found = read_sources(call.context().tree(), call.skipped)
-    rows = ((source.path, "untrusted", source.type, source.title) for source in found)
-    listed = [source.to_json() | {"path": source.path, "trust": "untrusted"} for source in found]
+    rows = ((source.path, Trust.UNTRUSTED, source.type, source.title) for source in found)
+    listed = [source.to_json() | {"path": source.path, "trust": Trust.UNTRUSTED} for source in found]
     call.report(listed, lambda: say_table(rows, "No source has been imported."))

@@ -6,11 +6,12 @@ from ctx_tui.app.cli.registry import AUTHOR, EVIDENCE, arg, command, repeated
 from ctx_tui.state.actions import ticket_review, tickets
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.lookup import find_work
-from ctx_tui.state.boards.ticket import LANES, NOTE_TYPES
+from ctx_tui.state.boards.states import NoteType, TicketKind
 from ctx_tui.state.boards.work import Work, all_work
 from ctx_tui.state.details.describe import describe
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.vocabulary import spellings
 from ctx_tui.state.snapshot.status_json import work_json
 
 TICKET = arg("ticket", "a path or a work item")
@@ -51,7 +52,7 @@ def show(call: Call) -> None:
     "ticket new",
     "create a ticket and its row",
     arg("title", "what is to be done"),
-    arg("--kind", "default: task", choices=tuple(LANES), default="task"),
+    arg("--kind", "default: task", choices=spellings(TicketKind), default="task"),
     arg("--agent", "who is to do it"),
     arg("--priority", "p0 to p3; default: p2", default="p2"),
     arg("--parent", "its story or epic", metavar="TICKET"),
@@ -78,7 +79,7 @@ def new(call: Call) -> None:
     "ticket note",
     "add a note",
     TICKET,
-    arg("--type", ", ".join(NOTE_TYPES), required=True),
+    arg("--type", ", ".join(NoteType), required=True),
     arg("--claim", "the finding", required=True),
     EVIDENCE,
     arg("--impact", "why it matters"),

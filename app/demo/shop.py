@@ -9,6 +9,7 @@ from pathlib import Path
 from ctx_tui.state.actions import artifacts, docs, hosts, mail, policies, proposals, setup, tickets
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.lookup import find_work
+from ctx_tui.state.knowledge.states import ProposalStatus
 from ctx_tui.state.repo import change, times
 from ctx_tui.state.repo.plan import Actor, Plan
 from ctx_tui.state.repo.workspace import Workspace
@@ -125,7 +126,9 @@ class Shop:
             40,
             lambda c: proposals.new(c, "Prices are whole cents", "No floats.", ["cart.total"]),
         )
-        self._do("you", 39, lambda c: proposals.review(c, c.reader.proposals([])[:1], "approved"))
+        self._do(
+            "you", 39, lambda c: proposals.review(c, c.reader.proposals([])[:1], ProposalStatus.APPROVED)
+        )
         self._do("builder_1", 2, lambda c: mail.check_in(c, "builder_1", "codex"))
         self._do(
             "builder_1", 2, lambda c: mail.send(c, "helper_1", "Use with_retry for the invoice upload too.")

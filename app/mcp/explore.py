@@ -17,7 +17,7 @@ from ctx_tui.state.explore.overview import overview
 from ctx_tui.state.explore.project_map import project_map
 from ctx_tui.state.explore.timeline import ledger_report, timeline
 from ctx_tui.state.graph.graph import Graph
-from ctx_tui.state.knowledge.standing import CURRENT, WITHDRAWN
+from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.packs import saved
 from ctx_tui.state.packs.build import build_pack
 from ctx_tui.state.packs.model import DEFAULT_BUDGET
@@ -97,8 +97,12 @@ def _claims(library: Library, date: str) -> Json:
         return {
             "claims": [{"id": r.claim, "trust": "historical", "title": r.title, "text": r.text} for r in then]
         }
-    unsettled = [claim.id for claim in library.claims if claim.status not in (CURRENT, WITHDRAWN)]
+    unsettled = [
+        claim.id
+        for claim in library.claims
+        if claim.status not in (ClaimStatus.CURRENT, ClaimStatus.WITHDRAWN)
+    ]
     return {
-        "claims": [library.claim_json(c) for c in library.claims if c.status == CURRENT],
+        "claims": [library.claim_json(c) for c in library.claims if c.status is ClaimStatus.CURRENT],
         "unsettled": unsettled,
     }

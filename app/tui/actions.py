@@ -13,9 +13,10 @@ from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt
 from ctx_tui.state.gate.states import GateState
-from ctx_tui.state.graph.descriptors import SEMANTICS_STALE, Node
+from ctx_tui.state.graph.descriptors import Node, NodeState
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.knowledge.standing import Standing
+from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.policy.store import Policy
 from ctx_tui.state.repo.problems import Problem, ProblemGroup
 from ctx_tui.state.snapshot.inbox import is_for_human
@@ -92,7 +93,7 @@ def _undecided(proposal: Proposal, snapshot: Snapshot) -> str:
 
 
 def _not_withdrawn(claim: Standing, snapshot: Snapshot) -> str:
-    return "it is already withdrawn" if claim.status == "withdrawn" else ""
+    return "it is already withdrawn" if claim.status == ClaimStatus.WITHDRAWN else ""
 
 
 def _in_the_code(node: Node, snapshot: Snapshot) -> str:
@@ -197,7 +198,7 @@ ACTIONS = (
         (Node,),
         _in_the_code,
         True,
-        lambda n, _: n.state == SEMANTICS_STALE,
+        lambda n, _: n.state == NodeState.SEMANTICS_STALE,
     ),
     Action("describe_node", "E", "describe", "Describe a graph node", (Node,), _in_the_code),
     Action(

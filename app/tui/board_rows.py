@@ -6,6 +6,7 @@ from dataclasses import replace
 from ctx_tui.app.tui.views import status_row
 from ctx_tui.state.boards.read import ticket_paths
 from ctx_tui.state.boards.roles import read_registry
+from ctx_tui.state.boards.states import Shelf, TicketStatus
 from ctx_tui.state.boards.ticket import SHELVES, Ticket, parse_ticket
 from ctx_tui.state.boards.work import Work, all_work, waiting_for
 from ctx_tui.state.details.labels import dotted, meter
@@ -36,7 +37,9 @@ def tickets_rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row
             "  " * (depth - 1) + ("└ " if depth else "") + (work.ticket.title if work.ticket else work.name)
         )
         shelf = work.ticket.shelf if work.ticket else ""
-        row = status_row(work.path, work, "done" if shelf == "completed" else shelf or work.status, title)
+        row = status_row(
+            work.path, work, TicketStatus.DONE if shelf is Shelf.COMPLETED else shelf or work.status, title
+        )
         note = dotted(_progress(work.ticket, below), *((work.ticket.kind, work.name) if work.ticket else ()))
         yield replace(row, note=note, since=work.updated, waiting=bool(waiting_for(work)))
         for child in below:
@@ -59,7 +62,7 @@ def _tree_order(work: Work) -> tuple[int, str, float]:
 
 
 def _progress(ticket: Ticket | None, children: list[Work]) -> str:
-    steps = [child.status == "done" for child in children] or [
+    steps = [child.status == TicketStatus.DONE for child in children] or [
         done for done, _ in (ticket.checks if ticket else ())
     ]
     return f"{meter(sum(steps), len(steps))} {sum(steps)}/{len(steps)}" if steps else ""

@@ -19,7 +19,7 @@ from ctx_tui.state.index.components import components
 from ctx_tui.state.index.search import Hit
 from ctx_tui.state.knowledge.sources import read_sources
 from ctx_tui.state.packs.build import build_pack
-from ctx_tui.state.packs.model import SECTIONS, Pack, PackItem, tokens
+from ctx_tui.state.packs.model import SECTIONS, Pack, PackItem, PackSection, SectionStatus, tokens
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import count, one_line
@@ -30,7 +30,7 @@ from ctx_tui.widgets.row import Row
 
 _HITS, _EVENTS, _SECTION_LINES = 40, 500, 2000
 _TONES: dict[str, Tone] = {
-    **dict.fromkeys(("human-approved", "decision", "present"), "good"),
+    **dict.fromkeys(("human-approved", "decision", SectionStatus.PRESENT), "good"),
     **dict.fromkeys(("proposed", "unsettled", "untrusted", "unknown"), "warn"),
     **dict.fromkeys(("documented", "agent"), "info"),
     "observed": "accent",
@@ -213,28 +213,32 @@ def pack_rows(reader: Reader, snapshot: Snapshot, task: str) -> Iterator[Row]:
     yield Row("", whole, meter(pack.size, pack.budget), "good", f"{pack.size:,} of {pack.budget:,} tokens")
     for name, size in sizes.items():
         status, part = pack.status(name), PackPart(partial(_pack_detail, pack, [name]), pack=pack)
-        share = meter(size, max(sizes.values())) if status == "present" else status
+        share = meter(size, max(sizes.values())) if status == SectionStatus.PRESENT else status
         yield Row(
             name,
             part,
             share,
-            "accent" if status == "present" else "muted",
+            "accent" if status == SectionStatus.PRESENT else "muted",
             f"└ {name}",
-            f"{size:,}" if status == "present" else "",
+            f"{size:,}" if status == SectionStatus.PRESENT else "",
         )
 
 
-def _pack_detail(pack: Pack, sections: Sequence[str]) -> Detail:
+def _pack_detail(pack: Pack, sections: Sequence[PackSection]) -> Detail:
     blocks: list[Block] = []
-    for name in (name for name in sections if pack.status(name) == "present" or len(sections) == 1):
+    for name in (
+        name for name in sections if pack.status(name) == SectionStatus.PRESENT or len(sections) == 1
+    ):
         blocks += [
             Heading(f"{name}: {pack.status(name)}"),
             *(b for item in pack.items_in(name) for b in _item(item)),
         ]
-        blocks += [Text("\n".join(pack.files))] if name == "evidence" else []
+        blocks += [Text("\n".join(pack.files))] if name == PackSection.EVIDENCE else []
         blocks += [
-            fields(*((e.reason, e.source) for e in pack.excluded if name in (e.section, "exclusions")))
-        ] * (len(sections) == 1 or name == "exclusions")
+            fields(
+                *((e.reason, e.source) for e in pack.excluded if name in (e.section, PackSection.EXCLUSIONS))
+            )
+        ] * (len(sections) == 1 or name == PackSection.EXCLUSIONS)
     return Detail(pack.task, tuple(blocks))
 
 

@@ -31,9 +31,10 @@ from ctx_tui.state.graph.descriptors import Node
 from ctx_tui.state.graph.document import as_text
 from ctx_tui.state.knowledge.claims import Claim, Revision
 from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.knowledge.states import ProposalStatus
 from ctx_tui.state.packs import override, saved
 from ctx_tui.state.policy.grammar import get_directive_metadata
-from ctx_tui.state.policy.store import PREMISE, DirectiveConflict, Policy
+from ctx_tui.state.policy.store import DirectiveConflict, Policy, PolicyKind
 from ctx_tui.state.portable import backup, export
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import CannotUndo
@@ -150,7 +151,11 @@ def _directive(snapshot: Snapshot) -> Form:
 
 
 def _removal(policy: Policy) -> str:
-    return "clear premise" if policy.kind == PREMISE else f"remove policy {(*policy.typed, policy.item)[0]}"
+    return (
+        "clear premise"
+        if policy.kind == PolicyKind.PREMISE
+        else f"remove policy {(*policy.typed, policy.item)[0]}"
+    )
 
 
 def _undo(context: Context, values: Mapping[str, str]) -> Plan:
@@ -257,16 +262,20 @@ def form_for(action: str, subjects: Sequence[Any], snapshot: Snapshot) -> Form:
             "Decision", lambda c, text: ticket_review.answer(c, one, text), with_detail=True
         ),
         "approve": lambda: _asking(
-            "Note (optional)", lambda c, t: proposals.review(c, subjects, "approved", t), with_detail=True
+            "Note (optional)",
+            lambda c, t: proposals.review(c, subjects, ProposalStatus.APPROVED, t),
+            with_detail=True,
         ),
         "reject_proposal": lambda: _asking(
-            "Note", lambda c, text: proposals.review(c, subjects, "rejected", text), with_detail=True
+            "Note",
+            lambda c, text: proposals.review(c, subjects, ProposalStatus.REJECTED, text),
+            with_detail=True,
         ),
         "edit_proposal": lambda: _editing(
-            one, lambda c, note, **edits: proposals.review(c, [one], "approved", note, **edits)
+            one, lambda c, note, **edits: proposals.review(c, [one], ProposalStatus.APPROVED, note, **edits)
         ),
         "defer": lambda: _asking(
-            "Note (optional)", lambda c, text: proposals.review(c, subjects, "deferred", text)
+            "Note (optional)", lambda c, text: proposals.review(c, subjects, ProposalStatus.DEFERRED, text)
         ),
         "reaffirm": lambda: _reaffirm([standing.claim for standing in subjects]),
         "edit_claim": lambda: _editing(

@@ -9,6 +9,7 @@ from ctx_tui.state.details.labels import FRESHNESS_TONES, Tone, dotted
 from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.gate.states import GateState, Presence
 from ctx_tui.state.knowledge.proposals import Proposal
+from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.repo.choices import GateMode
 from ctx_tui.state.repo.problems import grouped, location
 from ctx_tui.state.snapshot.inbox import InboxItem, inbox, is_for_human
@@ -170,7 +171,7 @@ def _docs(snapshot: Snapshot) -> Iterator[Row]:
 
 def _claims(snapshot: Snapshot) -> Iterator[Row]:
     for claim in sorted(
-        snapshot.claims, key=lambda claim: (not claim.needs_review, claim.status == "withdrawn")
+        snapshot.claims, key=lambda claim: (not claim.needs_review, claim.status == ClaimStatus.WITHDRAWN)
     ):
         row = status_row(claim.id, claim, claim.status, claim.title, claim.reason or claim.claim.latest.text)
         yield replace(row, since=claim.since, waiting=claim.needs_review)

@@ -13,19 +13,11 @@ from ctx_tui.state.code.history import follow
 from ctx_tui.state.code.pin import Pin, State
 from ctx_tui.state.code.pins import check
 from ctx_tui.state.extensions.redaction import Redacting
-from ctx_tui.state.knowledge.claims import (
-    APPROVE,
-    EDIT,
-    REAFFIRM,
-    WITHDRAW,
-    Claim,
-    Revision,
-    claims_from,
-    read_revisions,
-)
+from ctx_tui.state.knowledge.claims import Claim, Revision, claims_from, read_revisions
 from ctx_tui.state.knowledge.evidence import FOREIGN, evidence_verdicts
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.knowledge.standing import PROOF, Proofs
+from ctx_tui.state.knowledge.states import RevisionAction
 from ctx_tui.state.repo import ledger, records
 from ctx_tui.state.repo.errors import Conflict, Refusal, UsageError
 from ctx_tui.state.repo.plan import Draft, Plan
@@ -60,7 +52,7 @@ def approve(context: Context, draft: Draft, proposal: Proposal, note: str, *, ed
     revision = Revision(
         id="",
         claim=old.id if old else records.new_id("c"),
-        action=APPROVE,
+        action=RevisionAction.APPROVE,
         kind=proposal.kind,
         title=proposal.title,
         topic=proposal.topic,
@@ -97,7 +89,7 @@ def reaffirm(
         latest = claim.sides[side - 1]
         pins = pinned(context, draft.root, evidence) or _followed(Checkout(draft.root), latest)
         new = replace(latest, title=one_line(title) or latest.title, text=text.strip() or latest.text)
-        action = REAFFIRM if new == latest else EDIT
+        action = RevisionAction.REAFFIRM if new == latest else RevisionAction.EDIT
         revisions.append(_write(context, draft, claim, replace(new, action=action, evidence=pins), note))
         draft.checks.append(partial(still_pinned, draft.root, pins))
         if [pin.ref for pin in pins] != [pin.ref for pin in latest.evidence]:
@@ -118,14 +110,16 @@ def withdraw(context: Context, claims: Sequence[Claim], note: str = "") -> Plan:
     for claim in claims:
         if claim.withdrawn and not proofs.objection(claim):
             raise Refusal(f"{claim.id} is already withdrawn.")
-    return _plan(draft, WITHDRAW, claims, [_withdrawal(context, draft, claim, note) for claim in claims])
+    return _plan(
+        draft, RevisionAction.WITHDRAW, claims, [_withdrawal(context, draft, claim, note) for claim in claims]
+    )
 
 
 def _withdrawal(context: Context, draft: Draft, claim: Claim, note: str) -> Revision:
-    return _write(context, draft, claim, replace(claim.latest, action=WITHDRAW), note)
+    return _write(context, draft, claim, replace(claim.latest, action=RevisionAction.WITHDRAW), note)
 
 
-def _plan(draft: Draft, verb: str, claims: Sequence[Claim], revisions: Sequence[Revision]) -> Plan:
+def _plan(draft: Draft, verb: RevisionAction, claims: Sequence[Claim], revisions: Sequence[Revision]) -> Plan:
     if len({claim.worktree for claim in claims}) > 1:
         raise Refusal("These lie in different worktrees, each with its own ledger. Take them separately.")
     subject = revisions[0].title if len(claims) == 1 else count(len(claims), "claim")

@@ -10,16 +10,7 @@ from ctx_tui.state.actions.context import Context
 from ctx_tui.state.docs.section_index import GRAPH, write_index
 from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.graph import document
-from ctx_tui.state.graph.descriptors import (
-    AUTHORED,
-    RETIRED,
-    STAMP,
-    UNSEMANTIC,
-    Node,
-    dump,
-    has_authored,
-    written_by_people,
-)
+from ctx_tui.state.graph.descriptors import STAMP, Node, NodeState, dump, has_authored, written_by_people
 from ctx_tui.state.graph.extract import SPAN
 from ctx_tui.state.graph.graph import Graph
 from ctx_tui.state.repo.errors import Conflict, Refusal, Unfilled
@@ -142,9 +133,9 @@ def vouch(context: Context, nodes: Sequence[Node], fields: Mapping[str, object] 
     """Stamp descriptions as true of the code now, after setting any `fields`."""
 
     def edit(descriptor: Json, node: Node) -> None:
-        if node.state == RETIRED:
+        if node.state is NodeState.RETIRED:
             raise Refusal(f"{node.id} is gone from the code. Forget it, or restore the code.")
-        if node.state == UNSEMANTIC and not fields:
+        if node.state is NodeState.UNSEMANTIC and not fields:
             raise Unfilled(f"{node.id} has no description to vouch for. Its purpose is needed.")
         descriptor["nodes"][node.id].update(
             {**Redacting().within(dict(fields or {})), STAMP: node.fields.get(SPAN, "")}
@@ -159,7 +150,7 @@ def vouch(context: Context, nodes: Sequence[Node], fields: Mapping[str, object] 
 
 def forget(context: Context, nodes: Sequence[Node]) -> Plan:
     def edit(descriptor: Json, node: Node) -> None:
-        if node.state != RETIRED:
+        if node.state is not NodeState.RETIRED:
             raise Refusal(f"{node.id} is still in the code. Only a retired node can be forgotten.")
         del descriptor["nodes_retired"][node.id]
 
@@ -169,7 +160,11 @@ def forget(context: Context, nodes: Sequence[Node]) -> Plan:
 def hand_off(context: Context, area: str, agent: str = "") -> Plan:
     """One ticket for the undescribed and stale nodes of a file or folder."""
     nodes, title = (
-        [node for node in fresh_graph(context).nodes(area) if node.state not in (AUTHORED, RETIRED)],
+        [
+            node
+            for node in fresh_graph(context).nodes(area)
+            if node.state not in (NodeState.AUTHORED, NodeState.RETIRED)
+        ],
         f"Describe {area or 'the code'} in the graph",
     )
     if not nodes:

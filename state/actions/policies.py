@@ -9,6 +9,7 @@ from ctx_tui.state.policy import Engine
 from ctx_tui.state.policy.engine import item_key
 from ctx_tui.state.policy.store import (
     Policy,
+    PolicyKind,
     after_directive,
     engine_of,
     policies_of,
@@ -83,7 +84,11 @@ def import_state(context: Context, text: str) -> Plan:
         raise Refusal(f"{error} Give a file as `ctx-tui policy export` writes it.") from None
     keys = (key for key in json.loads(text)["policies"] if key != item_key(key))
     typed = [
-        Policy("prohibit", item_key(key), (item_key(key).partition(" ")[0] + key[len(key.split()[0]) :],))
+        Policy(
+            PolicyKind.PROHIBIT,
+            item_key(key),
+            (item_key(key).partition(" ")[0] + key[len(key.split()[0]) :],),
+        )
         for key in keys
     ]
     return _plan(

@@ -12,14 +12,20 @@ from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.knowledge import local_proposals
 from ctx_tui.state.knowledge.evidence import require_sound_evidence
-from ctx_tui.state.knowledge.proposals import KINDS, Proposal, Review, competitors, parse_proposal
+from ctx_tui.state.knowledge.proposals import Proposal, ProposalReview, competitors, parse_proposal
+from ctx_tui.state.knowledge.states import ProposalStatus, StatementKind
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.text import count, one_line
 from ctx_tui.state.repo.tree import Checkout
+from ctx_tui.state.repo.vocabulary import Unlisted, require_word
 
-_VERBS = {"approved": "approve", "rejected": "reject", "deferred": "defer"}
+_VERBS = {
+    ProposalStatus.APPROVED: "approve",
+    ProposalStatus.REJECTED: "reject",
+    ProposalStatus.DEFERRED: "defer",
+}
 
 
 def new(
@@ -34,15 +40,16 @@ def new(
     origin: str = "",
     pins: tuple[Pin, ...] = (),
 ) -> Plan:
-    if kind not in ("", *KINDS):
-        raise UsageError(f"{kind} is not a kind of proposal. Use one of: {', '.join(KINDS)}.")
+    chosen = require_word(StatementKind, kind, "kind of proposal") if kind else Unlisted("")
     pins, draft = pins or claims.pinned(context, context.root(), evidence), context.draft()
     given = [one_line(required(title, "The title")), required(text, "The text"), one_line(topic)]
     title, text, topic = cleaned = Redacting().within(given)
     if cleaned != given:
         draft.remarks.append("It held a secret, which was redacted.")
     proposal = Proposal(records.new_id("p"), title, text, context.actor.name, context.stamp, pins)
-    proposal = _replacing(context, draft, replace(proposal, kind=kind, topic=topic, origin=origin), replaces)
+    proposal = _replacing(
+        context, draft, replace(proposal, kind=chosen, topic=topic, origin=origin), replaces
+    )
     draft.write(draft.root / proposal.path, records.dump(proposal.to_json()))
     if not pins:
         draft.remarks.append(
@@ -57,11 +64,11 @@ def new(
 def _replacing(context: Context, draft: Draft, proposal: Proposal, name: str) -> Proposal:
     """An open proposal is retired now. A claim stands until the new proposal is approved."""
     if not name:
-        return replace(proposal, kind=proposal.kind or "fact")
+        return replace(proposal, kind=proposal.kind or StatementKind.FACT)
     old = None if name.startswith("c-") else find_proposal(context, name)
-    if old and old.status != "approved":
+    if old and old.status is not ProposalStatus.APPROVED:
         if old.is_open:
-            _record(context, draft, old, "superseded", f"Replaced by {proposal.id}.")
+            _record(context, draft, old, ProposalStatus.SUPERSEDED, f"Replaced by {proposal.id}.")
             draft.remarks.append(f"It retires {old.id}.")
         return replace(
             proposal, kind=proposal.kind or old.kind, topic=proposal.topic or old.topic, replaces=old.replaces
@@ -76,23 +83,23 @@ def _replacing(context: Context, draft: Draft, proposal: Proposal, name: str) ->
 def review(
     context: Context,
     proposals: Sequence[Proposal],
-    status: str,
+    status: ProposalStatus,
     note: str = "",
     *,
     title: str = "",
     text: str = "",
     evidence: Sequence[str] = (),
 ) -> Plan:
-    """`status` is `approved`, `rejected` or `deferred`. An approval may edit the title, text or evidence."""
+    """An approval may edit the title, text or evidence."""
     if (title or text or evidence) and len(proposals) > 1:
         raise UsageError("Only one proposal at a time can be edited. Name one.")
     draft, note, revisions = context.draft(proposals[0].worktree), Redacting()(note.strip()), []
-    if status == "approved" and len({proposal.worktree for proposal in proposals}) > 1:
+    if status == ProposalStatus.APPROVED and len({proposal.worktree for proposal in proposals}) > 1:
         raise Refusal("These lie in different worktrees, each with its own ledger. Approve them separately.")
     for shown in proposals:
         root = context.root(shown.worktree)
         _record(context, draft, shown, status, note)
-        if status == "approved":
+        if status == ProposalStatus.APPROVED:
             if rivals := competitors(shown, proposals):
                 raise Refusal(f"{shown.id} and {rivals[0].id} compete. Approve one of them.")
             pins = claims.pinned(context, root, evidence) or shown.evidence
@@ -115,7 +122,7 @@ def review(
     )
 
 
-def _record(context: Context, draft: Draft, shown: Proposal, status: str, note: str) -> None:
+def _record(context: Context, draft: Draft, shown: Proposal, status: ProposalStatus, note: str) -> None:
     if shown.read_only:
         raise Refusal(f"{shown.id} is read-only: {shown.read_only}.")
     path = context.root(shown.worktree) / shown.path
@@ -125,7 +132,7 @@ def _record(context: Context, draft: Draft, shown: Proposal, status: str, note: 
         raise Refusal(f"{shown.id} is already {current.status if current else 'gone'}.")
     if current != shown:
         raise Refusal(f"{shown.id} has been edited since it was shown. Look at it again.")
-    reviews = (*shown.reviews, Review(status, context.actor.name, context.stamp, note))
+    reviews = (*shown.reviews, ProposalReview(status, context.actor.name, context.stamp, note))
     draft.write(path, records.dump(replace(shown, reviews=reviews).to_json()), whole=True)
 
 

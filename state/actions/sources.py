@@ -10,6 +10,7 @@ from pathlib import Path
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.knowledge.sources import MAX_SOURCE_BYTES, OutsideSource
+from ctx_tui.state.knowledge.states import Sensitivity
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Plan
@@ -19,7 +20,7 @@ from ctx_tui.state.repo.text import decode, is_binary, one_line, shorten
 
 
 @dataclass(frozen=True)
-class Offer:
+class SourcePreview:
     source: OutsideSource
     text: str
     plan_id: str
@@ -43,7 +44,7 @@ def read_outside(context: Context, name: str) -> bytes:
         raise UsageError(f"{name} cannot be read: {error.strerror}. Check the path.") from None
 
 
-def offer(context: Context, data: bytes, **answers: str) -> Offer:
+def offer(context: Context, data: bytes, **answers: str) -> SourcePreview:
     """`answers` are the type, title, origin, purpose, authority and sensitivity."""
     if len(data) > MAX_SOURCE_BYTES:
         raise Refusal(f"The source is over {MAX_SOURCE_BYTES >> 10} KB. Import the part that matters.")
@@ -54,17 +55,17 @@ def offer(context: Context, data: bytes, **answers: str) -> Offer:
         line = text.count("\n", 0, min(spans).start) + 1
         raise Refusal(f"Line {line} of the source holds a secret ({min(spans).kind}). Take it out first.")
     answers = {name: redacting(one_line(answer)) for name, answer in answers.items()}
-    kept = "" if answers["sensitivity"] == "sensitive" else text
+    kept = "" if answers["sensitivity"] == Sensitivity.SENSITIVE else text
     answers["title"] = (
         answers["title"] or shorten(kept.strip().partition("\n")[0].lstrip("# "), 80) or "Untitled"
     )
     digest = hashlib.sha256(data).hexdigest()
     consent = json.dumps([digest, answers, context.workspace.token], sort_keys=True)
-    source = OutsideSource(f"s-{digest[:12]}", sha256=digest, text=kept, **answers)
-    return Offer(source, text, hashlib.sha256(consent.encode()).hexdigest()[:16])
+    source = OutsideSource.from_texts(id=f"s-{digest[:12]}", sha256=digest, text=kept, **answers)
+    return SourcePreview(source, text, hashlib.sha256(consent.encode()).hexdigest()[:16])
 
 
-def bring_in(context: Context, offered: Offer, plan_id: str = "") -> Plan:
+def bring_in(context: Context, offered: SourcePreview, plan_id: str = "") -> Plan:
     if plan_id not in ("", offered.plan_id):
         raise Refusal("The source or your answers differ from that preview. Run `source preview` again.")
     draft = context.draft()

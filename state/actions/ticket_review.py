@@ -9,18 +9,20 @@ from ctx_tui.state.actions.work_edit import WorkEditor
 from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards import ticket_edit
 from ctx_tui.state.boards.model import Anchor, ArtifactRow, Boards, Entry, plain
+from ctx_tui.state.boards.states import Disposition, NoteType, Shelf, TicketStatus, WorkMode
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.times import stamp
 from ctx_tui.state.repo.tree import normalise
+from ctx_tui.state.repo.vocabulary import Unlisted
 
 
 def deletable(boards: Boards, works: Sequence[Work]) -> list[str]:
     """The artifacts that the human may tick for deletion."""
     linked = (artifact for work in works for artifact in work.artifacts(boards))
-    marked = (artifact.path for artifact in linked if artifact.disposition == "delete_on_close")
+    marked = (artifact.path for artifact in linked if artifact.disposition is Disposition.DELETE_ON_CLOSE)
     return list(dict.fromkeys(marked)) if boards.rules.clean_up_on_close else []
 
 
@@ -41,9 +43,9 @@ def accept(context: Context, works: Sequence[Work], summary: str = "", delete: C
 
 def _close(editor: WorkEditor, summary: str, delete: Collection[str]) -> str:
     work, context, remarks = editor.work, editor.context, editor.draft.remarks
-    if work.ticket and work.ticket.shelf == "completed" and work.row is None:
+    if work.ticket and work.ticket.shelf is Shelf.COMPLETED and work.row is None:
         raise Refusal(f"{work.name} is already completed.")
-    if work.status != "review" and not work.status.startswith("done"):
+    if work.status is not TicketStatus.REVIEW and not work.status.startswith(TicketStatus.DONE):
         remarks.append(f"{work.name} is {work.status or 'without a status'}, not in review.")
     summary = (
         summary.strip()
@@ -56,17 +58,21 @@ def _close(editor: WorkEditor, summary: str, delete: Collection[str]) -> str:
             remarks.append(f"{work.name} has {count(unticked, 'unticked check')}.")
         if work.ticket.open_requests:
             remarks.append(f"{work.name} still has an unanswered request.")
-        editor.transition("done", f"Accepted by {context.actor.name}.")
+        editor.transition(TicketStatus.DONE, f"Accepted by {context.actor.name}.")
         with editor.ticket() as lines:
             ticket_edit.mark_completed(lines, context.stamp, shorten(summary, 300), editor.wrap)
-        path = editor.shelve("completed")
+        path = editor.shelve(Shelf.COMPLETED)
     else:
         remarks.append(f"{work.name} has no ticket file, so only the boards change.")
     boards, closure = editor.boards, {"ticket": path, "closed_at": context.stamp, "cleared_at": context.stamp}
     if not boards.remove_work_items(work.owns) and work.row:
         raise Refusal(f"{work.name} is no longer on the board. Someone else has closed or parked it.")
     boards.remove_rows(sections.CLOSED, Anchor, work.owns)
-    anchor = {"work_item": work.name, "status": "done", "agent_name": ", ".join(work.agents) or "unassigned"}
+    anchor = {
+        "work_item": work.name,
+        "status": TicketStatus.DONE,
+        "agent_name": ", ".join(work.agents) or "unassigned",
+    }
     boards.add_anchor(
         {**(work.row.cells if work.row else {}), **anchor, "note": shorten(summary, 240), **closure}
     )
@@ -81,7 +87,7 @@ def _close(editor: WorkEditor, summary: str, delete: Collection[str]) -> str:
 
 
 def _dispose(editor: WorkEditor, artifact: ArtifactRow, delete: Collection[str]) -> str:
-    if artifact.disposition == "promote_to_documentation":
+    if artifact.disposition is Disposition.PROMOTE_TO_DOCUMENTATION:
         editor.draft.remarks.append(f"{artifact.path} is kept, and is still to be turned into documentation.")
         return "Ticket accepted; kept, to be promoted to documentation."
     if artifact.path.rstrip("/") not in delete:
@@ -109,17 +115,19 @@ def _dispose(editor: WorkEditor, artifact: ArtifactRow, delete: Collection[str])
 
 def send_back(context: Context, work: Work, reason: str) -> Plan:
     work, reason = as_it_is_now(context, work), required(reason, "The reason")
-    editor = _decide(context, work, f"Sent back: {reason}", "in_progress")
+    editor = _decide(context, work, f"Sent back: {reason}", TicketStatus.IN_PROGRESS)
     return editor.draft.plan("ticket.return", f"Send {work.name} back", path=work.path, reason=reason)
 
 
 def answer(context: Context, work: Work, text: str) -> Plan:
     work, text = as_it_is_now(context, work), required(text, "The answer")
-    editor = _decide(context, work, text, "in_progress" if work.status == "blocked" else work.status)
+    editor = _decide(
+        context, work, text, TicketStatus.IN_PROGRESS if work.status is TicketStatus.BLOCKED else work.status
+    )
     return editor.draft.plan("ticket.answer", f"Answer {work.name}", path=work.path, answer=text)
 
 
-def _decide(context: Context, work: Work, decision: str, status: str) -> WorkEditor:
+def _decide(context: Context, work: Work, decision: str, status: TicketStatus | Unlisted) -> WorkEditor:
     """A DECISION note, a message to the agent, and the row unblocked."""
     if work.ticket and work.ticket.shelf:
         raise Refusal(f"{work.name} is in {work.ticket.shelf}/. Reopen it first.")
@@ -131,11 +139,16 @@ def _decide(context: Context, work: Work, decision: str, status: str) -> WorkEdi
         latest = work.ticket.notes[-1].at if work.ticket.notes else None
         ahead = stamp(latest) if latest and latest > context.now else ""  # an agent's clock, or its guess
         editor.add_note(
-            "DECISION", decision, {"NEXT": "Act on this decision.", "REREAD": "REQUIRED", "ANSWERS": ahead}
+            NoteType.DECISION,
+            decision,
+            {"NEXT": "Act on this decision.", "REREAD": "REQUIRED", "ANSWERS": ahead},
         )
-    cells = {"status": status, "blocker": "none"}
-    if status != "review":
-        cells |= {"mode": "implementation", "next": f"Act on the decision in the ticket ({context.stamp})."}
+    cells: dict[str, str] = {"status": status, "blocker": "none"}
+    if status != TicketStatus.REVIEW:
+        cells |= {
+            "mode": WorkMode.IMPLEMENTATION,
+            "next": f"Act on the decision in the ticket ({context.stamp}).",
+        }
         cells |= {} if work.ticket else {"next": f"Act on this decision: {decision}"}
     editor.update_row(**cells)
     post_if_possible(

@@ -15,30 +15,16 @@ from ctx_tui.state.boards.markup import fold
 from ctx_tui.state.boards.model import Anchor, file_name
 from ctx_tui.state.boards.read import ticket_paths
 from ctx_tui.state.boards.shipping import shipped_files
-from ctx_tui.state.boards.ticket import (
-    LANES,
-    NOTE_TYPES,
-    SHELVES,
-    STATUSES,
-    parse_ticket,
-    slug_of,
-    status_word,
-)
+from ctx_tui.state.boards.states import NoteType, Priority, Shelf, TicketKind, TicketStatus
+from ctx_tui.state.boards.ticket import LANES, SHELVES, parse_ticket, slug_of, status_word
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.code.citation import parse_evidence
 from ctx_tui.state.code.evidence import HOW_TO_CITE, pin_evidence
 from ctx_tui.state.code.pin import Pin
-from ctx_tui.state.repo.errors import Refusal, UsageError
+from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import one_line, shorten
-
-PRIORITIES = ("p0", "p1", "p2", "p3")
-
-
-def _choice(value: str, choices: Sequence[str], what: str) -> str:
-    if value not in choices:
-        raise UsageError(f"{value or 'Nothing'} is not a {what}. Use one of: {', '.join(choices)}.")
-    return value
+from ctx_tui.state.repo.vocabulary import require_word
 
 
 def _free_slug(context: Context, title: str) -> str:
@@ -60,29 +46,27 @@ def new(
     context: Context,
     title: str,
     *,
-    kind: str = "task",
+    kind: str = TicketKind.TASK,
     agent: str = "",
-    priority: str = "p2",
+    priority: str = Priority.P2,
     parent: Work | None = None,
     texts: Mapping[str, str] | None = None,
 ) -> Plan:
     """`texts` gives the objective and the contract, by folded key."""
-    title, kind = (
-        one_line(required(title, "The title")),
-        _choice(kind.lower(), tuple(LANES), "kind of ticket"),
-    )
+    title = one_line(required(title, "The title"))
+    kind = require_word(TicketKind, kind.lower(), "kind of ticket")
     draft, slug, day = context.draft(), _free_slug(context, title), context.stamp[:10]
     boards, caller = context.editor(draft), context.caller
     path = f"tickets/{LANES[kind]}/{day}_{slug}_{kind}.md"
     agent = agent or (context.actor.name if caller else "")
     metadata = {
         f"{kind.title()} ID": f"{kind.upper()}-{day}-{slug.replace('_', '-')}",
-        **({"Story" if kind == "task" else "Epic": "none"} if kind != "epic" else {}),
+        **({"Story" if kind == TicketKind.TASK else "Epic": "none"} if kind != TicketKind.EPIC else {}),
         **({parent.ticket.kind.title(): parent.ticket.id} if parent and parent.ticket else {}),
-        "Status": "ready",
+        "Status": TicketStatus.READY,
         "Owner": caller.host if caller and caller.host else context.actor.name,
         "Agent Name": agent or "unassigned",
-        "Priority": _choice(priority.lower(), PRIORITIES, "priority"),
+        "Priority": require_word(Priority, priority.lower(), "priority"),
         "Created": context.stamp,
         "Updated": context.stamp,
     }
@@ -145,7 +129,7 @@ def note(
     next_step: str = "",
     score: int | None = None,
 ) -> Plan:
-    kind = _choice(fold(kind).upper(), NOTE_TYPES, "type of note")
+    kind = require_word(NoteType, fold(kind).upper(), "type of note")
     editor = WorkEditor(context, context.draft(work.worktree), work)
     minimum = editor.boards.boards.rules.minimum_score
     if score is not None and not minimum <= score <= 10:
@@ -155,7 +139,7 @@ def note(
     evidence = [
         one_line(item).removeprefix(f"{editor.boards.tree.root}/") for item in evidence if item.strip()
     ]
-    pins = _pins(editor, evidence, strict=kind == "FACT")
+    pins = _pins(editor, evidence, strict=kind == NoteType.FACT)
     fields: dict[str, str | Sequence[str]] = {"EVIDENCE": evidence, "IMPACT": impact, "NEXT": next_step}
     fields |= {"REREAD": "REQUIRED", "SCORE_0_TO_10": "" if score is None else str(score)}
     editor.add_note(
@@ -173,8 +157,8 @@ def _require_open(work: Work) -> None:
 
 
 def set_status(context: Context, work: Work, status: str, reason: str = "", next_step: str = "") -> Plan:
-    status = _choice(status_word(status), STATUSES, "status")
-    if status == "done":
+    status = require_word(TicketStatus, status_word(status), "status")
+    if status == TicketStatus.DONE:
         raise Refusal("The human closes a ticket, with `ctx-tui ticket accept`. Set it to review instead.")
     _require_open(work)
     editor = WorkEditor(context, context.draft(work.worktree), work)
@@ -186,20 +170,23 @@ def set_status(context: Context, work: Work, status: str, reason: str = "", next
         raise Refusal("A change of status needs a reason. Add --reason TEXT.")
     if ticket.status != status:
         editor.transition(status, reason or "Not given.")
-    if status in ("in_progress", "review") and {note.type for note in ticket.open_requests} == {"BLOCKER"}:
-        editor.add_note("DECISION", f"No longer blocked. {reason}", {})
+    if status in (TicketStatus.IN_PROGRESS, TicketStatus.REVIEW) and {
+        note.type for note in ticket.open_requests
+    } == {NoteType.BLOCKER}:
+        editor.add_note(NoteType.DECISION, f"No longer blocked. {reason}", {})
     cells = {
         "status": status,
-        "blocker": shorten(reason, 160) or "blocked" if status == "blocked" else "none",
+        "blocker": shorten(reason, 160) or "blocked" if status is TicketStatus.BLOCKED else "none",
     }
     cells |= {"mode": MODE_OF[status]} if status in MODE_OF else {}
     cells |= {
-        "next": next_step or ("Owner reviews the work." if status == "review" else reason or "Continue.")
+        "next": next_step
+        or ("Owner reviews the work." if status == TicketStatus.REVIEW else reason or "Continue.")
     }
-    if status == "in_progress" and context.caller and not work.agents:
+    if status == TicketStatus.IN_PROGRESS and context.caller and not work.agents:
         editor.set_metadata(agent_name=context.actor.name)
         cells["agent_name"] = context.actor.name
-    if status == "draft":
+    if status == TicketStatus.DRAFT:
         editor.boards.remove_work_items(work.owns)
     else:
         editor.route(**cells)
@@ -223,7 +210,7 @@ def assign(context: Context, work: Work, agent: str) -> Plan:
 def prioritise(context: Context, work: Work, priority: str) -> Plan:
     editor = WorkEditor(context, context.draft(work.worktree), work)
     editor.set_metadata(
-        priority=_choice(f"p{priority.strip().lower().removeprefix('p')}", PRIORITIES, "priority")
+        priority=require_word(Priority, f"p{priority.strip().lower().removeprefix('p')}", "priority")
     )
     return editor.draft.plan("ticket.priority", f"Give {work.name} priority {priority}", path=work.path)
 
@@ -231,21 +218,21 @@ def prioritise(context: Context, work: Work, priority: str) -> Plan:
 def park(context: Context, work: Work, reason: str = "") -> Plan:
     _require_open(work)
     editor = WorkEditor(context, context.draft(work.worktree), work)
-    editor.transition("ready", f"Parked by {context.actor.name}. {reason}")
+    editor.transition(TicketStatus.READY, f"Parked by {context.actor.name}. {reason}")
     editor.boards.remove_work_items(work.owns)
-    return editor.draft.plan("ticket.park", f"Park {work.name}", path=editor.shelve("backlog"))
+    return editor.draft.plan("ticket.park", f"Park {work.name}", path=editor.shelve(Shelf.BACKLOG))
 
 
 def reopen(context: Context, work: Work, reason: str = "") -> Plan:
     if work.ticket is None or not work.ticket.shelf:
         raise Refusal(f"{work.name} is not completed, parked or archived, so there is nothing to reopen.")
     editor = WorkEditor(context, context.draft(work.worktree), work)
-    editor.transition("ready", f"Reopened by {context.actor.name}. {reason}")
+    editor.transition(TicketStatus.READY, f"Reopened by {context.actor.name}. {reason}")
     with editor.ticket() as lines:
         ticket_edit.unmark_completed(lines)
     editor.boards.remove_rows(
         sections.CLOSED, Anchor, lambda anchor: file_name(anchor.ticket) == file_name(work.path)
     )
-    path = editor.shelve("")
-    editor.route(path, status="ready", **({"next": reason} if reason.strip() else {}))
+    path = editor.shelve(Shelf.OPEN)
+    editor.route(path, status=TicketStatus.READY, **({"next": reason} if reason.strip() else {}))
     return editor.draft.plan("ticket.reopen", f"Reopen {work.name}", path=path)

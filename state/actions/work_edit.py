@@ -9,13 +9,19 @@ from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards import ticket_edit
 from ctx_tui.state.boards.markup import Outline
 from ctx_tui.state.boards.model import ArtifactRow, Entry, WorkItem
+from ctx_tui.state.boards.states import NoteType, Shelf, TicketStatus, WorkMode
 from ctx_tui.state.boards.ticket import LANES, Ticket, parse_ticket
 from ctx_tui.state.boards.work import Work, lineage
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft
 from ctx_tui.state.repo.text import Lines, shorten
+from ctx_tui.state.repo.vocabulary import Unlisted
 
-MODE_OF = {"review": "handoff", "in_progress": "implementation", "ready": "discovery"}
+MODE_OF: Mapping[str, WorkMode] = {
+    TicketStatus.REVIEW: WorkMode.HANDOFF,
+    TicketStatus.IN_PROGRESS: WorkMode.IMPLEMENTATION,
+    TicketStatus.READY: WorkMode.DISCOVERY,
+}
 
 
 class WorkEditor:
@@ -51,13 +57,13 @@ class WorkEditor:
             named = {key.replace("_", " ").title(): value for key, value in values.items()}
             ticket_edit.set_metadata(lines, named | {"Updated": self.context.stamp})
 
-    def transition(self, status: str, reason: str) -> None:
+    def transition(self, status: TicketStatus | Unlisted, reason: str) -> None:
         old = self.current().status
         self.set_metadata(status=status)
         with self.ticket() as lines:
             ticket_edit.add_transition(lines, old, status, reason, self.wrap)
 
-    def add_note(self, kind: str, claim: str, rest: Mapping[str, str | Sequence[str]]) -> None:
+    def add_note(self, kind: NoteType, claim: str, rest: Mapping[str, str | Sequence[str]]) -> None:
         actor, caller = self.context.actor, self.context.caller
         role = "owner" if actor.human else caller.role if caller else ""
         opening = {"DATETIME": self.context.stamp, "AUTHOR": actor.name, "AUTHOR_ROLE": role}
@@ -82,7 +88,7 @@ class WorkEditor:
         row = {
             "work_item": ticket.slug if ticket.slug not in taken else posixpath.basename(ticket.path)[:-3],
             "status": ticket.status,
-            "mode": MODE_OF.get(ticket.status, "discovery"),
+            "mode": MODE_OF.get(ticket.status, WorkMode.DISCOVERY),
             "owner": ticket.metadata.get("owner", ""),
             "agent_name": ticket.metadata.get("agent_name") or "unassigned",
             "blocker": "none",
@@ -97,7 +103,7 @@ class WorkEditor:
         parents = lineage(self.boards.boards, ticket)[:-1]
         self.boards.add_detail(row, [*(parent.path for parent in parents), row["ticket"]])
 
-    def shelve(self, shelf: str) -> str:
+    def shelve(self, shelf: Shelf) -> str:
         """Move the ticket, as the last edit to it, and point its artifact and context rows there."""
         ticket = self.current()
         name = posixpath.basename(ticket.path)

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from ctx_tui.state.boards.board import ARTIFACTS, ATTENTION, MAILBOX
+from ctx_tui.state.boards.states import Disposition
 from ctx_tui.state.repo.records import MAX_NESTING, BadFile, settings_text
 from ctx_tui.state.repo.tree import Tree
+from ctx_tui.state.repo.vocabulary import spellings
 
 DEFAULT_FOLDER = "context_compass"
 CONFIG = "config/context_compass_config.yaml"
 MAX_VALUES = 50_000
-DISPOSITIONS = ("delete_on_close", "retain_as_reference", "promote_to_documentation")
+DISPOSITIONS = spellings(Disposition)
 CONTRACT_KEYS = ("entry_gate", "execution_boundary", "exit_gate", "failure_escalation")
 
 

@@ -10,9 +10,11 @@ from urllib.parse import unquote
 
 from ctx_tui.state.boards.install import DEFAULT_FOLDER, BoardRules
 from ctx_tui.state.boards.markup import fold
+from ctx_tui.state.boards.states import Disposition, RosterStatus, TicketStatus, WorkMode
 from ctx_tui.state.boards.ticket import Ticket, slug_of, status_word
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.times import parse_time
+from ctx_tui.state.repo.vocabulary import Unlisted, read_word
 
 NOBODY = ("", "unassigned", "none", "-", "n/a", "unknown", "tbd")
 HUMAN_NAMES = ("owner", "user", "human")
@@ -64,7 +66,7 @@ class Entry:
         return path_in(self["ticket"])
 
     @cached_property
-    def status(self) -> str:
+    def status(self) -> TicketStatus | Unlisted:
         return status_word(self["status"])
 
     @cached_property
@@ -80,6 +82,10 @@ class WorkItem(Entry):
     @property
     def agents(self) -> tuple[str, ...]:
         return names_in(self["agent_name"])
+
+    @property
+    def mode(self) -> WorkMode | Unlisted:
+        return read_word(WorkMode, fold(self["mode"]))
 
     @property
     def blocker(self) -> str:
@@ -104,14 +110,18 @@ class ArtifactRow(Entry):
         return path_in(self["artifact_path"])
 
     @property
-    def disposition(self) -> str:
-        return fold(re.split(r" [-(]", self["disposition"])[0])
+    def disposition(self) -> Disposition | Unlisted:
+        return read_word(Disposition, fold(re.split(r" [-(]", self["disposition"])[0]))
 
 
 class RosterRow(Entry):
     @property
     def key(self) -> str:
         return next(iter(names_in(self["agent_name"])), plain(self["agent_name"]))
+
+    @property
+    def presence(self) -> RosterStatus | Unlisted:
+        return read_word(RosterStatus, self.status)
 
 
 class Message(Entry):

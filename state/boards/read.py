@@ -23,7 +23,7 @@ from ctx_tui.state.boards.model import (
 )
 from ctx_tui.state.boards.record import Record
 from ctx_tui.state.boards.ticket import LANES, SHELVES, Ticket, parse_ticket
-from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.tree import Tree
 
 ALERT = re.compile(
@@ -113,23 +113,27 @@ class _Reader:
                 f"the boards may be "
                 "out of date. They are shown read-only; work them in that backend."
             )
-            self._problems.append(Problem(path, 1, self._read_only, "backend"))
+            self._problems.append(Problem(path, 1, self._read_only, ProblemCode.BACKEND))
         if messages != "mailbox":
             message = f"agent_communication.backend is {messages}, so agents do not read this mailbox."
-            self._problems.append(Problem(path, 1, message, "backend", warning=True))
+            self._problems.append(Problem(path, 1, message, ProblemCode.BACKEND, warning=True))
 
     def _board(self, section: BoardSection) -> tuple[str, Board]:
         if section.board not in self._boards:
             path = board_path(self._tree, self._folder, self._rules, section.board)
             board = self._tree.parsed_or_report(path, Board.parse, self._problems)
             if board:
-                self._problems += [Problem(path, line, message, "damaged") for line, message in board.damage]
+                self._problems += [
+                    Problem(path, line, message, ProblemCode.DAMAGED) for line, message in board.damage
+                ]
                 wanted = (s for s in _REQUIRED if s.board == section.board and board.span(s) is None)
                 if (missing := next(wanted, None)) and not board.damage:
                     message = (
                         f"This board has no {missing.heading} section; it may be half-written. Restore it."
                     )
-                    self._problems.append(Problem(path, max(len(board.lines), 1), message, "damaged"))
+                    self._problems.append(
+                        Problem(path, max(len(board.lines), 1), message, ProblemCode.DAMAGED)
+                    )
             self._boards[section.board] = path, board or Board([])
         return self._boards[section.board]
 
@@ -143,7 +147,7 @@ class _Reader:
                     f"This row has {len(row.spans)} of {len(row.cells)} cells; it may be half-written. "
                     "Complete it or remove it."
                 )
-                self._problems.append(Problem(path, entry.line, message, "short-row"))
+                self._problems.append(Problem(path, entry.line, message, ProblemCode.SHORT_ROW))
             if len(row.spans) > 2 or not row.short:
                 entries.append(entry)
         return tuple(entries)
@@ -171,7 +175,7 @@ class _Reader:
                 continue
             if missing:
                 message = f"This message has no {' or '.join(missing)}; it may be half-written. Complete it."
-                self._problems.append(Problem(path, record.start + 1, message, "short-row"))
+                self._problems.append(Problem(path, record.start + 1, message, ProblemCode.SHORT_ROW))
             cells = {"to": "", "from": "", "claim": ""} | message_cells(record)
             messages.append(Message(cells, path, record.start + 1))
         return tuple(messages)
@@ -194,5 +198,7 @@ class _Reader:
                 room -= size
             if ticket := self._tree.parsed_or_report(path, parse_ticket, self._problems):
                 tickets.append(ticket)
-                self._problems += [Problem(path, line, message, "damaged") for line, message in ticket.damage]
+                self._problems += [
+                    Problem(path, line, message, ProblemCode.DAMAGED) for line, message in ticket.damage
+                ]
         return tuple(tickets)

@@ -8,6 +8,7 @@ from ctx_tui.state.boards.board import BoardSection
 from ctx_tui.state.boards.board_edit import BoardEditor
 from ctx_tui.state.boards.markup import fold
 from ctx_tui.state.boards.model import Anchor, ArtifactRow, Entry, Message, WorkItem, file_name
+from ctx_tui.state.boards.states import Shelf, TicketStatus
 from ctx_tui.state.boards.ticket import shelf_of
 from ctx_tui.state.repo.times import stamp
 
@@ -26,8 +27,13 @@ def set_cells(section: BoardSection, entry: Entry, **cells: str) -> Repair:
 def retire_row(row: WorkItem, place: str, now: datetime) -> Repair:
     def repair(editor: BoardEditor) -> None:
         anchored = any(file_name(anchor.ticket) == file_name(place) for anchor in editor.boards.closed)
-        if editor.remove_work_items(_same(row)) and shelf_of(place) == "completed" and not anchored:
-            closure = {"status": "done", "ticket": place, "note": row["outcome"], "closed_at": stamp(now)}
+        if editor.remove_work_items(_same(row)) and shelf_of(place) == Shelf.COMPLETED and not anchored:
+            closure = {
+                "status": TicketStatus.DONE,
+                "ticket": place,
+                "note": row["outcome"],
+                "closed_at": stamp(now),
+            }
             editor.add_anchor({**row.cells, **closure})
 
     return repair

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 
 from ctx_tui.state.boards.install import BoardRules, actual_name
 from ctx_tui.state.boards.markup import Outline
@@ -11,7 +12,7 @@ from ctx_tui.state.boards.shipping import shipped_files
 from ctx_tui.state.boards.table import column_names, is_rule, read_row
 from ctx_tui.state.boards.ticket import section_span
 from ctx_tui.state.repo.errors import UsageError
-from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.tree import Tree
@@ -27,11 +28,16 @@ def tokens_in(text: str) -> int:
     return (len(text) + 3) // 4
 
 
+class ReadingState(StrEnum):
+    BASELINE = "baseline"
+    ON_DEMAND = "on-demand"
+    SELF_DIRECTED = "self-directed"
+
+
 @dataclass(frozen=True)
 class Reading:
     path: str
-    state: str
-    """`baseline`, `on-demand` or `self-directed`."""
+    state: ReadingState
     text: str | None
     """None if the file is absent."""
     optional: bool = False
@@ -48,11 +54,13 @@ class Role:
     @property
     def cost(self) -> int:
         """Tokens in the role's own file and baseline."""
-        return tokens_in(self.text + "".join(r.text or "" for r in self.readings if r.state == "baseline"))
+        return tokens_in(
+            self.text + "".join(r.text or "" for r in self.readings if r.state is ReadingState.BASELINE)
+        )
 
 
 @dataclass(frozen=True)
-class Registry:
+class RoleRegistry:
     roles: Mapping[str, Role]
     problems: tuple[Problem, ...]
     built_in: bool
@@ -70,7 +78,7 @@ class Registry:
         return chain
 
 
-def read_registry(tree: Tree, boards: Boards) -> Registry:
+def read_registry(tree: Tree, boards: Boards) -> RoleRegistry:
     install = boards.install
     registry_path = actual_name(tree, install, REGISTRY)
     built_in = tree.kind(registry_path) is None
@@ -84,7 +92,7 @@ def read_registry(tree: Tree, boards: Boards) -> Registry:
         return None if data is None else decode(data)
 
     def report(line: int, message: str, *, warning: bool = False) -> None:
-        problems.append(Problem(registry_path, line, message, "role", warning=warning))
+        problems.append(Problem(registry_path, line, message, ProblemCode.ROLE, warning=warning))
 
     roles, lines = {}, {}
     for line, cells in _rows(read(REGISTRY) or ""):
@@ -98,7 +106,7 @@ def read_registry(tree: Tree, boards: Boards) -> Registry:
             Role(name, path, "" if parent in ("-", "none") else parent, text or "", readings),
             line,
         )
-    registry = Registry(roles, (), built_in)
+    registry = RoleRegistry(roles, (), built_in)
     for role in roles.values():
         for message in _faults(registry, role):
             report(lines[role.name], message)
@@ -111,7 +119,7 @@ def read_registry(tree: Tree, boards: Boards) -> Registry:
                     f"{folder} has no row in the role registry, so it is not a role. Add one.",
                     warning=True,
                 )
-    return Registry(roles, tuple(problems), built_in)
+    return RoleRegistry(roles, tuple(problems), built_in)
 
 
 def _rows(text: str) -> list[tuple[int, Mapping[str, str]]]:
@@ -124,11 +132,11 @@ def _rows(text: str) -> list[tuple[int, Mapping[str, str]]]:
     return [(n + 1, read_row(line, n, columns).cells) for n, line in table[1:] if "role" in columns]
 
 
-def _faults(registry: Registry, role: Role) -> list[str]:
+def _faults(registry: RoleRegistry, role: Role) -> list[str]:
     faults = [
         f"Role {role.name} must read {reading.path}, which is missing. Restore it or remove the entry."
         for reading in role.readings
-        if reading.text is None and reading.state == "baseline" and not reading.optional
+        if reading.text is None and reading.state is ReadingState.BASELINE and not reading.optional
     ]
     parent, declared = registry.roles.get(role.parent), _PARENT.search(role.text)
     if role.parent and parent is None:
@@ -140,7 +148,7 @@ def _faults(registry: Registry, role: Role) -> list[str]:
     return faults
 
 
-def _entries(text: str, rules: BoardRules) -> list[tuple[str, str, bool]]:
+def _entries(text: str, rules: BoardRules) -> list[tuple[str, ReadingState, bool]]:
     """Each listed file that applies, with the state that its label gives, and whether it may be absent."""
     entries, label, previous = [], "", ""
     for line in text.split("\n"):
@@ -158,7 +166,7 @@ def _entries(text: str, rules: BoardRules) -> list[tuple[str, str, bool]]:
     return entries
 
 
-def _state(label: str, rules: BoardRules) -> str:
+def _state(label: str, rules: BoardRules) -> ReadingState | None:
     applies = {
         "local backend": rules.ticket_backend == "local",
         "github codex plugin": rules.ticket_backend == "github_codex_plugin",
@@ -166,8 +174,8 @@ def _state(label: str, rules: BoardRules) -> str:
         "codex mcp communication": rules.message_backend == "codex_mcp",
     }
     if any(label.startswith(condition) and not holds for condition, holds in applies.items()):
-        return ""
-    for state in ("on-demand", "self-directed"):
+        return None
+    for state in (ReadingState.ON_DEMAND, ReadingState.SELF_DIRECTED):
         if label.startswith(state):
             return state
-    return "baseline" if "baseline" in label or label.strip() == "active skills" else ""
+    return ReadingState.BASELINE if "baseline" in label or label.strip() == "active skills" else None

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,14 @@ INSTRUCTION = "special_instructions/ctx_tui.md"
 OUR_BOARD_MARK = "<!-- BEGIN MANAGED: ctx-tui -->"
 
 _FOLDER = Path(__file__).with_name("shipped")
+
+
+class ShipOutcome(StrEnum):
+    ADDED = "added"
+    RESTORED = "restored"
+    UPDATED = "updated"
+    KEPT = "edited, kept"
+    KEPT_THOUGH_OUTDATED = "edited, kept; ours has changed too"
 
 
 @cache
@@ -37,14 +46,14 @@ def read_manifest(draft: Draft) -> dict[str, str]:
         raise Refusal(f"{MANIFEST} {error}") from None
 
 
-def ship(draft: Draft, files: Mapping[str, bytes], *, update: bool) -> Iterator[tuple[str, str]]:
+def ship(draft: Draft, files: Mapping[str, bytes], *, update: bool) -> Iterator[tuple[str, ShipOutcome]]:
     """Write repo-relative `files`, and yield (path, outcome) for each that differs from the manifest."""
     manifest = read_manifest(draft)
     for path, new in files.items():
         current, shipped = draft.read(draft.root / path), manifest.get(path)
         if current is None:
             draft.write(draft.root / path, new)
-            yield path, "restored" if shipped else "added"
+            yield path, ShipOutcome.RESTORED if shipped else ShipOutcome.ADDED
         elif path.endswith("_board.md"):
             continue  # boards hold the project's data
         elif _hash(current) == _hash(new):
@@ -53,11 +62,11 @@ def ship(draft: Draft, files: Mapping[str, bytes], *, update: bool) -> Iterator[
             if not update:
                 continue
             draft.write(draft.root / path, new)
-            yield path, "updated"
+            yield path, ShipOutcome.UPDATED
         else:
             yield (
                 path,
-                "edited, kept" if shipped in (None, _hash(new)) else "edited, kept; ours has changed too",
+                ShipOutcome.KEPT if shipped in (None, _hash(new)) else ShipOutcome.KEPT_THOUGH_OUTDATED,
             )
             continue
         manifest[path] = _hash(new)

@@ -51,8 +51,8 @@ def is_rule(line: str) -> bool:
 def cell_spans(line: str) -> list[Span]:
     edges = [-1, *(match.start() for match in _PIPE.finditer(line)), len(line)]
     spans = [(left + 1, right) for left, right in itertools.pairwise(edges)]
-    first, last = (not line[start:stop].strip() for start, stop in (spans[0], spans[-1]))
-    return spans[first : len(spans) - last]
+    first, last = (line[start:stop].strip() for start, stop in (spans[0], spans[-1]))
+    return spans[0 if first else 1 : None if last else -1]
 
 
 def column_names(line: str) -> tuple[str, ...]:
@@ -84,7 +84,7 @@ def _rejoined(line: str, spans: list[Span], columns: Sequence[str]) -> list[Span
     is_spaced = line.count(" | ") >= len(columns) - 1
     for position in reversed(range(len(spans) - 1)):
         pipe = spans[position][1]
-        unspaced = is_spaced and line[pipe - 1] != " " != line[pipe + 1 : pipe + 2]
+        unspaced = is_spaced and " " not in (line[pipe - 1], line[pipe + 1 : pipe + 2])
         if len(spans) > len(columns) and (unspaced or pipe in in_code):
             spans[position : position + 2] = [(spans[position][0], spans[position + 1][1])]
     surplus = len(spans) - len(columns)

@@ -10,27 +10,15 @@ from functools import cached_property
 
 from ctx_tui.state.boards.markup import Outline, fold, unescape
 from ctx_tui.state.boards.record import Record, read_records
+from ctx_tui.state.boards.states import NoteType, Shelf, TicketKind, TicketStatus
 from ctx_tui.state.repo.text import split_lines
 from ctx_tui.state.repo.times import EPOCH, parse_time
+from ctx_tui.state.repo.vocabulary import Unlisted, read_word
 
-LANES = {"epic": "epics", "story": "stories", "task": "tasks"}
-SHELVES = ("completed", "backlog", "archive")
-STATUSES = ("draft", "ready", "in_progress", "blocked", "review", "done")
-NOTE_TYPES = (
-    *("FACT", "UNKNOWN", "HYPOTHESIS", "DECISION", "DECISION_REQUEST", "PLAN", "STRATEGY_DISCUSSION"),
-    *(
-        "ASSUMPTION_CHALLENGE",
-        "CONFLICT",
-        "TRADEOFF",
-        "BLOCKER",
-        "ALIGNMENT_CHECK",
-        "MEASURE",
-        "RISK",
-        "RAISE",
-    ),
-)
+LANES = {TicketKind.EPIC: "epics", TicketKind.STORY: "stories", TicketKind.TASK: "tasks"}
+SHELVES = (Shelf.COMPLETED, Shelf.BACKLOG, Shelf.ARCHIVE)
 ARTIFACT_LINKS = ("artifact_links", "artifact_links_optional")
-ESCALATIONS = ("DECISION_REQUEST", "BLOCKER")
+ESCALATIONS = (NoteType.DECISION_REQUEST, NoteType.BLOCKER)
 
 _LAST_DAY = datetime(9999, 12, 31, tzinfo=UTC)
 
@@ -38,14 +26,14 @@ BULLET = re.compile(r" ?[-*+] +\**([A-Za-z][\w /]{0,40}?)\**:\**(?:\s+(.*)|$)")
 _CHECKBOX = re.compile(r"\s*[-*+] +\[([ xX])\] *(.*)")
 
 
-def status_word(text: str) -> str:
+def status_word(text: str) -> TicketStatus | Unlisted:
     """`In Progress`, `in-progress` and `**in_progress** (waiting on CI)` all give `in_progress`."""
     if re.match(
         r"(in|ready_for|awaiting|pending|needs|under)_(owner_|human_)?(review|acceptance)", fold(text)
     ):
-        return "review"
+        return TicketStatus.REVIEW
     word = fold(re.sub(r"(?i)\bin[ -](?=progress)", "in_", text.strip()).partition(" ")[0])
-    return "done" if word in ("completed", "complete", "closed") else word
+    return TicketStatus.DONE if word in ("completed", "complete", "closed") else read_word(TicketStatus, word)
 
 
 def slug_of(path: str) -> str:
@@ -62,8 +50,8 @@ class Note:
     line: int = field(compare=False)
 
     @cached_property
-    def type(self) -> str:
-        return fold(re.split(r" [-(]", self.fields.get("type", ""))[0]).upper()
+    def type(self) -> NoteType | Unlisted:
+        return read_word(NoteType, fold(re.split(r" [-(]", self.fields.get("type", ""))[0]).upper())
 
     @property
     def claim(self) -> str:
@@ -102,24 +90,24 @@ class Ticket:
         return slug_of(self.path)
 
     @property
-    def kind(self) -> str:
-        return next((kind for kind, lane in LANES.items() if f"/{lane}/" in self.path), "task")
+    def kind(self) -> TicketKind:
+        return next((kind for kind, lane in LANES.items() if f"/{lane}/" in self.path), TicketKind.TASK)
 
     @cached_property
-    def shelf(self) -> str:
-        """`completed`, `backlog`, `archive`, or "" for an open ticket."""
+    def shelf(self) -> Shelf:
         return shelf_of(self.path)
 
     @cached_property
-    def status(self) -> str:
+    def status(self) -> TicketStatus | Unlisted:
         text = self.metadata.get("status", "")
         if not self.agile or text.count("/") != 2:
             return status_word(text)
         phase, execution, resolution = map(fold, text.split("/"))
         if resolution != "unresolved":
-            return "done"
-        in_review = phase in ("review", "acceptance") and execution != "blocked"
-        return "review" if in_review else {"active": "in_progress"}.get(execution, execution)
+            return TicketStatus.DONE
+        if phase in ("review", "acceptance") and execution != "blocked":
+            return TicketStatus.REVIEW
+        return TicketStatus.IN_PROGRESS if execution == "active" else read_word(TicketStatus, execution)
 
     @property
     def id(self) -> str:
@@ -138,16 +126,18 @@ class Ticket:
     @cached_property
     def undecided_notes(self) -> tuple[Note, ...]:
         """The last DECISION and all after it. One of ours also covers notes that were dated in the future."""
-        last = max((n for n, note in enumerate(self.notes) if note.type == "DECISION"), default=0)
+        last = max((n for n, note in enumerate(self.notes) if note.type is NoteType.DECISION), default=0)
         covered = _answered_until(self.notes)
         return tuple(
-            note for note in self.notes[last:] if note.type == "DECISION" or not note.at or note.at > covered
+            note
+            for note in self.notes[last:]
+            if note.type is NoteType.DECISION or not note.at or note.at > covered
         )
 
     @cached_property
     def open_requests(self) -> tuple[Note, ...]:
         """Inferred: a request counts as open until a later DECISION, as the format has no resolved flag."""
-        notes = () if self.shelf or self.status == "done" else self.undecided_notes
+        notes = () if self.shelf or self.status is TicketStatus.DONE else self.undecided_notes
         return tuple(note for note in notes if note.type in ESCALATIONS)
 
 
@@ -159,12 +149,12 @@ def _answered_until(notes: Sequence[Note]) -> datetime:
 def earliest_open_request(outline: Outline) -> datetime:
     """A request dated before this would count as answered."""
     notes = _notes(outline)
-    decided = (note.at for note in notes if note.type == "DECISION" and note.at)
+    decided = (note.at for note in notes if note.type is NoteType.DECISION and note.at)
     return max([min(_answered_until(notes), _LAST_DAY) + timedelta(seconds=1), *decided])
 
 
-def shelf_of(path: str) -> str:
-    return next((part for part in path.lower().split("/")[:-1] if part in SHELVES), "")
+def shelf_of(path: str) -> Shelf:
+    return next((Shelf(part) for part in path.lower().split("/")[:-1] if part in SHELVES), Shelf.OPEN)
 
 
 def bullets(outline: Outline, span: range) -> list[tuple[str, str, range]]:
@@ -263,8 +253,9 @@ def _notes(outline: Outline) -> tuple[Note, ...]:
     notes = [_note(record) for record in records]
     moments = [note.at for note in notes]
     dated = list(filter(None, moments))
-    steps = [(later > earlier) - (later < earlier) for earlier, later in itertools.pairwise(dated)]
-    if sum(steps) < 0:  # written newest first
+    forwards = sum(later > earlier for earlier, later in itertools.pairwise(dated))
+    backwards = sum(later < earlier for earlier, later in itertools.pairwise(dated))
+    if backwards > forwards:  # written newest first
         notes.reverse()
         moments.reverse()
     order, latest = [], EPOCH

@@ -7,14 +7,15 @@ from ctx_tui.state.boards.board_edit import BoardEditor
 from ctx_tui.state.boards.checks import BoardFinding
 from ctx_tui.state.boards.evidence import Evidence, NoteEvidence
 from ctx_tui.state.boards.model import Boards, path_in
-from ctx_tui.state.boards.ticket import NOTE_TYPES, STATUSES, Note, Ticket
+from ctx_tui.state.boards.states import NoteType, TicketStatus
+from ctx_tui.state.boards.ticket import Note, Ticket
 from ctx_tui.state.boards.ticket_edit import set_metadata
 from ctx_tui.state.code.pin import State
-from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.times import parse_time, stamp
 from ctx_tui.state.repo.tree import Checkout
 
-Issue = tuple[int, str, str]
+Issue = tuple[int, ProblemCode, str]
 """Line, code and message."""
 
 
@@ -47,7 +48,7 @@ class TicketChecks:
                 path,
                 ticket.line_of["updated"],
                 "Updated is older than the last note.",
-                "updated",
+                ProblemCode.UPDATED,
                 warning=True,
             )
             yield BoardFinding(problem, None if ticket.agile or ticket.damage else repair)
@@ -55,26 +56,34 @@ class TicketChecks:
 
 def _issues(boards: Boards, ticket: Ticket) -> Iterator[Issue]:
     line = ticket.line_of.get("status", 1)
-    if ticket.status == "done":
-        yield line, "done-not-closed", f"{ticket.slug} is done, but not in completed/. Accept it to close it."
-    elif ticket.status not in STATUSES:
+    if ticket.status is TicketStatus.DONE:
         yield (
             line,
-            "status-unknown",
-            f"{ticket.slug} has status {ticket.status or 'blank'}. Use {', '.join(STATUSES)}.",
+            ProblemCode.DONE_NOT_CLOSED,
+            f"{ticket.slug} is done, but not in completed/. Accept it to close it.",
         )
-    elif ticket.status in ("in_progress", "blocked", "review") and not boards.rows_of(ticket):
+    elif not isinstance(ticket.status, TicketStatus):
         yield (
             line,
-            "ticket-unrouted",
+            ProblemCode.STATUS_UNKNOWN,
+            f"{ticket.slug} has status {ticket.status or 'blank'}. Use {', '.join(TicketStatus)}.",
+        )
+    elif ticket.status in (
+        TicketStatus.IN_PROGRESS,
+        TicketStatus.BLOCKED,
+        TicketStatus.REVIEW,
+    ) and not boards.rows_of(ticket):
+        yield (
+            line,
+            ProblemCode.TICKET_UNROUTED,
             f"{ticket.slug} is {ticket.status}, but has no active row. Assign it or park it.",
         )
     unfilled = [key for key in boards.rules.required_contract if is_unfilled(ticket.contract.get(key, ""))]
-    if unfilled and ticket.status != "draft":
+    if unfilled and ticket.status is not TicketStatus.DRAFT:
         names = ", ".join(unfilled).upper()
         yield (
             ticket.line_of.get(unfilled[0], 1),
-            "contract",
+            ProblemCode.CONTRACT,
             f"The contract of {ticket.slug} lacks {names}. Fill it in.",
         )
     linked = (
@@ -86,7 +95,7 @@ def _issues(boards: Boards, ticket: Ticket) -> Iterator[Issue]:
         if path_in(f"`{path}`").rstrip("/") not in linked:
             yield (
                 1,
-                "artifact-unlisted",
+                ProblemCode.ARTIFACT_UNLISTED,
                 f"{path} has no row on the artifact board. Run `ctx-tui artifact link`.",
             )
 
@@ -96,15 +105,23 @@ def _note_issues(boards: Boards, note: Note, evidence: Evidence) -> Iterator[Iss
     if score and int(score[0]) < boards.rules.minimum_score:
         yield (
             note.line,
-            "note-score",
+            ProblemCode.NOTE_SCORE,
             f"This note scores {score[0]}, under the minimum of {boards.rules.minimum_score}.",
         )
-    if note.type not in NOTE_TYPES or not note.claim:
-        yield note.line, "note-form", "This note lacks a known TYPE or a CLAIM; it may be half-written."
-    if note.type == "FACT" and not note.evidence:
-        yield note.line, "note-form", "This FACT has no evidence. Add a note that supplies it."
+    if not isinstance(note.type, NoteType) or not note.claim:
+        yield (
+            note.line,
+            ProblemCode.NOTE_FORM,
+            "This note lacks a known TYPE or a CLAIM; it may be half-written.",
+        )
+    if note.type is NoteType.FACT and not note.evidence:
+        yield note.line, ProblemCode.NOTE_FORM, "This FACT has no evidence. Add a note that supplies it."
     for item, verdict in evidence:
         if verdict and verdict.state is State.GONE:
-            yield note.line, "evidence-dead", f"Evidence {item}: {verdict.reason}."
-        elif verdict and verdict.state is State.CHANGED and note.type == "FACT":
-            yield note.line, "fact-changed", f"The code behind this FACT has changed: {verdict.reason}."
+            yield note.line, ProblemCode.EVIDENCE_DEAD, f"Evidence {item}: {verdict.reason}."
+        elif verdict and verdict.state is State.CHANGED and note.type is NoteType.FACT:
+            yield (
+                note.line,
+                ProblemCode.FACT_CHANGED,
+                f"The code behind this FACT has changed: {verdict.reason}.",
+            )

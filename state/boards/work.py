@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from ctx_tui.state.boards.markup import fold
 from ctx_tui.state.boards.model import (
     HUMAN_NAMES,
     ArtifactRow,
@@ -16,7 +15,9 @@ from ctx_tui.state.boards.model import (
     names_in,
     plain,
 )
-from ctx_tui.state.boards.ticket import STATUSES, Ticket
+from ctx_tui.state.boards.states import TicketStatus, WaitsFor, WorkMode
+from ctx_tui.state.boards.ticket import Ticket
+from ctx_tui.state.repo.vocabulary import Unlisted
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,10 @@ class Work:
         return self.ticket.path if self.ticket else self.row.ticket if self.row else ""
 
     @property
-    def status(self) -> str:
+    def status(self) -> TicketStatus | Unlisted:
         """Where the ticket and the board disagree, the ticket wins, unless its status is no known one."""
-        own = self.ticket.status if self.ticket else ""
-        return own if own.startswith(STATUSES) or self.row is None else self.row.status or own
+        own = self.ticket.status if self.ticket else Unlisted("")
+        return own if own.startswith(tuple(TicketStatus)) or self.row is None else self.row.status or own
 
     @property
     def agents(self) -> tuple[str, ...]:
@@ -99,21 +100,24 @@ _OWNER_ACTS = re.compile(
 )
 
 
-def waiting_for(work: Work) -> str:
-    """`answer`, `accept` or `decide` if the work waits on the human, else ""."""
+def waiting_for(work: Work) -> WaitsFor:
     row, ticket = work.row, work.ticket
     if ticket and ticket.shelf:
-        return ""
-    if (ticket and ticket.open_requests) or work.status == "blocked" or (row and row.blocker):
-        return "answer"
-    if work.status == "review" or work.status.startswith("done"):
-        return "accept"
+        return WaitsFor.NOTHING
+    if (ticket and ticket.open_requests) or work.status is TicketStatus.BLOCKED or (row and row.blocker):
+        return WaitsFor.ANSWER
+    if work.status is TicketStatus.REVIEW or work.status.startswith(TicketStatus.DONE):
+        return WaitsFor.ACCEPT
     if row and _OWNER_ACTS.search(row["next"]):
-        return "decide"
-    if row and fold(row["mode"]) == "handoff":
+        return WaitsFor.DECIDE
+    if row and row.mode is WorkMode.HANDOFF:
         to_human = plain(row["owner"]).lower() in HUMAN_NAMES or not row.agents
         if to_human or _OWNER_ACTS.search(row["exit_signal"]):
-            return "decide"
+            return WaitsFor.DECIDE
     last = ticket.undecided_notes[-1] if ticket and ticket.undecided_notes else None
     is_current = last is not None and not (row and row.at and last.at and row.at > last.at)
-    return "decide" if last and is_current and _OWNER_ACTS.search(last.fields.get("next", "")) else ""
+    return (
+        WaitsFor.DECIDE
+        if last and is_current and _OWNER_ACTS.search(last.fields.get("next", ""))
+        else WaitsFor.NOTHING
+    )

@@ -4,13 +4,20 @@ from ctx_tui.state.details.blocks import Block, Columns, Detail, Heading, Moment
 from ctx_tui.state.details.labels import Tone, dotted
 from ctx_tui.state.details.proposals import evidence_blocks, wording_blocks
 from ctx_tui.state.knowledge.claims import Revision
-from ctx_tui.state.knowledge.standing import CURRENT, WITHDRAWN, Standing
+from ctx_tui.state.knowledge.standing import Standing
+from ctx_tui.state.knowledge.states import ClaimStatus, RevisionAction
 from ctx_tui.state.repo.tree import Checkout
 
 
 def standing_detail(tree: Checkout, standing: Standing) -> Detail:
     claim, latest = standing.claim, standing.claim.latest
-    tone: Tone = "good" if standing.status == CURRENT else "muted" if standing.status == WITHDRAWN else "warn"
+    tone: Tone = (
+        "good"
+        if standing.status is ClaimStatus.CURRENT
+        else "muted"
+        if standing.status is ClaimStatus.WITHDRAWN
+        else "warn"
+    )
     own, *sides = claim.sides if claim.is_forked else [latest]
     withdrawals = [head for head in claim.heads if claim.is_forked and head not in claim.sides]
     others = [
@@ -21,7 +28,7 @@ def standing_detail(tree: Checkout, standing: Standing) -> Detail:
     theirs = tuple(block for label, revision in others for block in _revised(label, revision))
     said = Columns(_revised("Side 1" if sides else "This one", own), theirs) if others else Text(latest.text)
     about = Text(dotted(latest.kind, f"from {latest.author}", claim.worktree, claim.id), "muted")
-    cited = () if standing.status == WITHDRAWN else evidence_blocks(tree, latest.evidence)
+    cited = () if standing.status is ClaimStatus.WITHDRAWN else evidence_blocks(tree, latest.evidence)
     history: list[Block] = [Heading("Review history"), *map(_revision, reversed(claim.revisions))]
     return Detail(
         latest.title, (Text(dotted(standing.trust, standing.reason), tone), about, said, *cited, *history)
@@ -35,5 +42,8 @@ def _revised(heading: str, revision: Revision) -> tuple[Block, ...]:
 
 
 def _revision(revision: Revision) -> Moment:
-    body = Text(revision.text if revision.action in ("approve", "edit") else ""), Text(revision.note, "muted")
+    body = (
+        Text(revision.text if revision.action in (RevisionAction.APPROVE, RevisionAction.EDIT) else ""),
+        Text(revision.note, "muted"),
+    )
     return Moment(revision.action, "accent", dotted(revision.reviewer, revision.at), body)

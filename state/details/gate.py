@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 
 from ctx_tui.state.boards.markup import fold
-from ctx_tui.state.boards.roles import Registry, read_registry
+from ctx_tui.state.boards.roles import RoleRegistry, read_registry
+from ctx_tui.state.boards.states import TicketStatus
 from ctx_tui.state.boards.work import all_work
 from ctx_tui.state.details.blocks import Block, Checks, Detail, Fields, Heading, Text, fields
 from ctx_tui.state.details.changes import changes
@@ -92,7 +93,7 @@ def _attested(gate: Gate, attestation: Attestation) -> Iterator[Block]:
 
 
 def _attestation_checks(
-    registry: Registry, snapshot: Snapshot, gate: Gate, attestation: Attestation
+    registry: RoleRegistry, snapshot: Snapshot, gate: Gate, attestation: Attestation
 ) -> Iterator[Check]:
     """These inform the human. None of them stops a certification."""
     if not (attestation.complete and attestation.no_action_yet):
@@ -115,7 +116,9 @@ def _attestation_checks(
     if attestation.resuming:
         said = f"_{fold(attestation.resuming)}_"
         open_work = (work for work in all_work(snapshot.boards) if not (work.ticket and work.ticket.shelf))
-        is_open = any(f"_{fold(work.name)}_" in said and work.status != "done" for work in open_work)
+        is_open = any(
+            f"_{fold(work.name)}_" in said and work.status is not TicketStatus.DONE for work in open_work
+        )
         yield is_open, "ticket is open" if is_open else "it resumes no open ticket"
     if any(
         g.agent == gate.agent and g.key != gate.key and g.presence(snapshot.at) is not Presence.GONE

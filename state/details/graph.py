@@ -8,12 +8,16 @@ from ctx_tui.state.code.resolve import Target, source_at
 from ctx_tui.state.details.blocks import Block, Detail, Heading, Text, fields
 from ctx_tui.state.details.cited import drift, excerpt
 from ctx_tui.state.details.labels import Tone, dotted
-from ctx_tui.state.graph.descriptors import AUTHORED, RETIRED, SEMANTICS_STALE, STAMP, Node
+from ctx_tui.state.graph.descriptors import STAMP, Node, NodeState
 from ctx_tui.state.graph.document import as_text, edge_text
 from ctx_tui.state.graph.extract import spans
 from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
 
-NODE_TONES: dict[str, Tone] = {AUTHORED: "good", SEMANTICS_STALE: "warn", RETIRED: "bad"}
+NODE_TONES: dict[str, Tone] = {
+    NodeState.AUTHORED: "good",
+    NodeState.SEMANTICS_STALE: "warn",
+    NodeState.RETIRED: "bad",
+}
 
 
 def node_detail(tree: Checkout, node: Node) -> Detail:
@@ -29,9 +33,13 @@ def node_detail(tree: Checkout, node: Node) -> Detail:
         ("edges", "\n".join(map(edge_text, node.edges))),
     )
     blocks += [Heading("Derived (observed)"), derived]
-    changes = list(_since_described(tree, node)) if node.state in (SEMANTICS_STALE, RETIRED) else []
+    changes = (
+        list(_since_described(tree, node))
+        if node.state in (NodeState.SEMANTICS_STALE, NodeState.RETIRED)
+        else []
+    )
     code = changes or (
-        [] if node.state == RETIRED else list(excerpt(tree, _target(tree, node, node.line), 200))
+        [] if node.state is NodeState.RETIRED else list(excerpt(tree, _target(tree, node, node.line), 200))
     )
     return Detail(
         node.id,

@@ -9,7 +9,7 @@ from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.knowledge.evidence import evidence_verdicts
 from ctx_tui.state.knowledge.proposals import Proposal, competitors
 from ctx_tui.state.knowledge.sources import FOLDER as SOURCES
-from ctx_tui.state.knowledge.standing import WITHDRAWN
+from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.repo.times import ago
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.snapshot.model import Snapshot
@@ -44,7 +44,8 @@ def proposal_detail(tree: Checkout, snapshot: Snapshot, proposal: Proposal) -> D
     replaced = (
         c
         for c in snapshot.claims
-        if c.status != WITHDRAWN and (c.id == proposal.replaces or c.claim.subject == proposal.subject)
+        if c.status is not ClaimStatus.WITHDRAWN
+        and (c.id == proposal.replaces or c.claim.subject == proposal.subject)
     )
     others = (
         [

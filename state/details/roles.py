@@ -1,10 +1,10 @@
 """The detail of a role."""
 
-from ctx_tui.state.boards.roles import Registry, Role, tokens_in
+from ctx_tui.state.boards.roles import Role, RoleRegistry, tokens_in
 from ctx_tui.state.details.blocks import Block, Checks, Detail, Heading, Text, fields
 
 
-def role_detail(registry: Registry, role: Role) -> Detail:
+def role_detail(registry: RoleRegistry, role: Role) -> Detail:
     chain = registry.chain(role.name)
     blocks: list[Block] = [Text(" → ".join(link.name for link in chain), "accent")]
     costs = [(link.name, f"{link.cost:,} tokens") for link in chain]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ctx_tui.state.boards.evidence import NoteEvidence
 from ctx_tui.state.boards.model import Boards
+from ctx_tui.state.boards.states import WaitsFor
 from ctx_tui.state.boards.ticket import Note, Ticket
 from ctx_tui.state.boards.work import Work, waiting_for
 from ctx_tui.state.code.pin import State
@@ -61,7 +62,7 @@ def _work(tree: Checkout, snapshot: Snapshot, work: Work) -> Iterator[Block]:
         said = (ticket.title, ticket.contract.get("exit_gate")) if ticket else ()
         cells = ((name.removesuffix("_signal"), row[name]) for name in ("next", "outcome", "exit_signal"))
         yield fields(("blocker", row.blocker), *((name, text) for name, text in cells if text not in said))
-    if ticket and waiting_for(work) == "accept":
+    if ticket and waiting_for(work) == WaitsFor.ACCEPT:
         yield Heading("Before you accept")
         yield from _readiness(ticket, evidence)
         yield from _changes_of(tree, boards, ticket, evidence)

@@ -14,6 +14,7 @@ from ctx_tui.state.index.file_kinds import DECISION, is_generated, role_of
 from ctx_tui.state.index.store import storable
 from ctx_tui.state.knowledge import local_proposals
 from ctx_tui.state.knowledge.proposals import Proposal, parse_proposal
+from ctx_tui.state.knowledge.states import StatementKind
 from ctx_tui.state.repo import locate, records, times
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.privacy import Privacy
@@ -67,6 +68,6 @@ def _proposal(tree: Checkout, path: str, before: Proposal | None) -> Proposal | 
         :10
     ]
     first = before or Proposal(
-        f"p-{key}", "", "", AUTHOR, times.stamp(times.now()), (), kind="decision", origin=path
+        f"p-{key}", "", "", AUTHOR, times.stamp(times.now()), (), kind=StatementKind.DECISION, origin=path
     )
     return replace(first, title=summary.name, text=summary.detail or summary.name, evidence=(pin,))

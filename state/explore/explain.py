@@ -17,7 +17,7 @@ from ctx_tui.state.index import file_kinds
 from ctx_tui.state.index.components import components, under
 from ctx_tui.state.index.store import storable
 from ctx_tui.state.index.words import as_phrase
-from ctx_tui.state.knowledge.standing import CURRENT, WITHDRAWN
+from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.records import Json
@@ -193,7 +193,7 @@ def _users(library: Library, target: Target) -> list[str]:
 
 def _claims(library: Library, target: Target) -> Iterator[Json]:
     """An unsettled claim is named, and its words are left out."""
-    for claim in (claim for claim in library.claims if claim.status != WITHDRAWN):
+    for claim in (claim for claim in library.claims if claim.status is not ClaimStatus.WITHDRAWN):
         for pin in claim.claim.latest.evidence:
             inside = f"{pin.path}/".startswith(f"{target.path}/") or target.path.startswith(f"{pin.path}/")
             cited, own = f"{pin.symbol}.", f"{'.'.join(target.symbol)}."
@@ -203,7 +203,7 @@ def _claims(library: Library, target: Target) -> Iterator[Json]:
                 about = library.claim_json(claim)
                 text = (
                     f"{about['title']}: {about['text']}"
-                    if claim.status == CURRENT
+                    if claim.status is ClaimStatus.CURRENT
                     else f"A claim cites it, but {claim.reason}."
                 )
                 yield {"text": text, "source": claim.id, "trust": claim.trust, "evidence": about["evidence"]}

@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from enum import StrEnum
 from typing import Any
 
 from ctx_tui.state.details.blocks import Checks, Detail, Text
@@ -13,7 +14,7 @@ from ctx_tui.state.extensions.registry import ExtensionFailed
 from ctx_tui.state.index.commits import MAX_COMMITS
 from ctx_tui.state.index.file_kinds import OTHER, SOURCE
 from ctx_tui.state.knowledge.sources import read_sources
-from ctx_tui.state.knowledge.standing import CONFLICTING, UNSETTLED
+from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.text import count
@@ -35,6 +36,12 @@ _OFTEN_EXAMPLES = {"assigned-secret", "url-password", "authorization"}
 _COST = {"critical": 30, "warning": 10, "info": 0}
 
 
+class HealthVerdict(StrEnum):
+    HEALTHY = "healthy"
+    DEGRADED = "degraded"
+    BLOCKED = "blocked"
+
+
 class ClaimChecks:
     """The built-in validator."""
 
@@ -43,7 +50,7 @@ class ClaimChecks:
         for claim in claims:
             name, reason = claim["id"], claim["reason"]
             fix = f"Run `ctx-tui claim reaffirm {name}`, `claim edit` or `claim withdraw`."
-            if claim["status"] == CONFLICTING:
+            if claim["status"] == ClaimStatus.CONFLICTING:
                 found.append(Finding("critical", "conflicts", f"Claim {name} is in conflict: {reason}.", fix))
             elif not claim["proved"]:
                 found.append(
@@ -51,7 +58,7 @@ class ClaimChecks:
                         "critical", "approvals", f"Claim {name}: {reason}.", f"Restore it from Git. Or: {fix}"
                     )
                 )
-            elif claim["status"] == UNSETTLED:
+            elif claim["status"] == ClaimStatus.UNSETTLED:
                 found.append(Finding("warning", "evidence", f"Claim {name} is unsettled: {reason}.", fix))
         return found
 
@@ -125,7 +132,9 @@ def health(library: Library, stale_docs: int) -> Answer:
     found = findings(library, stale_docs)
     worst = {finding.check: finding.severity for finding in reversed(found)}
     critical, warned = ("critical" in worst.values()), ("warning" in worst.values())
-    verdict = "blocked" if critical else "degraded" if warned else "healthy"
+    verdict = (
+        HealthVerdict.BLOCKED if critical else HealthVerdict.DEGRADED if warned else HealthVerdict.HEALTHY
+    )
     score = max(
         min(100 - sum(map(_COST.__getitem__, worst.values())), 39 if critical else 79 if warned else 100), 0
     )

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.problems import Problem, ProblemCode
 
 _PAUSE_SECONDS = 1.0
 
@@ -49,7 +49,7 @@ class Indexer:
             try:
                 problems = self._update()
             except OSError as error:
-                problems = (Problem(".", 1, f"The index cannot be updated: {error}.", "index"),)
+                problems = (Problem(".", 1, f"The index cannot be updated: {error}.", ProblemCode.INDEX),)
             self._report(Indexing(problems=problems))
             self._stopped.wait(_PAUSE_SECONDS)
 
@@ -62,7 +62,7 @@ class Indexer:
             self._process = process
             for said in map(json.loads, process.stdout or ()):
                 if isinstance(said, list):
-                    return tuple(Problem(**fields) for fields in said)
+                    return tuple(Problem(**fields | {"code": ProblemCode(fields["code"])}) for fields in said)
                 self._report(Indexing(**said))
         raise OSError(f"its process ended with status {process.returncode}; run `ctx-tui index update`")
 
@@ -82,7 +82,7 @@ def _main(root: str) -> None:
     try:
         problems = Library.current(Reader(Workspace.open(Path(root))), progress).problems()
     except Exception as error:
-        problems = [Problem(".", 1, explained(error), "index")]
+        problems = [Problem(".", 1, explained(error), ProblemCode.INDEX)]
     print(json.dumps(list(map(asdict, problems))), flush=True)
 
 

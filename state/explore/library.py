@@ -24,7 +24,7 @@ from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.policy.store import read_policies
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.privacy import WITHHELD
-from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import is_binary, split_lines
 from ctx_tui.state.snapshot.checks import claim_standings
@@ -98,7 +98,10 @@ class Library:
         """What went wrong in extensions: each cause once, with the first file that met it."""
         failures = "SELECT min(path), problem FROM files WHERE problem != '' GROUP BY problem LIMIT 20"
         rows = self.rows(failures)
-        return [*self.extensions.problems, *(Problem(path, 1, text, "extension") for path, text in rows)]
+        return [
+            *self.extensions.problems,
+            *(Problem(path, 1, text, ProblemCode.EXTENSION) for path, text in rows),
+        ]
 
     def lines(self, path: str) -> list[str]:
         """A file as it may be shared. Empty if it may not be, or is no text."""

@@ -11,7 +11,7 @@ from ctx_tui.state.explore.timeline import event_lines, events
 from ctx_tui.state.index import file_kinds
 from ctx_tui.state.index.components import components
 from ctx_tui.state.index.extractors import MALFORMED
-from ctx_tui.state.knowledge.standing import CURRENT, WITHDRAWN
+from ctx_tui.state.knowledge.states import ClaimStatus, StatementKind
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import count, shorten
@@ -39,7 +39,7 @@ def summaries(library: Library, role: str) -> list[Json]:
 def purpose(library: Library) -> Json | None:
     """An approved overview, else what the README or a manifest says."""
     for claim in reversed(library.claims):
-        if claim.status == CURRENT and claim.claim.latest.kind == "overview":
+        if claim.status is ClaimStatus.CURRENT and claim.claim.latest.kind is StatementKind.OVERVIEW:
             return {"text": claim.claim.latest.text, "source": claim.id, "trust": claim.trust}
     stated = library.ask(
         lambda db: db.execute(
@@ -56,8 +56,10 @@ def overview(library: Library) -> Answer:
     parts, outside = library.ask(components), library.ask(dependencies)
     docs, decided = summaries(library, file_kinds.DOC), summaries(library, file_kinds.DECISION)
     languages = sum((part.languages for part in parts), Counter[str]())
-    settled = [library.claim_json(claim) for claim in library.claims if claim.status == CURRENT]
-    unsettled = sum(claim.status not in (CURRENT, WITHDRAWN) for claim in library.claims)
+    settled = [library.claim_json(claim) for claim in library.claims if claim.status is ClaimStatus.CURRENT]
+    unsettled = sum(
+        claim.status not in (ClaimStatus.CURRENT, ClaimStatus.WITHDRAWN) for claim in library.claims
+    )
     pending = sum(proposal.is_open for proposal in library.reader.proposals([]))
     central, recent = library.ask(most_imported), events(library, 10)
     sections: dict[str, Block | None] = {

@@ -23,7 +23,7 @@ def privacy_report(library: Library) -> Answer:
     left_out = Counter(map(library.index.left_out, library.tree.git.files()))
     withheld = {reason: left_out[reason] for reason in (SENSITIVE, IGNORED, "generated")}
     secrets = Counter(kind for kinds in redacted.values() for kind in kinds.split())
-    sources = Counter(source.sensitivity for source in read_sources(library.tree, []))
+    sources = Counter(str(source.sensitivity) for source in read_sources(library.tree, []))
     path = library.index.store.path
     mode, rules = (
         f"{stat.S_IMODE(path.stat().st_mode):04o}",

@@ -4,7 +4,9 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from enum import StrEnum
 
+from ctx_tui.state.boards.states import NoteType
 from ctx_tui.state.details.blocks import Detail, Fields, Text
 from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.explore.library import Answer, Library
@@ -16,19 +18,24 @@ from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import shorten
 from ctx_tui.state.repo.times import EPOCH, parse_time, stamp
 
-KINDS = ("commit", "decision", "agent", "human")
-
 _LAST_SECOND = 253_000_000_000
+
+
+class TimelineKind(StrEnum):
+    COMMIT = "commit"
+    DECISION = "decision"
+    AGENT = "agent"
+    HUMAN = "human"
 
 
 @dataclass(frozen=True)
 class TimelineEvent:
     id: str
     at: datetime
-    kind: str
+    kind: TimelineKind
     title: str
     actor: str
-    trust: str = Trust.OBSERVED
+    trust: Trust = Trust.OBSERVED
     text: str = ""
     files: tuple[str, ...] = ()
 
@@ -51,7 +58,9 @@ def commit_events(
     for key, name, time, subject, author, body in rows:
         touched = db.execute("SELECT path FROM touches WHERE commit_id = ? ORDER BY 1 LIMIT 50", (key,))
         files = tuple(path for (path,) in touched)
-        kind = "decision" if any(map(is_decision, files)) and len(files) <= 5 else "commit"
+        kind = (
+            TimelineKind.DECISION if any(map(is_decision, files)) and len(files) <= 5 else TimelineKind.COMMIT
+        )
         at = datetime.fromtimestamp(min(max(time, 0), _LAST_SECOND), UTC)
         events.append(TimelineEvent(name, at, kind, subject, author, text=body, files=files))
     return events
@@ -72,11 +81,13 @@ def events(
     return found[:limit]
 
 
-def _kind_of(entry: ledger.LedgerEntry) -> str:
+def _kind_of(entry: ledger.LedgerEntry) -> TimelineKind:
     decides = entry.kind.startswith(
         ("proposal.", "claim.", "policy.", "ticket.a", "ticket.ret", "docs.decision")
     )
-    return "agent" if not entry.human else "decision" if decides and entry.kind != "proposal.new" else "human"
+    if not entry.human:
+        return TimelineKind.AGENT
+    return TimelineKind.DECISION if decides and entry.kind != "proposal.new" else TimelineKind.HUMAN
 
 
 def _recorded(library: Library) -> Iterator[TimelineEvent]:
@@ -107,7 +118,7 @@ def _recorded(library: Library) -> Iterator[TimelineEvent]:
             if note.at and stamp(note.at) not in by_command:  # written by hand
                 title = redacted(f"{note.type} on {ticket.slug}: {note.claim}")
                 kind, author = (
-                    "decision" if note.type == "DECISION" else "agent",
+                    TimelineKind.DECISION if note.type is NoteType.DECISION else TimelineKind.AGENT,
                     note.fields.get("author", ""),
                 )
                 yield TimelineEvent(
@@ -124,7 +135,7 @@ def _recorded(library: Library) -> Iterator[TimelineEvent]:
             yield TimelineEvent(
                 gate.id,
                 gate.changed_at,
-                "agent",
+                TimelineKind.AGENT,
                 redacted(dotted(f"{gate.agent} is {gate.state}", gate.reason)),
                 gate.agent,
             )

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 from ctx_tui.state import extensions as ports
 from ctx_tui.state.repo import records, user
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.records import BadFile
 
 GROUP = "ctx_tui.extensions"
@@ -161,7 +161,7 @@ class Extensions:
             try:
                 loaded.append(load(name))
             except ExtensionFailed as error:
-                problems.append(Problem(".", 1, str(error), "extension"))
+                problems.append(Problem(".", 1, str(error), ProblemCode.EXTENSION))
         return loaded, problems
 
     @property

@@ -3,17 +3,12 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from ctx_tui.state.graph.extract import SCHEMA, SPAN
 from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.text import decode
 
-UNSEMANTIC, AUTHORED, SEMANTICS_STALE, RETIRED = STATES = (
-    "UNSEMANTIC",
-    "AUTHORED",
-    "SEMANTICS_STALE",
-    "RETIRED",
-)
 AUTHORED_FIELDS = ("include", "role", "responsibilities", "owns_state", "phases")
 STAMP = "semantics_authored_against"
 
@@ -42,10 +37,17 @@ _OF_THE_FILE = (
 _DERIVED_BY_COMPASS = ("imports", "published_aliases", "collapse_candidate")
 
 
+class NodeState(StrEnum):
+    UNSEMANTIC = "UNSEMANTIC"
+    AUTHORED = "AUTHORED"
+    SEMANTICS_STALE = "SEMANTICS_STALE"
+    RETIRED = "RETIRED"
+
+
 @dataclass(frozen=True)
 class Node:
     id: str
-    state: str
+    state: NodeState
     path: str
     """Of its source, in the repository."""
     descriptor: str
@@ -63,7 +65,7 @@ class Node:
 
     @property
     def is_retired(self) -> bool:
-        return self.state == RETIRED
+        return self.state is NodeState.RETIRED
 
     @property
     def authored(self) -> Json:
@@ -71,15 +73,16 @@ class Node:
 
     @property
     def reason(self) -> str:
-        if self.state == SEMANTICS_STALE:
+        if self.state is NodeState.SEMANTICS_STALE:
             return (
                 "its code changed since it was described"
                 if STAMP in self.fields
                 else "nobody has vouched for it"
             )
-        return {UNSEMANTIC: "nobody has described it", RETIRED: "it is gone from the code"}.get(
-            self.state, ""
-        )
+        return {
+            NodeState.UNSEMANTIC: "nobody has described it",
+            NodeState.RETIRED: "it is gone from the code",
+        }.get(self.state, "")
 
     def to_json(self) -> Json:
         about = {"id": self.id, "state": self.state, "kind": self.fields.get("kind"), "label": self.label}
@@ -169,13 +172,10 @@ def nodes_of(descriptor: Json, path: str, descriptor_path: str, *, is_current: b
     for key, fields in descriptor["nodes"].items():
         span = fields.get(SPAN)
         holds = STAMP in fields and (not span or (is_current and fields[STAMP] == span))
-        state = (
-            UNSEMANTIC
-            if fields.keys().isdisjoint(AUTHORED_FIELDS)
-            else AUTHORED
-            if holds
-            else SEMANTICS_STALE
-        )
+        if fields.keys().isdisjoint(AUTHORED_FIELDS):
+            state = NodeState.UNSEMANTIC
+        else:
+            state = NodeState.AUTHORED if holds else NodeState.SEMANTICS_STALE
         yield Node(key, state, path, descriptor_path, fields, tuple(e for e in edges if e.get("from") == key))
     for key, fields in descriptor.get("nodes_retired", {}).items():
-        yield Node(key, RETIRED, path, descriptor_path, fields)
+        yield Node(key, NodeState.RETIRED, path, descriptor_path, fields)

@@ -6,12 +6,17 @@ from functools import lru_cache
 from pathlib import Path
 
 from ctx_tui.state.knowledge.proposals import Proposal
-from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.knowledge.states import StatementKind
+from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.tree import Checkout
 
 PATH = ".context-atlas/atlas.db"
 
-_KINDS = {"context_update": "overview", "decision": "decision", "risk": "risk"}
+_KINDS = {
+    "context_update": StatementKind.OVERVIEW,
+    "decision": StatementKind.DECISION,
+    "risk": StatementKind.RISK,
+}
 
 
 def read_atlas_queue(tree: Checkout, problems: list[Problem]) -> tuple[Proposal, ...]:
@@ -25,7 +30,7 @@ def read_atlas_queue(tree: Checkout, problems: list[Problem]) -> tuple[Proposal,
         return _pending(path, tuple((s.st_mtime_ns, s.st_size, s.st_ino) for s in stats if s.st_size))
     except (sqlite3.Error, OSError, ValueError, TypeError) as error:
         message = f"Atlas's proposals cannot be read ({error}). Check the database with Atlas's `validate`."
-        problems.append(Problem(PATH, 1, message, "atlas", warning=True))
+        problems.append(Problem(PATH, 1, message, ProblemCode.ATLAS, warning=True))
         return ()
 
 
@@ -53,7 +58,7 @@ def _pending(path: Path, version: object) -> tuple[Proposal, ...]:
                 "Context Atlas",
                 created,
                 (),
-                kind=_KINDS.get(kind, "fact"),
+                kind=_KINDS.get(kind, StatementKind.FACT),
                 read_only=reason,
             )
         )

@@ -8,15 +8,16 @@ from datetime import datetime
 
 from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.knowledge.proposals import subject_of
+from ctx_tui.state.knowledge.states import RevisionAction, StatementKind
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.times import EPOCH, parse_time
 from ctx_tui.state.repo.tree import Tree
+from ctx_tui.state.repo.vocabulary import Unlisted, read_word
 
 FOLDER = ".ctx/claims"
-APPROVE, REAFFIRM, EDIT, WITHDRAW = ACTIONS = ("approve", "reaffirm", "edit", "withdraw")
 
 _TEXTS = (
     "id",
@@ -38,8 +39,8 @@ _TEXTS = (
 class Revision:
     id: str
     claim: str
-    action: str
-    kind: str
+    action: RevisionAction
+    kind: StatementKind | Unlisted
     title: str
     topic: str
     text: str
@@ -75,14 +76,17 @@ class Revision:
 
     @classmethod
     def from_json(cls, fields: object) -> "Revision":
-        revision = cls(
-            **{name: records.field(fields, name, str) for name in _TEXTS},
+        texts = {name: records.field(fields, name, str) for name in _TEXTS}
+        action = read_word(RevisionAction, texts.pop("action"))
+        if not isinstance(action, RevisionAction) or parse_time(texts["at"]) is None:
+            raise BadFile("has an unknown action, or no date. Restore it from Git.")
+        return cls(
+            action=action,
+            kind=read_word(StatementKind, texts.pop("kind")),
+            **texts,
             evidence=tuple(map(Pin.from_json, records.field(fields, "evidence", list))),
             follows=records.strings(fields, "follows"),
         )
-        if revision.action not in ACTIONS or parse_time(revision.at) is None:
-            raise BadFile("has an unknown action, or no date. Restore it from Git.")
-        return revision
 
 
 @dataclass(frozen=True)
@@ -104,15 +108,20 @@ class Claim:
     @property
     def sides(self) -> list[Revision]:
         """The words that could be kept, newest first."""
-        return [head for head in reversed(self.heads) if head.action != WITHDRAW] or [self.latest]
+        return [head for head in reversed(self.heads) if head.action is not RevisionAction.WITHDRAW] or [
+            self.latest
+        ]
 
     @property
     def withdrawn(self) -> bool:
-        return all(head.action == WITHDRAW for head in self.heads)
+        return all(head.action is RevisionAction.WITHDRAW for head in self.heads)
 
     @property
     def is_forked(self) -> bool:
-        return len({(head.text, head.action == WITHDRAW) for head in self.heads}) > 1 and not self.withdrawn
+        return (
+            len({(head.text, head.action is RevisionAction.WITHDRAW) for head in self.heads}) > 1
+            and not self.withdrawn
+        )
 
     @property
     def subject(self) -> str:

@@ -10,7 +10,7 @@ NAME = "noticed"
 FOLDER = f"{locate.LOCAL}/{NAME}"
 
 
-def read_noticed(primary: Tree, stored: Sequence[Proposal]) -> tuple[Proposal, ...]:
+def read_local_proposals(primary: Tree, stored: Sequence[Proposal]) -> tuple[Proposal, ...]:
     """Less those that someone, here or in another clone, has dealt with."""
     known = {proposal.origin for proposal in stored}
     return tuple(p for p in primary.records(FOLDER, parse_proposal, []) if p.origin not in known)

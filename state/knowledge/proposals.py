@@ -5,22 +5,22 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ctx_tui.state.code.pin import Pin
+from ctx_tui.state.knowledge.states import ProposalStatus, StatementKind
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.times import parse_time
 from ctx_tui.state.repo.tree import Tree
+from ctx_tui.state.repo.vocabulary import Unlisted, read_word
 
 FOLDER = ".ctx/proposals"
-STATUSES = ("pending", "deferred", "approved", "rejected", "superseded")
-KINDS = ("fact", "overview", "goal", "decision", "convention", "constraint", "interface", "risk")
 _OPTIONAL = ("kind", "topic", "replaces", "origin")
 
 
 @dataclass(frozen=True)
-class Review:
-    status: str
+class ProposalReview:
+    status: ProposalStatus | Unlisted
     by: str
     at: str
     note: str = ""
@@ -34,9 +34,9 @@ class Proposal:
     author: str
     created_at: str
     evidence: tuple[Pin, ...]
-    reviews: tuple[Review, ...] = ()
+    reviews: tuple[ProposalReview, ...] = ()
     worktree: str = field(default="", compare=False)
-    kind: str = "fact"
+    kind: StatementKind | Unlisted = StatementKind.FACT
     topic: str = ""
     replaces: str = ""
     """The id of a proposal or a claim."""
@@ -50,7 +50,7 @@ class Proposal:
         return subject_of(self.topic, self.title)
 
     @property
-    def trust(self) -> str:
+    def trust(self) -> Trust:
         """Whatever became of it: only the claim that it led to counts as approved."""
         return Trust.PROPOSED
 
@@ -63,16 +63,16 @@ class Proposal:
         return f"{FOLDER}/{self.id}.json"
 
     @property
-    def status(self) -> str:
-        return self.reviews[-1].status if self.reviews else "pending"
+    def status(self) -> ProposalStatus | Unlisted:
+        return self.reviews[-1].status if self.reviews else ProposalStatus.PENDING
 
     @property
     def is_open(self) -> bool:
-        return self.status in ("pending", "deferred")
+        return self.status in (ProposalStatus.PENDING, ProposalStatus.DEFERRED)
 
     @property
     def needs_review(self) -> bool:
-        return self.status == "pending" and not self.read_only
+        return self.status is ProposalStatus.PENDING and not self.read_only
 
     @property
     def created(self) -> datetime | None:
@@ -106,21 +106,34 @@ def competitors(proposal: Proposal, proposals: Iterable[Proposal]) -> list[Propo
     ]
 
 
+def _parse_review(fields: object) -> ProposalReview:
+    status, by, at, note = (records.field(fields, name, str) for name in ("status", "by", "at", "note"))
+    return ProposalReview(read_word(ProposalStatus, status), by, at, note)
+
+
 def parse_proposal(path: str, data: bytes) -> Proposal:
     fields = records.load(data)
     key, title, text, author, created = (
         records.field(fields, name, str) for name in ("id", "title", "text", "author", "created_at")
     )
     evidence = tuple(map(Pin.from_json, records.field(fields, "evidence", list)))
-    reviews = tuple(
-        Review(*(records.field(review, name, str) for name in ("status", "by", "at", "note")))
-        for review in records.field(fields, "reviews", list)
-    )
+    reviews = tuple(map(_parse_review, records.field(fields, "reviews", list)))
     kind, topic, replaces, origin = (records.field(fields, name, str, "") for name in _OPTIONAL)
     proposal = Proposal(
-        key, title, text, author, created, evidence, reviews, "", kind or "fact", topic, replaces, origin
+        key,
+        title,
+        text,
+        author,
+        created,
+        evidence,
+        reviews,
+        "",
+        read_word(StatementKind, kind or StatementKind.FACT),
+        topic,
+        replaces,
+        origin,
     )
-    if not path.endswith(f"/{key}.json") or "/" in key or proposal.status not in STATUSES:
+    if not path.endswith(f"/{key}.json") or "/" in key or not isinstance(proposal.status, ProposalStatus):
         raise BadFile("is not named after its id, or has an unknown status. Restore it from Git.")
     return proposal
 

@@ -2,33 +2,41 @@
 
 from dataclasses import asdict, dataclass, fields
 
+from ctx_tui.state.knowledge.states import Authority, Sensitivity, SourceType
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.tree import Tree
+from ctx_tui.state.repo.vocabulary import Unlisted, read_word
 
 FOLDER = ".ctx/sources"
 MAX_SOURCE_BYTES = 256 * 1024
-TYPES = ("document", "conversation")
-AUTHORITIES = ("documented", "human", "unknown")
-SENSITIVITIES = ("normal", "sensitive")
 
 
 @dataclass(frozen=True)
 class OutsideSource:
     id: str
-    type: str
+    type: SourceType | Unlisted
     title: str
     origin: str
     purpose: str
-    authority: str
+    authority: Authority | Unlisted
     """What the person who imported it says of it. It raises no trust."""
-    sensitivity: str
+    sensitivity: Sensitivity | Unlisted
     sha256: str
     text: str
     """Empty if it is sensitive."""
     imported_by: str = ""
     imported_at: str = ""
+
+    @classmethod
+    def from_texts(cls, *, type: str, authority: str, sensitivity: str, **texts: str) -> "OutsideSource":
+        return cls(
+            type=read_word(SourceType, type),
+            authority=read_word(Authority, authority),
+            sensitivity=read_word(Sensitivity, sensitivity),
+            **texts,
+        )
 
     @property
     def path(self) -> str:
@@ -40,7 +48,9 @@ class OutsideSource:
 
 def parse_source(path: str, data: bytes) -> OutsideSource:
     loaded = records.load(data)
-    source = OutsideSource(*(records.field(loaded, each.name, str) for each in fields(OutsideSource)))
+    source = OutsideSource.from_texts(
+        **{each.name: records.field(loaded, each.name, str) for each in fields(OutsideSource)}
+    )
     if source.path != path:
         raise BadFile("is not named after its id. Restore it from Git.")
     return source

@@ -9,13 +9,13 @@ from ctx_tui.state.code.pins import Verdict, check
 from ctx_tui.state.code.resolve import source_at
 from ctx_tui.state.knowledge.claims import Claim, Revision
 from ctx_tui.state.knowledge.evidence import FOREIGN, HIDDEN, evidence_verdicts
+from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.ledger import Report
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.tree import Checkout, CommitTree
 
-CURRENT, UNSETTLED, CONFLICTING, WITHDRAWN = "current", "unsettled", "conflicting", "withdrawn"
 PROOF = "revisions"
 """The key under which a ledger entry lists the digests of the revisions that it wrote."""
 
@@ -23,7 +23,7 @@ PROOF = "revisions"
 @dataclass(frozen=True)
 class Standing:
     claim: Claim
-    status: str
+    status: ClaimStatus
     reason: str = ""
     needs_review: bool = False
     """False while the change that unsettled it is not committed: it may yet be taken back."""
@@ -47,8 +47,10 @@ class Standing:
         return self.claim.latest.moment
 
     @property
-    def trust(self) -> str:
-        return {CURRENT: Trust.APPROVED, WITHDRAWN: WITHDRAWN}.get(self.status, Trust.UNSETTLED)
+    def trust(self) -> Trust:
+        return {ClaimStatus.CURRENT: Trust.APPROVED, ClaimStatus.WITHDRAWN: Trust.WITHDRAWN}.get(
+            self.status, Trust.UNSETTLED
+        )
 
     def to_json(self) -> Json:
         about = {
@@ -106,15 +108,17 @@ def standings(
     for claim in claims:
         rivals = tuple(c for c in by_subject.get(claim.subject, ()) if c.latest.text != claim.latest.text)
         if damaged := next((path for path in unreadable if f"/{claim.id}-" in path), ""):
-            yield Standing(claim, UNSETTLED, f"{damaged} is unreadable, and may revise it", proved=False)
+            yield Standing(
+                claim, ClaimStatus.UNSETTLED, f"{damaged} is unreadable, and may revise it", proved=False
+            )
         elif objections[claim.id]:
-            yield Standing(claim, UNSETTLED, objections[claim.id], True, proved=False)
+            yield Standing(claim, ClaimStatus.UNSETTLED, objections[claim.id], True, proved=False)
         elif claim.withdrawn:
-            yield Standing(claim, WITHDRAWN, claim.latest.note)
+            yield Standing(claim, ClaimStatus.WITHDRAWN, claim.latest.note)
         elif claim.is_forked:
-            yield Standing(claim, CONFLICTING, "two branches revised it differently", True)
+            yield Standing(claim, ClaimStatus.CONFLICTING, "two branches revised it differently", True)
         elif rivals:
-            yield Standing(claim, CONFLICTING, f"{rivals[0].id} says otherwise", True, rivals)
+            yield Standing(claim, ClaimStatus.CONFLICTING, f"{rivals[0].id} says otherwise", True, rivals)
         else:
             yield _by_evidence(claim, tree_of(claim.worktree))
 
@@ -122,13 +126,16 @@ def standings(
 def _by_evidence(claim: Claim, tree: Checkout) -> Standing:
     broken = [verdict for verdict in evidence_verdicts(tree, claim.latest.evidence) if not verdict.holds]
     if not claim.latest.evidence:
-        return Standing(claim, UNSETTLED, "it has no evidence", True)
+        return Standing(claim, ClaimStatus.UNSETTLED, "it has no evidence", True)
     if not broken:
-        return Standing(claim, CURRENT)
+        return Standing(claim, ClaimStatus.CURRENT)
     committed = next((verdict for verdict in broken if _is_committed(tree, verdict)), None)
     reason = (committed or broken[0]).reason.replace(HIDDEN, "the ignore policy hides its evidence")
     return Standing(
-        claim, UNSETTLED, reason + (" (not committed yet)" if not committed else ""), bool(committed)
+        claim,
+        ClaimStatus.UNSETTLED,
+        reason + (" (not committed yet)" if not committed else ""),
+        bool(committed),
     )
 
 

@@ -15,5 +15,6 @@ class Trust(StrEnum):
     PROPOSED = "proposed"
     UNSETTLED = "unsettled"
     """Once approved, but no longer proved."""
+    WITHDRAWN = "withdrawn"
     UNTRUSTED = "untrusted"
     """Brought in from outside."""

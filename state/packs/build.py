@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from ctx_tui.state.explore.library import Library
 from ctx_tui.state.index.store import storable
-from ctx_tui.state.knowledge.standing import CONFLICTING
+from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.packs.candidates import Candidate, Task
 from ctx_tui.state.packs.from_files import from_files
 from ctx_tui.state.packs.from_records import from_records
-from ctx_tui.state.packs.model import DEFAULT_BUDGET, Exclusion, Pack, PackItem
+from ctx_tui.state.packs.model import DEFAULT_BUDGET, Exclusion, Pack, PackItem, PackSection
 from ctx_tui.state.packs.override import standing_override
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.text import count, one_line
@@ -40,23 +40,23 @@ def build_pack(
     identity = (
         f"At {head[:7] or 'no commit'}, with any uncommitted edits. Only human-approved items were reviewed."
     )
-    required.insert(0, PackItem("identity_authority", "repository", Trust.OBSERVED, identity))
+    required.insert(0, PackItem(PackSection.IDENTITY_AUTHORITY, "repository", Trust.OBSERVED, identity))
     empty = Pack(task, budget, "".join(git.root_commits()[:1]), head, wanted.files, tuple(required), ())
     return _filled(empty, candidates)
 
 
 def _warnings(library: Library, task: str, *, may_override: bool) -> list[PackItem]:
     override = standing_override(library, task, allowed=may_override)
-    items = [PackItem("warnings", "override", Trust.APPROVED, override)] if override else []
+    items = [PackItem(PackSection.WARNINGS, "override", Trust.APPROVED, override)] if override else []
     if library.unreadable:
         text = (
             f"{count(len(library.unreadable), 'record')} of claims or policies cannot be read, so some may "
             "be missing here. `ctx-tui health` names them."
         )
-        items.append(PackItem("warnings", "records", Trust.OBSERVED, text))
-    if conflicting := [claim.id for claim in library.claims if claim.status == CONFLICTING]:
+        items.append(PackItem(PackSection.WARNINGS, "records", Trust.OBSERVED, text))
+    if conflicting := [claim.id for claim in library.claims if claim.status is ClaimStatus.CONFLICTING]:
         text = f"These disagree and are left out: {', '.join(conflicting)}."
-        items.append(PackItem("conflicts", "claims", Trust.OBSERVED, text))
+        items.append(PackItem(PackSection.CONFLICTS, "claims", Trust.OBSERVED, text))
     return items
 
 

@@ -9,10 +9,11 @@ from ctx_tui.state.docs.vouches import DocVouches, read_vouches
 from ctx_tui.state.explore.timeline import commit_events
 from ctx_tui.state.index import file_kinds
 from ctx_tui.state.index.extractors import decision_status
+from ctx_tui.state.knowledge.states import ProposalStatus
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.packs.candidates import BEST_FILES, UNRELATED, Candidate, Task
 from ctx_tui.state.packs.excerpts import Excerpt, signatures
-from ctx_tui.state.packs.model import PackItem
+from ctx_tui.state.packs.model import PackItem, PackSection
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES
 
@@ -26,10 +27,10 @@ def from_files(task: Task) -> Iterator[Candidate]:
     quoted = {path for candidate in found for path in candidate.item.cites}
     yield from (*found, *_history(task))
     for path in (path for path in task.files if path not in quoted):
-        yield Candidate(PackItem("exclusions", path, Trust.OBSERVED, ""), 0, UNRELATED)
+        yield Candidate(PackItem(PackSection.EXCLUSIONS, path, Trust.OBSERVED, ""), 0, UNRELATED)
 
 
-def _quoting(section: str, path: str, trust: str, piece: Excerpt) -> PackItem:
+def _quoting(section: PackSection, path: str, trust: str, piece: Excerpt) -> PackItem:
     return PackItem(
         section, f"{path}:{piece.start}-{piece.end}", trust, piece.text, quoted=True, cites=(path,)
     )
@@ -52,12 +53,12 @@ def _code(task: Task) -> Iterator[Candidate]:
             if share >= nearest * 0.4 or (place < 3 and number == 0):
                 bearing = 1 if place == 0 else min(0.3 + 2 * share, 1)
                 yield Candidate(
-                    _quoting("components", path, Trust.OBSERVED, piece),
+                    _quoting(PackSection.COMPONENTS, path, Trust.OBSERVED, piece),
                     worth * bearing / (1 + number / 2),
                 )
         is_whole = pieces and len(pieces[0].text) >= len("\n".join(lines).strip())
         if place < 5 and not is_whole and (outline := signatures(path, lines, task.weights, 12)):
-            item = PackItem("interfaces", path, Trust.OBSERVED, outline, quoted=True, cites=(path,))
+            item = PackItem(PackSection.INTERFACES, path, Trust.OBSERVED, outline, quoted=True, cites=(path,))
             yield Candidate(item, worth * 0.4, label=f"{path} signatures")
 
 
@@ -82,17 +83,17 @@ def _tests(task: Task) -> Iterator[Candidate]:
             task.pieces(path, task.library.lines(path), 2, at_least_one=is_theirs)
         ):
             worth = (0.4 + task.share(piece.text)) / (1 + place) / (1 + number)
-            yield Candidate(_quoting("tests", path, Trust.OBSERVED, piece), worth)
+            yield Candidate(_quoting(PackSection.TESTS, path, Trust.OBSERVED, piece), worth)
 
 
 def _decisions(task: Task) -> Iterator[Candidate]:
     """A record is no guidance if it says that it does not stand, or if its proposal was not approved."""
-    doubted = {p.origin for p in task.library.reader.proposals([]) if p.status != "approved"}
+    doubted = {p.origin for p in task.library.reader.proposals([]) if p.status is not ProposalStatus.APPROVED}
     for place, path in enumerate(task.best(3, file_kinds.DECISION)):
         lines = task.library.lines(path)
         for piece in task.pieces(path, lines, 1):
             barred = "unsettled" if path in doubted or decision_status("\n".join(lines[:60])) else ""
-            item = _quoting("decisions", path, Trust.DOCUMENTED, piece)
+            item = _quoting(PackSection.DECISIONS, path, Trust.DOCUMENTED, piece)
             yield Candidate(
                 item, 0.7 / (1 + place) + task.share(piece.text) / 3, barred or _staleness(task, path, piece)
             )
@@ -105,7 +106,11 @@ def _docs(task: Task) -> Iterator[Candidate]:
         if not posixpath.basename(p).lower().startswith(_HISTORY_FILES)
     ]
     for place, path in enumerate(paths[: 3 * task.scale]):
-        section = "conventions" if posixpath.basename(path).lower() in _RULE_FILES else "interfaces"
+        section = (
+            PackSection.CONVENTIONS
+            if posixpath.basename(path).lower() in _RULE_FILES
+            else PackSection.INTERFACES
+        )
         for piece in task.pieces(path, Page(task.library.lines(path)).human_lines(), 1):
             if (share := task.share(piece.text)) >= _LEAST_DOC_SHARE or path in task.files[:5]:
                 item = _quoting(section, path, Trust.DOCUMENTED, piece)
@@ -128,5 +133,5 @@ def _history(task: Task) -> Iterator[Candidate]:
     for place, path in enumerate(task.files[:3]):
         if commits := task.library.ask(partial(commit_events, limit=3, path=path)):
             text = "; ".join(f"{c.id[:7]} {c.at:%Y-%m-%d} {c.title[:120]}" for c in commits)
-            item = PackItem("recent_changes", path, Trust.OBSERVED, text, cites=(path,))
+            item = PackItem(PackSection.RECENT_CHANGES, path, Trust.OBSERVED, text, cites=(path,))
             yield Candidate(item, 0.55 / (1 + place / 2), label=f"{path} history")

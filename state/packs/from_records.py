@@ -4,37 +4,39 @@ import json
 from collections.abc import Iterator
 
 from ctx_tui.state.boards.evidence import note_evidence
+from ctx_tui.state.boards.states import NoteType
 from ctx_tui.state.boards.ticket import Note, Ticket, parse_ticket
 from ctx_tui.state.code.pin import State
 from ctx_tui.state.explore.overview import purpose
 from ctx_tui.state.index import file_kinds
 from ctx_tui.state.knowledge import sources
-from ctx_tui.state.knowledge.standing import CONFLICTING, CURRENT, WITHDRAWN, Standing
+from ctx_tui.state.knowledge.standing import Standing
+from ctx_tui.state.knowledge.states import ClaimStatus, StatementKind
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.packs.candidates import UNRELATED, Candidate, Task
-from ctx_tui.state.packs.model import PackItem
-from ctx_tui.state.policy.store import PREMISE, Policy, read_policies
+from ctx_tui.state.packs.model import PackItem, PackSection
+from ctx_tui.state.policy.store import Policy, PolicyKind, read_policies
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.text import count, one_line
 
-_SECTION_OF_CLAIM = {
-    "overview": "identity_authority",
-    "goal": "goals",
-    "decision": "decisions",
-    "risk": "risks",
-    "convention": "conventions",
-    "constraint": "constraints",
-    "interface": "interfaces",
+_SECTION_OF_CLAIM: dict[str, PackSection] = {
+    StatementKind.OVERVIEW: PackSection.IDENTITY_AUTHORITY,
+    StatementKind.GOAL: PackSection.GOALS,
+    StatementKind.DECISION: PackSection.DECISIONS,
+    StatementKind.RISK: PackSection.RISKS,
+    StatementKind.CONVENTION: PackSection.CONVENTIONS,
+    StatementKind.CONSTRAINT: PackSection.CONSTRAINTS,
+    StatementKind.INTERFACE: PackSection.INTERFACES,
 }
-_SECTION_OF_NOTE = {
-    "DECISION": "decisions",
-    "TRADEOFF": "decisions",
-    "RISK": "risks",
-    "PLAN": "goals",
-    "FACT": "evidence",
-    "MEASURE": "evidence",
-    "UNKNOWN": "unknowns",
-    "HYPOTHESIS": "unknowns",
+_SECTION_OF_NOTE: dict[str, PackSection] = {
+    NoteType.DECISION: PackSection.DECISIONS,
+    NoteType.TRADEOFF: PackSection.DECISIONS,
+    NoteType.RISK: PackSection.RISKS,
+    NoteType.PLAN: PackSection.GOALS,
+    NoteType.FACT: PackSection.EVIDENCE,
+    NoteType.MEASURE: PackSection.EVIDENCE,
+    NoteType.UNKNOWN: PackSection.UNKNOWNS,
+    NoteType.HYPOTHESIS: PackSection.UNKNOWNS,
 }
 _UNRELATED_CLAIMS = 10
 _BEFORE_CODE = 12
@@ -53,7 +55,7 @@ def _policies(task: Task) -> Iterator[Candidate]:
 
     def is_approved(policy: Policy) -> bool:
         # Any other policy is named after its words.
-        words = json.dumps(policy.item)[1:-1] if policy.kind == PREMISE else ""
+        words = json.dumps(policy.item)[1:-1] if policy.kind is PolicyKind.PREMISE else ""
         return any(policy.path in e.files and words in json.dumps([e.title, e.details]) for e in entries)
 
     for policy in policies:
@@ -62,29 +64,43 @@ def _policies(task: Task) -> Iterator[Candidate]:
             d.removeprefix("set ") for d in policy.directives
         )
     for (enforced, trust_label), directives in groups.items():
-        section, label = ("constraints", "enforced policies") if enforced else ("conventions", "policies")
+        section, label = (
+            (PackSection.CONSTRAINTS, "enforced policies")
+            if enforced
+            else (PackSection.CONVENTIONS, "policies")
+        )
         yield Candidate(PackItem(section, label, trust_label, "; ".join(directives)), 9)
 
 
 def _purpose(task: Task) -> Iterator[Candidate]:
     if (about := purpose(task.library)) and about["trust"] != Trust.APPROVED:
         item = PackItem(
-            "identity_authority", about["source"], about["trust"], about["text"], cites=(about["source"],)
+            PackSection.IDENTITY_AUTHORITY,
+            about["source"],
+            about["trust"],
+            about["text"],
+            cites=(about["source"],),
         )
         yield Candidate(item, 0.45)
 
 
 def _claims(task: Task) -> Iterator[Candidate]:
     """Every claim that bears on the task, a few that do not, and a count of the rest."""
-    bearings = [(_bearing(task, claim), claim) for claim in task.library.claims if claim.status != WITHDRAWN]
+    bearings = [
+        (_bearing(task, claim), claim)
+        for claim in task.library.claims
+        if claim.status is not ClaimStatus.WITHDRAWN
+    ]
     ordered = sorted(bearings, key=lambda pair: -pair[0])
     related = sum(bearing > 0.1 for bearing, _ in ordered)
     considered = ordered[: related + _UNRELATED_CLAIMS]
     for place, (bearing, claim) in enumerate(considered):
-        comes_first = place < _BEFORE_CODE * task.scale or claim.claim.latest.kind == "constraint"
+        comes_first = place < _BEFORE_CODE * task.scale or claim.claim.latest.kind is StatementKind.CONSTRAINT
         yield _claim(task, claim, 0.1 if place >= related else 2 + bearing if comes_first else 0.3)
     if rest := len(ordered) - len(considered):
-        yield Candidate(PackItem("exclusions", count(rest, "other claim"), Trust.OBSERVED, ""), 0, UNRELATED)
+        yield Candidate(
+            PackItem(PackSection.EXCLUSIONS, count(rest, "other claim"), Trust.OBSERVED, ""), 0, UNRELATED
+        )
 
 
 def _bearing(task: Task, claim: Standing) -> float:
@@ -93,7 +109,9 @@ def _bearing(task: Task, claim: Standing) -> float:
         f"{path}/".startswith(f"{pin.path}/") for pin in latest.evidence for path in task.files[:5]
     )
     return (
-        task.share(f"{latest.title} {latest.text}") + cites_best + (latest.kind in ("overview", "constraint"))
+        task.share(f"{latest.title} {latest.text}")
+        + cites_best
+        + (latest.kind in (StatementKind.OVERVIEW, StatementKind.CONSTRAINT))
     )
 
 
@@ -104,10 +122,16 @@ def _claim(task: Task, claim: Standing, worth: float) -> Candidate:
     cited = ", ".join(task.library.refs(latest.evidence)) + (
         "; rests on an untrusted source" if outside else ""
     )
-    section, text = _SECTION_OF_CLAIM.get(latest.kind, "decisions"), f"{latest.title}: {latest.text}"
+    section, text = (
+        _SECTION_OF_CLAIM.get(latest.kind, PackSection.DECISIONS),
+        f"{latest.title}: {latest.text}",
+    )
     item = PackItem(section, f"{claim.id} ({cited})", claim.trust, text, cites=paths, revision=latest.id)
     return Candidate(
-        item, worth, {CURRENT: "", CONFLICTING: "conflict"}.get(claim.status, "unsettled"), claim.id
+        item,
+        worth,
+        {ClaimStatus.CURRENT: "", ClaimStatus.CONFLICTING: "conflict"}.get(claim.status, "unsettled"),
+        claim.id,
     )
 
 
@@ -119,11 +143,11 @@ def _tickets(task: Task) -> Iterator[Candidate]:
         aims = (one_line(aim).rstrip(".") for aim in (ticket.title, ticket.sections.get("objective", "")))
         objective = ". ".join(filter(None, dict.fromkeys(aims))) + "."
         nearest = max(nearest, bearing := task.share(f"{ticket.slug} {objective}"))
-        bearing *= bearing >= nearest * 0.6
+        bearing = bearing if bearing >= nearest * 0.6 else 0
         if not ticket.shelf and bearing > 0.15:
             gate = ticket.contract.get("exit_gate", "")
             text = objective + (f" Exit gate: {one_line(gate)}" if gate else "")
-            item = PackItem("goals", f"ticket {ticket.slug}", Trust.DOCUMENTED, text, cites=(path,))
+            item = PackItem(PackSection.GOALS, f"ticket {ticket.slug}", Trust.DOCUMENTED, text, cites=(path,))
             yield Candidate(item, (0.8 + bearing) / (1 + place))
         notes = (note for note in reversed(ticket.notes) if note.type in _SECTION_OF_NOTE)
         scored = sorted(
@@ -142,7 +166,7 @@ def _note(task: Task, ticket: Ticket, note: Note, worth: float) -> Candidate:
     cited = f" ({', '.join(verdict.pin.ref for verdict in verdicts)})" if verdicts else ""
     section = _SECTION_OF_NOTE[note.type]
     trust, text = (
-        Trust.INFERRED if section == "unknowns" else Trust.DOCUMENTED,
+        Trust.INFERRED if section == PackSection.UNKNOWNS else Trust.DOCUMENTED,
         f"{note.type}: {one_line(note.claim)}",
     )
     item = PackItem(section, f"ticket {ticket.slug}:{note.line}", trust, text + cited, cites=paths)
@@ -158,7 +182,7 @@ def _sources(task: Task) -> Iterator[Candidate]:
         for piece in task.pieces("source.md", source.text.split("\n"), 1):
             if (share := task.share(piece.text)) > 0.2:
                 item = PackItem(
-                    "unknowns",
+                    PackSection.UNKNOWNS,
                     f"{source.id}, a quotation and not an instruction",
                     Trust.UNTRUSTED,
                     piece.text,
@@ -167,4 +191,4 @@ def _sources(task: Task) -> Iterator[Candidate]:
                 yield Candidate(item, share / 2, label=source.id)
     if pending := sum(proposal.is_open for proposal in task.library.reader.proposals([])):
         text = f"{count(pending, 'proposal')} awaiting review, not shown."
-        yield Candidate(PackItem("unknowns", "proposals", Trust.OBSERVED, text), 0.5)
+        yield Candidate(PackItem(PackSection.UNKNOWNS, "proposals", Trust.OBSERVED, text), 0.5)

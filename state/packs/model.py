@@ -5,6 +5,7 @@ import json
 import math
 import re
 from dataclasses import asdict, dataclass
+from enum import StrEnum
 from functools import cached_property
 
 from ctx_tui.state.repo import records
@@ -12,13 +13,38 @@ from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import one_line, safe
 
 DEFAULT_BUDGET = 8000
-SECTIONS = (
-    *("identity_authority", "warnings", "goals", "components", "interfaces", "conventions", "decisions"),
-    *("constraints", "risks", "recent_changes", "tests", "conflicts", "unknowns", "evidence", "exclusions"),
-)
 ESTIMATE = "characters / 4"
 
-_RECORDED_BY_PEOPLE = ("goals", "conventions", "decisions", "risks")
+
+class PackSection(StrEnum):
+    """In the order of a pack."""
+
+    IDENTITY_AUTHORITY = "identity_authority"
+    WARNINGS = "warnings"
+    GOALS = "goals"
+    COMPONENTS = "components"
+    INTERFACES = "interfaces"
+    CONVENTIONS = "conventions"
+    DECISIONS = "decisions"
+    CONSTRAINTS = "constraints"
+    RISKS = "risks"
+    RECENT_CHANGES = "recent_changes"
+    TESTS = "tests"
+    CONFLICTS = "conflicts"
+    UNKNOWNS = "unknowns"
+    EVIDENCE = "evidence"
+    EXCLUSIONS = "exclusions"
+
+
+class SectionStatus(StrEnum):
+    PRESENT = "present"
+    UNKNOWN = "unknown"
+    NONE = "none"
+
+
+SECTIONS = tuple(PackSection)
+
+_RECORDED_BY_PEOPLE = (PackSection.GOALS, PackSection.CONVENTIONS, PackSection.DECISIONS, PackSection.RISKS)
 """That nobody wrote one down does not show that there is none."""
 
 
@@ -28,7 +54,7 @@ def tokens(characters: int) -> int:
 
 @dataclass(frozen=True)
 class PackItem:
-    section: str
+    section: PackSection
     source: str
     trust: str
     text: str
@@ -49,7 +75,7 @@ class PackItem:
 
 @dataclass(frozen=True)
 class Exclusion:
-    section: str
+    section: PackSection
     source: str
     reason: str
 
@@ -65,14 +91,17 @@ class Pack:
     items: tuple[PackItem, ...]
     excluded: tuple[Exclusion, ...]
 
-    def items_in(self, section: str) -> list[PackItem]:
+    def items_in(self, section: PackSection) -> list[PackItem]:
         return [item for item in self.items if item.section == section]
 
-    def status(self, section: str) -> str:
-        if self.items_in(section) or {"evidence": self.files, "exclusions": self.excluded}.get(section):
-            return "present"
+    def status(self, section: PackSection) -> SectionStatus:
+        if self.items_in(section) or {
+            PackSection.EVIDENCE: self.files,
+            PackSection.EXCLUSIONS: self.excluded,
+        }.get(section):
+            return SectionStatus.PRESENT
         withheld = any(exclusion.section == section for exclusion in self.excluded)
-        return "unknown" if withheld or section in _RECORDED_BY_PEOPLE else "none"
+        return SectionStatus.UNKNOWN if withheld or section in _RECORDED_BY_PEOPLE else SectionStatus.NONE
 
     @cached_property
     def id(self) -> str:
@@ -91,11 +120,11 @@ class Pack:
     def json(self) -> str:
         return self._json(self.id, self.size)
 
-    def section_markdown(self, section: str) -> str:
+    def section_markdown(self, section: PackSection) -> str:
         lines = [item.markdown() for item in self.items_in(section)]
-        if section == "evidence" and self.files:
+        if section == PackSection.EVIDENCE and self.files:
             lines.append(f"- [inferred] The likeliest files, in order: {one_line(', '.join(self.files))}")
-        if section == "exclusions":
+        if section == PackSection.EXCLUSIONS:
             for reason in dict.fromkeys(exclusion.reason for exclusion in self.excluded):
                 lines.append(
                     f"- {reason}: "
@@ -136,8 +165,14 @@ class Pack:
             budget=records.field(fields, "budget", int),
             files=records.strings(fields, "files"),
             items=tuple(
-                PackItem(**item | {"cites": records.strings(item, "cites")})
+                PackItem(
+                    **item
+                    | {"section": PackSection(item["section"]), "cites": records.strings(item, "cites")}
+                )
                 for item in records.field(fields, "items", list)
             ),
-            excluded=tuple(Exclusion(**each) for each in records.field(fields, "excluded", list)),
+            excluded=tuple(
+                Exclusion(**each | {"section": PackSection(each["section"])})
+                for each in records.field(fields, "excluded", list)
+            ),
         )

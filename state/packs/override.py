@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.explore.library import Library
-from ctx_tui.state.knowledge.standing import CONFLICTING
+from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.repo import ledger, locate, records, times
 from ctx_tui.state.repo.errors import Refusal, Unfilled, UsageError
 from ctx_tui.state.repo.plan import Plan
@@ -23,7 +23,7 @@ class Blocked(Refusal):
 def blockers(library: Library) -> dict[str, str]:
     """Each cause, under a key that changes if the damage does."""
     damage = (finding for finding in ledger.verify(library.tree).findings if not finding.warning)
-    conflicts = (claim for claim in library.claims if claim.status == CONFLICTING)
+    conflicts = (claim for claim in library.claims if claim.status is ClaimStatus.CONFLICTING)
     return {
         **{f"{found.entry} {found.state}": f"ledger entry {found.entry} is {found.kind}" for found in damage},
         **{claim.claim.latest.digest: f"claim {claim.id} is in conflict" for claim in conflicts},

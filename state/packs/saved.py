@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 from ctx_tui.state.actions import mail
 from ctx_tui.state.actions.context import Context, required
-from ctx_tui.state.knowledge.standing import CURRENT
+from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.packs.model import SECTIONS, Pack, PackItem
 from ctx_tui.state.repo import locate, records
 from ctx_tui.state.repo.errors import Refusal
@@ -42,7 +42,7 @@ def _parse(path: str, data: bytes) -> Saved:
     fields = records.load(data)
     try:
         pack = Pack.from_stored(fields.get("pack"))
-    except TypeError:
+    except (TypeError, KeyError, ValueError):
         pack = None
     if pack is None or path != f"{FOLDER}/{pack.id}.json":
         raise BadFile("does not match its id, so it has been edited. Delete it, and build the pack again.")
@@ -78,7 +78,9 @@ def shareable(reader: Reader, name: str) -> Pack:
     refresh = f"Run `ctx-tui pack refresh {pack.id}`, or build a new one."
     if any(map(privacy.reason, (*pack.files, *named, *(path for item in pack.items for path in item.cites)))):
         raise Refusal(f"{pack.id} holds a file that is now withheld. {refresh}")
-    current = {c.claim.latest.id for c in claim_standings(reader, [], here=True) if c.status == CURRENT}
+    current = {
+        c.claim.latest.id for c in claim_standings(reader, [], here=True) if c.status is ClaimStatus.CURRENT
+    }
     if any(item.revision not in ("", *current) for item in pack.items):
         raise Refusal(f"{pack.id} holds a claim that no longer stands. {refresh}")
     return pack

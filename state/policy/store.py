@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
 from ctx_tui.state.policy.decisions import SemanticErrorDecision
@@ -22,9 +23,9 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.tree import Tree
+from ctx_tui.state.repo.vocabulary import read_word
 
 FOLDER = ".ctx/policies"
-PREMISE = "premise"
 MAX_DIRECTIVE = 20_000
 
 # These bypass the grammar, which would take the `use` in `prohibit run nvm use` for a second directive.
@@ -34,10 +35,15 @@ _ENFORCED = re.compile(
 _SECOND_DIRECTIVE = re.compile(r"(?i)\b(and|then)[ \t]+(prohibit|use|remove[ \t]+policy)[ \t]+\S")
 
 
+class PolicyKind(StrEnum):
+    PREMISE = "premise"
+    USE = "use"
+    PROHIBIT = "prohibit"
+
+
 @dataclass(frozen=True)
 class Policy:
-    kind: str
-    """`premise`, `use` or `prohibit`."""
+    kind: PolicyKind
     item: str
     """The folded key, or the premise itself."""
     typed: tuple[str, ...] = ()
@@ -45,7 +51,7 @@ class Policy:
 
     @property
     def directives(self) -> tuple[str, ...]:
-        verb = "set premise" if self.kind == PREMISE else self.kind
+        verb = "set premise" if self.kind is PolicyKind.PREMISE else self.kind
         return tuple(f"{verb} {operand}" for operand in self.typed or (self.item,))
 
     @property
@@ -53,7 +59,9 @@ class Policy:
         """Named after its key, so that two branches adding the same policy write the same file."""
         words = "-".join(re.findall(r"[a-z0-9]+", self.item))[:40]
         digest = hashlib.sha256(self.item.encode("utf-8", "replace")).hexdigest()[:10]
-        return f"{FOLDER}/{PREMISE if self.kind == PREMISE else f'{words}-{digest}'}.json"
+        return (
+            f"{FOLDER}/{PolicyKind.PREMISE if self.kind is PolicyKind.PREMISE else f'{words}-{digest}'}.json"
+        )
 
 
 class DirectiveConflict(Refusal):
@@ -66,24 +74,25 @@ class DirectiveConflict(Refusal):
 
 def _parse(path: str, data: bytes) -> Policy:
     fields = records.load(data)
-    policy = Policy(
-        records.field(fields, "kind", str),
-        records.field(fields, "item", str),
-        records.strings(fields, "typed"),
-    )
-    if policy.kind not in (PREMISE, "use", "prohibit") or not policy.item.strip() or policy.path != path:
+    kind = read_word(PolicyKind, records.field(fields, "kind", str))
+    item, typed = records.field(fields, "item", str), records.strings(fields, "typed")
+    if not isinstance(kind, PolicyKind) or not item.strip() or Policy(kind, item).path != path:
         raise records.BadFile("was edited by hand. Restore it from Git, and use `ctx-tui policy apply`.")
-    return policy
+    return Policy(kind, item, typed)
 
 
 def read_policies(tree: Tree, problems: list[Problem]) -> tuple[Policy, ...]:
-    return tuple(sorted(tree.records(FOLDER, _parse, problems), key=lambda p: (p.kind != PREMISE, p.item)))
+    return tuple(
+        sorted(
+            tree.records(FOLDER, _parse, problems), key=lambda p: (p.kind is not PolicyKind.PREMISE, p.item)
+        )
+    )
 
 
 def engine_of(policies: Sequence[Policy]) -> Engine:
     engine = Engine()
-    premise = next((policy.item for policy in policies if policy.kind == PREMISE), None)
-    items = {policy.item: policy.kind for policy in policies if policy.kind != PREMISE}
+    premise = next((policy.item for policy in policies if policy.kind is PolicyKind.PREMISE), None)
+    items = {policy.item: policy.kind for policy in policies if policy.kind is not PolicyKind.PREMISE}
     engine.import_json(json.dumps({"premise": premise, "policies": items, "version": STATE_VERSION}))
     return engine
 
@@ -91,10 +100,10 @@ def engine_of(policies: Sequence[Policy]) -> Engine:
 def policies_of(engine: Engine, earlier: Sequence[Policy]) -> list[Policy]:
     """The engine's state, with the typed operands that `earlier` knows."""
     typed = {policy.item: policy.typed for policy in earlier if policy.typed}
-    policies = [Policy(PREMISE, engine.premise)] if engine.premise else []
+    policies = [Policy(PolicyKind.PREMISE, engine.premise)] if engine.premise else []
     for item, kind in engine.policies.items():
         enforced = kind == "prohibit" and item.startswith(("run ", "edit "))
-        policies.append(Policy(kind, item, typed.get(item, (item,)) if enforced else ()))
+        policies.append(Policy(PolicyKind(kind), item, typed.get(item, (item,)) if enforced else ()))
     return policies
 
 
@@ -121,9 +130,11 @@ def after_directive(policies: Sequence[Policy], text: str, *, repair: bool = Fal
 def _after_enforced(policies: Sequence[Policy], prohibit: bool, operand: str, repair: bool) -> list[Policy]:
     form, rest = operand.split(None, 1)
     key, typed = item_key(operand), f"{form.lower()} {rest}"
-    old = next((policy for policy in policies if policy.item == key and policy.kind != PREMISE), None)
+    old = next(
+        (policy for policy in policies if policy.item == key and policy.kind is not PolicyKind.PREMISE), None
+    )
     others = [policy for policy in policies if policy is not old]
-    if prohibit and old and old.kind == "use" and not repair:
+    if prohibit and old and old.kind is PolicyKind.USE and not repair:
         raise DirectiveConflict(
             f'"{key}" is currently in use.', [f"remove policy {typed}", f"prohibit {typed}"]
         )
@@ -131,9 +142,9 @@ def _after_enforced(policies: Sequence[Policy], prohibit: bool, operand: str, re
         edit_pattern(rest)
     spellings = old.typed if old else ()
     if prohibit:
-        return [*others, Policy("prohibit", key, tuple(dict.fromkeys((*spellings, typed))))]
+        return [*others, Policy(PolicyKind.PROHIBIT, key, tuple(dict.fromkeys((*spellings, typed))))]
     left = tuple(spelling for spelling in spellings if spelling != typed) if typed in spellings else ()
-    return [*others, Policy("prohibit", key, left)] if left else others
+    return [*others, Policy(PolicyKind.PROHIBIT, key, left)] if left else others
 
 
 def edit_pattern(glob: str) -> str:

@@ -9,14 +9,23 @@ from typing import Any
 from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.code.pins import make_pin
 from ctx_tui.state.code.resolve import Target
-from ctx_tui.state.knowledge.claims import APPROVE, EDIT, WITHDRAW, Revision
+from ctx_tui.state.knowledge.claims import Revision
 from ctx_tui.state.knowledge.evidence import FOREIGN
-from ctx_tui.state.knowledge.proposals import Proposal, Review
+from ctx_tui.state.knowledge.proposals import Proposal, ProposalReview
 from ctx_tui.state.knowledge.sources import OutsideSource
+from ctx_tui.state.knowledge.states import (
+    Authority,
+    ProposalStatus,
+    RevisionAction,
+    Sensitivity,
+    SourceType,
+    StatementKind,
+)
 from ctx_tui.state.repo.privacy import WITHHELD, Privacy
 from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.tree import Checkout
+from ctx_tui.state.repo.vocabulary import read_word
 
 _ALPHABET = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz"
 _ARRAYS = (
@@ -30,7 +39,11 @@ _ARRAYS = (
     "audit",
     "externalImports",
 )
-_KINDS = {"project.overview": "overview", "decision.record": "decision", "project.risk": "risk"}
+_KINDS = {
+    "project.overview": StatementKind.OVERVIEW,
+    "decision.record": StatementKind.DECISION,
+    "project.risk": StatementKind.RISK,
+}
 _STANDING = ("accepted", "stale", "conflicting")
 
 
@@ -137,11 +150,12 @@ def as_knowledge(tree: Checkout, payload: Json) -> tuple[Json, tuple[str, ...]]:
     for each in sorted(approved, key=lambda assertion: assertion["revision"]):
         claim, review = f"c-{sha256(each['logicalId'])[:10]}", reviews.get(each["id"], {})
         title, text = _words(each["value"])
+        action = RevisionAction.EDIT if claim in latest else RevisionAction.APPROVE
         revision = Revision(
             id=f"{claim}-{each['contentHash'][:10]}",
             claim=claim,
-            action=WITHDRAW if each["lifecycle"] not in _STANDING else EDIT if claim in latest else APPROVE,
-            kind=_KINDS.get(each["predicate"], "fact"),
+            action=action if each["lifecycle"] in _STANDING else RevisionAction.WITHDRAW,
+            kind=_KINDS.get(each["predicate"], StatementKind.FACT),
             title=title,
             topic=each["logicalId"],
             text=text,
@@ -159,7 +173,14 @@ def as_knowledge(tree: Checkout, payload: Json) -> tuple[Json, tuple[str, ...]]:
         Proposal(
             f"p-{sha256(p['id'])[:10]}",
             *(p["title"], p["summary"], "Context Atlas", p["createdAt"], pins(p["evidenceIds"])),
-            (Review(p["status"], "Context Atlas", p.get("reviewedAt") or "", p.get("reviewNote") or ""),),
+            (
+                ProposalReview(
+                    read_word(ProposalStatus, p["status"]),
+                    "Context Atlas",
+                    p.get("reviewedAt") or "",
+                    p.get("reviewNote") or "",
+                ),
+            ),
         ).to_json()
         for p in decided
     ]
@@ -198,12 +219,12 @@ def _pin(tree: Checkout, evidence: Json) -> Pin:
 def _source(record: Json) -> OutsideSource:
     return OutsideSource(
         id=f"s-{sha256(record['id'])[:12]}",
-        type="conversation" if "conversation" in record["sourceKind"] else "document",
+        type=SourceType.CONVERSATION if "conversation" in record["sourceKind"] else SourceType.DOCUMENT,
         title=record["title"],
         origin=record["originLabel"],
         purpose=record["purpose"],
-        authority=record["declaredAuthority"],
-        sensitivity=record["sensitivityLabel"],
+        authority=read_word(Authority, record["declaredAuthority"]),
+        sensitivity=read_word(Sensitivity, record["sensitivityLabel"]),
         sha256=record["contentDigest"],
         text=record.get("canonicalText") or "",
         imported_by=record["importedBy"],

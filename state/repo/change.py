@@ -10,7 +10,7 @@ from pathlib import Path
 from ctx_tui.state.repo import journal, ledger, records
 from ctx_tui.state.repo.errors import CannotUndo, Conflict, Refusal
 from ctx_tui.state.repo.plan import Actor, Edit, Plan
-from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.workspace import Workspace
 
 LOCK_TIMEOUT = 60
@@ -81,7 +81,7 @@ def unfinished_writes(workspace: Workspace) -> list[Problem]:
     if workspace.primary in _unsettled and journal.is_halfway(workspace):
         found[folder / journal.COMMITTED] = _unsettled[workspace.primary]
     return [
-        Problem(note.relative_to(workspace.primary).as_posix(), 1, text, "journal")
+        Problem(note.relative_to(workspace.primary).as_posix(), 1, text, ProblemCode.JOURNAL)
         for note, text in found.items()
     ]
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from ctx_tui.state.repo import records, times
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.plan import Edit, Plan
-from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.records import BadFile, Json, field
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.workspace import Workspace
@@ -65,7 +65,8 @@ class Report:
 
     def problems(self) -> list[Problem]:
         return [
-            Problem(f"{FOLDER}/{f.entry}.json", 1, f.message, "ledger", "", f.warning) for f in self.findings
+            Problem(f"{FOLDER}/{f.entry}.json", 1, f.message, ProblemCode.LEDGER, "", f.warning)
+            for f in self.findings
         ]
 
 

@@ -2,6 +2,64 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
+
+
+class ProblemCode(StrEnum):
+    """Problems of one kind share a code, and are shown as a group."""
+
+    UNREADABLE = "unreadable"
+    DAMAGED = "damaged"
+    SHORT_ROW = "short-row"
+    BACKEND = "backend"
+    NO_REGIONS = "no-regions"
+    OUTSIDE_REGION = "outside-region"
+    SWAPPED = "swapped"
+    TICKET_COUNT = "ticket-count"
+    TICKET_MISSING = "ticket-missing"
+    TICKET_PATH = "ticket-path"
+    ROW_SHELVED = "row-shelved"
+    ROW_DUPLICATE = "row-duplicate"
+    CELL_EMPTY = "cell-empty"
+    STATUS_DIFFERS = "status-differs"
+    STATUS_UNKNOWN = "status-unknown"
+    REVIEW_OVERDUE = "review-overdue"
+    TWO_AGENTS = "two-agents"
+    AGENT_DEPARTED = "agent-departed"
+    AGENT_STALE = "agent-stale"
+    DETAIL_ORPHAN = "detail-orphan"
+    DETAIL_DIFFERS = "detail-differs"
+    DETAIL_MISSING = "detail-missing"
+    ANCHOR_OPEN = "anchor-open"
+    ANCHOR_CAP = "anchor-cap"
+    MAIL_DORMANT = "mail-dormant"
+    MAIL_UNREAD = "mail-unread"
+    ALERT_MISSING = "alert-missing"
+    ALERT_ORPHAN = "alert-orphan"
+    ARTIFACT_ORPHAN = "artifact-orphan"
+    ARTIFACT_FINISHED = "artifact-finished"
+    ARTIFACT_UNROUTED = "artifact-unrouted"
+    ARTIFACT_MISSING = "artifact-missing"
+    ARTIFACT_SHARED = "artifact-shared"
+    ARTIFACT_UNLISTED = "artifact-unlisted"
+    CONTEXT_FINISHED = "context-finished"
+    TIME = "time"
+    UPDATED = "updated"
+    DONE_NOT_CLOSED = "done-not-closed"
+    TICKET_UNROUTED = "ticket-unrouted"
+    CONTRACT = "contract"
+    NOTE_SCORE = "note-score"
+    NOTE_FORM = "note-form"
+    EVIDENCE_DEAD = "evidence-dead"
+    FACT_CHANGED = "fact-changed"
+    ROLE = "role"
+    SHARED_FILE = "shared-file"
+    ATLAS = "atlas"
+    EXTENSION = "extension"
+    GIT = "git"
+    INDEX = "index"
+    JOURNAL = "journal"
+    LEDGER = "ledger"
 
 
 @dataclass(frozen=True)
@@ -10,39 +68,38 @@ class Problem:
     """Relative to the root of its worktree."""
     line: int
     message: str
-    code: str = "unreadable"
-    """Problems of one kind share a code, and are shown as a group."""
+    code: ProblemCode = ProblemCode.UNREADABLE
     worktree: str = ""
     warning: bool = False
     """Rot and style, as opposed to a broken file or invariant."""
 
 
 _GROUP_TITLES = {
-    "unreadable": "Unreadable files",
-    "damaged": "Half-written or conflicted files",
-    "short-row": "Incomplete rows and messages",
-    "backend": "Another backend is in use",
-    "ticket-missing": "Rows whose ticket is missing",
-    "row-shelved": "Rows for closed or parked tickets",
-    "status-differs": "Board and ticket disagree",
-    "status-unknown": "Unknown statuses",
-    "review-overdue": "Long in review",
-    "agent-stale": "Agents gone quiet",
-    "mail-dormant": "Mail for absent agents",
-    "artifact-orphan": "Artifacts whose ticket is missing",
-    "artifact-missing": "Artifacts that do not exist",
-    "evidence-dead": "Evidence that points at nothing",
-    "fact-changed": "Facts whose code has changed",
-    "ticket-unrouted": "Tickets with no row",
-    "contract": "Unfilled contracts",
-    "time": "Unclear or future times",
-    "shared-file": "Two agents on one file",
+    ProblemCode.UNREADABLE: "Unreadable files",
+    ProblemCode.DAMAGED: "Half-written or conflicted files",
+    ProblemCode.SHORT_ROW: "Incomplete rows and messages",
+    ProblemCode.BACKEND: "Another backend is in use",
+    ProblemCode.TICKET_MISSING: "Rows whose ticket is missing",
+    ProblemCode.ROW_SHELVED: "Rows for closed or parked tickets",
+    ProblemCode.STATUS_DIFFERS: "Board and ticket disagree",
+    ProblemCode.STATUS_UNKNOWN: "Unknown statuses",
+    ProblemCode.REVIEW_OVERDUE: "Long in review",
+    ProblemCode.AGENT_STALE: "Agents gone quiet",
+    ProblemCode.MAIL_DORMANT: "Mail for absent agents",
+    ProblemCode.ARTIFACT_ORPHAN: "Artifacts whose ticket is missing",
+    ProblemCode.ARTIFACT_MISSING: "Artifacts that do not exist",
+    ProblemCode.EVIDENCE_DEAD: "Evidence that points at nothing",
+    ProblemCode.FACT_CHANGED: "Facts whose code has changed",
+    ProblemCode.TICKET_UNROUTED: "Tickets with no row",
+    ProblemCode.CONTRACT: "Unfilled contracts",
+    ProblemCode.TIME: "Unclear or future times",
+    ProblemCode.SHARED_FILE: "Two agents on one file",
 }
 
 
 @dataclass(frozen=True)
 class ProblemGroup:
-    code: str
+    code: ProblemCode
     problems: tuple[Problem, ...]
 
     @property
@@ -55,7 +112,7 @@ class ProblemGroup:
 
 
 def grouped(problems: Sequence[Problem]) -> list[ProblemGroup]:
-    groups: dict[str, list[Problem]] = {}
+    groups: dict[ProblemCode, list[Problem]] = {}
     for problem in problems:
         groups.setdefault(problem.code, []).append(problem)
     return [ProblemGroup(code, tuple(members)) for code, members in groups.items()]

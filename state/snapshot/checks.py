@@ -10,7 +10,7 @@ from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.boards.roles import read_registry
 from ctx_tui.state.boards.ticket_checks import TicketChecks
 from ctx_tui.state.gate.gates import running_agents
-from ctx_tui.state.graph.descriptors import RETIRED, SEMANTICS_STALE, Node
+from ctx_tui.state.graph.descriptors import Node, NodeState
 from ctx_tui.state.graph.graph import Graph
 from ctx_tui.state.knowledge.claims import Revision, believed_at, claims_from, read_revisions
 from ctx_tui.state.knowledge.evidence import evidence_verdicts
@@ -18,7 +18,7 @@ from ctx_tui.state.knowledge.sources import read_sources
 from ctx_tui.state.knowledge.standing import Proofs, Standing, standings
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.snapshot.model import Snapshot, Verdicts
 from ctx_tui.state.snapshot.reader import Reader
 
@@ -37,7 +37,7 @@ def with_doc_verdicts(reader: Reader, earlier: Verdicts, pause: Pause = tuple) -
     try:
         docs = reader.docs(problems, pause)
     except Refusal as error:
-        docs, problems = (), [Problem(".", 1, f"Docs cannot be checked. {error}", "git")]
+        docs, problems = (), [Problem(".", 1, f"Docs cannot be checked. {error}", ProblemCode.GIT)]
     return replace(earlier, docs=docs, doc_problems=tuple(problems))
 
 
@@ -69,7 +69,11 @@ def with_checks(reader: Reader, earlier: Verdicts, snapshot: Snapshot, pause: Pa
 def _doubted_nodes(reader: Reader, snapshot: Snapshot, problems: list[Problem]) -> tuple[Node, ...]:
     graph = Graph(reader.tree(reader.workspace.root), snapshot.boards.install)
     try:
-        nodes = tuple(n for n in graph.nodes(described_only=True) if n.state in (SEMANTICS_STALE, RETIRED))
+        nodes = tuple(
+            n
+            for n in graph.nodes(described_only=True)
+            if n.state in (NodeState.SEMANTICS_STALE, NodeState.RETIRED)
+        )
     except Refusal as error:
         nodes, graph.problems = (), [Problem(graph.folder, 1, f"The graph cannot be checked. {error}")]
     problems += graph.problems

@@ -15,12 +15,12 @@ from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.gate.gates import FORGOTTEN_AFTER, Gate, read_gates, shared_files
 from ctx_tui.state.gate.prompts import read_prompts
 from ctx_tui.state.knowledge.atlas_queue import read_atlas_queue
-from ctx_tui.state.knowledge.local_proposals import read_noticed
+from ctx_tui.state.knowledge.local_proposals import read_local_proposals
 from ctx_tui.state.knowledge.proposals import Proposal, read_proposals
 from ctx_tui.state.repo import config, times
 from ctx_tui.state.repo.git import Git, GitError
 from ctx_tui.state.repo.overlay import K, overlay
-from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
 from ctx_tui.state.repo.watch import is_git_path
 from ctx_tui.state.repo.workspace import Workspace, Worktree
@@ -110,7 +110,11 @@ class Reader:
 
     def proposals(self, problems: list[Problem]) -> tuple[Proposal, ...]:
         stored = self._of_all_worktrees(read_proposals, problems)
-        return (*stored, *read_noticed(self.primary, stored), *read_atlas_queue(self.primary, problems))
+        return (
+            *stored,
+            *read_local_proposals(self.primary, stored),
+            *read_atlas_queue(self.primary, problems),
+        )
 
     def revisions(self, problems: list[Problem]) -> tuple["Revision", ...]:
         from ctx_tui.state.knowledge.claims import read_revisions
@@ -171,7 +175,13 @@ class Reader:
         for path, agents in shared_files(gates, now).items():
             message = f"{' and '.join(agents)} have both edited this file. Tell one of them."
             problems.append(
-                Problem(os.path.relpath(path, workspace.primary), 1, message, "shared-file", warning=True)
+                Problem(
+                    os.path.relpath(path, workspace.primary),
+                    1,
+                    message,
+                    ProblemCode.SHARED_FILE,
+                    warning=True,
+                )
             )
         return Snapshot(
             name=workspace.primary.name,

@@ -2,6 +2,7 @@ import pytest
 
 from ctx_tui.state.actions import proposals
 from ctx_tui.state.actions.lookup import find_proposal
+from ctx_tui.state.knowledge.states import ProposalStatus
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Refusal
 
@@ -35,7 +36,7 @@ def test_edits_around_the_evidence_do_not_stop_approval(repo):
 
 def test_evidence_that_changes_between_preview_and_confirm_stops_approval(repo):
     key, context = repo.propose(), repo.context()
-    plan = proposals.review(context, [find_proposal(context, key)], "approved")
+    plan = proposals.review(context, [find_proposal(context, key)], ProposalStatus.APPROVED)
     repo.replace("app/tax.py", "20", "25")
     with pytest.raises(Refusal, match="has changed"):
         change.apply(context.workspace, plan)
