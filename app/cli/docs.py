@@ -17,7 +17,7 @@ from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import count
 
 _DOCS = arg("docs", "names or paths", nargs="*", metavar="DOC")
-_LINE = arg("--line", "only the claim at this line", type=int)
+_LINE = arg("--line", "only the statement at this line", type=int)
 _NONE = "No docs found. `ctx-tui docs init` creates a layer."
 
 
@@ -34,8 +34,8 @@ def _judged(call: Call) -> Sequence[Doc]:
 
 
 def _suspects(call: Call) -> list[CheckedStatement]:
-    line, claims = call.options.line, (claim for doc in _judged(call) for claim in doc.suspects)
-    return [claim for claim in claims if line is None or claim.claim.start <= line <= claim.claim.end]
+    line, statements = call.options.line, (statement for doc in _judged(call) for statement in doc.suspects)
+    return [checked for checked in statements if line is None or checked.statement.covers(line)]
 
 
 @command(
@@ -83,7 +83,7 @@ def diff(call: Call) -> None:
 
     def tell() -> None:
         for doc in shown:
-            say_detail(doc_detail(call.reader.judge.tree, doc, explained=len(doc.claims)))
+            say_detail(doc_detail(call.reader.judge.tree, doc, explained=len(doc.statements)))
             say("")
         say(f"{count(sum(doc.needs_attention for doc in shown), 'doc')} in doubt.")
 
@@ -103,7 +103,7 @@ def read(call: Call) -> None:
 
 @command(
     "docs sync",
-    "rewrite generated facts and stale indexes; this vouches for no claim",
+    "rewrite generated facts and stale indexes; this vouches for no statement",
     _DOCS,
     flag("--prose", "instead, have a model draft an orientation paragraph, as a proposal"),
     arg("--provider", "which allowed provider, if there are several"),
@@ -120,7 +120,7 @@ def sync(call: Call) -> None:
 
 @command(
     "docs mark",
-    "vouch that the claims match the code as it is now",
+    "vouch that the statements match the code as it is now",
     arg("docs", "names or paths", nargs="+", metavar="DOC"),
     _LINE,
     writes=True,
@@ -136,7 +136,7 @@ def rewrite(call: Call) -> None:
 
 @command(
     "docs ticket",
-    "hand a doc's suspect claims to an agent",
+    "hand a doc's suspect statements to an agent",
     arg("docs", "a name or path", nargs=1, metavar="DOC"),
     _LINE,
     arg("--agent", "who is to do it"),

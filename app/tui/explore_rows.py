@@ -11,7 +11,8 @@ from ctx_tui.state.details.labels import Tone, dotted, meter
 from ctx_tui.state.details.sources import source_detail
 from ctx_tui.state.details.topic import Area, PackPart, Topic
 from ctx_tui.state.docs.model import Freshness
-from ctx_tui.state.docs.sections import Section, indexed_lines, sections_of
+from ctx_tui.state.docs.outline import outline_of
+from ctx_tui.state.docs.sections import Section
 from ctx_tui.state.explore import explain, find, health, overview, privacy_report, project_map, timeline
 from ctx_tui.state.explore.library import Library
 from ctx_tui.state.graph.graph import Graph
@@ -22,7 +23,7 @@ from ctx_tui.state.packs.build import build_pack
 from ctx_tui.state.packs.model import SECTIONS, Pack, PackItem, PackSection, SectionStatus, tokens
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.records import BadFile
-from ctx_tui.state.repo.text import count, one_line
+from ctx_tui.state.repo.text import count, one_line, split_lines
 from ctx_tui.state.snapshot.checks import believed
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.state.snapshot.reader import Reader
@@ -256,8 +257,8 @@ def _item(item: PackItem) -> tuple[Block, Block]:
 def outline_rows(reader: Reader, snapshot: Snapshot, path: str) -> Iterator[Row]:
     """From the document itself, so that it is right whatever the state of its index."""
     try:
-        lines = indexed_lines(reader.tree(reader.workspace.root).read(path) or b"")
-        sections = sections_of(lines)
+        lines = split_lines(reader.tree(reader.workspace.root).read(path) or b"")
+        sections = outline_of(path, lines)
     except BadFile as error:
         raise Refusal(f"{path} {error}") from None
     opening = Section(path.rpartition("/")[2], 1, sections[0].start - 1 if sections else len(lines), 0)

@@ -123,7 +123,7 @@ def _message(subject: object, snapshot: Snapshot) -> Form:
 
 
 def _vouch(subject: Doc | CheckedStatement) -> Form:
-    path, key = (subject.path, "") if isinstance(subject, Doc) else (subject.doc, subject.claim.key)
+    path, key = (subject.path, "") if isinstance(subject, Doc) else (subject.doc, subject.statement.key)
     return Form(lambda c, v: docs.mark(c, [path], key=key), with_detail=True)
 
 

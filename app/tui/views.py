@@ -156,11 +156,11 @@ def _docs(snapshot: Snapshot) -> Iterator[Row]:
     for doc in sorted(snapshot.docs, key=lambda doc: list(Freshness).index(doc.status)):
         row = status_row(doc.path, doc, doc.status, doc.path, doc.reason)
         yield replace(row, tone=FRESHNESS_TONES[doc.status], waiting=doc.status is Freshness.STALE)
-        for claim in doc.suspects:
-            title = f"└ {claim.claim.text.lstrip('-*# ')}"
+        for checked in doc.suspects:
+            title = f"└ {checked.statement.text.lstrip('-*# ')}"
             yield replace(
-                status_row(f"{doc.path} {claim.claim.key}", claim, "", title),
-                tone=FRESHNESS_TONES[claim.status],
+                status_row(f"{doc.path} {checked.statement.key}", checked, "", title),
+                tone=FRESHNESS_TONES[checked.status],
             )
     for node in snapshot.nodes:
         row = status_row(

@@ -10,11 +10,11 @@ from ctx_tui.state.actions.lookup import start_folder
 from ctx_tui.state.boards.evidence import evidence_bases
 from ctx_tui.state.code.evidence import pin_evidence
 from ctx_tui.state.code.history import follow
-from ctx_tui.state.code.pin import Pin, State
+from ctx_tui.state.code.pin import Basis, Pin, State
 from ctx_tui.state.code.pins import check
 from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.knowledge.claims import Claim, Revision, claims_from, read_revisions
-from ctx_tui.state.knowledge.evidence import FOREIGN, evidence_verdicts
+from ctx_tui.state.knowledge.evidence import evidence_verdicts
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.knowledge.standing import PROOF, Proofs
 from ctx_tui.state.knowledge.states import RevisionAction
@@ -148,7 +148,9 @@ def _write(context: Context, draft: Draft, old: Claim | None, revision: Revision
 def _followed(tree: Checkout, revision: Revision) -> tuple[Pin, ...]:
     advice = "Edit it and give new evidence, or withdraw it."
     pins = []
-    for verdict in evidence_verdicts(tree, [pin for pin in revision.evidence if pin.basis != FOREIGN]):
+    for verdict in evidence_verdicts(
+        tree, [pin for pin in revision.evidence if pin.basis is not Basis.FOREIGN]
+    ):
         pin = None if verdict.state is State.UNKNOWN else follow(tree, verdict)
         if pin is None or Privacy(tree).hides(pin.path):
             raise Refusal(f"Cannot reaffirm {revision.claim}: {verdict.pin.ref}: {verdict.reason}. {advice}")

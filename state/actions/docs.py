@@ -1,4 +1,4 @@
-"""Sync facts, vouch for claims, and mend citations."""
+"""Sync facts, vouch for statements, and mend citations."""
 
 import posixpath
 import re
@@ -11,7 +11,7 @@ from ctx_tui.state.actions import tickets
 from ctx_tui.state.actions.claims import still_pinned
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.code.history import explain
-from ctx_tui.state.code.pin import Pin, State
+from ctx_tui.state.code.pin import Basis, Pin, State
 from ctx_tui.state.docs import stamps
 from ctx_tui.state.docs.judge import Judge
 from ctx_tui.state.docs.layer import BY_PATH, LAYER, Page, has_layer
@@ -19,7 +19,7 @@ from ctx_tui.state.docs.model import CheckedStatement, Doc
 from ctx_tui.state.docs.statements import Statement
 from ctx_tui.state.docs.sync import LayerWriter
 from ctx_tui.state.docs.trust import proposed_watches
-from ctx_tui.state.docs.vouches import ANY_CLAIM, DocVouches, read_vouches, write_vouch
+from ctx_tui.state.docs.vouches import ANY_STATEMENT, DocVouches, read_vouches, write_vouch
 from ctx_tui.state.repo import config
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.merge import with_text
@@ -82,30 +82,30 @@ def _sync_layer(context: Context, judge: Judge, draft: Draft, paths: Sequence[st
     for doc in judge.judge([doc.path for doc in docs], []):
         if doc.suspects:
             draft.remarks.append(
-                f"{doc.path} still has {count(len(doc.suspects), 'suspect claim')}: sync vouches for none."
+                f"{doc.path} still has {count(len(doc.suspects), 'suspect statement')}. Sync never vouches."
             )
 
 
 def mark(context: Context, paths: Sequence[str], line: int | None = None, key: str = "") -> Plan:
-    """Vouch for whole docs, or for the one claim at `line` or with `key`."""
+    """Vouch for whole docs, or for the one statement at `line` or with `key`."""
     judge, draft = fresh_judge(context), context.draft()
     vouches = read_vouches(judge.tree, [])
     for doc in judge.judge(paths, []):
         page = judge.tree.parsed(doc.path, Page.parse)
         if page is None or page.conflict or (doc.layer and page.damage):
             raise Refusal(f"Cannot vouch for {doc.path}: it {page.damage if page else 'is missing'}.")
-        everything = judge.claims(doc.path, page)
-        claims = [c for c in everything if (line is None or c.start <= line <= c.end) and key in ("", c.key)]
-        if (line is not None or key) and not claims:
-            raise Refusal(f"{doc.path} has no such claim now. `ctx-tui docs diff` shows the lines.")
-        for checked in (checked for checked in doc.claims if checked.claim in claims):
+        everything = judge.statements(doc.path, page)
+        statements = [c for c in everything if (line is None or c.covers(line)) and key in ("", c.key)]
+        if (line is not None or key) and not statements:
+            raise Refusal(f"{doc.path} has no such statement now. `ctx-tui docs diff` shows the lines.")
+        for checked in (checked for checked in doc.statements if checked.statement in statements):
             for gone in (verdict for verdict in checked.verdicts if verdict.state is State.GONE):
-                where = f"{doc.path}:{checked.claim.start}"
+                where = f"{doc.path}:{checked.statement.start}"
                 raise Refusal(
-                    f"Cannot vouch for {where}: {gone.reason}. Edit the claim, or run `ctx-tui docs rewrite`."
+                    f"Cannot vouch for {where}: {gone.reason}. Edit it, or run `ctx-tui docs rewrite`."
                 )
         known = vouches.get(doc.path, DocVouches())
-        if pins := _new_pins(judge, doc, claims, known, context.actor.human):
+        if pins := _new_pins(judge, doc, statements, known, context.actor.human):
             write_vouch(draft, doc.path, known.revision + 1, pins, context.now)
             draft.checks.append(
                 partial(still_pinned, judge.tree.root, [pin for group in pins.values() for pin in group])
@@ -113,42 +113,53 @@ def mark(context: Context, paths: Sequence[str], line: int | None = None, key: s
         writer = LayerWriter(judge, draft, context.now)
         if doc.needs_sync:
             draft.remarks.append(f"The facts in {doc.path} are still out of date. Run `ctx-tui docs sync`.")
-        elif doc.layer and claims == everything and writer.needs_stamp(doc.layer):
+        elif doc.layer and statements == everything and writer.needs_stamp(doc.layer):
             writer.restamp(doc.layer)
-    scope = "a claim in " if line is not None or key else ""
+    scope = "a statement in " if line is not None or key else ""
     return draft.plan("docs.mark", f"Vouch for {scope}{', '.join(paths)}")
 
 
 def _new_pins(
-    judge: Judge, doc: Doc, claims: Sequence[Statement], known: DocVouches, human: bool
+    judge: Judge, doc: Doc, statements: Sequence[Statement], known: DocVouches, human: bool
 ) -> dict[str, list[Pin]]:
-    """Only what the last vouch does not already say. A claim that names nothing is recorded with no pins."""
-    doubted = {v.pin.ref: v for claim in doc.suspects for v in claim.suspect if v.pin.basis != "existence"}
-    found: dict[str, list[Pin]] = {claim.key: [] for claim in claims if claim.key not in known.claims}
-    for claim in claims:
-        for citation, is_link in claim.citations():
+    """Only what the last vouch does not already say. A statement that names nothing gets no pins."""
+    doubted = {
+        v.pin.ref: v
+        for statement in doc.suspects
+        for v in statement.suspect
+        if v.pin.basis is not Basis.EXISTENCE
+    }
+    found: dict[str, list[Pin]] = {
+        statement.key: [] for statement in statements if statement.key not in known.statements
+    }
+    for statement in statements:
+        for citation, is_link in statement.citations():
             pins, earlier = (
                 judge.checker.pins_now(doc.path, citation, is_link),
-                known.exact(claim.key, citation.text),
+                known.exact(statement.key, citation.text),
             )
             if not pins and citation.text in doubted:
-                raise Refusal(f"Cannot vouch for {doc.path}:{claim.start}: {doubted[citation.text].reason}.")
+                raise Refusal(
+                    f"Cannot vouch for {doc.path}:{statement.start}: {doubted[citation.text].reason}."
+                )
             same = earlier and [(p.path, p.fingerprint) for p in earlier[1]] == [
                 (p.path, p.fingerprint) for p in pins
             ]
             if pins and not (same and earlier and (earlier[0].human or not human)):
-                found.setdefault(claim.key, []).extend(pins)
+                found.setdefault(statement.key, []).extend(pins)
     return found
 
 
-def rewrite(context: Context, claims: Sequence[CheckedStatement]) -> Plan:
+def rewrite(context: Context, statements: Sequence[CheckedStatement]) -> Plan:
     """Point citations at where their targets went.
 
     The old fingerprints go along, so a change stays visible.
     """
     judge, draft, rewritten = fresh_judge(context), context.draft(), {}
     carried: dict[str, list[Pin]] = {}
-    for checked, verdict in [(claim, suspect) for claim in claims for suspect in claim.suspect]:
+    for checked, verdict in [
+        (statement, suspect) for statement in statements for suspect in statement.suspect
+    ]:
         old, drift = verdict.pin, explain(judge.tree, verdict, posixpath.dirname(checked.doc))
         if drift.target and drift.new_ref not in ("", old.ref):
             place, symbol = drift.target, ".".join(drift.target.symbol)
@@ -165,10 +176,12 @@ def rewrite(context: Context, claims: Sequence[CheckedStatement]) -> Plan:
             carried.setdefault(checked.doc, []).append(new)
             rewritten[old.ref] = new.ref
     if not rewritten:
-        raise Refusal("No cited target could be traced to a new place. Edit the claim by hand.")
+        raise Refusal("No cited target could be traced to a new place. Edit the statement by hand.")
     vouches = read_vouches(judge.tree, [])
     for doc, pins in carried.items():
-        write_vouch(draft, doc, vouches.get(doc, DocVouches()).revision + 1, {ANY_CLAIM: pins}, context.now)
+        write_vouch(
+            draft, doc, vouches.get(doc, DocVouches()).revision + 1, {ANY_STATEMENT: pins}, context.now
+        )
     return draft.plan("docs.rewrite", f"Rewrite {count(len(rewritten), 'citation')}", rewritten=rewritten)
 
 
@@ -178,14 +191,14 @@ def _replace_ref(draft: Draft, checked: CheckedStatement, old: Pin, new: Pin) ->
     spellings = {quote(old.ref, safe="/#:"): quote(new.ref, safe="/#:"), **label, old.ref: new.ref}
     with draft.editing(draft.root / checked.doc) as lines:
         pattern = re.compile(rf"(?<![\w/.-])({'|'.join(map(re.escape, spellings))})(?![\w/-]|\.\w|:\d)")
-        own = range(checked.claim.start - 1, min(checked.claim.end, len(lines.text)))
+        own = range(checked.statement.start - 1, min(checked.statement.end, len(lines.text)))
         definitions = (n for n, text in enumerate(lines.text) if re.match(r" {0,3}\[[^\]]+\]:", text))
         hits = [n for n in own if pattern.search(lines.text[n])] or [
             n for n in definitions if pattern.search(lines.text[n])
         ]
         if not hits:
             raise Refusal(
-                f"{checked.doc}:{checked.claim.start} no longer spells out {old.ref}. Edit it by hand."
+                f"{checked.doc}:{checked.statement.start} no longer spells out {old.ref}. Edit it by hand."
             )
         for index in hits:
             lines.splice(
@@ -193,17 +206,18 @@ def _replace_ref(draft: Draft, checked: CheckedStatement, old: Pin, new: Pin) ->
             )
 
 
-def hand_off(context: Context, claims: Sequence[CheckedStatement], agent: str = "") -> Plan:
-    if not claims:
-        raise Refusal("There is no suspect claim to hand over.")
-    doc = claims[0].doc
+def hand_off(context: Context, statements: Sequence[CheckedStatement], agent: str = "") -> Plan:
+    if not statements:
+        raise Refusal("There is no suspect statement to hand over.")
+    doc = statements[0].doc
     findings = (
-        f"Line {c.claim.start}, “{shorten(c.claim.text, 120)}”: {c.suspect[0].reason}." for c in claims[:20]
+        f"Line {c.statement.start}, “{shorten(c.statement.text, 120)}”: {c.suspect[0].reason}."
+        for c in statements[:20]
     )
     texts = {
         "objective": f"Bring {doc} in line with the code. {' '.join(findings)}",
         "execution_boundary": f"{doc} only.",
-        "exit_gate": f"Each claim is corrected or confirmed, and `ctx-tui docs mark {doc}` succeeds.",
+        "exit_gate": f"Each statement is corrected or confirmed, and `ctx-tui docs mark {doc}` succeeds.",
     }
     return tickets.new_once(context, f"Update {doc}", agent, texts)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ctx_tui.state.actions import tickets
 from ctx_tui.state.actions.context import Context
-from ctx_tui.state.docs.section_index import GRAPH, write_index
+from ctx_tui.state.docs.section_index import IndexKind, write_index
 from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.graph import document
 from ctx_tui.state.graph.descriptors import STAMP, Node, NodeState, dump, has_authored, written_by_people
@@ -99,7 +99,7 @@ def write_document(context: Context, draft: Draft, path: str) -> None:
         graph.current(name)[0] for name in graph.stored if not privacy.reason(graph.source_of(name))
     )
     draft.write(draft.root / path, data, whole=True)
-    write_index(draft, path, data, GRAPH, rows, context.stamp)
+    write_index(draft, path, data, IndexKind.GRAPH, rows, context.stamp)
     draft.remarks += (f"Left out {problem.path}: {problem.message}" for problem in graph.problems)
 
 

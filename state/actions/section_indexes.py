@@ -8,7 +8,7 @@ from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.graph import write_document
 from ctx_tui.state.actions.lookup import repo_path
 from ctx_tui.state.docs import section_index
-from ctx_tui.state.docs.section_index import BUNDLE, GRAPH, index_path, read_index
+from ctx_tui.state.docs.section_index import IndexKind, index_path, read_index
 from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.graph.document import is_graph_document
 from ctx_tui.state.repo.errors import Refusal, UsageError
@@ -37,9 +37,9 @@ def build(context: Context, names: Sequence[str]) -> Plan:
 def rebuild(context: Context, draft: Draft, document: str) -> None:
     """A generated document is generated again, since its index comes from the same pass."""
     index, data = read_index(context.tree(), index_path(document)), context.tree().read(document) or b""
-    if is_graph_document(data) or (index and index.kind == GRAPH):
+    if is_graph_document(data) or (index and index.kind == IndexKind.GRAPH):
         write_document(context, draft, document)
-    elif index and index.kind == BUNDLE:
+    elif index and index.kind == IndexKind.BUNDLE:
         _bundle(context, draft, document)
     else:
         section_index.index_authored(draft, document, context.stamp)
@@ -117,7 +117,7 @@ def _bundle(context: Context, draft: Draft, document: str) -> None:
             rows.append(f"{start}-{len(lines) - 1} | `{name}` | {len(lines) - start} | {len(data)}")
     content = "\n".join((*lines, "")).encode("utf-8", "replace")
     draft.write(draft.root / document, content, whole=True)
-    section_index.write_index(draft, document, content, BUNDLE, rows, context.stamp)
+    section_index.write_index(draft, document, content, IndexKind.BUNDLE, rows, context.stamp)
 
 
 def _files_under(context: Context, install: str) -> Iterator[str]:

@@ -7,7 +7,7 @@ from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.boards.ticket import SHELVES, Note
 from ctx_tui.state.code.evidence import check_evidence, pin_for
 from ctx_tui.state.code.pin import Pin, State
-from ctx_tui.state.code.pins import Verdict
+from ctx_tui.state.code.pins import PinVerdict
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.ui_priority import give_way
 
@@ -18,7 +18,7 @@ def evidence_bases(boards: Boards) -> list[str]:
     return list(dict.fromkeys(("", posixpath.dirname(install), install)))
 
 
-Evidence = list[tuple[str, Verdict | None]]
+Evidence = list[tuple[str, PinVerdict | None]]
 
 
 class NoteEvidence:
@@ -35,7 +35,7 @@ class NoteEvidence:
         return self._checked[key]
 
 
-def note_evidence(tree: Checkout, boards: Boards, note: Note) -> Iterator[tuple[str, Verdict | None]]:
+def note_evidence(tree: Checkout, boards: Boards, note: Note) -> Iterator[tuple[str, PinVerdict | None]]:
     """Each evidence item, with a verdict if it is a pointer."""
     pins = {pin.ref: pin for pin in map(Pin.from_line, note.fingerprints) if pin}
     bases = evidence_bases(boards)
@@ -46,7 +46,7 @@ def note_evidence(tree: Checkout, boards: Boards, note: Note) -> Iterator[tuple[
         yield item, verdict
 
 
-def _on_other_shelves(tree: Checkout, item: str, bases: list[str]) -> Iterator[Verdict]:
+def _on_other_shelves(tree: Checkout, item: str, bases: list[str]) -> Iterator[PinVerdict]:
     folder, _, name = item.partition(" ")[0].rpartition("/")
     for shelf in SHELVES:
         for spelling in (name, name.replace(".md", "_completed.md")):

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from ctx_tui.state.code.languages import BY_SUFFIX
 from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES
 
 _NAME = r"(?:[^\W\d]|\$)[\w$]*"
@@ -15,31 +16,8 @@ _PATH_AND_SYMBOL = re.compile(rf"(.+\.\w+|\w+file)(?:::|:|#)({_NAME}(?:(?:\.|::)
 _ONE_LINE = re.compile(r"[^:][:#]L\d+(?:C\d+)?$")
 _URL = re.compile(r"[a-zA-Z][\w+.-]*://|mailto:|www\.")
 _NOT_IN_PATHS = re.compile(r"[*?<>|\"{}\n]|^[-~$]|\.\.\.")
-_FILE_SUFFIXES = frozenset(
-    [
-        "py",
-        "js",
-        "jsx",
-        "ts",
-        "tsx",
-        "md",
-        "mdx",
-        "toml",
-        "yml",
-        "yaml",
-        "txt",
-        "cfg",
-        "ini",
-        "png",
-        "svg",
-        "sh",
-        "html",
-        "css",
-        "go",
-        "rs",
-        "java",
-    ]
-)
+_DATA_SUFFIXES = ".md .mdx .toml .yml .yaml .txt .cfg .ini .png .svg .sh .html .css"
+_FILE_SUFFIXES = frozenset(suffix[1:] for suffix in (*BY_SUFFIX, *_DATA_SUFFIXES.split()))
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from ctx_tui.state.code.citation import Citation, parse_citation, parse_evidence
-from ctx_tui.state.code.pin import Pin, State
-from ctx_tui.state.code.pins import Verdict, check, make_pin
+from ctx_tui.state.code.pin import Basis, Pin, State
+from ctx_tui.state.code.pins import PinVerdict, check, make_pin
 from ctx_tui.state.code.resolve import Target, resolve, source_at
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.tree import Checkout, normalise
@@ -54,21 +54,23 @@ def _targets(tree: Checkout, citation: Citation, bases: Sequence[str]) -> list[T
     return resolve(tree, citation, bases) if is_name and (tree.root / ".git").exists() else []
 
 
-def check_evidence(tree: Checkout, item: str, bases: Sequence[str], pin: Pin | None = None) -> Verdict | None:
+def check_evidence(
+    tree: Checkout, item: str, bases: Sequence[str], pin: Pin | None = None
+) -> PinVerdict | None:
     """None for what is not a pointer. Without a pin, only existence and bounds can be checked."""
     if pin is not None:
         return check(tree, pin)
     citation = parse_evidence(item)
     if citation is None:
         return None
-    unpinned = Pin(citation.text, citation.path, "existence", start=citation.start, end=citation.end)
+    unpinned = Pin(citation.text, citation.path, Basis.EXISTENCE, start=citation.start, end=citation.end)
     try:
         targets = _targets(tree, citation, bases)
         source = source_at(tree, targets[0].path) if targets and citation.start else None
     except Refusal as error:
-        return Verdict(unpinned, State.UNKNOWN, str(error))
+        return PinVerdict(unpinned, State.UNKNOWN, str(error))
     if not targets:
-        return Verdict(unpinned, State.GONE, "not in this repository") if not citation.or_symbol else None
-    if source and not citation.start <= citation.end <= len(source.lines):
-        return Verdict(unpinned, State.GONE, f"out of range: the file has {len(source.lines)} lines")
-    return Verdict(unpinned, State.UNKNOWN, "present, but not fingerprinted", targets[0])
+        return PinVerdict(unpinned, State.GONE, "not in this repository") if not citation.or_symbol else None
+    if source and (citation.end < citation.start or citation.end > len(source.lines)):
+        return PinVerdict(unpinned, State.GONE, f"out of range: the file has {len(source.lines)} lines")
+    return PinVerdict(unpinned, State.UNKNOWN, "present, but not fingerprinted", targets[0])

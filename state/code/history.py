@@ -10,7 +10,7 @@ from pathlib import Path
 from ctx_tui.state.code.citation import parse_citation
 from ctx_tui.state.code.languages import BY_SUFFIX
 from ctx_tui.state.code.pin import Pin, State
-from ctx_tui.state.code.pins import Verdict, check, make_pin
+from ctx_tui.state.code.pins import PinVerdict, check, make_pin
 from ctx_tui.state.code.resolve import Target, resolve, source_at
 from ctx_tui.state.code.source import Source
 from ctx_tui.state.repo.git import Commit, Git
@@ -37,7 +37,7 @@ class Drift:
     lines: tuple[int, int] | None = None
 
 
-def explain(tree: Checkout, verdict: Verdict, base: str = "") -> Drift:
+def explain(tree: Checkout, verdict: PinVerdict, base: str = "") -> Drift:
     """`base` is the folder that a relative citation is written from."""
     pin = verdict.pin
     if len(_turning_points) > _REMEMBERED:
@@ -73,7 +73,7 @@ def _turning_point(git: Git, pin: Pin) -> tuple[str, Commit | None]:
     return ("", None) if last is None else (commits[last].id, commits[last - 1] if last else None)
 
 
-def follow(tree: Checkout, verdict: Verdict) -> Pin | None:
+def follow(tree: Checkout, verdict: PinVerdict) -> Pin | None:
     """A new pin on what the old one's code has become, if that can be traced."""
     found, old = explain(tree, verdict), verdict.pin
     if found.target is None:
@@ -84,7 +84,7 @@ def follow(tree: Checkout, verdict: Verdict) -> Pin | None:
     return make_pin(tree, ref, target)
 
 
-def _lines_now(old: Source, new: Source | None, verdict: Verdict) -> tuple[int, int] | None:
+def _lines_now(old: Source, new: Source | None, verdict: PinVerdict) -> tuple[int, int] | None:
     """Where a range that was edited lies now."""
     pin = verdict.pin
     if new is None or pin.symbol or not pin.start or verdict.holds:
@@ -160,7 +160,7 @@ def _renamed_in_commits(tree: Checkout, path: str) -> str:
     return ""
 
 
-def _new_ref(tree: Checkout, verdict: Verdict, target: Target | None, base: str) -> str:
+def _new_ref(tree: Checkout, verdict: PinVerdict, target: Target | None, base: str) -> str:
     pin, citation = verdict.pin, parse_citation(verdict.pin.ref)
     if target is None or citation is None or verdict.state not in (State.MOVED, State.GONE):
         return ""

@@ -1,7 +1,20 @@
-"""The languages we parse. To add one, depend on its tree-sitter wheel and add an entry."""
+"""The languages we know by suffix. To parse one more, depend on its tree-sitter wheel and add an entry."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from enum import StrEnum
+
+
+class SymbolKind(StrEnum):
+    CLASS = "class"
+    FUNCTION = "function"
+    VALUE = "value"
+    SCOPE = "scope"
+    """It only holds members."""
+    USE = "use"
+    """A statement that may alter a value."""
+    HEADER = "header"
+    """A type, less its members."""
 
 
 def _types(names: str) -> frozenset[str]:
@@ -13,8 +26,8 @@ class Language:
     name: str
     grammar: str
     """`module:function` that gives the tree-sitter grammar."""
-    definitions: Mapping[str, str]
-    """Node type to kind: `class`, `function`, `value`, or `scope` for what only holds members."""
+    definitions: Mapping[str, SymbolKind]
+    """By node type."""
     wrappers: frozenset[str] = frozenset()
     """Nodes that hold a definition and count as part of it."""
     groups: frozenset[str] = frozenset()
@@ -32,11 +45,11 @@ _PYTHON = Language(
     "Python",
     "tree_sitter_python:language",
     {
-        "class_definition": "class",
-        "function_definition": "function",
-        "assignment": "value",
-        "augmented_assignment": "value",
-        "type_alias_statement": "value",
+        "class_definition": SymbolKind.CLASS,
+        "function_definition": SymbolKind.FUNCTION,
+        "assignment": SymbolKind.VALUE,
+        "augmented_assignment": SymbolKind.VALUE,
+        "type_alias_statement": SymbolKind.VALUE,
     },
     wrappers=_types(
         "decorated_definition expression_statement block if_statement elif_clause else_clause try_statement "
@@ -53,13 +66,17 @@ _JAVASCRIPT = Language(
     "JavaScript",
     "tree_sitter_javascript:language",
     {
-        **dict.fromkeys(_types("class_declaration abstract_class_declaration"), "class"),
-        **dict.fromkeys(_types("interface_declaration enum_declaration internal_module"), "class"),
-        **dict.fromkeys(_types("function_declaration generator_function_declaration"), "function"),
-        **dict.fromkeys(_types("method_definition function_signature method_signature"), "function"),
-        **dict.fromkeys(_types("variable_declarator assignment_expression pair field_definition"), "value"),
-        **dict.fromkeys(_types("public_field_definition property_signature type_alias_declaration"), "value"),
-        **dict.fromkeys(_types("enum_assignment augmented_assignment_expression"), "value"),
+        **dict.fromkeys(_types("class_declaration abstract_class_declaration"), SymbolKind.CLASS),
+        **dict.fromkeys(_types("interface_declaration enum_declaration internal_module"), SymbolKind.CLASS),
+        **dict.fromkeys(_types("function_declaration generator_function_declaration"), SymbolKind.FUNCTION),
+        **dict.fromkeys(_types("method_definition function_signature method_signature"), SymbolKind.FUNCTION),
+        **dict.fromkeys(
+            _types("variable_declarator assignment_expression pair field_definition"), SymbolKind.VALUE
+        ),
+        **dict.fromkeys(
+            _types("public_field_definition property_signature type_alias_declaration"), SymbolKind.VALUE
+        ),
+        **dict.fromkeys(_types("enum_assignment augmented_assignment_expression"), SymbolKind.VALUE),
     },
     wrappers=_types(
         "export_statement lexical_declaration variable_declaration expression_statement ambient_declaration "
@@ -75,9 +92,9 @@ _GO = Language(
     "Go",
     "tree_sitter_go:language",
     {
-        **dict.fromkeys(_types("type_spec type_alias"), "class"),
-        **dict.fromkeys(_types("function_declaration method_declaration method_elem"), "function"),
-        **dict.fromkeys(_types("const_spec var_spec field_declaration"), "value"),
+        **dict.fromkeys(_types("type_spec type_alias"), SymbolKind.CLASS),
+        **dict.fromkeys(_types("function_declaration method_declaration method_elem"), SymbolKind.FUNCTION),
+        **dict.fromkeys(_types("const_spec var_spec field_declaration"), SymbolKind.VALUE),
     },
     groups=_types("const_declaration var_declaration var_spec_list type_declaration field_declaration_list"),
     imports=_types("import_declaration"),
@@ -88,10 +105,14 @@ _RUST = Language(
     "Rust",
     "tree_sitter_rust:language",
     {
-        **dict.fromkeys(_types("struct_item enum_item trait_item union_item"), "class"),
-        **dict.fromkeys(_types("function_item function_signature_item macro_definition"), "function"),
-        **dict.fromkeys(_types("const_item static_item type_item field_declaration enum_variant"), "value"),
-        **dict.fromkeys(_types("impl_item mod_item"), "scope"),
+        **dict.fromkeys(_types("struct_item enum_item trait_item union_item"), SymbolKind.CLASS),
+        **dict.fromkeys(
+            _types("function_item function_signature_item macro_definition"), SymbolKind.FUNCTION
+        ),
+        **dict.fromkeys(
+            _types("const_item static_item type_item field_declaration enum_variant"), SymbolKind.VALUE
+        ),
+        **dict.fromkeys(_types("impl_item mod_item"), SymbolKind.SCOPE),
     },
     imports=_types("use_declaration"),
 )
@@ -100,10 +121,10 @@ _JAVA = Language(
     "Java",
     "tree_sitter_java:language",
     {
-        **dict.fromkeys(_types("class_declaration interface_declaration enum_declaration"), "class"),
-        **dict.fromkeys(_types("record_declaration annotation_type_declaration"), "class"),
-        **dict.fromkeys(_types("method_declaration constructor_declaration"), "function"),
-        **dict.fromkeys(_types("variable_declarator enum_constant"), "value"),
+        **dict.fromkeys(_types("class_declaration interface_declaration enum_declaration"), SymbolKind.CLASS),
+        **dict.fromkeys(_types("record_declaration annotation_type_declaration"), SymbolKind.CLASS),
+        **dict.fromkeys(_types("method_declaration constructor_declaration"), SymbolKind.FUNCTION),
+        **dict.fromkeys(_types("variable_declarator enum_constant"), SymbolKind.VALUE),
     },
     wrappers=_types("field_declaration constant_declaration"),
     groups=_types("enum_body_declarations"),
@@ -122,6 +143,60 @@ BY_SUFFIX: Mapping[str, Language] = {
     ".rs": _RUST,
     ".java": _JAVA,
 }
+
+LANGUAGE_NAMES: Mapping[str, str] = {
+    **{suffix: language.name for suffix, language in BY_SUFFIX.items()},
+    **dict.fromkeys((".c", ".h"), "C"),
+    **dict.fromkeys((".cc", ".cpp", ".hpp"), "C++"),
+    ".cs": "C#",
+    ".rb": "Ruby",
+    ".kt": "Kotlin",
+    ".swift": "Swift",
+    ".php": "PHP",
+    ".scala": "Scala",
+    ".lua": "Lua",
+    ".sh": "Shell",
+    ".sql": "SQL",
+    ".vue": "Vue",
+    ".svelte": "Svelte",
+    ".dart": "Dart",
+    ".ex": "Elixir",
+    ".zig": "Zig",
+    ".hs": "Haskell",
+    ".ml": "OCaml",
+    ".pl": "Perl",
+    ".pyx": "Cython",
+}
+
+
+class Family(StrEnum):
+    """Languages that import each other's files."""
+
+    PYTHON = "python"
+    SCRIPT = "script"
+    JAVA = "java"
+    C = "c"
+    GO = "go"
+    RUST = "rust"
+
+
+_FAMILIES = {
+    "Python": Family.PYTHON,
+    **dict.fromkeys(("JavaScript", "TypeScript", "Vue", "Svelte"), Family.SCRIPT),
+    **dict.fromkeys(("Java", "Kotlin", "Scala"), Family.JAVA),
+    **dict.fromkeys(("C", "C++"), Family.C),
+    "Go": Family.GO,
+    "Rust": Family.RUST,
+}
+
+
+def language_name(path: str) -> str:
+    """Empty for what is not source code."""
+    return LANGUAGE_NAMES.get(path[path.rfind(".") :].lower(), "")
+
+
+def family_of(path: str) -> Family | None:
+    return _FAMILIES.get(language_name(path))
 
 
 def language_of(path: str) -> Language | None:

@@ -15,12 +15,27 @@ class State(StrEnum):
     GONE = "gone"
 
 
+class Basis(StrEnum):
+    """What a pin's fingerprint covers."""
+
+    SYMBOL = "symbol"
+    CODE = "code"
+    """Tokens."""
+    TEXT = "text"
+    EXISTENCE = "existence"
+    FOREIGN = "foreign"
+    """Nothing that we can check: the pin came from elsewhere."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Basis":
+        return cls.FOREIGN
+
+
 @dataclass(frozen=True)
 class Pin:
     ref: str
     path: str
-    basis: str
-    """What the fingerprint covers: `symbol`, `code` (tokens), `text` (content) or `existence`."""
+    basis: Basis
     fingerprint: str = ""
     content: str = ""
     """A hash of the whole file. While it is equal, nothing needs parsing."""
@@ -37,10 +52,10 @@ class Pin:
 
     @classmethod
     def from_json(cls, fields: object) -> "Pin":
-        required = {name: field(fields, name, str) for name in ("ref", "path", "basis")}
+        ref, path, basis = (field(fields, name, str) for name in ("ref", "path", "basis"))
         texts = {name: field(fields, name, str, "") for name in ("fingerprint", "content", "symbol")}
         start, end, length, copies = (field(fields, n, int, 0) for n in ("start", "end", "length", "copies"))
-        return cls(**required, **texts, start=start, end=end, length=length, copies=copies)
+        return cls(ref, path, Basis(basis), **texts, start=start, end=end, length=length, copies=copies)
 
     def to_line(self) -> str:
         """The short form that a ticket's note carries."""
@@ -59,5 +74,14 @@ class Pin:
         cited = parse_citation(match[1])
         start, end = (cited.start, cited.end) if cited else (0, 0)
         return cls(
-            match[1], match[7], match[2], match[3], "", match[6], start, end, int(match[4]), int(match[5])
+            match[1],
+            match[7],
+            Basis(match[2]),
+            match[3],
+            "",
+            match[6],
+            start,
+            end,
+            int(match[4]),
+            int(match[5]),
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ctx_tui.state.code.citation import Citation
-from ctx_tui.state.code.languages import BY_SUFFIX, language_of
+from ctx_tui.state.code.languages import BY_SUFFIX, language_name, language_of
 from ctx_tui.state.code.source import Source
 from ctx_tui.state.repo.tree import Tree, normalise
 
@@ -64,7 +64,7 @@ def _find_path(tree: Tree, path: str, bases: Sequence[str], search: bool) -> str
         return None
     matches = [p for p in tree.listing().by_stem.get(name.partition(".")[0], ()) if p.endswith(f"/{path}")]
     # A bare name such as `config.yml`, or an `app.py` in our examples, is usually the reader's own file.
-    is_ours = len(matches) == 1 and ("/" in path or (_is_code(path) and not is_test_path(matches[0])))
+    is_ours = len(matches) == 1 and ("/" in path or (language_name(path) and not is_test_path(matches[0])))
     return matches[0] if is_ours else None
 
 
@@ -88,7 +88,9 @@ def _find_symbol(tree: Tree, names: tuple[str, ...]) -> list[Target]:
         return defined if len(defined) == 1 else []
     for split in range(len(names), 0, -1):
         module, member = names[:split], names[split:]
-        files = [p for p in listing.by_stem.get(module[-1], ()) if _is_code(p) and _lies_in(p, module[:-1])]
+        files = [
+            p for p in listing.by_stem.get(module[-1], ()) if language_name(p) and _lies_in(p, module[:-1])
+        ]
         if not member:
             folders = (folder for folder in listing.by_folder if _lies_in(f"{folder}/", module))
             found = [Target(path) for path in files] or [Target(folder, folder=True) for folder in folders]
@@ -147,11 +149,6 @@ def _lies_in(path: str, packages: Sequence[str]) -> bool:
     return packages[-1] in path and [n for n in path.split("/")[:-1] if n != "src"][-len(packages) :] == list(
         packages
     )
-
-
-def _is_code(path: str) -> bool:
-    other_code = (".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".rb", ".kt", ".swift", ".php", ".scala", ".lua")
-    return language_of(path) is not None or path.endswith(other_code)
 
 
 def _best(targets: list[Target]) -> list[Target]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ctx_tui.state.code.languages import Language, language_of
+from ctx_tui.state.code.languages import Language, SymbolKind, language_of
 from ctx_tui.state.code.symbols import Definitions, Import, Symbol
 from ctx_tui.state.code.tokens import Tokens, code_tokens, digest, line_tokens, syntax_tree
 from ctx_tui.state.repo.text import is_binary, split_lines
@@ -86,7 +86,9 @@ class Source:
         A rename leaves it the same.
         """
         own = [symbol for symbol in self.symbols if symbol.names[: len(names)] == tuple(names)]
-        headers = [s for s in self.symbols if s.kind == "header" and tuple(names[: len(s.names)]) == s.names]
+        headers = [
+            s for s in self.symbols if s.kind == SymbolKind.HEADER and tuple(names[: len(s.names)]) == s.names
+        ]
         uses = {symbol: self._names_in(symbol) for symbol in own}
         while True:  # a type met later makes its members count for code that was looked at earlier
             words = {word for plain, _ in uses.values() for word in plain}
@@ -137,7 +139,7 @@ class Source:
             elif before == ":":
                 plain.add(word)
         # In Python, a name that a function assigns is its own throughout, unless it says otherwise.
-        has_locals = symbol.kind == "function" and words.count("def") == 1 and "global" not in words
+        has_locals = symbol.kind == SymbolKind.FUNCTION and words.count("def") == 1 and "global" not in words
         return (plain - assigned if has_locals else plain | assigned) - symbol.parameters, members
 
     def _used_by(self, symbol: Symbol, plain: set[str], members: set[str], known: set[str]) -> list[Symbol]:
@@ -149,7 +151,7 @@ class Source:
                 scope = other.names[:-1]
                 if other.names == owner[: len(other.names)]:
                     # Naming one's own class depends on how it is built, not on all of it.
-                    if other.kind == "class" and word != symbol.names[-1]:
+                    if other.kind == SymbolKind.CLASS and word != symbol.names[-1]:
                         used += [
                             s for name in (*_CONSTRUCTORS, word) for s in self.find([*other.names, name])
                         ]

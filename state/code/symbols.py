@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ctx_tui.state.code.languages import Language
+from ctx_tui.state.code.languages import Language, SymbolKind
 from ctx_tui.state.code.tokens import text_of
 
 if TYPE_CHECKING:
@@ -27,9 +27,7 @@ _MAX_DEPTH = 60
 class Symbol:
     names: tuple[str, ...]
     """Owners first, such as `("Cart", "total")`."""
-    kind: str
-    """`class`, `function` or `value`; or, not citable, a `use` that may alter a value or a type's `header`.
-    """
+    kind: SymbolKind
     start: int
     end: int
     extent: tuple[int, int]
@@ -39,7 +37,7 @@ class Symbol:
 
     @property
     def is_definition(self) -> bool:
-        return self.kind not in ("use", "header")
+        return self.kind not in (SymbolKind.USE, SymbolKind.HEADER)
 
     @property
     def name(self) -> str:
@@ -81,14 +79,14 @@ class Definitions:
     def _members(self, body: "Node", owner: tuple[str, ...], depth: int) -> None:
         for child in body.named_children:
             if child.type == "property_identifier":  # a TypeScript enum member with no value
-                self._add(body, (*owner, text_of(child)), "value")
+                self._add(body, (*owner, text_of(child)), SymbolKind.VALUE)
             elif child.type == "static_initializer":
                 self._assignments(child, owner, to_bare_names=True)
             elif not re.match(r"if __name__ ?==", text_of(child)[:20]):
                 self._visit(child, child, owner, depth + 1)
                 if child.type.endswith("_statement") and child.type != "export_statement":
                     for name in dict.fromkeys(_MUTATED.findall(text_of(child))):
-                        self._add(child, (*owner, name), "use")
+                        self._add(child, (*owner, name), SymbolKind.USE)
 
     def _visit(self, node: "Node", whole: "Node", owner: tuple[str, ...], depth: int) -> None:
         language, kind = self._language, node.type
@@ -118,17 +116,17 @@ class Definitions:
                 else value.named_children[0]
             )
         if value is not None and value.type in ("arrow_function", "function_expression"):
-            kind = "function"
+            kind = SymbolKind.FUNCTION
         for names in _names(node):
-            if names and kind != "scope":
+            if names and kind != SymbolKind.SCOPE:
                 self._add(whole, (*owner, *names), kind, node)
             body = node.child_by_field_name("body") or node.child_by_field_name("type")
-            if kind in ("class", "scope") and body is not None:
-                self._add(whole, (*owner, *names), "header", end=body.start_byte)
+            if kind in (SymbolKind.CLASS, SymbolKind.SCOPE) and body is not None:
+                self._add(whole, (*owner, *names), SymbolKind.HEADER, end=body.start_byte)
                 self._members(body, (*owner, *names), depth)
             elif value is not None and value.type in ("object", "object_type"):
                 self._members(value, (*owner, *names), depth)
-        if kind == "function":
+        if kind == SymbolKind.FUNCTION:
             sets_up = node.type == "constructor_declaration" or text_of(node).startswith("func init(")
             self._assignments(node, owner, to_bare_names=sets_up)
         elif value is not None and value.type == "assignment" and depth < _MAX_DEPTH:  # a = b = 1
@@ -144,21 +142,26 @@ class Definitions:
         for node in _descendants(function) if owner or declared or to_bare_names else ():
             left = text_of(node.child_by_field_name("left")) if "assignment" in node.type else ""
             if field := owner and re.match(r"(?:self|this)\.(#?\w+)", left):
-                self._add(node, (*owner, field[1]), "value")
+                self._add(node, (*owner, field[1]), SymbolKind.VALUE)
                 used = own.intersection(_identifiers(node.child_by_field_name("right")))
                 for parameter in parameters.named_children if parameters and used else ():
                     if used.intersection(_identifiers(parameter)[:1]):  # its default is the field's
-                        self._add(parameter, (*owner, field[1]), "use")
+                        self._add(parameter, (*owner, field[1]), SymbolKind.USE)
             elif left in declared or (to_bare_names and left.isidentifier()):
-                self._add(node, (left,) if left in declared else (*owner, left), "use")
+                self._add(node, (left,) if left in declared else (*owner, left), SymbolKind.USE)
 
     def _add(
-        self, whole: "Node", names: tuple[str, ...], kind: str, node: "Node | None" = None, end: int = 0
+        self,
+        whole: "Node",
+        names: tuple[str, ...],
+        kind: SymbolKind,
+        node: "Node | None" = None,
+        end: int = 0,
     ) -> None:
         first, before = whole, whole.prev_named_sibling
         while before is not None and (before.type in _DECORATORS or before.type.endswith("comment")):
             first, before = (before if before.type in _DECORATORS else first), before.prev_named_sibling
-        parts = node.named_children if node is not None and kind == "class" else []
+        parts = node.named_children if node is not None and kind == SymbolKind.CLASS else []
         bases = [name for part in parts if part.type in self._language.bases for name in _base_names(part)]
         lines = first.start_point[0] + 1, whole.end_point[0] + 1
         extent = first.start_byte, end or whole.end_byte

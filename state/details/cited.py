@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ctx_tui.state.code.history import explain
 from ctx_tui.state.code.pin import State
-from ctx_tui.state.code.pins import Verdict
+from ctx_tui.state.code.pins import PinVerdict
 from ctx_tui.state.code.resolve import Target, source_at
 from ctx_tui.state.details.blocks import Block, Checks, Code, Diff, Text
 from ctx_tui.state.repo.errors import Refusal
@@ -47,14 +47,14 @@ def diff_blocks(text: str, limit: int | None = DIFF_LINES) -> Iterator[Block]:
         yield Text(f"… {count(len(lines) - limit, 'more line')} of diff", "muted")
 
 
-def verdict_line(ref: str, verdict: Verdict, *, strict: bool = False) -> Checks:
+def verdict_line(ref: str, verdict: PinVerdict, *, strict: bool = False) -> Checks:
     """With `strict`, lines that merely moved do not pass: the citation's numbers are wrong."""
     doubtful = verdict.state is State.UNKNOWN or (strict and verdict.state is State.MOVED)
     text = verdict.reason if verdict.reason.startswith(ref) else f"{ref}: {verdict.reason}"
     return Checks(((None if doubtful else verdict.holds, text),))
 
 
-def drift(tree: Checkout, verdict: Verdict, base: str = "") -> Iterator[Block]:
+def drift(tree: Checkout, verdict: PinVerdict, base: str = "") -> Iterator[Block]:
     """The diff since the pin, the commit responsible, and where the target went."""
     try:
         found, privacy = explain(tree, verdict, base), Privacy(tree)
@@ -76,7 +76,7 @@ def drift(tree: Checkout, verdict: Verdict, base: str = "") -> Iterator[Block]:
         yield from excerpt(tree, verdict.target)
 
 
-def evidence(tree: Checkout, verdicts: Sequence[Verdict]) -> Iterator[Block]:
+def evidence(tree: Checkout, verdicts: Sequence[PinVerdict]) -> Iterator[Block]:
     for verdict in verdicts:
         yield verdict_line(verdict.pin.ref, verdict)
         if not verdict.holds:

@@ -82,7 +82,7 @@ def _describe(tree: Checkout, snapshot: Snapshot, subject: object) -> Detail:
         case Doc():
             return docs.doc_detail(tree, subject)
         case CheckedStatement():
-            return docs.claim_detail(tree, subject)
+            return docs.statement_detail(tree, subject)
         case Proposal():
             return proposals.proposal_detail(tree, snapshot, subject)
         case Standing():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ctx_tui.state.code.history import SEARCHED_COMMITS
+from ctx_tui.state.code.languages import SymbolKind
 from ctx_tui.state.code.pins import check, make_pin
 from ctx_tui.state.code.resolve import Target, source_at
 from ctx_tui.state.details.blocks import Block, Detail, Heading, Text, fields
@@ -49,7 +50,11 @@ def node_detail(tree: Checkout, node: Node) -> Detail:
 
 def _target(tree: Tree, node: Node, line: int) -> Target:
     source = source_at(tree, node.path) if node.fields.get("kind") != "module" else None
-    named = (s for s in (source.symbols if source else ()) if s.kind == "class" and s.names[-1] == node.label)
+    named = (
+        s
+        for s in (source.symbols if source else ())
+        if s.kind == SymbolKind.CLASS and s.names[-1] == node.label
+    )
     found = next((symbol for symbol in named if symbol.start <= line <= symbol.end), None)
     return Target(node.path, found.start, found.end, found.names) if found else Target(node.path)
 

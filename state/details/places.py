@@ -34,9 +34,9 @@ def place_of(snapshot: Snapshot, subject: object) -> Place | None:
         case Entry():
             return Place(subject.file, subject.line)
         case Doc():
-            return Place(subject.path, subject.suspects[0].claim.start if subject.suspects else 1)
+            return Place(subject.path, subject.suspects[0].statement.start if subject.suspects else 1)
         case CheckedStatement():
-            return Place(subject.doc, subject.claim.start)
+            return Place(subject.doc, subject.statement.start)
         case Proposal(evidence=[pin, *_]):
             return Place(pin.path, pin.start or 1)
         case Standing() if subject.claim.latest.evidence:

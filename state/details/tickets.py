@@ -10,7 +10,7 @@ from ctx_tui.state.boards.states import WaitsFor
 from ctx_tui.state.boards.ticket import Note, Ticket
 from ctx_tui.state.boards.work import Work, waiting_for
 from ctx_tui.state.code.pin import State
-from ctx_tui.state.code.pins import Verdict
+from ctx_tui.state.code.pins import PinVerdict
 from ctx_tui.state.details.blocks import Block, Checks, Detail, Heading, Moment, Text, fields
 from ctx_tui.state.details.changes import changes
 from ctx_tui.state.details.cited import excerpt, verdict_line
@@ -100,7 +100,7 @@ def readiness_detail(tree: Checkout, snapshot: Snapshot, work: Work) -> Detail:
     return Detail(work.name, (Heading(f"Before you accept {work.name}"), *blocks) if work.ticket else ())
 
 
-def _verdicts(ticket: Ticket, evidence: NoteEvidence) -> list[Verdict]:
+def _verdicts(ticket: Ticket, evidence: NoteEvidence) -> list[PinVerdict]:
     return [verdict for note in ticket.notes for _, verdict in evidence.of(note) if verdict]
 
 

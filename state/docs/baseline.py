@@ -1,4 +1,4 @@
-"""For a claim that nobody vouched for, the baseline is the commit that last wrote it."""
+"""For a statement that nobody vouched for, the baseline is the commit that last wrote it."""
 
 import posixpath
 import re
@@ -13,16 +13,17 @@ from ctx_tui.state.code.resolve import Target, resolve
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs.layer import BY_PATH
 from ctx_tui.state.docs.statements import Statement
+from ctx_tui.state.markup.formats import DOC_SUFFIXES
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.git import GitError
 from ctx_tui.state.repo.records import new_id
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
 
-_PAGES_AND_PICTURES = (".md", ".mdx", ".rst", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
+_PAGES_AND_PICTURES = (*DOC_SUFFIXES, ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
-RULES = "2"
-"""Raise this when claims or fingerprints are worked out differently, to retire cached ones."""
+RULES = "3"
+"""Raise this when statements or fingerprints are worked out differently, to retire cached ones."""
 
 
 def targets_of(tree: Tree, doc: str, citation: Citation, is_link: bool) -> list[Target]:
@@ -42,7 +43,7 @@ def pin_citation(tree: Tree, doc: str, citation: Citation, is_link: bool) -> lis
 
 
 def _is_bookkeeping(target: Target, doc: str) -> bool:
-    """Files that we rewrite ourselves, and the doc itself: a claim can rest only on their existence."""
+    """Files that we rewrite ourselves, and the doc itself: a statement can rest only on their existence."""
     return (
         target.path in BY_PATH
         or target.path == doc
@@ -68,8 +69,8 @@ def _wording(text: str) -> str:
     return " ".join(("", *re.findall(r"[^\W_]+", text.lower()), ""))
 
 
-def _sentence(claim: Statement, ref: str) -> str:
-    text = re.sub(r"^[>\s]*\d+[.)] ", "", claim.text)
+def _sentence(statement: Statement, ref: str) -> str:
+    text = re.sub(r"^[>\s]*\d+[.)] ", "", statement.text)
     return _wording(
         next((part for part in re.split(r"(?<=[a-z0-9`)][.!?]) (?=[A-Z`\[])", text) if ref in part), text)
     )
@@ -112,8 +113,8 @@ class History:
             self._cache.put("touched", version, [self.head, touched], work=0)
         return dict(touched)
 
-    def origin(self, doc: str, claim: Statement, ref: str) -> Origin:
-        sentence = _sentence(claim, ref)
+    def origin(self, doc: str, statement: Statement, ref: str) -> Origin:
+        sentence = _sentence(statement, ref)
         real = posixpath.relpath(self._tree.real(doc) or self._tree.root / doc, self._tree.root)
         slot, version = (
             f"origin {doc} {digest([sentence])}",

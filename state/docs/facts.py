@@ -4,7 +4,7 @@ import difflib
 
 from ctx_tui.state.docs.layer import Page
 from ctx_tui.state.docs.own_facts import MARK, OwnFacts
-from ctx_tui.state.docs.scan import Scan
+from ctx_tui.state.docs.scan import ImportIndex, Scan
 from ctx_tui.state.docs.slate_facts import SlateFacts, facts_start, without_counts
 
 
@@ -13,9 +13,9 @@ def is_slates(page: Page) -> bool:
 
 
 class Facts:
-    def __init__(self, scan: Scan, *, slate_layer: bool) -> None:
+    def __init__(self, scan: Scan, own: ImportIndex, slates: ImportIndex, *, slate_layer: bool) -> None:
         """`slate_layer` decides the style of a block that has none yet."""
-        self.slate, self._own, self.slate_layer = SlateFacts(scan), OwnFacts(scan), slate_layer
+        self.slate, self._own, self.slate_layer = SlateFacts(scan, slates), OwnFacts(scan, own), slate_layer
 
     def block(self, name: str, page: Page) -> str:
         """What the block should hold. Any prose above the facts is kept."""

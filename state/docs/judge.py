@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import astuple, replace
 from datetime import UTC, datetime
 
+from ctx_tui.state.code.imports import imported
 from ctx_tui.state.code.pin import State
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs import stamps
@@ -16,8 +17,8 @@ from ctx_tui.state.docs.layer import BY_PATH, LAYER, LayerDoc, Page, has_layer
 from ctx_tui.state.docs.model import Doc, Freshness
 from ctx_tui.state.docs.scan import ImportIndex, Scan
 from ctx_tui.state.docs.section_index import (
-    AUTHORED,
     SUFFIX,
+    IndexKind,
     SectionIndex,
     index_path,
     parse_index,
@@ -25,8 +26,9 @@ from ctx_tui.state.docs.section_index import (
     read_index,
     staleness,
 )
-from ctx_tui.state.docs.statement_check import ClaimChecker
-from ctx_tui.state.docs.statements import Statement, find_claims
+from ctx_tui.state.docs.slate_facts import imports_as_slate_reads
+from ctx_tui.state.docs.statement_check import StatementChecker
+from ctx_tui.state.docs.statements import Statement, find_statements
 from ctx_tui.state.docs.vouches import DocVouches, read_vouches
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.config import Config
@@ -43,20 +45,24 @@ class Judge:
     def __init__(self, workspace: Workspace, tree: Checkout) -> None:
         self.tree = tree
         self._cache = Cache(workspace, f"docs-{digest([str(tree.root)])[:8]}", worth_saving=200)
-        self._imports = ImportIndex(tree, self._cache)
-        self.checker = ClaimChecker(tree, self._cache)
+        self._imports = ImportIndex(tree, self._cache, "imports", imported)
+        self._slates_imports = ImportIndex(tree, self._cache, "slate's imports", imports_as_slate_reads)
+        self.checker = StatementChecker(tree, self._cache)
         self._found: tuple[Listing, Config, list[str]] | None = None
 
     def notice(self, changed: Iterable[str] | None) -> None:
         """`changed` holds repo-relative paths. None means that anything, HEAD included, may have changed."""
         self._imports.notice(changed)
+        self._slates_imports.notice(changed)
         if changed is None:
-            self.checker = ClaimChecker(self.tree, self._cache)
+            self.checker = StatementChecker(self.tree, self._cache)
 
     def facts(self, adding: Sequence[str] = ()) -> Facts:
         pages = (self.tree.parsed_or_report(doc.path, Page.parse, []) for doc in LAYER[2:5])
         return Facts(
-            Scan(self.tree, self._imports, self._cache, adding),
+            Scan(self.tree, self._cache, adding),
+            self._imports,
+            self._slates_imports,
             slate_layer=any(p and is_slates(p) for p in pages),
         )
 
@@ -111,20 +117,20 @@ class Judge:
                 doc = self._judge(path, layer, vouches.get(path, DocVouches()), facts)
             except Refusal as error:
                 doc = Doc(path, Freshness.NEEDS_VERIFICATION, f"cannot be checked: {error}", layer)
-            if unreadable and doc.claims and doc.status is Freshness.FRESH:
+            if unreadable and doc.statements and doc.status is Freshness.FRESH:
                 reason = f"{unreadable[0].path} is unreadable, and may hold a later vouch"
                 doc = replace(doc, status=Freshness.NEEDS_VERIFICATION, reason=reason)
             docs.append(doc)
         self._cache.save()
         return tuple(docs)
 
-    def claims(self, path: str, page: Page) -> list[Statement]:
+    def statements(self, path: str, page: Page) -> list[Statement]:
         lines = page.human_lines()
         version = digest([RULES, *lines])
-        known = self._cache.get(f"claims {path}", version)
+        known = self._cache.get(f"statements {path}", version)
         if known is None:
-            known = [astuple(claim) for claim in find_claims(lines)]
-            self._cache.put(f"claims {path}", version, known, work=len(lines) // 50)
+            known = [astuple(statement) for statement in find_statements(lines)]
+            self._cache.put(f"statements {path}", version, known, work=len(lines) // 50)
         return [
             Statement(text, section, start, end, tuple(map(tuple, refs)))
             for text, section, start, end, refs in known
@@ -133,19 +139,19 @@ class Judge:
     def _judge(self, path: str, layer: LayerDoc | None, vouches: DocVouches, facts: Facts) -> Doc:
         if index := read_index(self.tree, path):
             return self._judge_index(path, index)
-        if (index := read_index(self.tree, index_path(path))) and index.kind != AUTHORED:
+        if (index := read_index(self.tree, index_path(path))) and index.kind != IndexKind.AUTHORED:
             return Doc(path, Freshness.UNCHECKED, "is generated")
         page = self.tree.parsed(path, Page.parse)
         if page is None:
             return Doc(
                 path, Freshness.NEEDS_VERIFICATION, "is missing; `ctx-tui docs init` restores it", layer
             )
-        checked = (self.checker.check(path, claim, vouches) for claim in self.claims(path, page))
-        claims = tuple(claim for claim in checked if claim.verdicts)
+        checked = (self.checker.check(path, statement, vouches) for statement in self.statements(path, page))
+        statements = tuple(statement for statement in checked if statement.verdicts)
         has_facts = layer is not None and layer.generated and page.block is not None and not page.damage
         has_facts = has_facts and not self.checker.is_sparse
         wrong, missing = facts.wrong_lines(layer.name, page) if layer and has_facts else ([], [])
-        doc = Doc(path, Freshness.FRESH, "", layer, claims, tuple(wrong), tuple(missing))
+        doc = Doc(path, Freshness.FRESH, "", layer, statements, tuple(wrong), tuple(missing))
         status, reason = _conclusion(doc, self._damage(page, layer, facts))
         diff = facts.diff(layer.name, page) if layer and doc.needs_sync else ""
         return replace(
@@ -165,7 +171,7 @@ class Judge:
 
     def _doubted_since(self, doc: Doc) -> datetime | None:
         """An estimate: when the doc, or anything that it is doubted for, was last touched."""
-        cited = (verdict.pin.path for claim in doc.suspects for verdict in claim.suspect)
+        cited = (verdict.pin.path for statement in doc.suspects for verdict in statement.suspect)
         places = [
             self.tree.root / path
             for path in (doc.path, *cited, *(self.tree.names(".") if doc.needs_sync else ()))
@@ -195,17 +201,17 @@ class Judge:
 
 def _conclusion(doc: Doc, damage: str) -> tuple[Freshness, str]:
     suspects = doc.suspects
-    verdicts = [verdict for claim in suspects for verdict in claim.suspect]
-    more = f" (and {count(len(suspects) - 1, 'more claim')})" if len(suspects) > 1 else ""
+    verdicts = [verdict for statement in suspects for verdict in statement.suspect]
+    more = f" (and {count(len(suspects) - 1, 'more statement')})" if len(suspects) > 1 else ""
     if gone := next((verdict for verdict in verdicts if verdict.state is State.GONE), None):
         return Freshness.STALE, gone.reason + more
     if doc.needs_sync:
         return Freshness.STALE, "its generated facts are out of date"
     if damage or verdicts:
         return Freshness.NEEDS_VERIFICATION, damage or verdicts[0].reason + more
-    if doc.claims:
+    if doc.statements:
         agents = f", vouched for by agent {', '.join(doc.vouched_by_agents)}" if doc.vouched_by_agents else ""
-        return Freshness.FRESH, f"{count(len(doc.claims), 'claim')} checked{agents}"
+        return Freshness.FRESH, f"{count(len(doc.statements), 'statement')} checked{agents}"
     if doc.layer:
         return Freshness.FRESH, "its facts match the repository" if doc.layer.generated else "cites nothing"
     return Freshness.UNCHECKED, "cites nothing that can be checked"

@@ -69,7 +69,7 @@ class Page:
     @property
     def block(self) -> range | None:
         """The lines between the markers, if there is exactly one sound pair."""
-        sound = len(self._begins) == len(self._ends) == 1 and self._begins[0] < self._ends[0]
+        sound = len(self._begins) == 1 and len(self._ends) == 1 and self._begins[0] < self._ends[0]
         return range(self._begins[0] + 1, self._ends[0]) if sound else None
 
     @property

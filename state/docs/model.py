@@ -1,4 +1,4 @@
-"""Verdicts on docs and their claims."""
+"""Verdicts on docs and their statements."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ctx_tui.state.code.pin import State
 from ctx_tui.state.repo.records import Json
 
 if TYPE_CHECKING:
-    from ctx_tui.state.code.pins import Verdict
+    from ctx_tui.state.code.pins import PinVerdict
     from ctx_tui.state.docs.layer import LayerDoc
     from ctx_tui.state.docs.statements import Statement
 
@@ -26,15 +26,15 @@ class Freshness(StrEnum):
 @dataclass(frozen=True)
 class CheckedStatement:
     doc: str
-    claim: Statement
-    verdicts: tuple[Verdict, ...]
+    statement: Statement
+    verdicts: tuple[PinVerdict, ...]
     baseline: str
     """What it was compared with, in words."""
     by_agent: str = ""
     """The agent on whose vouch it rests."""
 
     @property
-    def suspect(self) -> tuple[Verdict, ...]:
+    def suspect(self) -> tuple[PinVerdict, ...]:
         return tuple(verdict for verdict in self.verdicts if verdict.state is not State.UNCHANGED)
 
     @property
@@ -46,13 +46,13 @@ class CheckedStatement:
     def to_json(self) -> Json:
         states = {verdict.state for verdict in self.suspect}
         return {
-            "text": self.claim.text,
-            "section": self.claim.section,
+            "text": self.statement.text,
+            "section": self.statement.section,
             "kind": "human",
             "status": "fresh" if not states else "unknowable" if states == {State.UNKNOWN} else "stale",
             "refs": list(dict.fromkeys(verdict.pin.ref for verdict in self.verdicts)),
             "risk": [verdict.reason for verdict in self.suspect],
-            "line": self.claim.start,
+            "line": self.statement.start,
             "verdict": self.status,
             "baseline": self.baseline,
         }
@@ -64,7 +64,7 @@ class Doc:
     status: Freshness
     reason: str
     layer: LayerDoc | None = None
-    claims: tuple[CheckedStatement, ...] = ()
+    statements: tuple[CheckedStatement, ...] = ()
     wrong_facts: tuple[str, ...] = ()
     missing_facts: tuple[str, ...] = ()
     since: datetime | None = None
@@ -84,7 +84,7 @@ class Doc:
     def suspects(self) -> tuple[CheckedStatement, ...]:
         """What is gone comes first."""
         return tuple(
-            sorted((c for c in self.claims if c.suspect), key=lambda c: c.status is not Freshness.STALE)
+            sorted((c for c in self.statements if c.suspect), key=lambda c: c.status is not Freshness.STALE)
         )
 
     @property
@@ -99,7 +99,7 @@ class Doc:
 
     @property
     def vouched_by_agents(self) -> list[str]:
-        return sorted({claim.by_agent for claim in self.claims if claim.by_agent})
+        return sorted({statement.by_agent for statement in self.statements if statement.by_agent})
 
     def to_json(self) -> Json:
         def fact(text: str, risk: str) -> Json:
@@ -111,10 +111,12 @@ class Doc:
             "path": self.path,
             "status": self.status,
             "reason": self.reason,
-            "changed_watched": sorted({v.pin.path for claim in self.claims for v in claim.suspect}),
+            "changed_watched": sorted(
+                {v.pin.path for statement in self.statements for v in statement.suspect}
+            ),
             "content_verified": self.status is Freshness.FRESH,
             "claims": [
-                *(claim.to_json() for claim in self.claims),
+                *(statement.to_json() for statement in self.statements),
                 *(fact(line, "sync would rewrite this line") for line in self.wrong_facts),
                 *(fact(line, "sync would add this line") for line in self.missing_facts),
             ],

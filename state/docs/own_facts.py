@@ -3,16 +3,18 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ctx_tui.state.docs.scan import LANGUAGES, Scan, suffix_of, table_in
+from ctx_tui.state.code.languages import Family, language_name
+from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind
+from ctx_tui.state.docs.scan import ImportIndex, Scan
 from ctx_tui.state.docs.slate_facts import command_groups, read_order
 
 MARK = "<!-- facts: ctx-tui 1 -->"
 
-_MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", "build.gradle")
+_MANIFESTS = (*PROJECT_FILES, "build.gradle")
 _CONTAINERS = ("src", "packages", "apps", "crates", "libs", "services", "cmd", "internal", "pkg")
 _NOT_PACKAGES = ("docs", "doc", "node_modules", "vendor", "third_party", "context_compass")
 _SAMPLE_FOLDERS = frozenset(("test", "tests", "fixtures", "testdata", "examples"))
@@ -40,8 +42,8 @@ def _listed(names: Iterable[str]) -> str:
 
 
 class OwnFacts:
-    def __init__(self, scan: Scan) -> None:
-        self._scan = scan
+    def __init__(self, scan: Scan, imports: ImportIndex) -> None:
+        self._scan, self._imports = scan, imports
 
     def block(self, name: str) -> str:
         writers = {"architecture": self._architecture, "modules": self._modules, "workflows": self._workflows}
@@ -74,7 +76,7 @@ class OwnFacts:
     def _find_packages(self) -> dict[str, _Package]:
         packages: dict[str, _Package] = {}
         for folder, paths in self._scan.listing.by_folder.items():
-            code = {path: language for path in paths if (language := LANGUAGES.get(suffix_of(path)))}
+            code = {path: language for path in paths if (language := language_name(path))}
             if not code or folder.startswith(".") or folder.partition("/")[0] in _NOT_PACKAGES:
                 continue
             home = self._home_of(folder)
@@ -87,16 +89,13 @@ class OwnFacts:
                 ]
         return dict(sorted(packages.items()))
 
-    def _manifest(self, folder: str, name: str) -> object:
-        return self._scan.manifest(posixpath.join(folder, name))
+    def _declared(self, folder: str, kind: EntryKind, files: Iterable[str] = PROJECT_FILES) -> dict[str, str]:
+        found = (self._scan.declared(posixpath.join(folder, file), kind) for file in files)
+        return {name: detail for names in found for name, detail in names.items()}
 
     def _entry_points(self, package: _Package) -> list[str]:
-        node = table_in(self._manifest(package.folder, "package.json"))
-        declared = [
-            *table_in(self._manifest(package.folder, "pyproject.toml"), "project", "scripts"),
-            *table_in(node, "bin"),
-        ]
-        root_scripts = table_in(self._manifest("", "pyproject.toml"), "project", "scripts")
+        declared = self._declared(package.folder, EntryKind.PROGRAM)
+        root_scripts = self._scan.declared("pyproject.toml", EntryKind.PROGRAM)
         own = (
             name
             for name, target in root_scripts.items()
@@ -108,67 +107,58 @@ class OwnFacts:
     @cached_property
     def _import_names(self) -> dict[tuple[str, str], str]:
         """The package behind each name that code can import, by language family."""
-        names = {}
+        names: dict[tuple[str, str], str] = {}
         for home, package in self._packages.items():
             if "Python" in package.languages:
                 inner = (f[len(home) + 1 :].removeprefix("src/").partition("/")[0] for f in package.folders)
                 for name in (
                     inner if home in self._projects else (posixpath.basename(home), home.replace("/", "."))
                 ):
-                    names["py", name] = home
-            names["js", str(table_in(self._manifest(home, "package.json")).get("name"))] = home
-            crate = table_in(self._manifest(home, "Cargo.toml"), "package").get("name")
-            names["rs", str(crate).replace("-", "_") if crate else f"crate::{posixpath.basename(home)}"] = (
-                home
-            )
+                    names[Family.PYTHON, name] = home
+            for name in self._declared(home, EntryKind.PACKAGE, ["package.json"]):
+                names[Family.SCRIPT, name] = home
+            crates = self._declared(home, EntryKind.PACKAGE, ["Cargo.toml"])
+            for name in crates or [f"crate::{posixpath.basename(home)}"]:
+                names[Family.RUST, name.replace("-", "_")] = home
             modules = [
-                (root, re.search(r"(?m)^module (\S+)", self._scan.text(posixpath.join(root, "go.mod"))))
+                (root, name)
                 for root in ("", home)
+                for name in self._declared(root, EntryKind.PACKAGE, ["go.mod"])
             ]
             for folder in package.folders:
-                names["java", folder.partition("java/")[2].replace("/", ".")] = home
+                names[Family.JAVA, folder.partition("java/")[2].replace("/", ".")] = home
                 for root, module in modules:
-                    if module:
-                        names["go", f"{module[1]}/{folder[len(root) :].strip('/')}".rstrip("/")] = home
+                    names[Family.GO, f"{module}/{folder[len(root) :].strip('/')}".rstrip("/")] = home
         return names
 
     def _uses(self, package: _Package) -> list[str]:
-        homes: set[str | None] = set()
-        for folder in package.folders:
-            for family, names in self._scan.imports(folder).items():
-                for name in names:
-                    if family == "js" and name.startswith("."):
-                        target = posixpath.normpath(posixpath.join(folder, name))
-                        homes.add(
-                            self._home_of(
-                                target if target in self._scan.listing.folders else posixpath.dirname(target)
-                            )
-                        )
-                    else:
-                        head = re.match(r"@[^/]+/[^/]+|[^./:]*", name)
-                        homes.update(
-                            self._import_names.get((family, key)) for key in (name, head[0] if head else "")
-                        )
+        homes = {
+            self._home_of_import(folder, family, name)
+            for folder in package.folders
+            for family, names in self._imports.of(folder).items()
+            for name in names
+        }
         return [
             other.label for home, other in self._packages.items() if home in homes and other is not package
         ]
 
-    def _requirements(self, folder: str) -> Iterator[str]:
-        listed = table_in(self._manifest(folder, "pyproject.toml"), "project").get("dependencies")
-        yield from (
-            re.split(r"[^\w.-]", str(line))[0] for line in (listed if isinstance(listed, list) else ())
-        )
-        yield from table_in(self._manifest(folder, "package.json"), "dependencies")
-        yield from table_in(self._manifest(folder, "Cargo.toml"), "dependencies")
-        yield from re.findall(
-            r"(?m)^(?:require)?\s+(\S+) v\S+$", self._scan.text(posixpath.join(folder, "go.mod"))
-        )
+    def _home_of_import(self, folder: str, family: str, name: str) -> str | None:
+        """By the longest leading part of the name that a package answers to."""
+        if family == Family.SCRIPT and name.startswith("."):
+            target = posixpath.normpath(posixpath.join(folder, name))
+            return self._home_of(
+                target if target in self._scan.listing.folders else posixpath.dirname(target)
+            )
+        parts = [name[: mark.start()] for mark in re.finditer(r"(?<=.)(?:[./]|::|$)", name)]
+        keys = [(family, part) for part in ([name] if family == Family.GO else reversed(parts))]
+        return next((self._import_names[key] for key in keys if key in self._import_names), None)
 
     def _architecture(self) -> list[str]:
         uses = ((package, self._uses(package)) for package in self._packages.values())
         inner = [f"- {_listed([package.label])} → {_listed(used)}" for package, used in uses if used]
         needs = (
-            (folder, sorted(set(self._requirements(folder)))) for folder in ("", *sorted(self._projects))
+            (folder, sorted(self._declared(folder, EntryKind.DEPENDENCY)))
+            for folder in ("", *sorted(self._projects))
         )
         outer = [
             f"- {_listed([f'{folder}/']) if folder else 'Root'}: {_listed(names)}"
@@ -190,12 +180,11 @@ class OwnFacts:
 
     def _workflows(self) -> list[str]:
         scan, has = self._scan, self._scan.listing.members.__contains__
-        project = scan.manifest("pyproject.toml")
         justfile = "".join(scan.text(name) for name in ("justfile", "Justfile", ".justfile"))
         runner = "pnpm" if has("pnpm-lock.yaml") else "yarn" if has("yarn.lock") else "npm"
-        uv = has("uv.lock") or bool(table_in(project, "tool", "uv"))
-        has_tests = project is not None and not {"test", "tests"}.isdisjoint(scan.listing.folders)
-        python = [*table_in(project, "project", "scripts"), *(["pytest"] if has_tests else [])]
+        uv = has("uv.lock") or "[tool.uv" in scan.text("pyproject.toml")
+        has_tests = has("pyproject.toml") and not {"test", "tests"}.isdisjoint(scan.listing.folders)
+        python = [*scan.declared("pyproject.toml", EntryKind.PROGRAM), *(["pytest"] if has_tests else [])]
         rules = re.findall(r"(?m)^([A-Za-z0-9][\w. -]*):(?!:*=)", scan.text("Makefile"))
         recipes = re.findall(r"(?m)^@?([A-Za-z][\w-]*)[^:\n]*:(?!=)", justfile)
         return command_groups(
@@ -203,7 +192,7 @@ class OwnFacts:
                 "make": [f"make {target}" for target in dict.fromkeys(" ".join(rules).split())],
                 "just": [f"just {recipe}" for recipe in dict.fromkeys(recipes)],
                 runner: [
-                    f"{runner} run {script}" for script in table_in(scan.manifest("package.json"), "scripts")
+                    f"{runner} run {script}" for script in scan.declared("package.json", EntryKind.SCRIPT)
                 ],
                 "uv": ["uv sync", *(f"uv run {command}" for command in python)] if uv else [],
                 "python": [] if uv else python,

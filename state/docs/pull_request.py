@@ -39,7 +39,10 @@ def comment_body(docs: Sequence[Doc]) -> str:
     ]
     for doc in doubted:
         lines.append(f"- **{doc.status}** {_code(doc.path)}: {_code(doc.reason)}")
-        lines += [f"  - line {claim.claim.start}: {_code(claim.claim.text)}" for claim in doc.suspects[:10]]
+        lines += [
+            f"  - line {checked.statement.start}: {_code(checked.statement.text)}"
+            for checked in doc.suspects[:10]
+        ]
     body = "\n".join(lines)
     body = body if len(body) <= _MAX_BODY else body[:_MAX_BODY].rpartition("\n")[0] + "\n- …"
     return body + ("\n\nRun `ctx-tui docs diff` to see why." if doubted else "")

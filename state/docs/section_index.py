@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 from ctx_tui.state.docs.sections import Section, indexed_lines, line_ending, matching, sections_of
 from ctx_tui.state.repo.errors import Refusal
@@ -14,17 +15,28 @@ from ctx_tui.state.repo.text import decode, one_line
 from ctx_tui.state.repo.tree import Tree
 
 SUFFIX = "_index.md"
-AUTHORED, GRAPH, BUNDLE = "lvl", "source", "path"
-"""The kinds of index, by the name of their second column."""
 
-_COLUMNS = {AUTHORED: "lvl | name", GRAPH: "source | nodes | edges", BUNDLE: "path | span | bytes"}
+
+class IndexKind(StrEnum):
+    """By the name of the index's second column."""
+
+    AUTHORED = "lvl"
+    GRAPH = "source"
+    BUNDLE = "path"
+
+
+_COLUMNS = {
+    IndexKind.AUTHORED: "lvl | name",
+    IndexKind.GRAPH: "source | nodes | edges",
+    IndexKind.BUNDLE: "path | span | bytes",
+}
 _STAMP = re.compile(r"\| generated_at \|.*")
 
 
 @dataclass(frozen=True)
 class SectionIndex:
     document: str
-    kind: str
+    kind: IndexKind
     proof: dict[str, str]
     sections: tuple[Section, ...]
 
@@ -44,11 +56,14 @@ def parse_index(path: str, data: bytes) -> SectionIndex | None:
     proof = {row[0].replace("\\", "").lower(): row[1].strip("`") for row in rows if len(row) == 2}
     if "content_sha256" not in proof and "index_version" not in proof:
         return None
-    kind = next((row[1] for row in rows if row[0] == "lines" and row[1:] and row[1] in _COLUMNS), AUTHORED)
+    kind = next(
+        (IndexKind(row[1]) for row in rows if row[0] == "lines" and row[1:] and row[1] in _COLUMNS),
+        IndexKind.AUTHORED,
+    )
     sections = []
     for row in rows:
         if (span := re.fullmatch(r"(\d{1,9})-(\d{1,9})", row[0])) and row[2:]:
-            name = " | ".join(row[2:]) if kind == AUTHORED else row[1].strip("`")
+            name = " | ".join(row[2:]) if kind == IndexKind.AUTHORED else row[1].strip("`")
             sections.append(Section(name, int(span[1]), int(span[2])))
     name = (
         posixpath.basename(proof.get("document", "")) or posixpath.basename(path).removesuffix(SUFFIX) + ".md"
@@ -63,7 +78,7 @@ def read_index(tree: Tree, path: str) -> SectionIndex | None:
 def proof_of(path: str, data: bytes) -> dict[str, str]:
     ending = line_ending(data)
     return {
-        "line_count": str(data.count(ending) + (not data.endswith(ending) and bool(data))),
+        "line_count": str(data.removesuffix(ending).count(ending) + 1 if data else 0),
         "line_ending": "lf" if ending == b"\n" else "crlf",
         "content_sha256": hashlib.sha256(data).hexdigest(),
     }
@@ -77,16 +92,18 @@ def staleness(index: SectionIndex, proof: dict[str, str] | None) -> str:
     return f"{index.document} has changed since it was indexed ({', '.join(wrong)})" if wrong else ""
 
 
-def write_index(draft: Draft, document: str, data: bytes, kind: str, rows: Sequence[str], stamp: str) -> None:
+def write_index(
+    draft: Draft, document: str, data: bytes, kind: IndexKind, rows: Sequence[str], stamp: str
+) -> None:
     """Nothing is written if only the date would change."""
     name, proof = posixpath.basename(document), proof_of(document, data)
     fields = {
         "document": f"`{name}`",
-        "index_version": "1.1.0" if kind == AUTHORED else "1.0.0",
+        "index_version": "1.1.0" if kind == IndexKind.AUTHORED else "1.0.0",
         "generated_at": stamp,
         **proof,
         "content_sha256": f"`{proof['content_sha256']}`",
-        "files" if kind == BUNDLE else "sections": len(rows),
+        "files" if kind == IndexKind.BUNDLE else "sections": len(rows),
     }
     text = "\n".join(
         (
@@ -97,7 +114,7 @@ def write_index(draft: Draft, document: str, data: bytes, kind: str, rows: Seque
             "build` renews them.\n",
             "## Staleness proof\n\n| field | value |\n| --- | --- |",
             *(f"| {field} | {value} |" for field, value in fields.items()),
-            f"\n## {'Files' if kind == BUNDLE else 'Sections'}\n\n| lines | {_COLUMNS[kind]} |",
+            f"\n## {'Files' if kind == IndexKind.BUNDLE else 'Sections'}\n\n| lines | {_COLUMNS[kind]} |",
             "| --- " * (_COLUMNS[kind].count("|") + 2) + "|",
             *(f"| {row} |" for row in rows),
             "",
@@ -132,7 +149,7 @@ def index_authored(draft: Draft, document: str, stamp: str) -> None:
         draft,
         document,
         data,
-        AUTHORED,
+        IndexKind.AUTHORED,
         [f"{s.start}-{s.end} | {s.level} | {one_line(s.name)}" for s in sections],
         stamp,
     )
@@ -155,7 +172,8 @@ def proved_sections(tree: Tree, document: str) -> tuple[list[Section], list[str]
         raise Refusal(f"The index is stale: {reason}. {rebuild}")
     lines = indexed_lines(data)
     for section in index.sections:
-        opening = lines[section.start - 1] if 0 < section.start <= section.end <= len(lines) else None
+        is_in_range = section.start in range(1, section.end + 1) and section.end <= len(lines)
+        opening = lines[section.start - 1] if is_in_range else None
         if opening is None or _letters(section.title) not in _letters(opening):
             raise Refusal(f"The index puts “{section.name}” at a line that does not open it. {rebuild}")
     return list(index.sections), lines

@@ -50,7 +50,11 @@ def _outside_fences(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
 
 def sections_of(lines: Sequence[str]) -> list[Section]:
     """Marked entries if there are any, else headings."""
-    return _bundled(lines) or _entries(lines) or _headed(lines)
+    return marked_sections(lines) or _headed(lines)
+
+
+def marked_sections(lines: Sequence[str]) -> list[Section]:
+    return _bundled(lines) or _entries(lines)
 
 
 def _bundled(lines: Sequence[str]) -> list[Section]:

@@ -1,15 +1,42 @@
 """Slate's auto-blocks, byte for byte, quirks included."""
 
+import json
 import posixpath
 import re
+import tomllib
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ctx_tui.state.code.languages import Family
 from ctx_tui.state.docs.layer import LAYER
-from ctx_tui.state.docs.scan import LANGUAGES, Scan, suffix_of, table_in
+from ctx_tui.state.docs.scan import ImportIndex, Scan
 from ctx_tui.state.repo.ui_priority import give_way, in_turns
 
+_LANGUAGES = {
+    "py": "Python",
+    "java": "Java",
+    "kt": "Kotlin",
+    "ts": "TypeScript",
+    "tsx": "TypeScript",
+    "js": "JavaScript",
+    "jsx": "JavaScript",
+    "go": "Go",
+    "rs": "Rust",
+    "rb": "Ruby",
+    "c": "C",
+    "h": "C",
+    "cpp": "C++",
+    "cs": "C#",
+    "swift": "Swift",
+    "sql": "SQL",
+    "sh": "Shell",
+}
+_SCRIPT_IMPORT = r"""(?:\bfrom|\bimport|\bimport\s*\(|\brequire\s*\()\s*['"]([^'"\n]+)['"]"""
+_IMPORTS = {
+    "py": r"(?m)^[ \t]*(?:import|from)[ \t]+([A-Za-z_]\w*)",
+    **dict.fromkeys(("js", "jsx", "ts", "tsx"), _SCRIPT_IMPORT),
+}
 _HINTS = ("/__main__.py", "/main.py", "/cli.py", "/index.ts", "/main.ts", "/App.tsx", "/Application.java")
 _BLURBS = (
     "current focus: what is in flight right now",
@@ -23,6 +50,16 @@ _FIRST_LINE = re.compile(
     r"build/test commands detected\._"
     r"|\*\*(make|npm|console scripts|pytest|maven|docker|CI)\*\*)$"
 )
+
+
+def _suffix_of(path: str) -> str:
+    return path[path.rfind(".") + 1 :].lower() if "." in path else ""
+
+
+def imports_as_slate_reads(path: str, text: str) -> list[str]:
+    """Of `import os, shop.tax`, Slate sees only `os`."""
+    pattern = _IMPORTS.get(_suffix_of(path))
+    return re.findall(pattern, text) if pattern else []
 
 
 def is_visible_to_slate(path: str) -> bool:
@@ -65,8 +102,8 @@ def _quoted(names: list[str]) -> str:
 
 
 class SlateFacts:
-    def __init__(self, scan: Scan) -> None:
-        self._scan = scan
+    def __init__(self, scan: Scan, imports: ImportIndex) -> None:
+        self._scan, self._imports = scan, imports
 
     @cached_property
     def paths(self) -> list[str]:
@@ -85,7 +122,7 @@ class SlateFacts:
         for top, suffix, number in kinds:
             module = folders.setdefault(top[:-1], _Module())
             module.files += number
-            if language := LANGUAGES.get(suffix_of(suffix)):
+            if language := _LANGUAGES.get(_suffix_of(suffix)):
                 languages[language] += number
                 module.languages[language] += number
         for path in hints:
@@ -114,10 +151,12 @@ class SlateFacts:
         for folder in self._scan.listing.by_folder:
             give_way()
             if (top := folder.partition("/")[0]) in modules:
-                imports = self._scan.imports(folder)
-                relative = (posixpath.join(folder, name) for name in imports.get("js", ()) if name[0] == ".")
+                imports = self._imports.of(folder)
+                relative = (
+                    posixpath.join(folder, name) for name in imports.get(Family.SCRIPT, ()) if name[0] == "."
+                )
                 found = targets.setdefault(top, set())
-                found.update(name.partition(".")[0] for name in imports.get("py", ()))
+                found.update(name.partition(".")[0] for name in imports.get(Family.PYTHON, ()))
                 found.update(posixpath.normpath(path).partition("/")[0] for path in relative)
         edges = {top: sorted(found & modules.keys() - {top}) for top, found in sorted(targets.items())}
         return {top: names for top, names in edges.items() if names}
@@ -170,16 +209,25 @@ class SlateFacts:
             ),
         ]
 
+    def _manifest(self, path: str) -> object:
+        """None if it is absent or does not parse."""
+        if path not in self._scan.listing.members:
+            return None
+        try:
+            return (json.loads if path.endswith(".json") else tomllib.loads)(self._scan.text(path))
+        except (ValueError, RecursionError):
+            return None
+
     def _workflows(self) -> list[str]:
-        scan, project = self._scan, self._scan.manifest("pyproject.toml")
+        scan, project = self._scan, self._manifest("pyproject.toml")
         has_tests = project is not None and any(
             p.startswith("test/") or "/tests/" in f"/{p}" for p in self.paths
         )
         targets = dict.fromkeys(re.findall(r"(?m)^([A-Za-z0-9_.-]+):(?!=)", scan.text("Makefile")))
         groups = {
             "make": [f"make {target}" for target in targets if target != ".PHONY"],
-            "npm": [f"npm run {script}" for script in table_in(scan.manifest("package.json"), "scripts")],
-            "console scripts": list(table_in(project, "project", "scripts")),
+            "npm": [f"npm run {script}" for script in _table_in(self._manifest("package.json"), "scripts")],
+            "console scripts": list(_table_in(project, "project", "scripts")),
             "pytest": ["pytest"] if has_tests else [],
             "maven": ["mvn test", "mvn package"] if "pom.xml" in scan.listing.members else [],
             "docker": ["docker compose up -d"]
@@ -188,6 +236,12 @@ class SlateFacts:
             "CI": [f".github/workflows/{stem}.yml" for stem in self._ci()],
         }
         return command_groups(groups) or ["_No build/test commands detected._"]
+
+
+def _table_in(manifest: object, *keys: str) -> dict[str, object]:
+    for key in keys:
+        manifest = manifest.get(key) if isinstance(manifest, dict) else None
+    return manifest if isinstance(manifest, dict) else {}
 
 
 def command_groups(groups: dict[str, list[str]]) -> list[str]:

@@ -107,7 +107,7 @@ class LayerWriter:
         if doc.generated and is_slates(page):
             if not page.block_text.endswith(slate.block(doc.name)):
                 return True
-            if not self._judge.claims(doc.path, page):
+            if not self._judge.statements(doc.path, page):
                 return False
         return not (same_files and (commit == self._tree.git.commit_id() or not is_slates(page)))
 

@@ -12,9 +12,9 @@ from ctx_tui.state.repo.records import Json
 
 
 def verification(judge: Judge, doc: Doc) -> Json:
-    """0.5 x paths that exist + 0.35 x claims that hold + 0.15 x closeness to the last sync."""
+    """0.5 x paths that exist + 0.35 x statements that hold + 0.15 x closeness to the last sync."""
     page = judge.tree.parsed_or_report(doc.path, Page.parse, [])
-    verdicts = [verdict for claim in doc.claims for verdict in claim.verdicts]
+    verdicts = [verdict for statement in doc.statements for verdict in statement.verdicts]
     paths = {verdict.pin.path for verdict in verdicts}
     missing = sorted(
         {v.pin.path for v in verdicts if v.state is State.GONE and not judge.tree.kind(v.pin.path)}
@@ -22,8 +22,8 @@ def verification(judge: Judge, doc: Doc) -> Json:
     if page and doc.layer:  # as Slate does, count a path that never existed too
         named = (
             cited
-            for claim in judge.claims(doc.path, page)
-            for cited in claim.citations()
+            for statement in judge.statements(doc.path, page)
+            for cited in statement.citations()
             if "/" in cited[0].path
         )
         never = {c.path for c, is_link in named if not targets_of(judge.tree, doc.path, c, is_link)} - {
@@ -32,7 +32,7 @@ def verification(judge: Judge, doc: Doc) -> Json:
         paths, missing = paths | never, sorted({*missing, *never})
     facts = sum(bool(line) for line in page.block_text.split("\n")) + len(doc.missing_facts) if page else 0
     total, suspect = (
-        len(doc.claims) + facts,
+        len(doc.statements) + facts,
         len(doc.suspects) + len(doc.wrong_facts) + len(doc.missing_facts),
     )
     anchor = page.value("slate_synced_commit") if page else ""
@@ -61,7 +61,9 @@ def proposed_watches(judge: Judge, doc: Doc, watches: list[str]) -> dict[str, st
     if doc.layer and doc.layer.generated:
         for module in sorted(covered & slate.edges.keys()):
             reasons |= dict.fromkeys(slate.edges[module], f"imported by {module}/")
-    for verdict in (verdict for claim in doc.claims for verdict in claim.verdicts if verdict.target):
+    for verdict in (
+        verdict for statement in doc.statements for verdict in statement.verdicts if verdict.target
+    ):
         reasons.setdefault(
             verdict.pin.path.partition("/")[0], f"holds {verdict.pin.path}, which the doc cites"
         )

@@ -1,4 +1,4 @@
-"""A vouch says that someone read claims against the code, and pins what they cited."""
+"""A vouch says that someone read statements against the code, and pins what they cited."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from ctx_tui.state.repo.records import field
 from ctx_tui.state.repo.tree import Tree
 
 FOLDER = ".ctx/vouches"
-ANY_CLAIM = "*"
+ANY_STATEMENT = "*"
 
 
 @dataclass(frozen=True)
@@ -24,18 +24,18 @@ class Vouch:
     by: str
     human: bool
     at: str
-    claims: Mapping[str, tuple[Pin, ...]]
+    statements: Mapping[str, tuple[Pin, ...]]
 
     @property
     def is_carried(self) -> bool:
         """It only carries earlier pins over to rewritten citations, and vouches for nothing new."""
-        return ANY_CLAIM in self.claims
+        return ANY_STATEMENT in self.statements
 
 
 def _parse(path: str, data: bytes) -> Vouch:
     fields = records.load(data)
-    claims = field(fields, "claims", dict)
-    pins = {key: tuple(map(Pin.from_json, field(claims, key, list))) for key in claims}
+    statements = field(fields, "claims", dict)
+    pins = {key: tuple(map(Pin.from_json, field(statements, key, list))) for key in statements}
     doc, by, at = (field(fields, name, str) for name in ("doc", "by", "at"))
     return Vouch(path, doc, field(fields, "revision", int), by, field(fields, "human", bool), at, pins)
 
@@ -45,22 +45,22 @@ class DocVouches:
 
     def __init__(self, vouches: Sequence[Vouch] = ()) -> None:
         self.revision = max((vouch.revision for vouch in vouches), default=0)
-        self.claims = {key for vouch in vouches for key in vouch.claims}
+        self.statements = {key for vouch in vouches for key in vouch.statements}
         self._latest: dict[tuple[str, str], tuple[Vouch, list[Pin]]] = {}
         for vouch in sorted(vouches, key=lambda vouch: (vouch.revision, vouch.id)):
-            for key, pins in vouch.claims.items():
+            for key, pins in vouch.statements.items():
                 for ref in {pin.ref for pin in pins}:
-                    self._latest[key, ref] = self._latest[ANY_CLAIM, ref] = (
+                    self._latest[key, ref] = self._latest[ANY_STATEMENT, ref] = (
                         vouch,
                         [p for p in pins if p.ref == ref],
                     )
 
-    def exact(self, claim: str, ref: str) -> tuple[Vouch, list[Pin]] | None:
-        return self._latest.get((claim, ref))
+    def exact(self, statement: str, ref: str) -> tuple[Vouch, list[Pin]] | None:
+        return self._latest.get((statement, ref))
 
-    def find(self, claim: str, ref: str) -> tuple[Vouch, list[Pin]] | None:
-        """A reworded claim keeps its citation's last pin: editing a sentence does not vouch for it."""
-        return self.exact(claim, ref) or self.exact(ANY_CLAIM, ref)
+    def find(self, statement: str, ref: str) -> tuple[Vouch, list[Pin]] | None:
+        """A reworded statement keeps its citation's last pin: editing a sentence does not vouch for it."""
+        return self.exact(statement, ref) or self.exact(ANY_STATEMENT, ref)
 
 
 def read_vouches(tree: Tree, problems: list[Problem]) -> dict[str, DocVouches]:
@@ -71,10 +71,10 @@ def read_vouches(tree: Tree, problems: list[Problem]) -> dict[str, DocVouches]:
 
 
 def write_vouch(
-    draft: Draft, doc: str, revision: int, claims: Mapping[str, Sequence[Pin]], now: datetime
+    draft: Draft, doc: str, revision: int, statements: Mapping[str, Sequence[Pin]], now: datetime
 ) -> None:
     """Always a new file: Git would take a replaced one for a rename, and two branches would conflict."""
     fields = {"doc": doc, "revision": revision, "by": draft.actor.name, "human": draft.actor.human}
-    pins = {key: [pin.to_json() for pin in pins] for key, pins in claims.items()}
+    pins = {key: [pin.to_json() for pin in pins] for key, pins in statements.items()}
     data = records.dump({**fields, "at": times.stamp(now), "claims": pins})
     draft.write(draft.root / FOLDER / f"{records.dated_id(now)}.json", data)

@@ -10,7 +10,7 @@ from ctx_tui.state.code.resolve import Target
 from ctx_tui.state.extensions import File
 from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.index.extractors import decision_status, summary_of
-from ctx_tui.state.index.file_kinds import DECISION, is_generated, role_of
+from ctx_tui.state.index.file_kinds import FileKind, is_generated, role_of
 from ctx_tui.state.index.store import storable
 from ctx_tui.state.knowledge import local_proposals
 from ctx_tui.state.knowledge.proposals import Proposal, parse_proposal
@@ -36,7 +36,7 @@ def notice_decisions(reader: Reader, listed: Sequence[str]) -> None:
     paths = [
         path
         for path in likely
-        if role_of(path) == DECISION and not is_generated(path) and storable(path) == path
+        if role_of(path) == FileKind.DECISION and not is_generated(path) and storable(path) == path
     ]
     with suppress(OSError, Refusal):  # a read-only checkout can be explored all the same
         folder = workspace.local_folder(local_proposals.NAME)

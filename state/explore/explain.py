@@ -15,6 +15,7 @@ from ctx_tui.state.explore.project_map import component_lines
 from ctx_tui.state.explore.timeline import commit_events, event_lines
 from ctx_tui.state.index import file_kinds
 from ctx_tui.state.index.components import components, under
+from ctx_tui.state.index.file_kinds import FileKind
 from ctx_tui.state.index.store import storable
 from ctx_tui.state.index.words import as_phrase
 from ctx_tui.state.knowledge.states import ClaimStatus
@@ -218,7 +219,7 @@ def _mentions(library: Library, target: Target) -> Iterator[Json]:
     )
     spelled = rf"(?<=[.:#]){re.escape(name)}" if target.symbol[1:] else spelled
     mention = re.compile(rf"(?<!\w)(?:{spelled})(?!\w)")
-    docs = library.ask(lambda db: _holding(db, name, file_kinds.DECISION, file_kinds.DOC, file_kinds.TICKET))
+    docs = library.ask(lambda db: _holding(db, name, FileKind.DECISION, FileKind.DOC, FileKind.TICKET))
     left = _LISTED // 2
     for path in (path for path in docs[:_FILES_READ] if path != target.path):
         found = next(

@@ -12,7 +12,7 @@ from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.extensions import Finding
 from ctx_tui.state.extensions.registry import ExtensionFailed
 from ctx_tui.state.index.commits import MAX_COMMITS
-from ctx_tui.state.index.file_kinds import OTHER, SOURCE
+from ctx_tui.state.index.file_kinds import FileKind
 from ctx_tui.state.knowledge.sources import read_sources
 from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.repo import ledger
@@ -115,7 +115,8 @@ def _index_findings(library: Library) -> Iterator[Finding]:
     if with_secrets:
         message = f"What looks like a secret was redacted in {count(len(with_secrets), 'file')}."
         likely = any(
-            role in (SOURCE, OTHER) and set(kinds.split()) - _OFTEN_EXAMPLES for role, kinds in with_secrets
+            role in (FileKind.SOURCE, FileKind.OTHER) and set(kinds.split()) - _OFTEN_EXAMPLES
+            for role, kinds in with_secrets
         )
         yield Finding(
             "warning" if likely else "info",

@@ -11,7 +11,7 @@ from ctx_tui.state.details.plain import plain_lines
 from ctx_tui.state.explore.library import Library
 from ctx_tui.state.explore.overview import most_imported
 from ctx_tui.state.explore.project_map import project_map
-from ctx_tui.state.index import file_kinds
+from ctx_tui.state.index.file_kinds import FileKind
 from ctx_tui.state.models import gateway, settings
 from ctx_tui.state.models.gateway import Outgoing
 from ctx_tui.state.repo.errors import Refusal
@@ -44,9 +44,9 @@ def request_prose(context: Context, provider: str = "") -> ProseRequest:
         "SELECT path FROM files WHERE path NOT LIKE '%/%' AND (role = ? OR path LIKE 'readme%') ORDER BY path"
     )
     any_source = "SELECT path FROM files WHERE role = ? ORDER BY lines DESC, path LIMIT 2"
-    paths = [path for (path,) in library.rows(at_root, file_kinds.MANIFEST)][:4]
+    paths = [path for (path,) in library.rows(at_root, FileKind.MANIFEST)][:4]
     paths = paths or [path for path, _ in library.ask(most_imported)][:2]
-    paths = paths or [path for (path,) in library.rows(any_source, file_kinds.SOURCE)]
+    paths = paths or [path for (path,) in library.rows(any_source, FileKind.SOURCE)]
     if not paths:
         raise Refusal("There is no README, manifest or code to describe yet.")
     pins = tuple(filter(None, (make_pin(library.tree, path, Target(path)) for path in paths)))

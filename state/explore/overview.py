@@ -3,14 +3,14 @@
 import sqlite3
 from collections import Counter
 
+from ctx_tui.state.code.manifests import EntryKind
 from ctx_tui.state.details.blocks import Block, Detail, Fields, Heading, Text
 from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.explore.project_map import component_lines, dependencies, dependency_lines, listed
 from ctx_tui.state.explore.timeline import event_lines, events
-from ctx_tui.state.index import file_kinds
 from ctx_tui.state.index.components import components
-from ctx_tui.state.index.extractors import MALFORMED
+from ctx_tui.state.index.file_kinds import FileKind
 from ctx_tui.state.knowledge.states import ClaimStatus, StatementKind
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo.records import Json
@@ -54,7 +54,7 @@ def purpose(library: Library) -> Json | None:
 def overview(library: Library) -> Answer:
     name, about = library.reader.workspace.primary.name, purpose(library)
     parts, outside = library.ask(components), library.ask(dependencies)
-    docs, decided = summaries(library, file_kinds.DOC), summaries(library, file_kinds.DECISION)
+    docs, decided = summaries(library, FileKind.DOC), summaries(library, FileKind.DECISION)
     languages = sum((part.languages for part in parts), Counter[str]())
     settled = [library.claim_json(claim) for claim in library.claims if claim.status is ClaimStatus.CURRENT]
     unsettled = sum(
@@ -108,7 +108,7 @@ def overview(library: Library) -> Answer:
 
 def _broken_manifests(library: Library) -> list[str]:
     query = "SELECT path FROM observations JOIN files ON id = file WHERE kind = ? ORDER BY path"
-    return [path for (path,) in library.rows(query, MALFORMED)]
+    return [path for (path,) in library.rows(query, EntryKind.MALFORMED)]
 
 
 def _pairs(pairs: list[tuple[str, str]]) -> Fields | None:
@@ -120,5 +120,5 @@ def most_imported(db: sqlite3.Connection) -> list[tuple[str, int]]:
     return db.execute(
         """SELECT target, count(DISTINCT file) FROM imports JOIN files ON id = file
         WHERE target != '' AND role = ? GROUP BY target ORDER BY 2 DESC, 1 LIMIT 5""",
-        (file_kinds.SOURCE,),
+        (FileKind.SOURCE,),
     ).fetchall()

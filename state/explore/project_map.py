@@ -4,11 +4,11 @@ import sqlite3
 from collections import Counter
 from collections.abc import Sequence
 
+from ctx_tui.state.code.manifests import EntryKind
 from ctx_tui.state.details.blocks import Block, Detail, Fields, Heading, Text, fields
 from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.index.components import Component, components, under
-from ctx_tui.state.index.extractors import DEVELOPMENT
 from ctx_tui.state.index.file_kinds import is_example
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.records import Json
@@ -35,10 +35,10 @@ def dependencies(db: sqlite3.Connection, folder: str = "") -> list[Json]:
         """SELECT name, detail, path, kind FROM observations JOIN files ON id = file
         WHERE kind IN ('dependency', ?) AND path BETWEEN ? AND ?
         ORDER BY length(path), path, observations.rowid""",
-        (DEVELOPMENT, *under(folder)),
+        (EntryKind.DEVELOPMENT, *under(folder)),
     )
     return [
-        {"name": name, "version": version, "manifest": path, "development": kind == DEVELOPMENT}
+        {"name": name, "version": version, "manifest": path, "development": kind == EntryKind.DEVELOPMENT}
         for name, version, path, kind in rows
         if not is_example(path[len(folder) :])
     ]

@@ -7,8 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from ctx_tui.state.code.imports import family_of
-from ctx_tui.state.code.languages import Language
+from ctx_tui.state.code.languages import Family, Language, SymbolKind, family_of
 from ctx_tui.state.code.source import Source
 from ctx_tui.state.code.symbols import Symbol
 from ctx_tui.state.code.tokens import syntax_tree, text_of
@@ -59,7 +58,7 @@ def _classes(language: Language, root: "Node") -> Iterator["Node"]:
     pending = deque([root])
     while pending:
         node = pending.popleft()
-        if language.definitions.get(node.type) == "class":
+        if language.definitions.get(node.type) == SymbolKind.CLASS:
             yield node
         pending.extend(child for child in node.named_children if child.named_child_count)
 
@@ -101,7 +100,7 @@ def extract(source: Source, data: bytes, spelled: str, relative: str, find: Call
         methods = (
             s.names[-1]
             for s in own
-            if s.kind == "function" and s.names[-1] != name and s.names[-1][0] not in "_#"
+            if s.kind == SymbolKind.FUNCTION and s.names[-1] != name and s.names[-1][0] not in "_#"
         )
         about = {"id": key, "label": name, "kind": kinds[name], "file": spelled, "lineno": line}
         nodes[key] = {
@@ -143,14 +142,19 @@ def _kind(node: "Node") -> str:
 def _bases(source: Source, name: str, text: str, own: list[Symbol]) -> dict[str, bool]:
     """Each with whether the syntax says that it is an interface."""
     family = family_of(source.path)
-    if family == "rust":
+    if family == Family.RUST:
         return {trait: True for trait, owner in _RUST_IMPL.findall("\n".join(source.lines)) if owner == name}
-    if family == "go":
+    if family == Family.GO:
         return dict.fromkeys(_GO_EMBEDDED.findall(text), False)
     implemented = (
-        re.findall(r"\w+", text.partition("{")[0].partition(" implements ")[2]) if family != "python" else []
+        re.findall(r"\w+", text.partition("{")[0].partition(" implements ")[2])
+        if family != Family.PYTHON
+        else []
     )
     bases = (
-        base for symbol in own if symbol.kind == "class" and symbol.names[-1] == name for base in symbol.bases
+        base
+        for symbol in own
+        if symbol.kind == SymbolKind.CLASS and symbol.names[-1] == name
+        for base in symbol.bases
     )
     return {base: base in implemented for base in bases if base not in _MARKERS}

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ctx_tui.state.code.imports import ImportResolver, imported
-from ctx_tui.state.code.languages import language_of
+from ctx_tui.state.code.languages import SymbolKind, language_of
 from ctx_tui.state.code.resolve import is_test_path
 from ctx_tui.state.code.source import Source
 from ctx_tui.state.graph.descriptors import (
@@ -33,7 +33,9 @@ def _sha256(path: str, data: bytes) -> str:
 
 
 def _class_names(path: str, data: bytes) -> frozenset[str]:
-    return frozenset(symbol.names[-1] for symbol in Source(path, data).symbols if symbol.kind == "class")
+    return frozenset(
+        symbol.names[-1] for symbol in Source(path, data).symbols if symbol.kind == SymbolKind.CLASS
+    )
 
 
 class Graph:

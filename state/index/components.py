@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ctx_tui.state.code.languages import language_name
 from ctx_tui.state.index import file_kinds
+from ctx_tui.state.index.file_kinds import FileKind
 
 _MOST = 0.9
 
@@ -25,8 +27,8 @@ class Component:
 
     @property
     def role(self) -> str:
-        has_source = self.roles[file_kinds.SOURCE] * 3 >= self.files  # tests may lie beside the code
-        return file_kinds.SOURCE if has_source else self.roles.most_common(1)[0][0]
+        has_source = self.roles[FileKind.SOURCE] * 3 >= self.files  # tests may lie beside the code
+        return FileKind.SOURCE if has_source else self.roles.most_common(1)[0][0]
 
     @property
     def language(self) -> str:
@@ -54,7 +56,7 @@ def components(
         "SELECT path, role, lines FROM files WHERE role IN (?, ?, ?) AND path BETWEEN ? AND ? ORDER BY path",
         (*file_kinds.CODE, *under(folder)),
     ).fetchall()
-    sources = {path for path, role, _ in rows if role == file_kinds.SOURCE}
+    sources = {path for path, role, _ in rows if role == FileKind.SOURCE}
     owner = dict(_grouped([row[0] for row in rows], folder, depth, sources, with_files))
     found: dict[str, Component] = {}
     for path, role, lines in rows:
@@ -62,7 +64,7 @@ def components(
             owner[path], Component(owner[path], owner[path] == path)
         )
         component.files, component.lines = component.files + 1, component.lines + lines
-        component.languages[file_kinds.language_name(path)] += 1
+        component.languages[language_name(path)] += 1
         component.roles[role] += 1
     packages = {posixpath.dirname(path) or ".": group for path, group in owner.items() if group != path}
     edges = db.execute(
@@ -74,7 +76,7 @@ def components(
             found[user].uses[used or _outside(target, folder)] += 1
         if used and user != used:
             found[used].used_by[user or _outside(path, folder)] += 1
-    return sorted(found.values(), key=lambda c: (c.role != file_kinds.SOURCE, c.is_file, -c.lines, c.path))
+    return sorted(found.values(), key=lambda c: (c.role != FileKind.SOURCE, c.is_file, -c.lines, c.path))
 
 
 def _grouped(
@@ -89,7 +91,7 @@ def _grouped(
         return
     groups: dict[str, list[str]] = {}
     for path in paths:
-        name, slash, _ = path[len(shared) + bool(shared) :].partition("/")
+        name, slash, _ = path.removeprefix(shared).lstrip("/").partition("/")
         if slash:
             groups.setdefault(posixpath.join(shared, name), []).append(path)
         else:
@@ -103,4 +105,4 @@ def _grouped(
 def _outside(path: str, folder: str) -> str:
     """The place where the path parts from the folder."""
     parts, shared = path.split("/"), posixpath.commonpath([path, folder])
-    return "/".join(parts[: shared.count("/") + 1 + bool(shared)])
+    return "/".join(parts[: shared.count("/") + 2 if shared else 1])

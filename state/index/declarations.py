@@ -5,8 +5,8 @@ languages. Whoever needs a symbol's exact extent parses that one file.
 import re
 
 from ctx_tui.state.code.imports import imported
+from ctx_tui.state.code.languages import SymbolKind, language_name
 from ctx_tui.state.extensions import Analysis, Declaration, File
-from ctx_tui.state.index.file_kinds import language_name
 
 _MODIFIERS = (
     r"(?:(?:export|default|declare|pub(?:\([\w ]+\))?|public|protected|private|internal|static|final|abstract"
@@ -45,12 +45,15 @@ class Declarations:
         if not language:
             return Analysis()
         declared = re.finditer(_DECLARED.replace("{more}", _PATTERNS.get(language, "")), text)
-        found = {match.start(): (match[1] or match[2], "value") for match in _CONSTANT.finditer(text)}
+        found = {
+            match.start(): (match[1] or match[2], SymbolKind.VALUE) for match in _CONSTANT.finditer(text)
+        }
         for match in declared:
             group = str(match.lastgroup)
-            found[match.start()] = match[group], "class" if group == "class" else "function"
+            found[match.start()] = match[group], SymbolKind.CLASS if group == "class" else SymbolKind.FUNCTION
         symbols, line, position = [], 0, 0
         for start in sorted(found):
             line, position = line + text.count("\n", position, start + 1), start + 1
-            symbols.append(Declaration(*found[start], line))
+            name, kind = found[start]
+            symbols.append(Declaration(name, kind.value, line))
         return Analysis(symbols, imported(file.path, file.text))

@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from ctx_tui.state.code.imports import ImportResolver, affects_other_imports
 from ctx_tui.state.extensions import Declaration, File, Observation
@@ -39,10 +40,21 @@ _OUR_OUTPUT = re.compile(
 Progress = Callable[[int, int], object]
 
 
+class Skipped(StrEnum):
+    """Why only the path of a file is indexed."""
+
+    NO = ""
+    BINARY = "binary"
+    LARGE = "large"
+    GENERATED = "generated"
+    UNREADABLE = "unreadable"
+    UNCHECKED = "unchecked"
+
+
 @dataclass
 class _Content:
     text: str = ""
-    skipped: str = ""
+    skipped: Skipped = Skipped.NO
     secrets: Counter[str] = field(default_factory=Counter)
     problem: str = ""
     symbols: list[Declaration] = field(default_factory=list)
@@ -111,15 +123,15 @@ class FileIndexer:
             with open(self._tree.root / path, "rb") as opened:
                 data = opened.read(MAX_INDEXED_BYTES + 1)
             if is_binary(data) or len(data) > MAX_INDEXED_BYTES:
-                return _Content(skipped="binary" if is_binary(data) else "large")
+                return _Content(skipped=Skipped.BINARY if is_binary(data) else Skipped.LARGE)
             text = decode(data)
             if _OUR_OUTPUT.match(text[:1000]):
-                return _Content(skipped="generated")
+                return _Content(skipped=Skipped.GENERATED)
             spans = self._redacting.spans(text)
         except OSError:
-            return _Content(skipped="unreadable")
+            return _Content(skipped=Skipped.UNREADABLE)
         except Refusal as error:
-            return _Content(skipped="unchecked", problem=str(error))
+            return _Content(skipped=Skipped.UNCHECKED, problem=str(error))
         kinds = {span.end: span.kind for span in reversed(spans)}.values()
         content = _Content(storable(without(text, spans)), secrets=Counter(kinds))
         file = File(path, content.text)
@@ -138,7 +150,7 @@ class FileIndexer:
         return content
 
     def _insert(self, path: str, version: str, content: _Content, resolver: ImportResolver) -> None:
-        db, lines = self._db, content.text.count("\n") + (content.text[-1:] not in "\n")
+        db, lines = self._db, content.text.removesuffix("\n").count("\n") + 1 if content.text else 0
         about = (content.skipped, " ".join(content.secrets.elements()), storable(content.problem))
         key = db.execute(
             "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ctx_tui.state.index import file_kinds
+from ctx_tui.state.index.file_kinds import FileKind
 from ctx_tui.state.index.words import any_of, phrases, terms
 
 # Fitted to replayed histories, but for `mentioned`: subjects seldom name a file, and a task that does means
@@ -22,9 +22,9 @@ WEIGHTS = {
     "recent": 1.9,
     "often_changed": 0.4,
     "size": 1.35,
-    file_kinds.SOURCE: 4.4,
-    file_kinds.EXAMPLE: 3.2,
-    file_kinds.TEST: 2.7,
+    FileKind.SOURCE: 4.4,
+    FileKind.EXAMPLE: 3.2,
+    FileKind.TEST: 2.7,
 }
 
 _CANDIDATES = 100
@@ -77,7 +77,7 @@ def signals(db: sqlite3.Connection, task: str) -> dict[str, tuple[str, Scores]]:
     found = {}
     for role, scores in by_role.items():
         best = sorted(scores, key=lambda path: (-scores[path], path))
-        for path in best[: _CANDIDATES * 3 if role == file_kinds.SOURCE else _OF_EACH_ROLE]:
+        for path in best[: _CANDIDATES * 3 if role == FileKind.SOURCE else _OF_EACH_ROLE]:
             priors = {role: 1.0, "size": math.log1p(min(about[path][1], 3000)) / 8, **_activity(db, path)}
             found[path] = role, priors | {name: each.get(path, 0.0) for name, each in matches.items()}
     return found

@@ -5,15 +5,20 @@ import re
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from ctx_tui.state.code.manifests import EntryKind
 from ctx_tui.state.index import file_kinds
-from ctx_tui.state.index.extractors import MALFORMED
+from ctx_tui.state.index.file_kinds import FileKind
 from ctx_tui.state.index.store import storable
 from ctx_tui.state.index.words import stem, typed_words
 
 if TYPE_CHECKING:
     from aiosqlite import Connection
 
-_KIND_OF_ROLE = {file_kinds.DOC: "doc", file_kinds.DECISION: "decision", file_kinds.TICKET: "ticket"}
+_KIND_OF_ROLE: dict[str, str] = {
+    FileKind.DOC: "doc",
+    FileKind.DECISION: "decision",
+    FileKind.TICKET: "ticket",
+}
 _WORDS = 12
 _PLACE = {
     "record": 0.9,
@@ -58,7 +63,7 @@ async def search(db: "Connection", question: str, limit: int) -> list[Hit]:
         f"{last}*" if len(last) > 4 else last,
         f'"{words[-1][: max(len(words[-1]) - 4, 5)]}"*',
     ]
-    queries = [" AND ".join((*whole, ending)) for ending in endings[: 1 + (len(words[-1]) > 5)]]
+    queries = [" AND ".join((*whole, ending)) for ending in (endings if len(words[-1]) > 5 else endings[:1])]
     for query in (*queries, *([" OR ".join((*whole, last))] if whole else [])):
         if found := await _hits(db, question, words, query, limit):
             return found
@@ -85,7 +90,7 @@ async def _hits(db: "Connection", question: str, words: list[str], query: str, l
     dependencies = await rows(
         "SELECT kind, name, detail, path, line FROM observations JOIN files ON id = file "
         "WHERE kind NOT IN ('summary', ?) AND instr(lower(name), ?) ORDER BY length(name), path",
-        MALFORMED,
+        EntryKind.MALFORMED,
         question.lower(),
     )
     lists = {
@@ -107,7 +112,7 @@ async def _hits(db: "Connection", question: str, words: list[str], query: str, l
     scores: dict[Hit, float] = {}
     for sort, hits in lists.items():
         for place, hit in enumerate(hits):
-            demoted = 0.6 if file_kinds.role_of(hit.path) in (file_kinds.TEST, file_kinds.EXAMPLE) else 1
+            demoted = 0.6 if file_kinds.role_of(hit.path) in (FileKind.TEST, FileKind.EXAMPLE) else 1
             scores[hit] = scores.get(hit, 0) + _PLACE[sort] * demoted / (1 + place / 2)
     return sorted(scores, key=lambda hit: -scores[hit])[:limit]
 
@@ -125,7 +130,7 @@ async def _symbols(db: "Connection", question: str, words: list[str], query: str
     )
     found = sorted(
         {*map(tuple, starting), *map(tuple, inside)},
-        key=lambda row: (file_kinds.role_of(row[2]) != file_kinds.SOURCE, row[0] != name, len(row[0]), row),
+        key=lambda row: (file_kinds.role_of(row[2]) != FileKind.SOURCE, row[0] != name, len(row[0]), row),
     )
     return [
         Hit("symbol", name, "observed", path, line, snippet=kind) for name, kind, path, line in found[:limit]

@@ -10,7 +10,7 @@ from pathlib import Path
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.workspace import Workspace
 
-SCHEMA = "4"
+SCHEMA = "5"
 """Raise it when a table changes, or what goes into one: words, roles, extractors, secret shapes."""
 
 _LOCK_SECONDS = 600

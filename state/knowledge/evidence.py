@@ -2,27 +2,25 @@
 
 from collections.abc import Sequence
 
-from ctx_tui.state.code.pin import Pin, State
-from ctx_tui.state.code.pins import Verdict, check
+from ctx_tui.state.code.pin import Basis, Pin, State
+from ctx_tui.state.code.pins import PinVerdict, check
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.tree import Tree
 
-FOREIGN = "foreign"
-"""The basis of imported evidence that is no file here."""
 HIDDEN = "the ignore policy hides it"
 
 
-def evidence_verdicts(tree: Tree, evidence: Sequence[Pin]) -> list[Verdict]:
-    def verdict(pin: Pin) -> Verdict:
+def evidence_verdicts(tree: Tree, evidence: Sequence[Pin]) -> list[PinVerdict]:
+    def verdict(pin: Pin) -> PinVerdict:
         try:
-            if pin.basis == FOREIGN:
-                return Verdict(pin, State.UNKNOWN, f"{pin.ref} came from elsewhere and cannot be checked")
+            if pin.basis is Basis.FOREIGN:
+                return PinVerdict(pin, State.UNKNOWN, f"{pin.ref} came from elsewhere and cannot be checked")
             if Privacy(tree).hides(pin.path):
-                return Verdict(pin, State.UNKNOWN, HIDDEN)
+                return PinVerdict(pin, State.UNKNOWN, HIDDEN)
         except Refusal as error:
-            return Verdict(pin, State.UNKNOWN, str(error))
+            return PinVerdict(pin, State.UNKNOWN, str(error))
         return check(tree, pin)
 
     return list(map(verdict, evidence))

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ctx_tui.state.code.history import SEARCHED_COMMITS
-from ctx_tui.state.code.pins import Verdict, check
+from ctx_tui.state.code.pin import Basis
+from ctx_tui.state.code.pins import PinVerdict, check
 from ctx_tui.state.code.resolve import source_at
 from ctx_tui.state.knowledge.claims import Claim, Revision
-from ctx_tui.state.knowledge.evidence import FOREIGN, HIDDEN, evidence_verdicts
+from ctx_tui.state.knowledge.evidence import HIDDEN, evidence_verdicts
 from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo.errors import Refusal
@@ -139,12 +140,12 @@ def _by_evidence(claim: Claim, tree: Checkout) -> Standing:
     )
 
 
-def _is_committed(tree: Checkout, verdict: Verdict) -> bool:
+def _is_committed(tree: Checkout, verdict: PinVerdict) -> bool:
     """Failing at HEAD is not enough: the claim may have been approved on code that is not committed."""
     pin = verdict.pin
     try:
         commit = tree.git.commit_id()
-        if pin.basis == FOREIGN or not commit:
+        if pin.basis is Basis.FOREIGN or not commit:
             return True
         head = CommitTree(tree.git, commit)
         then = evidence_verdicts(head, [pin])[0]

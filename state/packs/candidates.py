@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ctx_tui.state.explore.library import Library
-from ctx_tui.state.index import file_kinds
+from ctx_tui.state.index.file_kinds import FileKind
 from ctx_tui.state.index.ranking import rank
 from ctx_tui.state.packs.excerpts import Excerpt, excerpts, relevance, word_weights
 from ctx_tui.state.packs.model import DEFAULT_BUDGET, PackItem
@@ -29,9 +29,7 @@ class Task:
         self.scale = max(round(budget / DEFAULT_BUDGET), 1)
         self.ranked = library.ask(lambda db: rank(db, text))
         self.weights = library.ask(lambda db: word_weights(db, text))
-        self.files = tuple(found.path for found in self.ranked if found.role != file_kinds.TICKET)[
-            :BEST_FILES
-        ]
+        self.files = tuple(found.path for found in self.ranked if found.role != FileKind.TICKET)[:BEST_FILES]
 
     def best(self, limit: int, *wanted: str) -> list[str]:
         return [found.path for found in self.ranked if found.role in wanted][: limit * self.scale]

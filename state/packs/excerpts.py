@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ctx_tui.state.code.languages import SymbolKind, language_name
 from ctx_tui.state.extensions import File
-from ctx_tui.state.index import file_kinds
 from ctx_tui.state.index.declarations import Declarations
 from ctx_tui.state.index.words import any_of, stem, terms
-from ctx_tui.state.repo.text import fenced_lines
+from ctx_tui.state.markup.formats import format_of
 
 _SMALL_FILE = 2400
 _LONG_STRETCH = 60
@@ -49,7 +49,7 @@ def excerpts(path: str, lines: Sequence[str], weights: dict[str, float]) -> list
     if sum(map(len, lines)) <= _SMALL_FILE:
         cuts = [(0, 0, False)]
     else:
-        cuts = list(_code_cuts(path, lines) if file_kinds.language_name(path) else _heading_cuts(lines))
+        cuts = list(_code_cuts(path, lines) if language_name(path) else _heading_cuts(path, lines))
     found = []
     for (start, name_line, is_function), (stop, _, _) in pairwise([*cuts, (len(lines), 0, False)]):
         is_whole = is_function or (len(cuts) == 1 and sum(map(len, lines)) <= _SMALL_FILE)
@@ -71,7 +71,11 @@ def _says_something(lines: Iterable[str]) -> bool:
 def _code_cuts(path: str, lines: Sequence[str]) -> Iterator[tuple[int, int, bool]]:
     """Where each piece starts, the line that names it, and whether it is a function. Those nest uncut."""
     declared = Declarations().analyze(File(path, "\n".join(lines) + "\n")).symbols
-    starts = {symbol.line - 1: symbol.kind == "function" for symbol in declared if symbol.kind != "value"}
+    starts = {
+        symbol.line - 1: symbol.kind == SymbolKind.FUNCTION
+        for symbol in declared
+        if symbol.kind != SymbolKind.VALUE
+    }
     starts |= {n: "describe" not in line[:20] for n, line in enumerate(lines) if _TEST_CASE.match(line)}
     function_depth, previous = None, -1
     yield 0, 0, False
@@ -94,12 +98,9 @@ def _code_cuts(path: str, lines: Sequence[str]) -> Iterator[tuple[int, int, bool
             yield first, number, function_depth is not None
 
 
-def _heading_cuts(lines: Sequence[str]) -> Iterator[tuple[int, int, bool]]:
-    fenced = fenced_lines(lines)
-    for number, (line, below) in enumerate(pairwise([*lines, ""])):
-        is_heading = re.match(r"#{1,6} ", line) or (line.strip() and re.fullmatch(r"([=~-])\1{2,}", below))
-        if number == 0 or (is_heading and number not in fenced):
-            yield number, number, False
+def _heading_cuts(path: str, lines: Sequence[str]) -> list[tuple[int, int, bool]]:
+    starts = {0, *(heading.start - 1 for heading in format_of(path).headings(lines))}
+    return [(start, start, False) for start in sorted(starts)]
 
 
 def _stretches(lines: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, int]]:
@@ -114,5 +115,7 @@ def _stretches(lines: Sequence[str], start: int, stop: int) -> Iterator[tuple[in
 def signatures(path: str, lines: Sequence[str], weights: dict[str, float], limit: int) -> str:
     """The lines that declare the file's names, those nearest to the task if there are many."""
     declared = Declarations().analyze(File(path, "\n".join(lines) + "\n")).symbols
-    best = sorted(declared, key=lambda s: (-relevance(s.name, weights), s.kind != "class", s.name[0] == "_"))
+    best = sorted(
+        declared, key=lambda s: (-relevance(s.name, weights), s.kind != SymbolKind.CLASS, s.name[0] == "_")
+    )
     return "\n".join(f"{n}: {lines[n - 1].strip()[:140]}" for n in sorted(s.line for s in best[:limit]))

@@ -9,6 +9,7 @@ from ctx_tui.state.docs.vouches import DocVouches, read_vouches
 from ctx_tui.state.explore.timeline import commit_events
 from ctx_tui.state.index import file_kinds
 from ctx_tui.state.index.extractors import decision_status
+from ctx_tui.state.index.file_kinds import FileKind
 from ctx_tui.state.knowledge.states import ProposalStatus
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.packs.candidates import BEST_FILES, UNRELATED, Candidate, Task
@@ -38,11 +39,11 @@ def _quoting(section: PackSection, path: str, trust: str, piece: Excerpt) -> Pac
 
 def _code(task: Task) -> Iterator[Candidate]:
     """Files are worth less down the ranking, and so is each further piece of one."""
-    wanted = (file_kinds.SOURCE, file_kinds.EXAMPLE, file_kinds.MANIFEST, file_kinds.OTHER)
+    wanted = (FileKind.SOURCE, FileKind.EXAMPLE, FileKind.MANIFEST, FileKind.OTHER)
     paths = [
         p
         for p in task.best(BEST_FILES, *wanted)
-        if p in task.files or file_kinds.role_of(p) == file_kinds.SOURCE
+        if p in task.files or file_kinds.role_of(p) == FileKind.SOURCE
     ]
     nearest = 0.0
     for place, path in enumerate(paths):
@@ -71,11 +72,11 @@ def _subject(path: str) -> str:
 
 def _tests(task: Task) -> Iterator[Candidate]:
     """The tests of the best source files, and the tests that read like the task."""
-    leading = task.best(3, file_kinds.SOURCE)
+    leading = task.best(3, FileKind.SOURCE)
     importing = "SELECT path FROM imports JOIN files ON id = file WHERE target = ? AND role = ?"
-    users = {path for source in leading for (path,) in task.library.rows(importing, source, file_kinds.TEST)}
+    users = {path for source in leading for (path,) in task.library.rows(importing, source, FileKind.TEST)}
     bonus = {_subject(source): 3 / (1 + place) for place, source in reversed(list(enumerate(leading)))}
-    tests = (found for found in task.ranked if found.role == file_kinds.TEST)
+    tests = (found for found in task.ranked if found.role == FileKind.TEST)
     scores = {path: score + (path in users) / 2 + bonus.get(_subject(path), 0) for path, _, score in tests}
     for place, path in enumerate(sorted(scores, key=lambda path: -scores[path])[: 3 * task.scale]):
         is_theirs = _subject(path) in bonus or (path in users and place == 0)
@@ -89,7 +90,7 @@ def _tests(task: Task) -> Iterator[Candidate]:
 def _decisions(task: Task) -> Iterator[Candidate]:
     """A record is no guidance if it says that it does not stand, or if its proposal was not approved."""
     doubted = {p.origin for p in task.library.reader.proposals([]) if p.status is not ProposalStatus.APPROVED}
-    for place, path in enumerate(task.best(3, file_kinds.DECISION)):
+    for place, path in enumerate(task.best(3, FileKind.DECISION)):
         lines = task.library.lines(path)
         for piece in task.pieces(path, lines, 1):
             barred = "unsettled" if path in doubted or decision_status("\n".join(lines[:60])) else ""
@@ -101,9 +102,7 @@ def _decisions(task: Task) -> Iterator[Candidate]:
 
 def _docs(task: Task) -> Iterator[Candidate]:
     paths = [
-        p
-        for p in task.best(6, file_kinds.DOC)
-        if not posixpath.basename(p).lower().startswith(_HISTORY_FILES)
+        p for p in task.best(6, FileKind.DOC) if not posixpath.basename(p).lower().startswith(_HISTORY_FILES)
     ]
     for place, path in enumerate(paths[: 3 * task.scale]):
         section = (
@@ -122,7 +121,9 @@ def _staleness(task: Task, path: str, piece: Excerpt) -> str:
     judge = task.library.reader.judge
     try:
         page = judge.tree.parsed(path, Page.parse) if path.lower().endswith(MARKDOWN_SUFFIXES) else None
-        inside = [c for c in judge.claims(path, page) if piece.start <= c.start <= piece.end] if page else []
+        inside = (
+            [c for c in judge.statements(path, page) if piece.start <= c.start <= piece.end] if page else []
+        )
         vouches = read_vouches(judge.tree, []).get(path, DocVouches()) if inside else DocVouches()
         return "stale" if any(judge.checker.check(path, claim, vouches).suspect for claim in inside) else ""
     except Refusal:

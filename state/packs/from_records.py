@@ -8,7 +8,7 @@ from ctx_tui.state.boards.states import NoteType
 from ctx_tui.state.boards.ticket import Note, Ticket, parse_ticket
 from ctx_tui.state.code.pin import State
 from ctx_tui.state.explore.overview import purpose
-from ctx_tui.state.index import file_kinds
+from ctx_tui.state.index.file_kinds import FileKind
 from ctx_tui.state.knowledge import sources
 from ctx_tui.state.knowledge.standing import Standing
 from ctx_tui.state.knowledge.states import ClaimStatus, StatementKind
@@ -137,7 +137,7 @@ def _claim(task: Task, claim: Standing, worth: float) -> Candidate:
 
 def _tickets(task: Task) -> Iterator[Candidate]:
     nearest = 0.0
-    for place, path in enumerate(task.best(2, file_kinds.TICKET)):
+    for place, path in enumerate(task.best(2, FileKind.TICKET)):
         if (ticket := task.library.tree.parsed_or_report(path, parse_ticket, [])) is None:
             continue
         aims = (one_line(aim).rstrip(".") for aim in (ticket.title, ticket.sections.get("objective", "")))

@@ -6,11 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ctx_tui.state.code.pin import Pin
+from ctx_tui.state.code.pin import Basis, Pin
 from ctx_tui.state.code.pins import make_pin
 from ctx_tui.state.code.resolve import Target
 from ctx_tui.state.knowledge.claims import Revision
-from ctx_tui.state.knowledge.evidence import FOREIGN
 from ctx_tui.state.knowledge.proposals import Proposal, ProposalReview
 from ctx_tui.state.knowledge.sources import OutsideSource
 from ctx_tui.state.knowledge.states import (
@@ -207,12 +206,12 @@ def _pin(tree: Checkout, evidence: Json) -> Pin:
     locator = str(evidence["locator"])
     path = locator.removeprefix("file:")
     if evidence.get("sensitive") or Privacy(tree).hides(path):
-        return Pin(WITHHELD, WITHHELD, FOREIGN)
+        return Pin(WITHHELD, WITHHELD, Basis.FOREIGN)
     if path == locator:
-        return Pin(locator, locator, FOREIGN)
+        return Pin(locator, locator, Basis.FOREIGN)
     is_same = hashlib.sha256(tree.read(path) or b"").hexdigest() == evidence["digest"]
     return (make_pin(tree, path, Target(path)) if is_same else None) or Pin(
-        path, path, "text", evidence["digest"]
+        path, path, Basis.TEXT, evidence["digest"]
     )
 
 

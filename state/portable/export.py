@@ -7,10 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from ctx_tui.state.actions.context import Context
-from ctx_tui.state.code.pin import Pin
+from ctx_tui.state.code.pin import Basis, Pin
 from ctx_tui.state.explore.library import Library
 from ctx_tui.state.extensions import Artifact
-from ctx_tui.state.knowledge.evidence import FOREIGN
 from ctx_tui.state.knowledge.proposals import read_proposals
 from ctx_tui.state.knowledge.sources import read_sources
 from ctx_tui.state.portable.files import EXPORTS, new_file
@@ -41,7 +40,8 @@ def shared_knowledge(library: Library, problems: list[Problem]) -> Json:
 
     def masked(evidence: Iterable[Pin]) -> tuple[Pin, ...]:
         return tuple(
-            Pin(WITHHELD, WITHHELD, FOREIGN) if library.index.privacy.hides(p.path) else p for p in evidence
+            Pin(WITHHELD, WITHHELD, Basis.FOREIGN) if library.index.privacy.hides(p.path) else p
+            for p in evidence
         )
 
     revisions = [r for claim in library.claims if claim.proved for r in claim.claim.revisions]

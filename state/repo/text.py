@@ -145,7 +145,7 @@ class Lines:
 
     def _splice(self, start: int, stop: int, new: list[tuple[str, str]]) -> None:
         ending = self._ending(start)
-        unterminated = stop >= len(self._raw) > 0 and not self._raw[-1].endswith(("\n", "\r"))
+        unterminated = bool(self._raw) and stop >= len(self._raw) and self._raw[-1][-1:] not in ("\n", "\r")
         self.text[start:stop] = [text for text, _ in new]
         self._raw[start:stop] = [raw for _, raw in new]
         for index in range(max(start - 1, 0), min(start + len(new), len(self._raw) - 1)):

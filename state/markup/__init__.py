@@ -1,0 +1,1 @@
+"""One module for each doc format: its headings, blocks and links."""
