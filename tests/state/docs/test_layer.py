@@ -208,5 +208,5 @@ def test_a_human_owned_doc_that_watches_files_is_cleared_by_a_vouch(slates):
 
 def test_our_facts_see_every_module_of_one_import_statement(repo):
     repo.write("lib/text.py", "import os, app.tax\n")
-    repo.ok("docs", "init")
+    repo.ctx("docs", "init")
     assert "- `lib/` → `app/`" in repo.read(".slate/architecture.md")

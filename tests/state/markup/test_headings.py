@@ -19,4 +19,8 @@ def test_headings(path, text, expected):
 
 def test_the_outline_has_underlined_and_deep_headings():
     sections = outline_of("a.md", ["# Title", "", "Use", "---", "#### Deep", "text", "## End"])
-    assert [(s.name, s.start, s.end) for s in sections] == [("Use", 3, 6), ("Use > Deep", 5, 6), ("End", 7, 7)]
+    assert [(s.name, s.start, s.end) for s in sections] == [
+        ("Use", 3, 6),
+        ("Use > Deep", 5, 6),
+        ("End", 7, 7),
+    ]
