@@ -35,7 +35,8 @@ class DetailView(LineView):
 
     def show(self, detail: Detail, key: str = "") -> None:
         """While `key` stays the same, so does the scroll position."""
-        self._lines_owed *= key == self._key
+        if key != self._key:
+            self._lines_owed = 0
         self.detail, self._key = detail, key
         wanted = detail, self.scrollable_content_region.width, self.look
         if wanted != self._drawing and wanted[1]:

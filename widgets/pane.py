@@ -27,8 +27,9 @@ class Pane(LineView):
             super().__init__()
             self.pane = pane
 
-    def __init__(self, *, id: str) -> None:
+    def __init__(self, *, id: str, clear_key: str) -> None:
         super().__init__(id=id)
+        self.clear_key = clear_key
         self.look = PLAIN_LOOK
         self.heading = self.empty_text = self.query_text = ""
         self.rows: Sequence[Row] = ()
@@ -108,7 +109,7 @@ class Pane(LineView):
             line = self._line(self.rows[index], width, at_cursor=index == self.cursor)
         elif not self.rows:
             message = (
-                f"Nothing matches “{self.query_text}”. Esc clears the filter."
+                f"Nothing matches “{self.query_text}”. {self.clear_key} clears the filter."
                 if self.all_rows
                 else self.empty_text
             )

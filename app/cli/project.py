@@ -5,9 +5,10 @@ from dataclasses import asdict
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say, say_table
 from ctx_tui.app.cli.registry import command, flag
+from ctx_tui.app.tui.keymap import keys
 from ctx_tui.state.actions import setup
-from ctx_tui.state.doctor import examine
-from ctx_tui.state.repo import change
+from ctx_tui.state.doctor import Check, examine
+from ctx_tui.state.repo import change, user
 from ctx_tui.state.repo.errors import CannotUndo, Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import count, shorten
@@ -77,9 +78,21 @@ def status(call: Call) -> None:
     call.report(snapshot_json(snapshot), tell)
 
 
+def _key_checks() -> list[Check]:
+    keys.load()
+    if not keys.remapped and not keys.faults:
+        return []
+    from ctx_tui.app.tui.key_check import key_faults
+
+    faults = [
+        Check("keys", False, fault.rstrip("."), f"Edit {user.settings_path()}.") for fault in key_faults()
+    ]
+    return faults or [Check("keys", True, f"{len(keys.remapped)} remapped")]
+
+
 @command("doctor", "check each link between the agents and the app")
 def doctor(call: Call) -> int:
-    checks, marks = list(examine(call.reader)), {True: "ok", None: "note", False: "FAIL"}
+    checks, marks = [*examine(call.reader), *_key_checks()], {True: "ok", None: "note", False: "FAIL"}
     rows = [
         (marks[check.ok], check.name, f"{check.detail}. {check.fix}" if check.fix else check.detail)
         for check in checks

@@ -8,7 +8,7 @@ from ctx_tui.app.cli.output import say_detail, say_table
 from ctx_tui.app.cli.registry import AUTHOR, EVIDENCE, arg, command
 from ctx_tui.state.actions import proposals
 from ctx_tui.state.actions.lookup import find_proposal
-from ctx_tui.state.details.describe import describe
+from ctx_tui.state.details.kinds import describe
 from ctx_tui.state.explore.decision_records import notice_decisions
 from ctx_tui.state.knowledge.states import ProposalStatus, StatementKind
 from ctx_tui.state.repo.errors import Refusal

@@ -8,7 +8,7 @@ from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.lookup import find_work
 from ctx_tui.state.boards.states import NoteType, TicketKind
 from ctx_tui.state.boards.work import Work, all_work
-from ctx_tui.state.details.describe import describe
+from ctx_tui.state.details.kinds import describe
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.vocabulary import spellings

@@ -18,8 +18,8 @@ from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.lookup import find_work
 from ctx_tui.state.boards.work import all_work
 from ctx_tui.state.briefing import onboarding
-from ctx_tui.state.details.describe import describe
 from ctx_tui.state.details.docs import doc_detail
+from ctx_tui.state.details.kinds import describe
 from ctx_tui.state.details.plain import plain_lines
 from ctx_tui.state.docs.trust import verification
 from ctx_tui.state.extensions.redaction import Redacting

@@ -4,120 +4,129 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 
-from ctx_tui.app.tui.actions import ACTIONS, Action, choose, first_waiting, why_not
+from ctx_tui.app.tui.actions.base import Action, Choice, choose, obstacle
+from ctx_tui.app.tui.actions.registry import actions_of
 from ctx_tui.app.tui.detail_loader import detail_of
-from ctx_tui.app.tui.views import PANES
+from ctx_tui.app.tui.keymap import keys
 from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.repo import change
+from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import safe
 
 if TYPE_CHECKING:
-    from ctx_tui.app.tui.screens.dashboard import Dashboard
+    from ctx_tui.app.tui.app import CtxApp
+    from ctx_tui.app.tui.screens.base import ActionScreen
     from ctx_tui.app.tui.screens.preview import Preview
     from ctx_tui.state.repo.plan import Plan
-    from ctx_tui.state.snapshot.reader import Reader
     from ctx_tui.widgets.row import Row
 
 _SETTLE_SECONDS = 0.4
 """After someone else removes the item under the cursor, a key this soon was meant for that item."""
 
 
+@dataclass(frozen=True)
+class _OpenPreview:
+    preview: Preview
+    screen: ActionScreen
+    action: Action[Any]
+    rows: Sequence[Row]
+
+
 class ActionRunner:
-    def __init__(
-        self,
-        app: App[str],
-        reader: Reader,
-        board: Dashboard,
-        warn: Callable[[str], None],
-        closed: Callable[[Plan | None], None],
-    ) -> None:
+    def __init__(self, app: CtxApp, closed: Callable[[Plan | None], None]) -> None:
         """`closed` hears of each preview that closes, with the plan if it was written."""
-        self._app, self._reader, self._board, self._warn, self._closed = app, reader, board, warn, closed
-        self._open: tuple[Preview, Action, Sequence[Row]] | None = None
+        self._app, self._closed = app, closed
+        self._open: _OpenPreview | None = None
         self._displaced_at = 0.0
 
-    async def press(self, key: str) -> bool:
-        """Whether a preview opened."""
-        board = self._board
-        if not any(action.key == key for action in ACTIONS):
+    async def press(self, screen: ActionScreen, key: str) -> bool:
+        """Whether an action began."""
+        bound = [action for action in actions_of(screen.OFFERS) if key in keys.of(action.id)]
+        if not bound:
             return False
-        waiting = [row.subject for row in board.panes["inbox"].rows]
-        if (index := first_waiting(key, board.subjects, waiting, board.snapshot)) is not None:
-            board.open(PANES[0])
-            board.pane.selected.clear()
-            board.step(index - board.pane.cursor)
-        chosen = choose(key, board.subjects, board.snapshot)
+        means_something = any(action.fits(subject) for action in bound for subject in screen.subjects)
+        if len(screen.chosen) <= 1 and not means_something:
+            seekers = [action for action in bound if action.seeks]
+            screen.seek(lambda subject: any(not obstacle(a, [subject], screen.snapshot) for a in seekers))
+        chosen = choose(bound, screen.subjects, screen.snapshot)
         if isinstance(chosen, str):
-            self._warn(chosen)
-        elif chosen.subjects and time.monotonic() - self._displaced_at < _SETTLE_SECONDS:
-            self._warn("That item has just gone. Check the cursor, then press the key again.")
+            self._app.warn(chosen)
+        elif chosen.on and time.monotonic() - self._displaced_at < _SETTLE_SECONDS:
+            self._app.warn("That item has just gone. Check the cursor, then press the key again.")
         else:
-            await self._preview(chosen, board.pane.chosen)
+            await self.begin(screen, chosen, screen.chosen)
             return True
         return False
 
-    def commands(self) -> Iterator[SystemCommand]:
+    def commands(self, screen: ActionScreen) -> Iterator[SystemCommand]:
         """For the palette."""
-        for action in ACTIONS:
-            reason = why_not(action, self._board.subjects, self._board.snapshot)
-            about = f"Unavailable: {reason}" if reason else (f"Key: {action.key}" if action.key else "")
+        for action in actions_of(screen.OFFERS):
             title = f"{action.label.capitalize()}: {action.help[0].lower()}{action.help[1:]}"
-            run = (
-                partial(self._warn, f"Cannot {action.label}: {reason}.")
-                if reason
-                else partial(self._preview, action, self._board.pane.chosen)
-            )
-            yield SystemCommand(title, safe(about).replace("[", "("), run, discover=not reason)
+            if reason := obstacle(action, screen.subjects, screen.snapshot):
+                warn = partial(self._app.warn, f"Cannot {action.label}: {reason}.")
+                yield SystemCommand(
+                    title, safe(f"Unavailable: {reason}").replace("[", "("), warn, discover=False
+                )
+            else:
+                about = f"Key: {action.key}" if action.key else ""
+                yield SystemCommand(title, about, partial(self.begin, screen, action, screen.chosen))
 
     def cursor_moved(self) -> None:
         self._displaced_at = 0
 
-    async def snapshot_shown(self, before: Row | None) -> None:
-        """`before` was under the cursor until now."""
-        after, decided = self._board.pane.current, self._open[2] if self._open else ()
+    async def snapshot_shown(self, before: Row | None, after: Row | None) -> None:
+        """The rows are those under the dashboard's cursor."""
+        decided = self._open.rows if self._open else ()
         if before and after and before.id not in (after.id, *(row.id for row in decided)):
             self._displaced_at = time.monotonic()
         await self._follow_attestation()
 
     async def _follow_attestation(self) -> None:
         """An agent that was denied often attests while the human is already looking at it."""
-        if self._open is None:
+        if (opened := self._open) is None or self._app.screen is not opened.preview:
             return
-        preview, action, rows = self._open
-        shown = rows[0].subject if rows and action.subjects else None
-        if not isinstance(shown, Gate) or self._app.screen is not preview or preview.is_writing:
+        shown = opened.rows[0].subject if opened.rows and opened.action.on else None
+        if not isinstance(shown, Gate) or opened.preview.is_writing:
             return
-        for row in self._board.panes["gates"].all_rows:
+        for row in self._app.dashboard.panes["gates"].all_rows:
             if isinstance(row.subject, Gate) and row.subject.attests_for(shown):
                 await self._app.pop_screen()
-                await self._preview(action, [row], "Its attestation has just arrived.")
+                await self.begin(opened.screen, opened.action, [row], "Its attestation has just arrived.")
 
-    async def _preview(self, action: Action, rows: Sequence[Row], warning: str = "") -> None:
-        from ctx_tui.app.tui.forms import form_for
+    async def begin(
+        self, screen: ActionScreen, action: Action[Any], rows: Sequence[Row], warning: str = ""
+    ) -> None:
         from ctx_tui.app.tui.screens.preview import Preview
 
-        snapshot = self._board.snapshot
-        form = form_for(action.id, [row.subject for row in rows], snapshot)
-        names = ", ".join(row.title.lstrip("└ ") for row in rows) if action.subjects else ""
-        about = partial(form.about, self._reader) if form.about else None
-        if form.with_detail and len(rows) == 1:
-            about = partial(detail_of, self._reader, snapshot, rows[0].subject)
-        title = f"{action.label.capitalize()} {names}"
-        preview = Preview(title, form, self._reader, self._board.look, about, warning)
-        self._open = preview, action, rows
-        self._app.clear_notifications()
-        await self._app.push_screen(preview, self._report)
+        app, choice = self._app, Choice([row.subject for row in rows], screen.snapshot)
+        app.clear_notifications()
+        if action.run:
+            try:
+                await action.run(app, choice)
+            except Refusal as error:
+                app.warn(str(error))
+        elif action.form:
+            form = action.form(choice)
+            about = partial(form.about, app.reader) if form.about else None
+            if form.with_detail and len(rows) == 1:
+                about = partial(detail_of, app.reader, choice.snapshot, choice.item)
+            names = ", ".join(row.title.lstrip("└ ") for row in rows) if action.on else ""
+            preview = Preview(
+                f"{action.label.capitalize()} {names}", form, app.reader, screen.look, about, warning
+            )
+            self._open = _OpenPreview(preview, screen, action, rows)
+            await app.push_screen(preview, partial(self._report, screen))
 
-    def _report(self, plan: Plan | None) -> None:
-        from ctx_tui.state.repo import change
-
+    def _report(self, screen: ActionScreen, plan: Plan | None) -> None:
         if plan is not None:
-            self._board.pane.selected.clear()
-            undo = " Undo with u." * (plan.recorded and plan.kind != "undo")
+            screen.after_writing()
+            undo = keys.spell(" Undo with {undo}.") if plan.recorded and plan.kind != "undo" else ""
             done = "There was nothing to change." if change.is_empty(plan) else f"✓ {plan.title}.{undo}"
             self._app.notify(safe(done), markup=False, timeout=3)
         self._closed(plan)

@@ -1,30 +1,27 @@
-"""The app: it keeps the dashboard fed, and turns keys into moves."""
+"""The app: it keeps the dashboard fed, and turns keys into moves and actions."""
 
 from __future__ import annotations
 
 import asyncio
 import gc
-import os
-import subprocess
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property, partial
 from importlib import import_module
-from string import ascii_letters
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from textual import events
-from textual.app import SuspendNotSupported, SystemCommand
-from textual.binding import Binding, BindingType
+from textual.app import SystemCommand
 from textual.message import Message
 from textual.screen import Screen
 
 from ctx_tui.app.tui.base_app import BaseApp
 from ctx_tui.app.tui.idle_gc import IdleCollector
-from ctx_tui.app.tui.keymap import MOVES
+from ctx_tui.app.tui.keymap import keys
+from ctx_tui.app.tui.screens.base import ActionScreen, key_of, move_for
 from ctx_tui.app.tui.screens.dashboard import Dashboard
 from ctx_tui.app.tui.view_loader import ViewLoader
-from ctx_tui.app.tui.views import OUTLINE, PANES, VIEWS, unique
+from ctx_tui.app.tui.views.base import unique
+from ctx_tui.app.tui.views.registry import OUTLINE, VIEWS
 from ctx_tui.state.repo import ui_priority
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES, safe, shorten
@@ -37,13 +34,12 @@ from ctx_tui.widgets.row import Row
 if TYPE_CHECKING:
     from ctx_tui.app.tui.action_runner import ActionRunner
     from ctx_tui.app.tui.detail_loader import DetailLoader
-    from ctx_tui.state.details.places import Place
+    from ctx_tui.state.details.kinds import Place
     from ctx_tui.state.repo.plan import Plan
 
 BACK = "back"
 """The result when esc leaves an app that the fleet opened."""
 
-_MOVE_KEYS = {key for move in MOVES for key in move.keys.split(",")}
 _FLUSH_SECONDS = 0.01
 """Long enough for the first frame to reach the terminal before other threads take the interpreter."""
 _INDEX_AFTER_SECONDS = 3
@@ -57,16 +53,6 @@ class SnapshotRead(Message):
 
 
 class CtxApp(BaseApp):
-    # With priority, keys are handled strictly in the order they were typed.
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(move.keys, move.action, move.help, priority=True) for move in MOVES if move.keys),
-        *(
-            Binding(key, f"act({key!r})", priority=True)
-            for key in f"{ascii_letters}:"
-            if key not in _MOVE_KEYS
-        ),
-    ]
-
     def __init__(
         self,
         reader: Reader,
@@ -89,7 +75,7 @@ class CtxApp(BaseApp):
             reader,
             first,
             lambda new: self.post_message(self._read(new)),
-            self._warn,
+            self._show_warning,
             self._view_loader.notice,
             checked=lambda: self.call_later(lambda: self._detail_loader.code_changed()),
         )
@@ -108,43 +94,67 @@ class CtxApp(BaseApp):
         self.on_dashboard_moved()
         self.set_timer(_FLUSH_SECONDS, self._live.start)
         self.set_timer(_INDEX_AFTER_SECONDS, self._view_loader.start_indexing)
-        if self._start_key and not await self._action_runner.press(self._start_key):
+        if keys.remapped or keys.faults:
+            self.run_worker(self._check_keys, thread=True)
+        if self._start_key and not await self.runner.press(self.dashboard, self._start_key):
             self._start_key = ""
 
     def on_unmount(self) -> None:
         self._view_loader.stop()
         self._live.stop()
 
+    def _check_keys(self) -> None:
+        from ctx_tui.app.tui.key_check import key_faults
+
+        if faults := key_faults():
+            more = " `ctx-tui doctor` lists the rest." if len(faults) > 1 else ""
+            self.call_later(self.warn, faults[0] + more)
+
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key):
-            self._collector.postpone()
-            if self.screen is self.dashboard:
-                ui_priority.hold()
-        if self.dashboard.typing_filter and isinstance(event, (events.Key, events.Paste)):
-            self.dashboard.type_in_filter(event)
-        else:
+        """Keys are taken here, strictly in order, so that `/name⏎a` typed at speed means what it says."""
+        if not isinstance(event, (events.Key, events.Paste)):
             await super().on_event(event)
+            return
+        self._collector.postpone()
+        screen = self.screen
+        if not isinstance(screen, ActionScreen) or screen.focused:
+            await super().on_event(event)
+        elif screen.is_typing:
+            ui_priority.hold()
+            screen.take_typing(event)
+        elif isinstance(event, events.Key):
+            ui_priority.hold()
+            self.app_focus = True
+            await self._take_key(screen, key_of(event))
+
+    async def _take_key(self, screen: ActionScreen, key: str) -> None:
+        if move := move_for(key, screen.MOVES):
+            if move.id.startswith("cursor.") and not screen.snapshot.is_partial:
+                self.runner.cursor_moved()
+            await self.run_action(move.runs, screen)
+        else:
+            await self._complete_snapshot()
+            await self.runner.press(screen, key)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """A dialog has the keys to itself."""
-        return self.screen is self.dashboard or action in ("focus_next", "focus_previous")
+        """Textual's own keys do nothing in a dialog."""
+        return isinstance(self.screen, ActionScreen) or action in ("focus_next", "focus_previous")
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        yield from self._action_runner.commands()
-        for move in (move for move in MOVES if move.in_palette):
-            about = f"Key: {move.keys.partition(',')[0]}" if move.keys else ""
-            yield SystemCommand(move.help, about, partial(self.run_action, move.action))
+        if isinstance(screen, ActionScreen):
+            yield from self.runner.commands(screen)
+            for move in (move for move in screen.MOVES if move.in_palette):
+                about = f"Key: {key}" if (key := keys.first(move.id)) else ""
+                yield SystemCommand(move.help, about, partial(self.run_action, move.runs, screen))
 
     def _read(self, snapshot: Snapshot) -> SnapshotRead:
         """Runs off the UI thread, but for the first paint."""
         if not snapshot.is_partial:
-            import_module(
-                "ctx_tui.app.tui.action_runner"
-            )  # with the actions, which the footer is about to need
+            import_module("ctx_tui.app.tui.action_runner")  # the footer is about to need the actions
         rows = {view.id: unique(view.rows(snapshot)) for view in VIEWS.values() if view.rows}
         return SnapshotRead(snapshot, rows, {row.id for row in rows["inbox"] if row.tag in BLOCKING})
 
-    def _warn(self, text: str) -> None:
+    def _show_warning(self, text: str) -> None:
         self.dashboard.warning = text
         self.call_later(self.dashboard.redraw)
 
@@ -155,17 +165,20 @@ class CtxApp(BaseApp):
         before = self.dashboard.pane.current
         self.dashboard.show(message.snapshot, message.rows)
         self._announce(message)
-        await self._action_runner.snapshot_shown(before)
+        for screen in self.screen_stack:
+            if isinstance(screen, ActionScreen):
+                screen.take_snapshot(message.snapshot)
+        await self.runner.snapshot_shown(before, self.dashboard.pane.current)
 
     def _announce(self, message: SnapshotRead) -> None:
         new = self.announce(message.snapshot.name, len(message.rows["inbox"]), message.blocking)
         if new and not self.dashboard.panes["inbox"].display:
             title = next(row.title for row in message.rows["inbox"] if row.id in new)
-            self._say(f"Blocked: {shorten(title, 80)}. Press 1.")
+            self.warn(f"Blocked: {shorten(title, 80)}. Press {keys.name('view.inbox')}.")
 
     def on_dashboard_moved(self) -> None:
         self._view_loader.follow()
-        if self._is_painted and not self.dashboard.snapshot.is_partial:  # a glance spares even its import
+        if self._is_painted and not self.dashboard.snapshot.is_partial:
             self._detail_loader.follow()
 
     # The first paint does without these two and their imports.
@@ -176,10 +189,10 @@ class CtxApp(BaseApp):
         return DetailLoader(self, self.reader, self.dashboard)
 
     @cached_property
-    def _action_runner(self) -> ActionRunner:
+    def runner(self) -> ActionRunner:
         from ctx_tui.app.tui.action_runner import ActionRunner
 
-        return ActionRunner(self, self.reader, self.dashboard, self._say, self._preview_closed)
+        return ActionRunner(self, self._preview_closed)
 
     def _preview_closed(self, plan: Plan | None) -> None:
         if self._start_key:
@@ -197,17 +210,9 @@ class CtxApp(BaseApp):
         await self._complete_snapshot()
         self.action_command_palette()
 
-    async def action_act(self, key: str) -> None:
-        await self._complete_snapshot()
-        await self._action_runner.press(key)
-
-    def _say(self, text: str) -> None:
+    def warn(self, text: str) -> None:
         self.clear_notifications()
         self.notify(safe(text), severity="warning", markup=False)
-
-    def action_open(self, name: str) -> None:
-        self.clear_notifications()
-        self.dashboard.open(VIEWS[name])
 
     def action_outline(self) -> None:
         row = self.dashboard.pane.current
@@ -216,37 +221,13 @@ class CtxApp(BaseApp):
         if path.lower().endswith(MARKDOWN_SUFFIXES):
             self.dashboard.open(OUTLINE, path)
         else:
-            self._say("z works on a Markdown file. Move the cursor to a doc or a ticket.")
-
-    def action_cycle(self, step: int) -> None:
-        view = self.dashboard.view
-        self.dashboard.open(PANES[(PANES.index(view) + step) % len(PANES)] if view in PANES else PANES[0])
-
-    def action_step(self, lines: int) -> None:
-        if not self.dashboard.snapshot.is_partial:
-            self._action_runner.cursor_moved()
-        self.dashboard.step(lines)
-
-    def action_page(self, pages: int) -> None:
-        board = self.dashboard
-        board.step(pages * max((board.detail if board.zoomed else board.pane).size.height - 1, 1))
-
-    def action_scroll_detail(self, lines: int) -> None:
-        self.dashboard.detail.scroll_lines(lines)
-
-    def action_zoom(self) -> None:
-        self.dashboard.go_in()
+            self.warn(
+                keys.spell("{item.outline} works on a Markdown file. Move the cursor to a doc or a ticket.")
+            )
 
     def action_back_out(self) -> None:
         if not self.dashboard.back_out() and self._start_on is not None:
             self.exit(BACK)
-
-    def action_select(self) -> None:
-        self.dashboard.pane.toggle_selection()
-        self.dashboard.redraw()
-
-    def action_filter(self) -> None:
-        self.dashboard.start_typing()
 
     def action_reload(self) -> None:
         self._live.refresh()
@@ -259,11 +240,11 @@ class CtxApp(BaseApp):
     async def action_help(self) -> None:
         from ctx_tui.app.tui.screens.help import Help
 
-        await self.push_screen(Help(self.dashboard.look))
+        await self.push_screen(Help(self.screen if isinstance(self.screen, ActionScreen) else self.dashboard))
 
     async def action_edit(self) -> None:
-        from ctx_tui.app.tui.editor import editor_command
-        from ctx_tui.state.details.describe import file_to_open
+        from ctx_tui.app.tui.editor import edit_file
+        from ctx_tui.state.details.kinds import file_to_open
 
         row = self.dashboard.pane.current
         place = self._place(row)
@@ -271,11 +252,9 @@ class CtxApp(BaseApp):
             if row is None or place is None:
                 raise Refusal("This has no file to open.")
             path = await asyncio.to_thread(file_to_open, self.reader, row.subject, place)
-            command = await asyncio.to_thread(editor_command, path, place.line, os.environ)
-            with self.suspend(), suppress(KeyboardInterrupt, OSError):
-                subprocess.run(command, cwd=self.reader.workspace.root)
-        except (Refusal, SuspendNotSupported) as error:
-            self._say(str(error))
+            edit_file(self, path, place.line, self.reader.workspace.root)
+        except Refusal as error:
+            self.warn(str(error))
 
     def action_copy(self) -> None:
         from ctx_tui.app.tui.clipboard import copy_with_system_tool
@@ -286,7 +265,7 @@ class CtxApp(BaseApp):
             self.notify(f"Copied {safe(text)}", markup=False, timeout=2)
 
     def _place(self, row: Row | None) -> Place | None:
-        from ctx_tui.state.details.places import place_of
+        from ctx_tui.state.details.kinds import place_of
 
         return place_of(self.dashboard.snapshot, row.subject) if row else None
 

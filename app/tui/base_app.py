@@ -4,17 +4,16 @@ import asyncio
 import os
 import shutil
 import signal
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from textual.app import App
 from textual.events import Resize
 from textual.geometry import Size
-from textual.screen import Screen
 from textual.theme import Theme
-from textual.worker import WorkerFailed
 
+from ctx_tui.app.tui.keymap import keys
+from ctx_tui.app.tui.textual_patches import PatchedApp
 from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.widgets.look import DARK, DARK_LOOK, LIGHT, LIGHT_LOOK, PLAIN_LOOK, Look
 
@@ -41,13 +40,12 @@ def _theme(name: str, colours: dict[str, str]) -> Theme:
     )
 
 
-class BaseApp(App[str]):
-    """Overrides two private methods of Textual, which has no public hook for either."""
-
+class BaseApp(PatchedApp):
     CSS_PATH = Path(__file__).with_name("app.tcss")
 
     def __init__(self, theme: str) -> None:
         super().__init__()
+        keys.load()
         for name, colours in (("dark", DARK), ("light", LIGHT)):
             self.register_theme(_theme(name, colours))
         # Assigning the theme would have every stylesheet parsed a second time.
@@ -64,35 +62,25 @@ class BaseApp(App[str]):
         """Ring for new items that block an agent, and return them. The title gets the count."""
         new = set() if self._blocking is None else blocking - self._blocking
         if self._blocking is None:
-            self._write_to_terminal(_PUSH_TITLE)
+            self.write_to_terminal(_PUSH_TITLE)
         elif new:
             self.bell()
         self._blocking = blocking
         title = (f"({waiting}) " if waiting else "") + f"ctx-tui · {safe(one_line(name))}"
         if title != self.title:
             self.title = title
-            self._write_to_terminal(f"\x1b]2;{title}\x1b\\")
+            self.write_to_terminal(f"\x1b]2;{title}\x1b\\")
         return new
 
     def exit(self, *args: Any, **kwargs: Any) -> None:
-        self._write_to_terminal(_POP_TITLE)
+        self.write_to_terminal(_POP_TITLE)
         super().exit(*args, **kwargs)
-
-    def _write_to_terminal(self, sequence: str) -> None:
-        if self._driver is not None and not self.is_headless:
-            self._driver.write(sequence)
 
     def run_to_end(self) -> str | None:
         """The terminal is restored before this returns or raises."""
         asyncio.run(_run_until_signalled(self))
-        if (error := self._exception) is not None:
-            raise error.error if isinstance(error, WorkerFailed) else error
+        self.raise_any_failure()
         return self.return_value
-
-    def _print_error_renderables(self) -> None:
-        """Textual would print a traceback with every local value. `run_to_end` raises the error instead."""
-        if self._exception is None:
-            super()._print_error_renderables()
 
     def on_resize(self, event: Resize) -> None:
         """Textual's signal handler can interrupt itself and report an older size last, so ask again.
@@ -101,15 +89,6 @@ class BaseApp(App[str]):
         """
         if event.pixel_size is None and not (self.is_headless or self.is_web):
             event.size = event.virtual_size = event.container_size = Size(*shutil.get_terminal_size())
-
-    def _check_resize(self) -> None:
-        """A screen sends itself each size that it takes, so two queued sizes would alternate for ever."""
-        for screen in self.screen_stack:
-            vars(screen)["_screen_resized"] = partial(self._lay_out_at_current_size, screen)
-        super()._check_resize()
-
-    def _lay_out_at_current_size(self, screen: Screen[Any], _: Size) -> None:
-        Screen._screen_resized(screen, self.size)
 
 
 async def _run_until_signalled(app: BaseApp) -> None:

@@ -24,7 +24,7 @@ _LEAST_REST_SECONDS = 0.5
 
 
 def detail_of(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
-    from ctx_tui.state.details.describe import describe  # on a thread, after the first paint
+    from ctx_tui.state.details.kinds import describe  # on a thread, after the first paint
 
     ui_priority.give_way()
     return describe(reader, snapshot, subject)

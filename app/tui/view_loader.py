@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from textual.app import App
 
 from ctx_tui.app.tui.screens.dashboard import Dashboard
-from ctx_tui.app.tui.views import View, unique
+from ctx_tui.app.tui.views.base import View, unique
 from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.watch import Changes
@@ -109,15 +109,12 @@ class ViewLoader:
         if load := view.load:
             return await asyncio.to_thread(lambda: unique(load(self._reader, snapshot, place)))
         library = self._library = self._library or await asyncio.to_thread(self._built_library)
-        from ctx_tui.app.tui.explore_rows import search_rows
+        from ctx_tui.app.tui.views import search
 
-        return await search_rows(library, snapshot, place)
+        return await search.rows(library, snapshot, place)
 
     def _built_library(self) -> "Library":
-        for name in (
-            "aiosqlite",
-            "ctx_tui.app.tui.explore_rows",
-        ):  # here, so that the event loop does not wait
+        for name in ("aiosqlite", "ctx_tui.app.tui.views.search"):  # here, the event loop does not wait
             import_module(name)
         from ctx_tui.state.explore.library import Library
 

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import ClassVar
 
 from ctx_tui.state.details.blocks import Detail
-
-if TYPE_CHECKING:
-    from ctx_tui.state.packs.model import Pack
 
 
 @dataclass(frozen=True)
 class Topic:
     """Something to read. Its detail is worked out when the cursor reaches it."""
+
+    NOUN: ClassVar[str] = "a topic"
 
     detail: Callable[[], Detail]
     path: str = ""
@@ -23,7 +22,4 @@ class Topic:
 class Area(Topic):
     """A folder or file of the map."""
 
-
-@dataclass(frozen=True, kw_only=True)
-class PackPart(Topic):
-    pack: "Pack"
+    NOUN = "part of the map"

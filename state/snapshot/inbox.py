@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
 from ctx_tui.state.boards.model import HUMAN_NAMES
 from ctx_tui.state.boards.work import all_work, waiting_for
@@ -12,16 +13,30 @@ from ctx_tui.state.repo.text import one_line
 from ctx_tui.state.repo.times import EPOCH
 from ctx_tui.state.snapshot.model import Snapshot
 
-BLOCKING = {"certify": 0, "allow": 0, "answer": 1}
+
+class InboxKind(StrEnum):
+    """The verb that settles an item."""
+
+    CERTIFY = "certify"
+    ALLOW = "allow"
+    ANSWER = "answer"
+    DECIDE = "decide"
+    ACCEPT = "accept"
+    REPLY = "reply"
+    APPROVE = "approve"
+    REAFFIRM = "reaffirm"
+    SYNC = "sync"
+    FIX = "fix"
+
+
+BLOCKING: dict[str, int] = {InboxKind.CERTIFY: 0, InboxKind.ALLOW: 0, InboxKind.ANSWER: 1}
 """The kinds that block an agent, by urgency."""
 
 
 @dataclass(frozen=True)
 class InboxItem:
     id: str
-    kind: str
-    """The verb that settles it: certify, allow, answer, decide, accept, reply, approve, reaffirm, sync, fix.
-    """
+    kind: InboxKind
     title: str
     since: datetime | None
     subject: object
@@ -50,9 +65,9 @@ def _agents(snapshot: Snapshot) -> Iterator[InboxItem]:
     for gate in snapshot.gates:
         if gate.awaits_human(snapshot.at):
             title = f"{gate.agent} ({gate.role or 'no attestation yet'})"
-            yield InboxItem(gate.id, "certify", title, gate.changed_at, gate, gate.worktree)
+            yield InboxItem(gate.id, InboxKind.CERTIFY, title, gate.changed_at, gate, gate.worktree)
     for prompt in snapshot.prompts:
-        kind = "answer" if prompt.kind is PromptKind.QUESTION else "allow"
+        kind = InboxKind.ANSWER if prompt.kind is PromptKind.QUESTION else InboxKind.ALLOW
         yield InboxItem(prompt.id, kind, f"{prompt.agent}: {one_line(prompt.title)}", prompt.since, prompt)
 
 
@@ -65,7 +80,7 @@ def _work(snapshot: Snapshot) -> Iterator[InboxItem]:
             title = f"{work.name}: {one_line(asked)}" if asked else work.name
             yield InboxItem(
                 f"ticket:{work.key}",
-                kind,
+                InboxKind(kind),
                 title,
                 requests[0].at if requests else work.updated,
                 work,
@@ -77,21 +92,29 @@ def _mail(snapshot: Snapshot) -> Iterator[InboxItem]:
     for message in snapshot.boards.messages:
         if is_for_human(message.recipient, snapshot):
             title = f"{message.sender}: {one_line(message['claim'])}"
-            yield InboxItem(f"mail:{message.key}", "reply", title, message.at, message, message.worktree)
+            yield InboxItem(
+                f"mail:{message.key}", InboxKind.REPLY, title, message.at, message, message.worktree
+            )
 
 
 def _knowledge(snapshot: Snapshot) -> Iterator[InboxItem]:
     for proposal in snapshot.proposals:
         if proposal.needs_review:
             yield InboxItem(
-                proposal.id, "approve", proposal.title, proposal.created, proposal, proposal.worktree
+                proposal.id, InboxKind.APPROVE, proposal.title, proposal.created, proposal, proposal.worktree
             )
     for claim in snapshot.claims:
         if claim.needs_review:
-            yield InboxItem(claim.id, "reaffirm", claim.title, claim.since, claim, claim.worktree)
+            yield InboxItem(claim.id, InboxKind.REAFFIRM, claim.title, claim.since, claim, claim.worktree)
     for node in snapshot.nodes:
         if node.is_retired:
-            yield InboxItem(f"node:{node.path}:{node.id}", "fix", node.id, None, node)
+            yield InboxItem(f"node:{node.path}:{node.id}", InboxKind.FIX, node.id, None, node)
     for doc in snapshot.docs:
         if doc.status is Freshness.STALE:
-            yield InboxItem(f"doc:{doc.path}", "sync" if doc.needs_sync else "fix", doc.path, doc.since, doc)
+            yield InboxItem(
+                f"doc:{doc.path}",
+                InboxKind.SYNC if doc.needs_sync else InboxKind.FIX,
+                doc.path,
+                doc.since,
+                doc,
+            )

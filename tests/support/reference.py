@@ -5,22 +5,25 @@ from pathlib import Path
 
 from ctx_tui.app.cli import parser
 from ctx_tui.app.cli.registry import COMMANDS
-from ctx_tui.app.tui.actions import key_reference
+from ctx_tui.app.tui.key_reference import key_reference
+from ctx_tui.app.tui.keymap import DEFAULT_KEYS
+from ctx_tui.app.tui.screens.dashboard import Dashboard
 
 DOCS = Path(__file__).parents[2] / "docs"
 
 
 def table(heading, rows):
-    return "\n".join((f"| {heading} |", "|---|---|", *(f"| {name} | {text} |" for name, text in rows)))
+    rule = "|---" * len(heading.split("|")) + "|"
+    return "\n".join((f"| {heading} |", rule, *(f"| {' | '.join(row)} |" for row in rows)))
 
 
-def keys():
-    def spelled(text):
-        return text if text == "palette" else " ".join(f"`{key}`" for key in text.split())
+def keys(screen):
+    def row(id, meaning):
+        return " ".join(f"`{key}`" for key in DEFAULT_KEYS[id].split()) or "palette", meaning, f"`{id}`"
 
-    groups = key_reference().items()
     return "\n\n".join(
-        table(f"Key | {name}", ((spelled(key), text) for key, text in rows)) for name, rows in groups
+        table(f"Key | {heading} | Id", (row(*pair) for pair in meanings.items()))
+        for heading, meanings in key_reference(screen).items()
     )
 
 
@@ -36,7 +39,7 @@ def commands():
 
 def pages():
     """Each page with its generated part up to date."""
-    for name, content in (("app.md", keys()), ("commands.md", commands())):
+    for name, content in (("keys.md", keys(Dashboard)), ("commands.md", commands())):
         before, _, after = re.split(
             r"(?s)(?<=<!-- BEGIN generated -->\n)(.*)(?=<!-- END generated -->)", (DOCS / name).read_text()
         )

@@ -4,16 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rich.text import Text
-from textual import events
 
-from ctx_tui.app.tui.views import PANES, View
+from ctx_tui.app.tui.keymap import keys
+from ctx_tui.app.tui.views.base import View
+from ctx_tui.app.tui.views.registry import PANES
 from ctx_tui.state.details.labels import meter
 from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.gate.states import Presence
 from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.state.snapshot.model import Snapshot
+from ctx_tui.widgets.line_edit import LineEdit
 from ctx_tui.widgets.look import Look
 
+_TYPED_SHOWN = 50
 _GRAVE = ("unreadable", "damaged", "short-row", "backend", "journal", "git", "shared-file")
 
 
@@ -29,6 +32,7 @@ def status_line(snapshot: Snapshot, waiting: int, look: Look, *, narrow: bool) -
     others = gates.total() - gates["pending"] - gates["certified"]
     docs = Counter(doc.status for doc in snapshot.docs)
     stale, verify = docs[Freshness.STALE], docs[Freshness.NEEDS_VERIFICATION]
+    doubted = [(stale, "stale", "bad"), (verify, "to verify", "warn")]
     sound = [(docs[Freshness.FRESH], "fresh", "good"), (docs[Freshness.UNCHECKED], "unchecked", "muted")]
     grave = any(not problem.warning for problem in snapshot.problems)
     right = [
@@ -41,7 +45,7 @@ def status_line(snapshot: Snapshot, waiting: int, look: Look, *, narrow: bool) -
             (gates["certified"], "certified", "good"),
             (others, "uncertified", "muted"),
         ),
-        counted("docs", (stale, "stale", "bad"), (verify, "to verify", "warn"), *sound * (not stale + verify))
+        counted("docs", *(doubted if stale or verify else sound))
         if snapshot.verdicts
         else Text("docs …", look.tone("muted")),
         counted("problems", (len(snapshot.problems), "", "bad" if grave else "warn"))
@@ -58,7 +62,7 @@ def alert_line(snapshot: Snapshot, warning: str, look: Look) -> list[Text]:
     grave = [problem for problem in snapshot.problems if problem.code in _GRAVE]
     text = warning
     if grave and not warning:
-        more = f" (+{len(grave) - 1}, press 9)" if len(grave) > 1 else ""
+        more = f" (+{len(grave) - 1}, press {keys.name('view.problems')})" if len(grave) > 1 else ""
         text = f"{grave[0].path.rpartition('/')[2]}:{grave[0].line}{more}: {grave[0].message}"
     return [Text(f"! {safe(one_line(text))}", look.tone("bad"))] if text else []
 
@@ -68,64 +72,49 @@ def pane_strip(current: View, waiting: dict[str, int], look: Look) -> list[Text]
     for view in PANES:
         style = look.cursor + look.tone("accent", bold=True) if view is current else look.tone("muted")
         dot = "•" if waiting[view.id] else " "
-        pieces.append(Text.assemble((f"{view.key} {view.short}", style), (dot, look.tone("warn"))))
+        pieces.append(
+            Text.assemble((f"{view.key} {view.short or view.title}", style), (dot, look.tone("warn")))
+        )
     return pieces
 
 
 def hints(look: Look, *pairs: tuple[str, str]) -> list[Text]:
-    return [Text.assemble((key, look.tone("accent", bold=True)), f" {label}") for key, label in pairs]
+    """Each pair is a key and its label. One with no key is left out."""
+    return [Text.assemble((key, look.tone("accent", bold=True)), f" {label}") for key, label in pairs if key]
+
+
+def help_and_quit(look: Look) -> Text:
+    return Text("  ").join(hints(look, (keys.first("app.help"), "help"), (keys.first("app.quit"), "quit")))
 
 
 def footer(
     subjects: Sequence[object], snapshot: Snapshot, look: Look, *, can_go_back: bool, can_go_in: bool
 ) -> tuple[list[Text], Text]:
-    always, right = (
-        hints(look, ("/", "filter"), ("F", "search")),
-        Text("  ").join(hints(look, ("?", "help"), ("q", "quit"))),
-    )
-    if (
-        snapshot.is_partial
-    ):  # what an item offers takes most of the app to know, so it follows the first paint
-        return [], right
-    from ctx_tui.app.tui.actions import on_offer
-    from ctx_tui.state.details.places import place_of
+    if snapshot.is_partial:  # what an item offers takes most of the app to know
+        return [], help_and_quit(look)
+    from ctx_tui.app.tui.actions.registry import on_offer
+    from ctx_tui.state.details.kinds import place_of
 
-    keys = ([("enter", "open")] if can_go_in else []) + [
-        (action.key, action.label) for action in on_offer(subjects, snapshot)
-    ]
-    keys += [("esc", "back")] if can_go_back else []
-    keys += [("e", "edit")] if subjects and place_of(snapshot, subjects[0]) else []
-    return [*hints(look, *keys), *always], right
+    labels = {"item.open": "open"} if can_go_in else {}
+    labels |= {action.id: action.label for action in on_offer(subjects, snapshot)}
+    if can_go_back:
+        labels["app.back"] = "back"
+    if subjects and place_of(snapshot, subjects[0]):
+        labels["item.edit"] = "edit"
+    labels |= {"view.filter": "filter", "view.search": "search"}
+    return hints(look, *((keys.first(id), label) for id, label in labels.items())), help_and_quit(look)
 
 
-def typed(text: str, event: events.Key | events.Paste) -> tuple[str, bool]:
-    """The text after this event, and whether the typing goes on."""
-    if isinstance(event, events.Paste):
-        return text + one_line(event.text), True
-    edits = {
-        "backspace": text[:-1],
-        "ctrl+w": text.rstrip().rpartition(" ")[0],
-        "ctrl+u": "",
-        "escape": "",
-        "ctrl+c": "",
-    }
-    new = edits.get(event.key, text + (str(event.character) if event.is_printable else ""))
-    return new, event.key not in ("enter", "escape", "ctrl+c")
-
-
-def typing_line(prompt: str, text: str, look: Look) -> tuple[list[Text], Text]:
+def typing_line(prompt: str, typed: LineEdit, look: Look) -> tuple[list[Text], Text]:
     line = Text.assemble(
         (prompt, look.tone("accent", bold=True)),
-        "…" if len(text) > 50 else "",
-        safe(text[-50:]),
-        (" ", "reverse"),
+        "…" if len(typed.before) > _TYPED_SHOWN else "",
+        safe(typed.before[-_TYPED_SHOWN:]),
+        (safe(typed.after[:1]) or " ", "reverse"),
+        safe(typed.after[1:]),
     )
-    return [line], Text("  ").join(
-        hints(
-            look,
-            *((("enter", "keep"), ("esc", "clear")) if prompt == "/" else (("enter", "go"), ("esc", "back"))),
-        )
-    )
+    enter, escape = ("keep", "clear") if prompt == "/" else ("go", "back")
+    return [line], Text("  ").join(hints(look, ("enter", enter), ("esc", escape)))
 
 
 def progress_line(what: str, done: int, total: int, look: Look) -> list[Text]:

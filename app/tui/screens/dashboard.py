@@ -1,22 +1,25 @@
 """The main screen: the panes, the detail and the bars. It shows what it is given, and reads no files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.message import Message
-from textual.screen import Screen
 
+from ctx_tui.app.tui.keymap import keys
 from ctx_tui.app.tui.screens import bars
-from ctx_tui.app.tui.views import PANES, VIEWS, View
+from ctx_tui.app.tui.screens.base import EVERYWHERE, SCROLLING, ActionScreen, Move
+from ctx_tui.app.tui.views.base import View
+from ctx_tui.app.tui.views.registry import PANES, VIEWS
 from ctx_tui.state.repo import times
 from ctx_tui.state.repo.text import safe, shorten
 from ctx_tui.state.snapshot.inbox import BLOCKING
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.widgets.bar import Bar
 from ctx_tui.widgets.detail_view import DetailView
+from ctx_tui.widgets.line_edit import LineEdit, ends_typing
 from ctx_tui.widgets.look import Look
 from ctx_tui.widgets.pane import Pane
 from ctx_tui.widgets.row import Row
@@ -26,25 +29,44 @@ GRID_WIDTH, GRID_HEIGHT, SIDE_BY_SIDE_WIDTH = 120, 30, 110
 _GRID_ORDER = ("inbox", "attention", "gates", "artifacts", "docs", "mailbox", "proposals", "extra")
 
 
-class Dashboard(Screen[None]):
+class Dashboard(ActionScreen):
+    MOVES = (
+        *(
+            Move(f"view.{view.id}", f"open('{view.id}')", f"Show {view.title}", in_palette=True)
+            for view in VIEWS.values()
+        ),
+        *SCROLLING,
+        Move("view.next", "cycle(1)", "Next pane"),
+        Move("view.previous", "cycle(-1)", "Previous pane"),
+        Move("view.filter", "filter", "Filter this pane", in_palette=True),
+        Move("item.open", "go_in", "Read the detail at full size; in the map, go in"),
+        Move("item.outline", "app.outline", "Open a Markdown file by its outline", in_palette=True),
+        Move("item.select", "select", "Select several"),
+        Move("item.edit", "app.edit", "Open in your editor, at the line", in_palette=True),
+        Move("item.copy", "app.copy", "Copy the path or id", in_palette=True),
+        Move("app.back", "app.back_out", "Back out; clear the filter or selection"),
+        Move("app.reload", "app.reload", "Read everything again", in_palette=True),
+        Move("app.theme", "app.switch_theme", "Switch between dark and light", in_palette=True),
+        *EVERYWHERE,
+    )
+
     class Moved(Message):
         """The item under the cursor, or the view, may be another one now."""
 
     def __init__(
         self, snapshot: Snapshot, rows: Mapping[str, Sequence[Row]], look: Look, notice: str, start_on: str
     ) -> None:
-        super().__init__()
-        self.snapshot, self.look, self.view, self._rows = snapshot, look, PANES[0], rows
-        self.panes = {name: Pane(id=name) for name in _GRID_ORDER}
+        super().__init__(snapshot, look)
+        self.view, self._rows = PANES[0], rows
+        self.panes = {name: Pane(id=name, clear_key=keys.name("app.back")) for name in _GRID_ORDER}
         self.detail = DetailView(id="detail")
         self.warning = ""
-        self.typing_filter = False
         self.place = ""
         """What the open view is about: a folder, a document, or what was typed."""
         self.visit = self.shown = 0
         """Counters: of the times that a view was opened, and of the snapshots shown."""
         self.progress: tuple[str, int, int] | None = None
-        self._typed, self._return_to = "", start_on
+        self._typed, self._return_to = LineEdit(), start_on
         self._trail: list[tuple[View, str, str]] = []
         self._notice = notice
         self._bars = {
@@ -58,8 +80,8 @@ class Dashboard(Screen[None]):
         return self.panes.get(self.view.id) or self.panes["extra"]
 
     @property
-    def subjects(self) -> list[object]:
-        return [row.subject for row in self.pane.chosen]
+    def chosen(self) -> Sequence[Row]:
+        return self.pane.chosen
 
     @property
     def zoomed(self) -> bool:
@@ -118,7 +140,7 @@ class Dashboard(Screen[None]):
         current = self.pane.current
         self._trail = [*self._trail, (self.view, self.place, current.id if current else "")] if place else []
         self._go_to(view, place or (self.place if view is self.view and view.prompt else ""))
-        self.typing_filter = bool(view.prompt)
+        self.is_typing = bool(view.prompt)
 
     def _go_to(self, view: View, place: str) -> None:
         """A pane opens on what waits for the human, until the human has moved its cursor."""
@@ -133,10 +155,36 @@ class Dashboard(Screen[None]):
         if again or is_urgent or view.id not in self.panes or not self.pane.visited:
             self.pane.move_to_waiting()
         self.remove_class("-zoomed")
-        self._typed, self.typing_filter = place, bool(view.prompt and not place)
+        self._typed, self.is_typing = LineEdit(place), bool(view.prompt and not place)
         self._arrange()
 
-    def go_in(self) -> None:
+    def seek(self, is_wanted: Callable[[object], bool]) -> None:
+        if row := next((row for row in self.panes["inbox"].rows if is_wanted(row.subject)), None):
+            self.open(PANES[0])
+            self.pane.selected.clear()
+            self.action_step(self.pane.rows.index(row) - self.pane.cursor)
+
+    def after_writing(self) -> None:
+        self.pane.selected.clear()
+
+    def action_open(self, name: str) -> None:
+        self.app.clear_notifications()
+        self.open(VIEWS[name])
+
+    def action_cycle(self, step: int) -> None:
+        self.open(PANES[(PANES.index(self.view) + step) % len(PANES)] if self.view in PANES else PANES[0])
+
+    def action_page(self, pages: int) -> None:
+        self.action_step(pages * max((self.detail if self.zoomed else self.pane).size.height - 1, 1))
+
+    def action_scroll_detail(self, lines: int) -> None:
+        self.detail.scroll_lines(lines)
+
+    def action_select(self) -> None:
+        self.pane.toggle_selection()
+        self.redraw()
+
+    def action_go_in(self) -> None:
         row = self.pane.current
         if row and row.opens and not self.zoomed:
             self.open(self.view, row.opens)
@@ -144,7 +192,7 @@ class Dashboard(Screen[None]):
             self.toggle_class("-zoomed")
             self.redraw()
 
-    def step(self, lines: int) -> None:
+    def action_step(self, lines: int) -> None:
         if self.zoomed:
             self.detail.scroll_lines(lines)
         else:
@@ -173,27 +221,26 @@ class Dashboard(Screen[None]):
         self.redraw()
         return True
 
-    def start_typing(self) -> None:
+    def action_filter(self) -> None:
         self.remove_class("-zoomed")
-        self.typing_filter, self._typed = True, self.place if self.view.prompt else ""
+        self.is_typing, self._typed = True, LineEdit(self.place if self.view.prompt else "")
         self.pane.filter("")
         self.redraw()
 
-    def type_in_filter(self, event: events.Key | events.Paste) -> None:
-        """Keys are taken in order, here, so that `/name⏎a` typed at speed means what it says."""
-        key, before = event.key if isinstance(event, events.Key) else "", self._typed
-        self._typed, self.typing_filter = bars.typed(before, event)
+    def take_typing(self, event: events.Key | events.Paste) -> None:
+        key, before = event.key if isinstance(event, events.Key) else "", self._typed.text
+        self._typed, self.is_typing = self._typed.taking(event), not ends_typing(event)
         self.pane.visited = True
         if key in ("up", "down"):
             self.pane.move_to(self.pane.cursor + (1 if key == "down" else -1))
         elif not self.view.prompt:
-            if self._typed != before:
-                self.pane.filter(self._typed)
+            if self._typed.text != before:
+                self.pane.filter(self._typed.text)
         elif key in ("escape", "ctrl+c"):
             if not self.pane.rows:
                 self.open(PANES[0])
         elif self.view.live or key == "enter":
-            self.place = self._typed
+            self.place = self._typed.text
         self.redraw()
 
     def redraw(self) -> None:
@@ -208,7 +255,7 @@ class Dashboard(Screen[None]):
         for name, line in (("alert", bars.alert_line(snapshot, self.warning, look)), ("notice", notice)):
             show[name].display = bool(line)
             show[name].show(line)
-        if self.typing_filter:
+        if self.is_typing:
             show["footer"].show(*bars.typing_line(self.view.prompt or "/", self._typed, look))
         else:
             can_go_back = self.zoomed or bool(self.pane.query_text) or self.view.id not in self.panes

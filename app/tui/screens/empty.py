@@ -1,6 +1,7 @@
 """What the detail says when there is no item."""
 
-from ctx_tui.app.tui.views import View
+from ctx_tui.app.tui.keymap import keys
+from ctx_tui.app.tui.views.base import View
 from ctx_tui.state.details.blocks import Detail, Text, fields
 from ctx_tui.state.repo.text import shorten
 from ctx_tui.state.snapshot.model import Snapshot
@@ -11,7 +12,7 @@ def empty_detail(snapshot: Snapshot, waiting: int, view: View) -> Detail:
     if view.reads_more and view.id != "tickets":
         return Detail(view.title)
     if waiting:
-        return Detail("No item", (Text(f"{waiting} waiting in pane 1.", "muted"),))
+        return Detail("No item", (Text(f"{waiting} waiting in pane {keys.name('view.inbox')}.", "muted"),))
     about = Text("ctx-tui shows what coding agents are waiting for, and lets you settle it here.")
     demo = ("ctx-tui demo", "try it on a throwaway repository")
     if not snapshot.in_git and not snapshot.boards.folder:
@@ -21,7 +22,7 @@ def empty_detail(snapshot: Snapshot, waiting: int, view: View) -> Detail:
             (about, Text(f"{shorten(snapshot.name, 60)} is not in a Git repository.", "warn"), steps),
         )
     setup = (
-        [("i", "set up boards, roles and the docs layer, after a preview")]
+        [(keys.name("init"), "set up boards, roles and the docs layer, after a preview")]
         if not snapshot.boards.folder
         else []
     )
@@ -33,9 +34,9 @@ def empty_detail(snapshot: Snapshot, waiting: int, view: View) -> Detail:
     steps = fields(
         *setup,
         *hooks,
-        ("6", "see which docs still match the code"),
-        ("O", "read an overview; M is the map"),
-        ("n", "create a ticket"),
+        (keys.name("view.docs"), "see which docs still match the code"),
+        (keys.name("view.overview"), keys.spell("read an overview; {view.map} is the map")),
+        (keys.name("ticket.new"), "create a ticket"),
         demo,
     )
     state = "All clear" if snapshot.is_checked else "Checking…"

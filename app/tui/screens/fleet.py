@@ -4,31 +4,33 @@ import asyncio
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any
 
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Container
 
-from ctx_tui.app.tui.actions import ACTIONS, Action, on_offer
+from ctx_tui.app.tui.actions.base import Action
+from ctx_tui.app.tui.actions.registry import ACTIONS, on_offer
 from ctx_tui.app.tui.app import BACK, CtxApp
 from ctx_tui.app.tui.base_app import BaseApp
-from ctx_tui.app.tui.keymap import SCROLLING
+from ctx_tui.app.tui.keymap import keys
 from ctx_tui.app.tui.launch import preferred_theme
 from ctx_tui.app.tui.screens import bars
+from ctx_tui.app.tui.screens.base import SCROLLING, Move, key_of, move_for
 from ctx_tui.app.tui.screens.dashboard import SIDE_BY_SIDE_WIDTH
-from ctx_tui.app.tui.views import inbox_row
+from ctx_tui.app.tui.views.inbox import inbox_row
 from ctx_tui.state.details.blocks import Detail, fields
 from ctx_tui.state.details.blocks import Text as Paragraph
-from ctx_tui.state.details.describe import describe
+from ctx_tui.state.details.kinds import describe
 from ctx_tui.state.fleet import LiveFleet, Member
 from ctx_tui.state.repo import times
 from ctx_tui.state.repo.text import count, safe
 from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.widgets.bar import Bar
 from ctx_tui.widgets.detail_view import DetailView
+from ctx_tui.widgets.line_edit import LineEdit, ends_typing
 from ctx_tui.widgets.pane import Pane
 from ctx_tui.widgets.row import Row
 
@@ -63,20 +65,21 @@ class FleetApp(BaseApp):
     """Its result is the name of the member to step into."""
 
     ENABLE_COMMAND_PALETTE = False
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(move.keys, move.action) for move in SCROLLING),
-        Binding("slash", "filter(True)"),
-        Binding("escape", "filter(False)"),
-        Binding("enter", "step_in"),
-        Binding("q,ctrl+c", "quit", priority=True),
-    ]
+    MOVES = (
+        *SCROLLING,
+        Move("view.filter", "filter(True)", "Filter"),
+        Move("app.back", "filter(False)", "Clear the filter"),
+        Move("item.open", "step_in", "Step into the repository"),
+        Move("app.quit", "quit", "Quit"),
+    )
 
     def __init__(self, fleet: LiveFleet, theme: str, before: "FleetApp | None" = None) -> None:
         super().__init__(theme)
         self._fleet, self._is_due, self._typing = fleet, False, False
+        self._typed = LineEdit()
         self.key_to_press = ""
         """The action's key that stepped in, if it was not enter."""
-        self.pane, self.detail = Pane(id="extra"), DetailView(id="detail")
+        self.pane, self.detail = Pane(id="extra", clear_key=keys.name("app.back")), DetailView(id="detail")
         self._status, self._footer = Bar(id="status"), Bar(id="footer")
         self.pane.look = self.detail.look = self.look
         self.pane.heading, self.pane.empty_text = "Waiting on you", "Reading…"
@@ -107,27 +110,32 @@ class FleetApp(BaseApp):
     def on_resize(self, event: events.Resize) -> None:
         self.screen.update_classes({"-single": True, "-stacked": event.size.width < SIDE_BY_SIDE_WIDTH})
 
-    def on_key(self, event: events.Key) -> None:
-        if any(action.key == event.character for action in self._on_offer()):
-            self.key_to_press = event.character or ""
+    async def _take_key(self, key: str) -> None:
+        if move := move_for(key, self.MOVES):
+            await self.run_action(move.runs)
+        elif any(key in keys.of(action.id) for action in self._on_offer()):
+            self.key_to_press = key
             self.action_step_in()
-        elif event.character == "?" or any(action.key == event.character for action in ACTIONS):
-            self.notify("The keys in the footer work here. Enter steps into the repository, where all do.")
+        elif any(key in keys.of(id) for id in ("app.help", *(action.id for action in ACTIONS))):
+            hint = "The keys in the footer work here. {item.open} steps into the repository, where all do."
+            self.notify(keys.spell(hint), markup=False)
 
-    def _on_offer(self) -> list[Action]:
+    def _on_offer(self) -> list[Action[Any]]:
         member, own = _subject(self.pane.current) if self.pane.current else (None, None)
         offered = on_offer([own.subject], member.snapshot) if own and member and member.snapshot else []
-        return [action for action in offered if action.subjects]
+        return [action for action in offered if action.on]
 
     def on_pane_clicked(self) -> None:
         self.action_step(0)
 
     async def on_event(self, event: events.Event) -> None:
         if self._typing and isinstance(event, (events.Key, events.Paste)):
-            query, self._typing = bars.typed(self.pane.query_text, event)
-            if query != self.pane.query_text:
-                self.pane.filter(query)
+            self._typed, self._typing = self._typed.taking(event), not ends_typing(event)
+            if self._typed.text != self.pane.query_text:
+                self.pane.filter(self._typed.text)
             self.action_step(0)
+        elif isinstance(event, events.Key):
+            await self._take_key(key_of(event))
         else:
             await super().on_event(event)
 
@@ -162,11 +170,18 @@ class FleetApp(BaseApp):
 
     def _moved(self) -> None:
         if self._typing:
-            self._footer.show(*bars.typing_line("/", self.pane.query_text, self.look))
+            self._footer.show(*bars.typing_line("/", self._typed, self.look))
         else:
             actions = ((action.key, action.label) for action in self._on_offer())
-            keys = bars.hints(self.look, ("enter", "step in"), *actions, ("/", "filter"))
-            self._footer.show(keys, bars.hints(self.look, ("q", "quit"))[0], gap="  ")
+            offered = bars.hints(
+                self.look,
+                (keys.first("item.open"), "step in"),
+                *actions,
+                (keys.first("view.filter"), "filter"),
+            )
+            self._footer.show(
+                offered, Text().join(bars.hints(self.look, (keys.first("app.quit"), "quit"))), gap="  "
+            )
         self.run_worker(self._describe(), exclusive=True)
 
     async def _describe(self) -> None:
@@ -195,7 +210,7 @@ class FleetApp(BaseApp):
         self.detail.scroll_lines(lines)
 
     def action_filter(self, typing: bool) -> None:
-        self._typing = typing
+        self._typing, self._typed = typing, LineEdit()
         self.pane.filter("")
         self._moved()
 
@@ -225,7 +240,7 @@ def run_fleet(members: Sequence[Member], theme: str | None) -> int:
                 reader,
                 member.snapshot,
                 theme,
-                "esc returns to the fleet",
+                keys.spell("{app.back} returns to the fleet"),
                 own.id if own else "",
                 app.key_to_press,
             )

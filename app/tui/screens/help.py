@@ -7,11 +7,12 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
-from ctx_tui.app.tui.actions import key_reference
 from ctx_tui.app.tui.base_app import DIALOG_BREAKPOINTS
-from ctx_tui.state.details.blocks import Detail, Heading, fields
+from ctx_tui.app.tui.key_reference import key_reference
+from ctx_tui.app.tui.keymap import keys
+from ctx_tui.app.tui.screens.base import ActionScreen
+from ctx_tui.state.details.blocks import Block, Detail, Heading, fields
 from ctx_tui.widgets.detail_view import DetailView
-from ctx_tui.widgets.look import Look
 
 
 class Help(ModalScreen[None]):
@@ -24,10 +25,10 @@ class Help(ModalScreen[None]):
         Binding("pageup", "scroll(-10)"),
     ]
 
-    def __init__(self, look: Look) -> None:
+    def __init__(self, about: ActionScreen) -> None:
         super().__init__()
         self._view = DetailView(id="plan")
-        self._view.look = look
+        self._view.look, self._groups = about.look, key_reference(type(about))
 
     def compose(self) -> ComposeResult:
         with Vertical(id="dialog") as dialog:
@@ -35,10 +36,11 @@ class Help(ModalScreen[None]):
             yield self._view
 
     def on_mount(self) -> None:
-        groups = key_reference().items()
-        self._view.show(
-            Detail("", tuple(block for name, keys in groups for block in (Heading(name), fields(*keys))))
-        )
+        blocks: list[Block] = []
+        for heading, meanings in self._groups.items():
+            rows = ((" ".join(keys.of(id)) or "palette", meaning) for id, meaning in meanings.items())
+            blocks += [Heading(heading), fields(*rows)]
+        self._view.show(Detail("", tuple(blocks)))
 
     def action_scroll(self, lines: int) -> None:
         self._view.scroll_lines(lines)

@@ -3,8 +3,8 @@ import threading
 
 import pytest
 
-from ctx_tui.app.tui.actions import ACTIONS
-from ctx_tui.app.tui.views import PANES
+from ctx_tui.app.tui.actions.registry import ACTIONS
+from ctx_tui.app.tui.views.registry import PANES
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.tree import Checkout
 from support import boards
@@ -224,7 +224,12 @@ async def test_outside_git_and_after_the_folder_is_deleted_it_says_so(tmp_path, 
 async def test_help_lists_every_key_and_the_palette_opens_the_roles(repo):
     async with running(repo.root, (140, 60)) as app:
         await app.press("?")
-        await app.sees(*(f" {action.key} " for action in ACTIONS))
+        await app.sees("On an agent")
+        shown = ""
+        for _ in range(12):
+            shown += app.text
+            await app.press("pagedown")
+        assert [action.id for action in ACTIONS if action.help not in shown] == []
         await app.press("escape", "ctrl+p", *"show roles")
         await app.sees("Show Roles")
         await app.press("enter")

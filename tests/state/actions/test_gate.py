@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from ctx_tui.state.details.describe import describe
+from ctx_tui.state.details.kinds import describe
 from ctx_tui.state.details.plain import plain_lines
 from support.repo import ATTESTATION, Repo
 

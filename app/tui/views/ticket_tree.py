@@ -1,24 +1,22 @@
-"""The rows of the views that read more of the boards and the ledger than a snapshot holds."""
+"""Every ticket, with the parked and completed ones."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ctx_tui.app.tui.views import status_row
+from ctx_tui.app.tui.views.base import status_row
 from ctx_tui.state.boards.read import ticket_paths
-from ctx_tui.state.boards.roles import read_registry
 from ctx_tui.state.boards.states import Shelf, TicketStatus
 from ctx_tui.state.boards.ticket import SHELVES, Ticket, parse_ticket
 from ctx_tui.state.boards.work import Work, all_work, waiting_for
 from ctx_tui.state.details.labels import dotted, meter
-from ctx_tui.state.repo import ledger
-from ctx_tui.state.repo.times import EPOCH, parse_time
+from ctx_tui.state.repo.times import EPOCH
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.widgets.row import Row
 
 
-def tickets_rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
-    """Epics, stories and tasks as a tree, with the parked and completed ones."""
+def rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
+    """Epics, stories and tasks as a tree."""
     works = {work.path or work.name: work for work in all_work(snapshot.boards)}
     for worktree in reader.workspace.worktrees():
         tree = reader.tree(worktree.root)
@@ -66,24 +64,3 @@ def _progress(ticket: Ticket | None, children: list[Work]) -> str:
         done for done, _ in (ticket.checks if ticket else ())
     ]
     return f"{meter(sum(steps), len(steps))} {sum(steps)}/{len(steps)}" if steps else ""
-
-
-def roles_rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
-    registry = read_registry(reader.tree(reader.workspace.root), snapshot.boards)
-    for role in registry.roles.values():
-        chain = registry.chain(role.name)
-        cost = f"{sum(link.cost for link in chain):>6,} tok"
-        yield Row(role.name, role, cost, "info", role.name, " → ".join(link.name for link in chain))
-
-
-def ledger_rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
-    for entry in reversed(ledger.verify(reader.tree(reader.workspace.root)).entries):
-        yield Row(
-            entry.id,
-            entry,
-            entry.actor,
-            "accent" if entry.human else "muted",
-            entry.title,
-            "",
-            parse_time(entry.at),
-        )

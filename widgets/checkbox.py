@@ -10,14 +10,14 @@ from textual.widget import Widget
 from ctx_tui.state.repo.text import one_line, safe
 
 
-class Tick(Widget, can_focus=True):
+class Checkbox(Widget, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "toggle_tick")]
 
     class Changed(Message):
         pass
 
-    def __init__(self, label: str, value: bool, name: str) -> None:
-        super().__init__(name=name)
+    def __init__(self, label: str, value: bool) -> None:
+        super().__init__()
         self._label, self.value = safe(one_line(label)), value
 
     def render(self) -> Content:

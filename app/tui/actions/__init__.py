@@ -1,0 +1,1 @@
+"""What the keys do to files: one module for each feature, and each action declared whole."""

@@ -1,0 +1,90 @@
+"""Actions on the repository as a whole."""
+
+from dataclasses import replace
+
+from ctx_tui.app.tui.actions.base import Action, Choice, never, outside_git
+from ctx_tui.app.tui.actions.form import Form, Line, asking, confirming
+from ctx_tui.app.tui.keymap import keys
+from ctx_tui.state.actions import boards, setup
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.portable import backup, export
+from ctx_tui.state.repo import change
+from ctx_tui.state.repo.errors import CannotUndo
+from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.problems import Problem, ProblemGroup
+from ctx_tui.state.snapshot.model import Snapshot
+
+
+def _undo(context: Context) -> Plan:
+    try:
+        return change.plan_undo(context.workspace, context.actor)
+    except CannotUndo as error:
+        offer = f"{error} Enter leaves it as it is, so that {keys.name('undo')} reaches the action before it."
+        return replace(change.plan_undo(context.workspace, context.actor, skip=True), remarks=(offer,))
+
+
+def _repair(choice: Choice[object]) -> Form:
+    worktree = getattr(choice.item_if_any, "worktree", "")
+    return confirming(lambda context: boards.repair_boards(context, worktree))
+
+
+def _is_repairable(subject: object, snapshot: Snapshot) -> bool:
+    return isinstance(subject, (Problem, ProblemGroup)) and bool(
+        snapshot.verdicts and snapshot.verdicts.repairable
+    )
+
+
+ACTIONS = (
+    Action[object](
+        id="board.repair",
+        label="repair",
+        help="Fix the problems that have one right answer",
+        form=_repair,
+        offered=_is_repairable,
+    ),
+    Action[object](
+        id="init",
+        label="set up",
+        help="Set up boards, roles, docs layer and config",
+        form=lambda _: confirming(setup.init),
+        why_not=outside_git,
+        offered=lambda _, snapshot: not snapshot.boards.folder,
+    ),
+    Action[object](
+        id="undo",
+        label="undo",
+        help="Take back your last action",
+        form=lambda _: confirming(_undo),
+        offered=never,
+    ),
+    Action[object](
+        id="export",
+        label="export",
+        help="Export the knowledge",
+        form=lambda _: asking(Line("File (optional)"), export.export),
+        why_not=outside_git,
+        offered=never,
+    ),
+    Action[object](
+        id="backup.create",
+        label="backup",
+        help="Back up .ctx",
+        form=lambda _: asking(Line("File (optional)"), backup.back_up),
+        why_not=outside_git,
+        offered=never,
+    ),
+    Action[object](
+        id="board.migrate",
+        label="migrate",
+        help="Move old boards into regions",
+        form=lambda _: confirming(boards.migrate_boards),
+        offered=never,
+    ),
+    Action[object](
+        id="upgrade",
+        label="upgrade",
+        help="Update the files that ctx-tui ships",
+        form=lambda _: confirming(setup.upgrade),
+        offered=never,
+    ),
+)

@@ -1,0 +1,21 @@
+"""The keys of a screen, by kind of item, for help and for the manual."""
+
+from ctx_tui.app.tui.actions.registry import actions_of
+from ctx_tui.app.tui.screens.base import ActionScreen
+from ctx_tui.app.tui.screens.dashboard import Dashboard
+from ctx_tui.state.details.kinds import noun_of
+
+SCREENS: tuple[type[ActionScreen], ...] = (Dashboard,)
+FIELD_KEYS = {"field.newline": "Start a new line", "field.editor": "Write the text in your editor"}
+
+
+def key_reference(screen: type[ActionScreen]) -> dict[str, dict[str, str]]:
+    """Under each heading, each id with what it does."""
+    groups: dict[str, dict[str, str]] = {}
+    for action in sorted(actions_of(screen.OFFERS), key=lambda action: not action.on):
+        heading = f"On {noun_of(action.on[0])}" if action.on else "Anywhere"
+        groups.setdefault(heading, {})[action.id] = action.help
+    return groups | {
+        "Move and look": {move.id: move.help for move in screen.MOVES},
+        "In a text field": FIELD_KEYS,
+    }

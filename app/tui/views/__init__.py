@@ -1,0 +1,1 @@
+"""What each pane and view lists: one module for each feature."""
