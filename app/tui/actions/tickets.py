@@ -1,5 +1,6 @@
 """Deciding on tickets, and planning them."""
 
+from ctx_tui.state.boards.states import WaitsFor
 from ctx_tui.app.tui.actions.base import Action, Choice
 from ctx_tui.app.tui.actions.form import Answers, Form, Line, Prose, Tick, agent_field, asking
 from ctx_tui.state.actions import ticket_review, tickets
@@ -32,11 +33,11 @@ def _not_shelved(work: Work, snapshot: Snapshot) -> str:
 
 
 def _is_in_review(work: Work, snapshot: Snapshot) -> bool:
-    return waiting_for(work) == "accept"
+    return waiting_for(work) is WaitsFor.ACCEPT
 
 
 def _needs_a_decision(work: Work, snapshot: Snapshot) -> bool:
-    return waiting_for(work) in ("answer", "decide")
+    return waiting_for(work) in (WaitsFor.ANSWER, WaitsFor.DECIDE)
 
 
 def _accept(choice: Choice[Work]) -> Form:

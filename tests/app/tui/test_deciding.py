@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from ctx_tui.state.details import describe
+from ctx_tui.state.details import kinds
 from support import boards
 from support.agent import Agent
 from support.screen import running
@@ -80,7 +80,7 @@ async def test_a_slow_detail_shows_no_other_item_and_holds_up_none(project, monk
         project.ctx(
             "proposal", "new", "--title", title, "--text", f"{title} words.", "--evidence", "Makefile"
         )
-    may_finish, read = threading.Event(), describe.describe
+    may_finish, read = threading.Event(), kinds.describe
     monkeypatch.setattr(
         describe,
         "describe",
