@@ -55,7 +55,7 @@ def test_closing_the_window_ends_the_app_so_that_hooks_stop_waiting_for_it(busy)
     "patch",
     [
         "from ctx_tui.app.tui.app import CtxApp; CtxApp._after_first_paint = fail",
-        "from ctx_tui.state.details import describe; describe.describe = fail",
+        "from ctx_tui.state.details import kinds; kinds.describe = fail",
     ],
     ids=["handler", "worker"],
 )

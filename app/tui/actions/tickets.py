@@ -1,10 +1,10 @@
 """Deciding on tickets, and planning them."""
 
-from ctx_tui.state.boards.states import WaitsFor
 from ctx_tui.app.tui.actions.base import Action, Choice
 from ctx_tui.app.tui.actions.form import Answers, Form, Line, Prose, Tick, agent_field, asking
 from ctx_tui.state.actions import ticket_review, tickets
 from ctx_tui.state.actions.context import Context, required
+from ctx_tui.state.boards.states import WaitsFor
 from ctx_tui.state.boards.work import Work, waiting_for
 from ctx_tui.state.details.kinds import before_accepting
 from ctx_tui.state.repo.plan import Plan

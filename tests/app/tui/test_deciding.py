@@ -82,7 +82,7 @@ async def test_a_slow_detail_shows_no_other_item_and_holds_up_none(project, monk
         )
     may_finish, read = threading.Event(), kinds.describe
     monkeypatch.setattr(
-        describe,
+        kinds,
         "describe",
         lambda *given: (given[2].title != "Slow" or may_finish.wait(30)) and read(*given),
     )

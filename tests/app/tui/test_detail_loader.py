@@ -10,11 +10,11 @@ async def test_no_detail_is_read_from_a_glance(repo, monkeypatch):
     boards.install(repo, "review")
     async with running(repo.root) as app:
         await app.sees("Before you accept")
-        describer, whole, started = app.app._detail_loader, app.board.snapshot, []
-        await app.wait(lambda: not describer._is_reading)
+        loader, whole, started = app.app._detail_loader, app.board.snapshot, []
+        await app.wait(lambda: not loader._is_reading)
         with monkeypatch.context() as patch:
             patch.setattr(app.app, "run_worker", lambda work: started.append(work.close()))
             for snapshot, reads in ((replace(whole, is_partial=True), 0), (whole, 1)):
                 patch.setattr(app.board, "snapshot", snapshot)
-                describer.follow()
+                loader.follow()
                 assert len(started) == reads
