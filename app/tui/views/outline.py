@@ -6,8 +6,8 @@ from functools import partial
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.state.details.blocks import Block, Detail, Heading, Text
 from ctx_tui.state.details.topic import Topic
-from ctx_tui.state.docs.sections import Section
 from ctx_tui.state.docs.outline import outline_of
+from ctx_tui.state.docs.sections import Section
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import count, split_lines
