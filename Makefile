@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PINS := tests/real_hosts/package.json
 
-.PHONY: demo test test-hosts lint bench screenshots wheel-check
+.PHONY: demo test test-hosts hosts lint bench screenshots wheel-check
 
 demo: .venv/run.stamp
 	@$(BIN)/ctx-tui demo
@@ -9,7 +10,7 @@ demo: .venv/run.stamp
 test: .venv/dev.stamp
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
 
-test-hosts: .venv/dev.stamp .venv/hosts.stamp
+test-hosts: .venv/dev.stamp hosts
 	$(BIN)/python -m pytest tests/real_hosts
 
 lint: .venv/dev.stamp
@@ -40,9 +41,9 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --upgrade --target .venv/compass-2.15.1 contextcompass==2.15.1
 	@touch $@ .venv/run.stamp
 
-.venv/hosts.stamp: tests/real_hosts/package.json | $(BIN)/python
+# Compared by content, so that several checkouts can link .venv/hosts to one install.
+hosts: | $(BIN)/python
 	@node -e 'process.exit(+(parseInt(process.versions.node) < 20))' || { echo "Node.js 20 or newer is needed"; exit 1; }
-	mkdir -p .venv/hosts
-	cp $< .venv/hosts/
-	npm install --prefix .venv/hosts --no-package-lock --no-audit --no-fund
-	@touch $@
+	@cmp -s $(PINS) .venv/hosts/installed.json || { \
+		mkdir -p .venv/hosts && cp $(PINS) .venv/hosts/ && cd .venv/hosts && \
+		npm install --no-package-lock --no-audit --no-fund && cp package.json installed.json; }

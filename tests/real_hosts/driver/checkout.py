@@ -2,6 +2,7 @@
 
 import json
 
+from real_hosts.driver import home
 from real_hosts.driver.waiting import until
 
 
@@ -11,9 +12,10 @@ class Checkout:
 
     @classmethod
     def create(cls, desk, name):
-        """With the boards and every host's hooks, committed."""
+        """With the boards and every host's hooks, committed. The hosts trust it."""
         checkout = cls(desk, desk.folder / name)
         checkout.root.mkdir()
+        home.trust(desk.folder, checkout.root)
         (checkout.root / "tax.py").write_text("RATE = 20\n")
         checkout.git("init", "-q")
         checkout.commit()

@@ -68,7 +68,7 @@ class Desk:
 def _listener_in_namespace(stack, folder, env):
     """Start the namespace. It lasts as long as our end of the socket pair is open."""
     ours, theirs = socket.socketpair()
-    unshare = ["unshare", "--net", *["--map-root-user"] * bool(os.geteuid())]
+    unshare = ["unshare", "--net"] if os.geteuid() == 0 else ["unshare", "--net", "--map-root-user"]
     command = [*unshare, sys.executable, "-I", namespace.__file__, str(PORT), folder / "tmux"]
     with theirs:
         holder = subprocess.Popen(command, cwd=folder, env=env, stdin=theirs, start_new_session=True)

@@ -29,6 +29,7 @@ check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
 features.plugins = false
+notice.model_migrations."gpt-5.5" = "gpt-6-sol"
 [model_providers.scripted]
 name = "scripted"
 base_url = "{url}/codex/v1"
@@ -75,8 +76,13 @@ def furnish(folder, url):
         ".profile": f"PATH={shlex.quote(env['PATH'])}\n",  # a login shell resets it
         ".gitconfig": _GIT,
         ".tmux.conf": _TMUX,
-        ".claude.json": {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [KEY]}},
-        ".claude/settings.json": {"permissions": {"defaultMode": "manual"}},
+        ".claude.json": {
+            "hasCompletedOnboarding": True,
+            "hasSeenAutoDefaultNudge": True,
+            "customApiKeyResponses": {"approved": [KEY]},
+            "projects": {},
+        },
+        ".claude/settings.json": {"permissions": {"defaultMode": "manual"}, "enabledMcpjsonServers": ["ctx"]},
         ".codex/config.toml": _CODEX.format(url=url),
         ".gemini/settings.json": {
             "model": {"name": "flash"},  # otherwise a router is asked first
@@ -90,3 +96,13 @@ def furnish(folder, url):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content if isinstance(content, str) else json.dumps(content))
     return env
+
+
+def trust(folder, checkout):
+    """Store a yes to "Trust this folder?". A new dialog drops keys, with no sign of when it is ready."""
+    claude = folder / "home/.claude.json"
+    state = json.loads(claude.read_text())
+    state["projects"][str(checkout)] = {"hasTrustDialogAccepted": True}
+    claude.write_text(json.dumps(state))
+    with (folder / "home/.codex/config.toml").open("a") as codex:
+        codex.write(f'[projects.{json.dumps(str(checkout))}]\ntrust_level = "trusted"\n')

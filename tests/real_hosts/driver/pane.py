@@ -35,4 +35,8 @@ class Pane:
         return self._tmux("display-message", "-p", "-t", self.id, f"#{{{name}}}").strip()
 
     def exit_code(self):
-        return int(until(lambda: self.format("pane_dead_status"), f"the end of pane {self.id}"))
+        return int(until(self._dead_status, f"the end of pane {self.id}"))
+
+    def _dead_status(self):
+        self._tmux("run-shell", "true")  # tmux can miss the end of a child until another one ends
+        return self.format("pane_dead_status")

@@ -2,19 +2,15 @@
 
 import time
 
-PATIENCE = 40  # seconds; a host starts slowly on a loaded machine
-
-
-def within(seconds, condition):
-    """The condition's first true value, or its false one when the time is up."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return value
+PATIENCE = 90  # seconds; a host starts slowly on a loaded machine
 
 
 def until(condition, what):
+    """The condition's first true value."""
     __tracebackhide__ = True
-    if not (value := within(PATIENCE, condition)):
-        raise TimeoutError(f"gave up waiting for {what}")
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(0.1)
     return value

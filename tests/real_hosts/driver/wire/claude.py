@@ -9,8 +9,7 @@ from real_hosts.driver.wire.content import event_stream, text_of
 def purpose(path, request):
     if "count_tokens" in path:
         return "count"
-    last = [message["content"] for message in request["messages"] if message["role"] == "user"][-1]
-    if "<analysis>" in text_of(last):
+    if any("Respond with TEXT ONLY" in text for _, text in texts(request)):
         return "summary"
     return "turn" if request.get("tools") else "aside"
 
