@@ -21,7 +21,7 @@ def test_the_commands_shown_run(repo, page):
     commands = [words[1:] for words in lines if words[:1] == ["ctx-tui"] and words[1:]]
     assert commands
     for words in commands:
-        repo.ctx(*words, *["--yes"] * (words[0] == "agent"))
+        repo.ctx(*words, *(["--yes"] if words[0] == "agent" else []))
 
 
 def test_links_lead_somewhere():

@@ -6,6 +6,9 @@ from support.repo import PROJECT
 
 TYPOS = """
 from dataclasses import replace
+from ctx_tui.app.tui.actions.base import Action, Choice
+from ctx_tui.app.tui.actions.form import Answers, Prose, Tick
+from ctx_tui.app.tui.actions.tickets import not_open
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.hosts.event import HookEvent
@@ -32,6 +35,14 @@ def know(proposal: Proposal, claim: Standing, node: Node) -> None:
     print(claim.claim.latest.action == "withdrawn")  # wrong
     print(node.state == "RETRIED")  # wrong
     Policy("prohbit", "x")  # wrong
+
+def act(choice: Choice[Gate], answers: Answers) -> None:
+    print(choice.item.agent, answers[Prose("Reason")].strip())
+    print(choice.item.agnet)  # wrong
+    print(answers["reason"])  # wrong
+    print(answers[Tick("Delete")].strip())  # wrong
+    Action[Gate](id="a", label="b", help="c", on=(Gate,), why_not=lambda gate, _: gate.reasn)  # wrong
+    Action[Gate](id="a", label="b", help="c", on=(Gate,), why_not=not_open)  # wrong
 
 def use(gate: Gate, event: HookEvent) -> None:
     print(gate.state is GateState.CERTIFIED, replace(gate, reason=""))

@@ -125,7 +125,7 @@ def test_geminis_every_turn_event_is_not_a_compaction(gated):
 def test_a_new_attestation_is_enough_only_if_the_human_said_so(gated, how):
     if how == "config":
         gated.replace(".ctx/config.toml", '"human"', '"attestation"')
-    agent = Agent(gated).certified("helper_1", *["--attestation-suffices"] * (how == "tick"))
+    agent = Agent(gated).certified("helper_1", *(["--attestation-suffices"] if how == "tick" else []))
     compact(agent)
     assert agent.edit()
     agent.request()

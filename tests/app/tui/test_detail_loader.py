@@ -6,7 +6,7 @@ from support import boards
 from support.screen import running
 
 
-async def test_no_detail_is_read_from_a_glance(repo, monkeypatch):
+async def test_no_detail_is_read_from_a_partial_snapshot(repo, monkeypatch):
     boards.install(repo, "review")
     async with running(repo.root) as app:
         await app.sees("Before you accept")
