@@ -34,7 +34,7 @@ _TABLE = {
         *("export", "backup", "backup create", "backup verify", "extension list", "model status"),
     ),
     Who.HUMAN: (
-        *("hook", "serve", "fleet", "undo", "board repair", "ledger recover"),
+        *("hook", "serve", "fleet", "undo", "board repair", "board merge", "ledger recover"),
         *("ticket accept", "ticket return", "ticket answer"),
         *("gate certify", "gate reject", "gate revoke", "gate answer"),
         *("agent enable", "agent disable", "agent access", "policy apply", "policy import"),

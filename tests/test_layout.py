@@ -15,6 +15,7 @@ LAYERS = [
         "explore briefing doctor fleet",
         "actions details",
         "snapshot",
+        "merging",
         "boards gate policy docs knowledge index graph models review",
         "code",
         "hosts shell markup extensions",

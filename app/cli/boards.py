@@ -1,11 +1,13 @@
 """Commands that check, repair and migrate the boards."""
 
 from dataclasses import asdict
+from pathlib import Path
 
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say
-from ctx_tui.app.cli.registry import command, flag
+from ctx_tui.app.cli.registry import arg, command, flag, positive
 from ctx_tui.state.actions import boards
+from ctx_tui.state.merging.markers import MARKER_SIZE
 from ctx_tui.state.repo.problems import grouped, location
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.snapshot.checks import full_snapshot
@@ -39,7 +41,9 @@ def check(call: Call) -> int:
     return int(bool(snapshot.problems))
 
 
-@command("board repair", "fix the problems that have one right answer", writes=True)
+@command(
+    "board repair", "settle merge conflicts, and fix the problems that have one right answer", writes=True
+)
 def repair(call: Call) -> None:
     call.write(boards.repair_boards)
 
@@ -47,3 +51,22 @@ def repair(call: Call) -> None:
 @command("board migrate", "move old boards into regions", writes=True)
 def migrate(call: Call) -> None:
     call.write(boards.migrate_boards)
+
+
+@command(
+    "board merge",
+    "merge three versions of one of our files; Git runs this",
+    arg("base", "the common ancestor; empty if there is none"),
+    arg("ours", "our version, which the result replaces"),
+    arg("theirs", "their version"),
+    arg("--path", "the file's path in the repository", required=True),
+    arg("--marker-size", "the length of conflict markers", type=positive, default=MARKER_SIZE),
+)
+def merge(call: Call) -> int:
+    from ctx_tui.state.merging.driver import LEFT_CONFLICTS, merge_in_place
+
+    o = call.options
+    base, ours, theirs = (Path(call.path(name)) for name in (o.base, o.ours, o.theirs))
+    objection = merge_in_place(o.path, base, ours, theirs, o.marker_size)
+    call.report({"path": o.path, "settled": not objection}, lambda: say(objection) if objection else None)
+    return LEFT_CONFLICTS if objection else 0

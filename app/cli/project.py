@@ -8,7 +8,7 @@ from ctx_tui.app.cli.registry import command, flag
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.state.actions import setup
 from ctx_tui.state.doctor import Check, examine
-from ctx_tui.state.repo import change, user
+from ctx_tui.state.repo import change, locate, user
 from ctx_tui.state.repo.errors import CannotUndo, Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import count, shorten
@@ -31,9 +31,12 @@ def init(call: Call) -> None:
         next_steps = (
             "Commit them, then run `ctx-tui agent enable claude` (or codex, gemini, cursor) and `ctx-tui`."
         )
-        places = ", ".join(sorted({plan.label(edit.path).partition("/")[0] for edit in plan.edits}))
-        wrote = f"Wrote {count(len(plan.edits), 'file')}, in {places}."
-        return f"{wrote}\n{next_steps}" if plan.edits else "Already set up."
+        git_folder = locate.common_dir(str(plan.root))
+        files = [plan.label(edit.path) for edit in plan.edits if not edit.path.is_relative_to(git_folder)]
+        if not files:
+            return "Registered the merge driver in this clone." if plan.edits else "Already set up."
+        places = ", ".join(sorted({name.partition("/")[0] for name in files}))
+        return f"Wrote {count(len(files), 'file')}, in {places}.\n{next_steps}"
 
     call.write(setup.init, done, remarks=False)
 

@@ -10,8 +10,10 @@ from typing import Any
 
 from ctx_tui.state.access import MCP_SERVER, PROGRAM
 from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.setup import register_merge_driver
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.registry import HOSTS
+from ctx_tui.state.merging.driver import add_to_git_file
 from ctx_tui.state.repo import config, locate, records
 from ctx_tui.state.repo.choices import AgentAccess
 from ctx_tui.state.repo.errors import Refusal
@@ -145,21 +147,13 @@ def enable(context: Context, names: Sequence[str]) -> Plan:
         draft.remarks.append(f"{host.name} ({', '.join(_rewrites(host))}): {host.trust}")
         for name in host.personal_files:
             if not context.reader.primary.git.ignored([name]):
-                _exclude(draft, primary, f"/{name}")
+                add_to_git_file(draft, "info/exclude", [f"/{name}"])
+    register_merge_driver(context, draft)
     config.write(draft, primary, {"agents.hosts": sorted({*settings.hosts, *names})})
     draft.remarks.append(
         f"Agents' access is {settings.access}. Change it with `ctx-tui agent access read|full`."
     )
     return draft.plan("agent.enable", f"Enable {', '.join(names)}", hosts=list(names), access=settings.access)
-
-
-def _exclude(draft: Draft, primary: Path, pattern: str) -> None:
-    folder = Path(locate.common_dir(str(primary)), "info")
-    draft.allow(folder)
-    lines = Lines(draft.read(folder / "exclude") or b"")
-    if pattern not in lines.text:
-        lines.insert(len(lines.text), [pattern])
-        draft.write(folder / "exclude", lines.encode())
 
 
 def disable(context: Context, names: Sequence[str]) -> Plan:

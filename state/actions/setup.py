@@ -1,5 +1,7 @@
 """Set a repository up, and upgrade the files that we ship."""
 
+from dataclasses import replace
+
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.docs import fresh_judge
 from ctx_tui.state.boards import board as sections
@@ -12,7 +14,8 @@ from ctx_tui.state.boards.shipping import (
     shipped_files,
 )
 from ctx_tui.state.docs.sync import LayerWriter
-from ctx_tui.state.repo import config
+from ctx_tui.state.merging import driver
+from ctx_tui.state.repo import config, locate
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.text import count
@@ -32,6 +35,19 @@ def _files_to_ship(context: Context, draft: Draft) -> dict[str, bytes]:
     }
 
 
+def register_merge_driver(context: Context, draft: Draft) -> None:
+    if context.workspace.in_git:
+        boards = context.reader.own_boards(draft.root, routed_only=True)
+        driver.register(draft, boards, context.tree().git.setting(driver.SETTING))
+
+
+def recorded_if_shared(context: Context, plan: Plan) -> Plan:
+    """Setting up one more clone changes only its Git folder, which is no news for the ledger."""
+    git_folder = locate.common_dir(str(context.workspace.root))
+    is_shared = not all(edit.path.is_relative_to(git_folder) for edit in plan.edits)
+    return replace(plan, recorded=plan.recorded and is_shared)
+
+
 def init(context: Context) -> Plan:
     judge, draft = fresh_judge(context), context.draft()
     outcomes = dict(ship(draft, _files_to_ship(context, draft), update=False))
@@ -40,7 +56,8 @@ def init(context: Context) -> Plan:
     LayerWriter(judge, draft, context.now).create()
     if outcomes and draft.created():
         draft.remarks.append(f"This adds {count(len(draft.created()), 'file')}, and erases no text of yours.")
-    return draft.plan("init", "Set up ctx-tui", files=outcomes)
+    register_merge_driver(context, draft)
+    return recorded_if_shared(context, draft.plan("init", "Set up ctx-tui", files=outcomes))
 
 
 def upgrade(context: Context) -> Plan:
@@ -50,4 +67,7 @@ def upgrade(context: Context) -> Plan:
     outcomes = dict(ship(draft, _files_to_ship(context, draft), update=True))
     config.write(draft, context.workspace.primary)
     draft.remarks += [f"{path}: {outcome}" for path, outcome in outcomes.items()]
-    return draft.plan("upgrade", "Upgrade the files that ctx-tui ships", files=outcomes)
+    register_merge_driver(context, draft)
+    return recorded_if_shared(
+        context, draft.plan("upgrade", "Upgrade the files that ctx-tui ships", files=outcomes)
+    )

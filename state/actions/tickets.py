@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.actions.lookup import start_folder
@@ -21,14 +22,16 @@ from ctx_tui.state.boards.work import Work
 from ctx_tui.state.code.citation import parse_evidence
 from ctx_tui.state.code.evidence import HOW_TO_CITE, pin_evidence
 from ctx_tui.state.code.pin import Pin
+from ctx_tui.state.merging.history import added_on_any_branch
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import one_line, shorten
+from ctx_tui.state.repo.times import stamp
 from ctx_tui.state.repo.vocabulary import require_word
 
 
 def _free_slug(context: Context, title: str) -> str:
-    """Unique on every shelf of every worktree, so that a name never recurs."""
+    """Unique on every shelf of every worktree, and among the recent tickets of every branch."""
     letters = "".join(
         char for char in unicodedata.normalize("NFKD", title) if not unicodedata.combining(char)
     )
@@ -37,6 +40,9 @@ def _free_slug(context: Context, title: str) -> str:
     trees = (context.reader.tree(worktree.root) for worktree in context.workspace.worktrees())
     taken = {slug_of(path) for tree in trees for path in ticket_paths(tree, folder, ("", *SHELVES))}
     taken |= {row.key for row in context.boards.attention}
+    if context.workspace.in_git:  # an older namesake has another day in its id, and merges beside this one
+        since = stamp(context.now - timedelta(days=2))
+        taken |= set(map(slug_of, added_on_any_branch(context.tree().git, f"{folder}/tickets", since)))
     return next(
         name for name in (slug, *(f"{slug}_{n}" for n in range(2, len(taken) + 2))) if name not in taken
     )

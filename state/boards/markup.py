@@ -62,7 +62,12 @@ class Outline:
         self._read_markers()
         self._hide_comments()
         if line := conflict_line(lines):
-            self.damage.append((line, "This file has merge conflict markers. Resolve the conflict."))
+            self.damage.append(
+                (
+                    line,
+                    "This file has merge conflict markers. Resolve the conflict, or try `board repair`.",
+                )
+            )
             self.hidden.update(index for index, text in enumerate(lines) if _CONFLICT.match(text))
         if nul := next((n for n, text in enumerate(lines, 1) if "\0" in text), None):
             self.damage.append(

@@ -174,6 +174,11 @@ def section_span(outline: Outline, *names: str) -> range:
     return outline.under(heading) if heading else range(0)
 
 
+def preamble_span(outline: Outline) -> range:
+    title = next((heading.index + 1 for heading in outline.headings if heading.level == 1), 0)
+    return range(title, next((h.index for h in outline.headings if h.index >= title), len(outline.lines)))
+
+
 def metadata_span(outline: Outline) -> range:
     """Without a Metadata heading, or with nothing under it, the bullets under the title."""
     first = next((heading.index for heading in outline.headings if heading.level > 1), len(outline.lines))
@@ -244,13 +249,16 @@ def _note(record: Record) -> Note:
     )
 
 
-def _notes(outline: Outline) -> tuple[Note, ...]:
+def note_records(outline: Outline) -> list[Record]:
     headings = (h for h in outline.headings if h.level == 2 and fold(h.title) == "notes")
     spans = [outline.under(heading) for heading in headings] or [section_span(outline, "notes")]
-    records = (
+    return [
         record for span in spans for record in read_records(outline.record_lines(span)) if _is_note(record)
-    )
-    notes = [_note(record) for record in records]
+    ]
+
+
+def _notes(outline: Outline) -> tuple[Note, ...]:
+    notes = [_note(record) for record in note_records(outline)]
     moments = [note.at for note in notes]
     dated = list(filter(None, moments))
     forwards = sum(later > earlier for earlier, later in itertools.pairwise(dated))

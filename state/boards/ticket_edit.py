@@ -12,6 +12,7 @@ from ctx_tui.state.boards.ticket import (
     bullets,
     earliest_open_request,
     metadata_span,
+    preamble_span,
 )
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import Lines, excess
@@ -72,22 +73,17 @@ def add_transition(lines: Lines, old: str, new: str, reason: str, wrap: int) -> 
     lines.insert(outline.content_end(span), added + wrapped("- transition_reason: ", reason, "  ", wrap))
 
 
-def _preamble(outline: Outline) -> range:
-    title = next((heading.index + 1 for heading in outline.headings if heading.level == 1), 0)
-    return range(title, next((h.index for h in outline.headings if h.index >= title), len(outline.lines)))
-
-
 def mark_completed(lines: Lines, when: str, summary: str, wrap: int) -> None:
     unmark_completed(lines)
     added = [f"- Completed: {when}", *wrapped("- Summary: ", summary, "  ", wrap)]
-    start = _preamble(Outline(list(lines.text))).start
+    start = preamble_span(Outline(list(lines.text))).start
     lines.insert(start, ["", *added] if start else [*added, ""])
 
 
 def unmark_completed(lines: Lines) -> None:
     """Only `Completed` goes. An earlier summary is still someone's text."""
     outline = Outline(list(lines.text))
-    for key, _, own in reversed(bullets(outline, _preamble(outline))):
+    for key, _, own in reversed(bullets(outline, preamble_span(outline))):
         if key == "completed":
             lines.splice(own.start, own.stop, [])
         elif key == "summary":

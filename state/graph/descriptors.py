@@ -132,6 +132,13 @@ def written_by_people(node: Json) -> Json:
     return {name: value for name, value in node.items() if name not in _DERIVED}
 
 
+def is_derived(keys: tuple[str, ...]) -> bool:
+    """Whether extraction rewrites the value under these keys of a descriptor."""
+    if len(keys) == 3 and keys[0] in ("nodes", "nodes_retired"):
+        return keys[2] in _DERIVED
+    return len(keys) == 1 and keys[0] != "nodes" and keys[0] in (*_OF_THE_FILE, *_DERIVED_BY_COMPASS)
+
+
 def has_authored(descriptor: Json) -> bool:
     kept = (value for name, value in descriptor.items() if name not in (*_OF_THE_FILE, *_DERIVED_BY_COMPASS))
     return any(kept) or any(map(written_by_people, descriptor["nodes"].values()))

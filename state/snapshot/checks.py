@@ -57,13 +57,29 @@ def with_checks(reader: Reader, earlier: Verdicts, snapshot: Snapshot, pause: Pa
     return replace(
         earlier,
         problems=(*(finding.problem for finding in findings), *damage),
-        repairable=sum(finding.repair is not None and not finding.problem.worktree for finding in findings),
+        repairable=sum(finding.repair is not None and not finding.problem.worktree for finding in findings)
+        + _settleable(reader, snapshot),
         evidence=evidence,
         human=reader.human,
         claims=claims,
         nodes=nodes,
         complete=True,
     )
+
+
+def _settleable(reader: Reader, snapshot: Snapshot) -> int:
+    """How many files' merge conflicts `board repair` would settle, or narrow."""
+    if not any(
+        problem.code in (ProblemCode.DAMAGED, ProblemCode.UNREADABLE) for problem in snapshot.problems
+    ):
+        return 0
+    from ctx_tui.state.merging.conflicts import settlements
+
+    tree = reader.tree(reader.workspace.root)
+    try:
+        return sum(found.data is not None for found in settlements(tree, reader.own_boards(tree.root)))
+    except Refusal:
+        return 0  # Git's failure is reported by the checks that need it
 
 
 def _doubted_nodes(reader: Reader, snapshot: Snapshot, problems: list[Problem]) -> tuple[Node, ...]:

@@ -273,6 +273,7 @@ def damage(run, repo):
     run("board check", code=1)
     run("board migrate")
     run("board repair", "--yes")
+    run("board merge", "--path", boards.MAILBOX, *[boards.MAILBOX] * 3)
     repo.remove("context_compass/agent_onboarding/default/engineer/SKILLS.MD")
     run("roles", code=None)
     run("agent disable", "claude", "--yes")
