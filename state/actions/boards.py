@@ -7,6 +7,7 @@ from ctx_tui.state.actions.context import Context
 from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards.migrate import migrate
 from ctx_tui.state.boards.read import board_path
+from ctx_tui.state.boards.repairs import Repair
 from ctx_tui.state.merging import conflicts
 from ctx_tui.state.merging.settlement import Settlement
 from ctx_tui.state.repo.errors import Refusal
@@ -24,13 +25,16 @@ def repair_boards(context: Context, worktree: str | None = None) -> Plan:
     if changed := [settlement for settlement in settlements if settlement.data is not None]:
         return _settle(draft, tree.root, changed)
     editor = context.editor(draft, worktree)
+    messages: dict[Repair, list[str]] = {}
     for finding in findings_in(context.reader, draft.root, context.now):
         if finding.repair:
-            try:
-                finding.repair(editor)
-                repaired.append(finding.problem.message)
-            except Refusal as error:
-                draft.remarks.append(f"Not repaired: {error}")
+            messages.setdefault(finding.repair, []).append(finding.problem.message)
+    for repair, mended in messages.items():
+        try:
+            repair.run(editor)
+            repaired += mended
+        except Refusal as error:
+            draft.remarks.append(f"Not repaired: {error}")
     draft.remarks += repaired
     return draft.plan("board.repair", f"Repair {count(len(repaired), 'problem')}", repaired=len(repaired))
 

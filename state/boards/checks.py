@@ -1,7 +1,6 @@
 """Broken invariants and rot on the boards. A finding with one right answer carries its repair."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,7 +8,7 @@ from datetime import datetime, timedelta
 from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards import repairs
 from ctx_tui.state.boards.board import Board
-from ctx_tui.state.boards.board_edit import MAX_ANCHORS, BoardEditor
+from ctx_tui.state.boards.board_edit import MAX_ANCHORS
 from ctx_tui.state.boards.markup import fold
 from ctx_tui.state.boards.model import (
     HUMAN_NAMES,
@@ -58,7 +57,9 @@ class BoardChecks:
         shelved = shelved_paths(tree, self._folder)
         self._places = {name: path[len(self._folder) + 1 :] for name, path in shelved.items()}
         self._places |= {file_name(ticket.path): ticket.path for ticket in boards.tickets}
-        self._routed = Counter(file_name(row.ticket) for row in boards.attention)
+        self._first_row = {file_name(row.ticket): row for row in reversed(boards.attention)}
+        self._first_owner = {artifact.path: artifact.key for artifact in reversed(boards.artifacts)}
+        self._departed = {agent.key for agent in boards.roster if agent.presence is RosterStatus.DEPARTED}
 
     def run(self) -> Iterator[BoardFinding]:
         boards = self._boards
@@ -169,26 +170,19 @@ class BoardChecks:
                 ProblemCode.STATUS_UNKNOWN,
                 f"{row.key} has mode {row['mode']}. Use {', '.join(WorkMode)}.",
             )
-        if self._routed[file_name(row.ticket)] > 1 and row.ticket:
-            twins = [
-                other for other in self._boards.attention if file_name(other.ticket) == file_name(row.ticket)
-            ]
-            if row is not twins[0]:
-                repair = repairs.drop_copies(row) if row in twins[:1] else None
-                yield _broken(
-                    row,
-                    ProblemCode.ROW_DUPLICATE,
-                    f"{row.key} routes to the same ticket as line {twins[0].line}. Keep one row.",
-                    repair,
-                )
-                if set(row.agents) - set(twins[0].agents) and twins[0].agents:
-                    yield self._shared(row, (*twins[0].agents, *row.agents))
+        first = self._first_row[file_name(row.ticket)]
+        if row.ticket and row is not first:
+            message = f"{row.key} routes to the same ticket as line {first.line}. Keep one row."
+            yield _broken(
+                row, ProblemCode.ROW_DUPLICATE, message, repairs.DROP_COPIES if row == first else None
+            )
+            if set(row.agents) - set(first.agents) and first.agents:
+                yield self._shared(row, (*first.agents, *row.agents))
         if len(row.agents) > 1:
             yield self._shared(row, row.agents)
-        gone = {agent.key for agent in self._boards.roster if agent.presence is RosterStatus.DEPARTED}
         if (
             row.agents
-            and gone.issuperset(row.agents)
+            and self._departed.issuperset(row.agents)
             and Work(self._boards.ticket_of(row), row).status is not TicketStatus.REVIEW
         ):
             yield _warning(
@@ -253,7 +247,7 @@ class BoardChecks:
                 )
         if len(self._boards.closed) > MAX_ANCHORS:
             message = f"There are {len(self._boards.closed)} closed anchors; {MAX_ANCHORS} are kept."
-            yield _broken(self._boards.closed[-1], ProblemCode.ANCHOR_CAP, message, BoardEditor.trim_anchors)
+            yield _broken(self._boards.closed[-1], ProblemCode.ANCHOR_CAP, message, repairs.TRIM_ANCHORS)
 
     def _is_dormant(self, agent: RosterRow) -> bool:
         quiet = agent.at is not None and self._now - agent.at > DORMANT_AFTER
@@ -293,8 +287,9 @@ class BoardChecks:
                     f"The message to {mail.recipient} has no alert.",
                     repairs.add_alert(mail),
                 )
+        is_damaged = any(problem.code is ProblemCode.DAMAGED for problem in boards.problems)
         for alert in boards.alerts:
-            if alert.key not in keys and not any(p.code is ProblemCode.DAMAGED for p in boards.problems):
+            if alert.key not in keys and not is_damaged:
                 yield _warning(
                     alert,
                     ProblemCode.ALERT_ORPHAN,
@@ -326,7 +321,7 @@ class BoardChecks:
                 message,
                 repairs.set_cells(sections.LINKED, artifact, ticket=place),
             )
-        elif not shelf_of(place) and file_name(place) not in self._routed:
+        elif not shelf_of(place) and file_name(place) not in self._first_row:
             yield _warning(
                 artifact,
                 ProblemCode.ARTIFACT_UNROUTED,
@@ -345,7 +340,7 @@ class BoardChecks:
                 f"{artifact.path} has disposition {artifact.disposition or 'blank'}. Use "
                 f"{', '.join(self._boards.rules.dispositions)}.",
             )
-        if next(other for other in self._boards.artifacts if other.path == artifact.path).key != artifact.key:
+        if self._first_owner[artifact.path] != artifact.key:
             yield _warning(
                 artifact,
                 ProblemCode.ARTIFACT_SHARED,

@@ -53,6 +53,9 @@ class Entry:
     line: int = field(compare=False)
     worktree: str = field(default="", compare=False)
 
+    def __hash__(self) -> int:
+        return hash(frozenset(self.cells.items()))
+
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
 

@@ -1,6 +1,7 @@
 """Repairs for the findings that have one right answer. None deletes a file."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from ctx_tui.state.boards import board as sections
@@ -12,7 +13,16 @@ from ctx_tui.state.boards.states import Shelf, TicketStatus
 from ctx_tui.state.boards.ticket import shelf_of
 from ctx_tui.state.repo.times import stamp
 
-Repair = Callable[[BoardEditor], object]
+
+@dataclass(frozen=True)
+class Repair:
+    subject: tuple[object, ...]
+    """Repairs with one subject are the same repair. One run mends every copy of a row."""
+    run: Callable[[BoardEditor], object] = field(compare=False)
+
+
+def _subject(action: str, entry: Entry) -> tuple[object, ...]:
+    return action, type(entry), entry.key, file_name(entry.ticket)
 
 
 def _same(entry: Entry) -> Callable[[Entry], bool]:
@@ -21,7 +31,8 @@ def _same(entry: Entry) -> Callable[[Entry], bool]:
 
 
 def set_cells(section: BoardSection, entry: Entry, **cells: str) -> Repair:
-    return lambda editor: editor.update_rows(section, type(entry), _same(entry), cells)
+    subject = (*_subject("set", entry), *cells.items())
+    return Repair(subject, lambda editor: editor.update_rows(section, type(entry), _same(entry), cells))
 
 
 def retire_row(row: WorkItem, place: str, now: datetime) -> Repair:
@@ -36,7 +47,7 @@ def retire_row(row: WorkItem, place: str, now: datetime) -> Repair:
             }
             editor.add_anchor({**row.cells, **closure})
 
-    return repair
+    return Repair(_subject("retire", row), repair)
 
 
 def clear_artifact(artifact: ArtifactRow, place: str, now: datetime) -> Repair:
@@ -46,7 +57,7 @@ def clear_artifact(artifact: ArtifactRow, place: str, now: datetime) -> Repair:
             cells = {**artifact.cells, "ticket": place, "reason": reason, "closed_at": stamp(now)}
             editor.add_row(sections.CLEARED, cells, first=True)
 
-    return repair
+    return Repair(_subject("clear", artifact), repair)
 
 
 def unswap(section: BoardSection) -> Repair:
@@ -60,20 +71,25 @@ def unswap(section: BoardSection) -> Repair:
                         row.index, row.index + 1, [line[: min(spans)[0]] + cells + line[max(spans)[1] :]]
                     )
 
-    return repair
+    return Repair(("unswap", section), repair)
 
 
-def drop_copies(row: WorkItem) -> Repair:
-    def repair(editor: BoardEditor) -> None:
-        copies = list(filter(_same(row), editor.entries(sections.ACTIVE, WorkItem)))
-        surplus = {copy.line for copy in copies[1:] if copy == copies[0]}
-        editor.remove_rows(sections.ACTIVE, WorkItem, lambda entry: entry.line in surplus)
+def _drop_copies(editor: BoardEditor) -> None:
+    rows = editor.entries(sections.ACTIVE, WorkItem)
+    first = {file_name(row.ticket): row for row in reversed(rows)}
+    copies = (row for row in rows if row.ticket and row == first[file_name(row.ticket)])
+    surplus = {copy.line for copy in copies} - {row.line for row in first.values()}
+    editor.remove_rows(sections.ACTIVE, WorkItem, lambda row: row.line in surplus)
 
-    return repair
+
+DROP_COPIES = Repair(("drop copies",), _drop_copies)
+TRIM_ANCHORS = Repair(("trim anchors",), BoardEditor.trim_anchors)
 
 
 def drop_detail(name: str) -> Repair:
-    return lambda editor: editor.remove_details(lambda detail: fold(detail.key) == name)
+    return Repair(
+        ("drop detail", name), lambda editor: editor.remove_details(lambda detail: fold(detail.key) == name)
+    )
 
 
 def add_detail(row: WorkItem) -> Repair:
@@ -81,16 +97,20 @@ def add_detail(row: WorkItem) -> Repair:
         for current in list(filter(_same(row), editor.entries(sections.ACTIVE, WorkItem)))[:1]:
             editor.add_detail({**row.cells, "work_item": row.key}, [current.ticket])
 
-    return repair
+    return Repair(_subject("add detail", row), repair)
 
 
 def drop_anchor(anchor: Anchor) -> Repair:
-    return lambda editor: editor.remove_rows(sections.CLOSED, Anchor, _same(anchor))
+    return Repair(
+        _subject("drop", anchor), lambda editor: editor.remove_rows(sections.CLOSED, Anchor, _same(anchor))
+    )
 
 
 def add_alert(message: Message) -> Repair:
-    return lambda editor: editor.add_alert(message)
+    return Repair(_subject("alert", message), lambda editor: editor.add_alert(message))
 
 
 def drop_alert(alert: Message) -> Repair:
-    return lambda editor: editor.remove_alerts(lambda other: other.key == alert.key)
+    return Repair(
+        _subject("drop", alert), lambda editor: editor.remove_alerts(lambda other: other.key == alert.key)
+    )

@@ -81,6 +81,9 @@ class Ticket:
     """The line of each metadata and contract key."""
     worktree: str = field(default="", compare=False)
 
+    def __hash__(self) -> int:
+        return hash(self.path)
+
     @property
     def key(self) -> str:
         return self.path

@@ -7,6 +7,7 @@ from ctx_tui.state.boards.board_edit import BoardEditor
 from ctx_tui.state.boards.checks import BoardFinding
 from ctx_tui.state.boards.evidence import Evidence, NoteEvidence
 from ctx_tui.state.boards.model import Boards, path_in
+from ctx_tui.state.boards.repairs import Repair
 from ctx_tui.state.boards.states import NoteType, TicketStatus
 from ctx_tui.state.boards.ticket import Note, Ticket
 from ctx_tui.state.boards.ticket_edit import set_metadata
@@ -51,7 +52,9 @@ class TicketChecks:
                 ProblemCode.UPDATED,
                 warning=True,
             )
-            yield BoardFinding(problem, None if ticket.agile or ticket.damage else repair)
+            yield BoardFinding(
+                problem, None if ticket.agile or ticket.damage else Repair(("updated", path), repair)
+            )
 
 
 def _issues(boards: Boards, ticket: Ticket) -> Iterator[Issue]:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 
 class Keyed(Protocol):
-    """A dataclass whose equality ignores `worktree`."""
+    """A hashable dataclass whose equality ignores `worktree`."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
@@ -32,21 +32,16 @@ def overlay(shown: Sequence[K], linked: Sequence[K], base: Sequence[K], label: s
 
     What it merely inherited is left out.
     """
-    before, theirs, ours = _by_key(base), _by_key(linked), _by_key(shown)
-    news = {
-        key: [replace(item, worktree=label) for item in fresh]
-        for key, items in theirs.items()
-        if (
-            fresh := [
-                item for item in items if item not in before.get(key, ()) and item not in ours.get(key, ())
-            ]
-        )
-    }
+    before, theirs, ours = set(base), set(linked), set(shown)
+    inherited = {item.key for item in base}
+    news = _by_key(
+        [replace(item, worktree=label) for item in linked if item not in before and item not in ours]
+    )
     merged: list[K] = []
     for item in shown:
         # A copy that changed on both sides is shown twice, so that neither change is hidden.
-        untouched = item in before[item.key] if item.key in before else item.key in news
-        superseded = untouched and item not in theirs.get(item.key, ())
+        untouched = item in before if item.key in inherited else item.key in news
+        superseded = untouched and item not in theirs
         if item.worktree or not superseded:
             merged.append(item)
         merged += news.pop(item.key, ())
