@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ctx_tui.state.boards.install import find_install
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.boards.roles import ReadingState, Role, RoleRegistry, read_registry, tokens_in
 from ctx_tui.state.boards.shipping import INSTRUCTION
@@ -13,6 +14,7 @@ from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.policy.store import read_policies
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import count, decode, shorten
+from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.snapshot.reader import Reader
 
 INLINE_TOKENS = 2500
@@ -23,10 +25,10 @@ _CERTIFIED = "The human has already certified this session, so go on. The hook w
 
 
 def onboarding(reader: Reader, role: str, name: str, gate: Gate | None) -> str:
-    tree, boards = reader.tree(reader.workspace.root), reader.own_boards(reader.workspace.root)
+    tree, boards = _tree_with_roles(reader), reader.boards()
     registry = read_registry(tree, boards)
     chain, instructions = registry.chain(role), _special_instructions(reader, boards)
-    mine = _work_of(reader, boards, name)
+    mine = _work_of(boards, name)
     request = _request(
         chain, name, mine, resuming=bool(gate and gate.compactions), special=bool(instructions)
     )
@@ -35,7 +37,10 @@ def onboarding(reader: Reader, role: str, name: str, gate: Gate | None) -> str:
         ("Rules", _rules(boards, registry, chain)),
         ("Special instructions", instructions),
         ("Policies", _policies(reader)),
-        ("Your work", [line for work in mine for line in _resume(boards, work)] or _unclaimed(boards)),
+        (
+            "Your work",
+            [line for work in mine for line in _resume(reader, boards, work)] or _unclaimed(reader, boards),
+        ),
         ("Mail", _mail(reader, name)),
         ("Docs", _docs(reader)),
         ("Certification", [_CERTIFIED] if is_certified else request),
@@ -44,7 +49,7 @@ def onboarding(reader: Reader, role: str, name: str, gate: Gate | None) -> str:
 
 def resume_brief(reader: Reader, gate: Gate) -> str:
     """Kept short: hosts cut long context."""
-    boards = reader.own_boards(reader.workspace.root)
+    boards = reader.nearby_boards()
     compacted = (
         "Your context was compacted, which ends any certification. " if gate.reason == COMPACTED else ""
     )
@@ -53,7 +58,7 @@ def resume_brief(reader: Reader, gate: Gate) -> str:
         f"This repository uses ctx-tui. {compacted}Edits need the human's certification: run "
         f"`ctx-tui onboard --role {gate.role or 'engineer'}{name}` and follow its last section."
     )
-    work = [line for work in _work_of(reader, boards, gate.agent)[:2] for line in _resume(boards, work)]
+    work = [line for work in _work_of(boards, gate.agent)[:2] for line in _resume(reader, boards, work)]
     return f"{opening}\n\n{_joined(('Your work', work), ('Policies', _policies(reader)))}".strip()[:9500]
 
 
@@ -61,17 +66,22 @@ def _joined(*sections: tuple[str, Sequence[str]]) -> str:
     return "\n\n".join(f"## {title}\n\n" + "\n".join(lines).strip() for title, lines in sections if lines)
 
 
-def _work_of(reader: Reader, boards: Boards, name: str) -> list[Work]:
-    def assigned(source: Boards) -> list[Work]:
-        return [
-            work
-            for work in all_work(source)
-            if name in work.agents and not (work.ticket and work.ticket.shelf)
-        ]
+def _tree_with_roles(reader: Reader) -> Checkout:
+    """A worktree has none until the set-up is committed."""
+    own = reader.tree(reader.workspace.root)
+    return own if find_install(own, "") else reader.primary
 
-    return sorted(
-        assigned(boards) or assigned(reader.boards()), key=lambda work: work.status is TicketStatus.REVIEW
-    )
+
+def _work_of(boards: Boards, name: str) -> list[Work]:
+    assigned = (w for w in all_work(boards) if name in w.agents and not (w.ticket and w.ticket.shelf))
+    return sorted(assigned, key=lambda work: work.status is TicketStatus.REVIEW)
+
+
+def _place(reader: Reader, boards: Boards, work: Work) -> str:
+    """A path that the agent can open from its own checkout."""
+    if work.worktree == reader.workspace.here.label:
+        return boards.path(work.path)
+    return str(reader.tree_of(work.worktree).root / boards.path(work.path))
 
 
 def _rules(boards: Boards, registry: RoleRegistry, chain: Sequence[Role]) -> list[str]:
@@ -104,7 +114,7 @@ def _rules(boards: Boards, registry: RoleRegistry, chain: Sequence[Role]) -> lis
 
 
 def _special_instructions(reader: Reader, boards: Boards) -> list[str]:
-    tree, folder = reader.tree(reader.workspace.root), boards.path("special_instructions")
+    tree, folder = _tree_with_roles(reader), boards.path("special_instructions")
     paths = (f"{folder}/{name}" for name in tree.names(folder) if name.lower().endswith(".md"))
     wanted = (path for path in paths if not path.lower().endswith(("/readme.md", INSTRUCTION)))
     return [f"From {path}:\n{decode(tree.read(path) or b'')}" for path in wanted]
@@ -119,8 +129,8 @@ def _policies(reader: Reader) -> list[str]:
     ]
 
 
-def _resume(boards: Boards, work: Work) -> Iterator[str]:
-    yield f"### {work.name} ({work.status}): {boards.path(work.path)}"
+def _resume(reader: Reader, boards: Boards, work: Work) -> Iterator[str]:
+    yield f"### {work.name} ({work.status}): {_place(reader, boards, work)}"
     notes = work.ticket.notes if work.ticket else ()
     for key in ("execution_boundary", "exit_gate"):
         if work.ticket and (text := work.ticket.contract.get(key)):
@@ -133,9 +143,9 @@ def _resume(boards: Boards, work: Work) -> Iterator[str]:
     yield ""
 
 
-def _unclaimed(boards: Boards) -> list[str]:
+def _unclaimed(reader: Reader, boards: Boards) -> list[str]:
     free = [work for work in all_work(boards) if work.row and not work.agents]
-    lines = [f"- {work.name} ({work.status}): {boards.path(work.path)}" for work in free[:_LISTED]]
+    lines = [f"- {work.name} ({work.status}): {_place(reader, boards, work)}" for work in free[:_LISTED]]
     return ["No ticket is assigned to you." + (" These are unassigned:" if lines else ""), *lines]
 
 

@@ -9,7 +9,6 @@ from importlib.metadata import version
 from ctx_tui.state.access import PROGRAM
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.registry import HOSTS
-from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.choices import GateMode
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.times import age
@@ -63,7 +62,7 @@ def examine(reader: Reader) -> Iterator[Check]:
         yield Check(
             "files", None if problem.warning else False, f"{problem.path}:{problem.line}", problem.message
         )
-    intact = ledger.verify(reader.tree(reader.workspace.root)).intact
+    intact = reader.ledger(local=False).intact
     yield Check(
         "ledger",
         intact,

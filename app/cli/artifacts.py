@@ -2,8 +2,9 @@
 
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.registry import AUTHOR, arg, command
-from ctx_tui.app.cli.tickets import TICKET, own_work
+from ctx_tui.app.cli.tickets import TICKET
 from ctx_tui.state.actions import artifacts
+from ctx_tui.state.actions.lookup import find_work
 
 _DISPOSITION = "delete_on_close, retain_as_reference or promote_to_documentation"
 
@@ -20,7 +21,7 @@ _DISPOSITION = "delete_on_close, retain_as_reference or promote_to_documentation
 )
 def link(call: Call) -> None:
     o = call.options
-    call.write(lambda c: artifacts.link(c, own_work(call, c), o.path, o.disposition, o.type))
+    call.write(lambda c: artifacts.link(c, find_work(c, call.options.ticket), o.path, o.disposition, o.type))
 
 
 @command(

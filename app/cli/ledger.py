@@ -4,13 +4,12 @@ from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say
 from ctx_tui.app.cli.registry import arg, command, positive
 from ctx_tui.state.actions.ledger import recover_ledger
-from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.text import count
 
 
 @command("ledger verify", "check that no entry was edited or lost")
 def verify(call: Call) -> int:
-    report = ledger.verify(call.reader.tree(call.reader.workspace.root))
+    report = call.reader.ledger()
 
     def tell() -> None:
         for finding in report.findings:

@@ -50,7 +50,7 @@ def list_proposals(call: Call) -> None:
     with suppress(Refusal):
         notice_decisions(call.reader, call.reader.primary.git.files())
     found = call.reader.proposals(call.skipped)
-    rows = ((p.id, p.status, p.title, "read-only" if p.read_only else p.worktree) for p in found)
+    rows = ((p.id, p.status, p.title, "read-only" if p.read_only else p.cited_in) for p in found)
     call.report(list(map(proposal_json, found)), lambda: say_table(rows, "There are no proposals."))
 
 

@@ -7,7 +7,7 @@ from ctx_tui.state.actions import ticket_review, tickets
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.lookup import find_work
 from ctx_tui.state.boards.states import NoteType, TicketKind
-from ctx_tui.state.boards.work import Work, all_work
+from ctx_tui.state.boards.work import all_work
 from ctx_tui.state.details.kinds import describe
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.plan import Plan
@@ -17,12 +17,6 @@ from ctx_tui.state.snapshot.status_json import work_json
 TICKET = arg("ticket", "a path or a work item")
 _REASON = arg("--reason", "why")
 _NEXT = arg("--next", "the one next step")
-
-
-def own_work(call: Call, context: Context) -> Work:
-    """An agent works on its worktree's copy. The human, in the primary checkout, on the one on screen."""
-    own_copy = not context.actor.human or context.workspace.root != context.workspace.primary
-    return find_work(context, call.options.ticket, own_copy=own_copy)
 
 
 def _text(call: Call, option: str) -> str:
@@ -42,7 +36,7 @@ def list_tickets(call: Call) -> None:
 
 @command("ticket show", "show a ticket, with its notes and their evidence", TICKET)
 def show(call: Call) -> None:
-    work = own_work(call, call.context())
+    work = find_work(call.context(), call.options.ticket)
     call.report(
         work_json(work), lambda: say_detail(describe(call.reader, call.reader.quick_snapshot(), work))
     )
@@ -67,7 +61,7 @@ def new(call: Call) -> None:
     texts = {"objective": o.objective, "execution_boundary": o.boundary, "exit_gate": o.exit_gate}
 
     def plan(context: Context) -> Plan:
-        parent = find_work(context, o.parent, own_copy=True) if o.parent else None
+        parent = find_work(context, o.parent) if o.parent else None
         return tickets.new(
             context, o.title, kind=o.kind, agent=o.agent, priority=o.priority, parent=parent, texts=texts
         )
@@ -91,7 +85,9 @@ def new(call: Call) -> None:
 def note(call: Call) -> None:
     o = call.options
     rest = {"impact": o.impact, "next_step": o.next, "score": o.score}
-    call.write(lambda c: tickets.note(c, own_work(call, c), o.type, o.claim, o.evidence, **rest))
+    call.write(
+        lambda c: tickets.note(c, find_work(c, call.options.ticket), o.type, o.claim, o.evidence, **rest)
+    )
 
 
 @command(
@@ -106,27 +102,27 @@ def note(call: Call) -> None:
 )
 def set_status(call: Call) -> None:
     o = call.options
-    call.write(lambda c: tickets.set_status(c, own_work(call, c), o.status, o.reason, o.next))
+    call.write(lambda c: tickets.set_status(c, find_work(c, call.options.ticket), o.status, o.reason, o.next))
 
 
 @command("ticket assign", "give a ticket to an agent", TICKET, arg("agent", "its name"), writes=True)
 def assign(call: Call) -> None:
-    call.write(lambda c: tickets.assign(c, own_work(call, c), call.options.agent))
+    call.write(lambda c: tickets.assign(c, find_work(c, call.options.ticket), call.options.agent))
 
 
 @command("ticket priority", "change the priority", TICKET, arg("priority", "p0 to p3"), writes=True)
 def prioritise(call: Call) -> None:
-    call.write(lambda c: tickets.prioritise(c, own_work(call, c), call.options.priority))
+    call.write(lambda c: tickets.prioritise(c, find_work(c, call.options.ticket), call.options.priority))
 
 
 @command("ticket park", "move a ticket to the backlog", TICKET, _REASON, writes=True)
 def park(call: Call) -> None:
-    call.write(lambda c: tickets.park(c, own_work(call, c), call.options.reason))
+    call.write(lambda c: tickets.park(c, find_work(c, call.options.ticket), call.options.reason))
 
 
 @command("ticket reopen", "reopen a completed or parked ticket", TICKET, _REASON, writes=True)
 def reopen(call: Call) -> None:
-    call.write(lambda c: tickets.reopen(c, own_work(call, c), call.options.reason))
+    call.write(lambda c: tickets.reopen(c, find_work(c, call.options.ticket), call.options.reason))
 
 
 @command(

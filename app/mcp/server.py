@@ -121,7 +121,7 @@ def _board_tools(server: MCPServer, session: Session) -> None:
                     if not privacy.hides(context.boards.path(w.path))
                 )
                 return "\n".join(listed) or "There are no open tickets."
-            work = find_work(context, ticket, own_copy=True)
+            work = find_work(context, ticket)
             if privacy.hides(context.boards.path(work.path)):
                 raise Refusal("That ticket is ignored, so it is withheld.")
             return "\n".join(
@@ -142,9 +142,7 @@ def _board_tools(server: MCPServer, session: Session) -> None:
         RISK, TRADEOFF, DECISION, and DECISION_REQUEST or BLOCKER to reach the human."""
 
         def plan(c: Context) -> Plan:
-            return ticket_actions.note(
-                c, find_work(c, ticket, own_copy=True), type, claim, evidence or (), next_step=next
-            )
+            return ticket_actions.note(c, find_work(c, ticket), type, claim, evidence or (), next_step=next)
 
         return session.write("note", plan, ticket=ticket, type=type, claim=claim, next=next)
 
@@ -153,7 +151,7 @@ def _board_tools(server: MCPServer, session: Session) -> None:
         """Set a ticket to ready, in_progress, blocked or review. Only the human closes it."""
 
         def plan(c: Context) -> Plan:
-            return ticket_actions.set_status(c, find_work(c, ticket, own_copy=True), status, reason)
+            return ticket_actions.set_status(c, find_work(c, ticket), status, reason)
 
         return session.write("set_status", plan, ticket=ticket, status=status, reason=reason)
 
@@ -162,7 +160,7 @@ def _board_tools(server: MCPServer, session: Session) -> None:
         """Tie a scratch file or folder to a ticket. Disposition: delete, retain or promote."""
 
         def plan(c: Context) -> Plan:
-            return artifacts.link(c, find_work(c, ticket, own_copy=True), path, disposition)
+            return artifacts.link(c, find_work(c, ticket), path, disposition)
 
         return session.write("link_artifact", plan, ticket=ticket, path=path, disposition=disposition)
 

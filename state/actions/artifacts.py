@@ -25,14 +25,19 @@ def _disposition(boards: Boards, text: str) -> str:
 def link(context: Context, work: Work, path: str, disposition: str = "", kind: str = "") -> Plan:
     editor = WorkEditor(context, context.draft(work.worktree), work)
     tree, boards = editor.boards.tree, editor.boards.boards
-    given = path.removeprefix(f"{tree.root}/")
-    spellings = map(normalise, (boards.path(given), f"./{start_folder(context)}/{given}", given))
-    found = next((spelling for spelling in spellings if spelling and tree.kind(spelling)), None)
+    given = path.removeprefix(f"{editor.code.root}/").removeprefix(f"{tree.root}/")
+    spellings = filter(
+        None, map(normalise, (boards.path(given), f"./{start_folder(context)}/{given}", given))
+    )
+    found = next((name for name in spellings if editor.code.kind(name) or tree.kind(name)), None)
     if found is None or given.startswith("/"):
         raise Refusal(
             f"{path} is not in this repository. Create it first, under {boards.path('artifacts/')}."
         )
-    path = found.removeprefix(boards.path("")) + ("/" if tree.kind(found) == "folder" else "")
+    is_folder = (editor.code.kind(found) or tree.kind(found)) == "folder"
+    path = found.removeprefix(boards.path("")) + ("/" if is_folder else "")
+    if editor.made_in and found.startswith(boards.path("")):
+        _bring_home(editor, found)
     for other in boards.artifacts:
         if other.path.rstrip("/") == path.rstrip("/"):
             raise Refusal(f"{path} already belongs to {other.ticket}. See `ctx-tui artifact disposition`.")
@@ -51,6 +56,15 @@ def link(context: Context, work: Work, path: str, disposition: str = "", kind: s
             ticket_edit.add_artifact_path(lines, written)
     _mirror(editor, chosen)
     return editor.draft.plan("artifact.link", f"Link {path} to {work.name}", path=path, disposition=chosen)
+
+
+def _bring_home(editor: WorkEditor, path: str) -> None:
+    """An artifact lives with its board, so that it outlasts the worktree and stays off its branch."""
+    source, home = editor.code, editor.boards.tree
+    for name in (new := source.git.untracked([path])):
+        editor.draft.move(source.root / name, home.root / name)
+    if new:
+        editor.draft.remarks.append(f"It moves to {home.root / path}, beside the boards.")
 
 
 def find_artifact(context: Context, path: str) -> ArtifactRow:

@@ -13,12 +13,12 @@ from ctx_tui.state.code.history import follow
 from ctx_tui.state.code.pin import Basis, Pin, State
 from ctx_tui.state.code.pins import check
 from ctx_tui.state.extensions.redaction import Redacting
-from ctx_tui.state.knowledge.claims import Claim, Revision, claims_from, read_revisions
+from ctx_tui.state.knowledge.claims import Claim, Revision, claims_from
 from ctx_tui.state.knowledge.evidence import evidence_verdicts
 from ctx_tui.state.knowledge.proposals import Proposal
-from ctx_tui.state.knowledge.standing import PROOF, Proofs
+from ctx_tui.state.knowledge.standing import PROOF, Proofs, tree_cited_by
 from ctx_tui.state.knowledge.states import RevisionAction
-from ctx_tui.state.repo import ledger, records
+from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import Conflict, Refusal, UsageError
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.privacy import Privacy
@@ -44,7 +44,7 @@ def proof_of(revisions: Sequence[Revision]) -> dict[str, object]:
 
 def approve(context: Context, draft: Draft, proposal: Proposal, note: str, *, edited: bool) -> Revision:
     """A claim that the proposal replaces, or that has its subject, gets a new revision."""
-    standing = [claim for claim in _stored(draft.root) if not claim.withdrawn]
+    standing = [claim for claim in _stored(context) if not claim.withdrawn]
     named = (c for c in standing if c.id == proposal.replaces)
     old = next(named, None) or next((c for c in standing if c.subject == proposal.subject), None)
     if old:
@@ -62,6 +62,7 @@ def approve(context: Context, draft: Draft, proposal: Proposal, note: str, *, ed
         at="",
         proposal=proposal.id,
         evidence=proposal.evidence,
+        made_in=proposal.cited_in,
     )
     return _write(context, draft, old, revision, note)
 
@@ -80,21 +81,24 @@ def reaffirm(
 
     Where branches revised a claim differently, `side` says whose words stay, counting from the newest.
     """
-    draft, revisions = context.draft(claims[0].worktree), []
+    draft, revisions = context.draft(""), []
     for claim in claims:
         if not 1 <= side <= len(claim.sides):
             raise UsageError(
                 f"{claim.id} has {count(len(claim.sides), 'side')}. `ctx-tui claim show` numbers them."
             )
         latest = claim.sides[side - 1]
-        pins = pinned(context, draft.root, evidence) or _followed(Checkout(draft.root), latest)
+        here = context.workspace.here
+        root = here.root if here.label else tree_cited_by(claim, context.reader.primary).root
+        pins = pinned(context, root, evidence) or _followed(Checkout(root), latest)
         new = replace(latest, title=one_line(title) or latest.title, text=text.strip() or latest.text)
         action = RevisionAction.REAFFIRM if new == latest else RevisionAction.EDIT
-        revisions.append(_write(context, draft, claim, replace(new, action=action, evidence=pins), note))
-        draft.checks.append(partial(still_pinned, draft.root, pins))
+        new = replace(new, action=action, evidence=pins, made_in=context.label_of(root))
+        revisions.append(_write(context, draft, claim, new, note))
+        draft.checks.append(partial(still_pinned, root, pins))
         if [pin.ref for pin in pins] != [pin.ref for pin in latest.evidence]:
             draft.remarks.append(f"Its evidence becomes {', '.join(pin.ref for pin in pins)}.")
-        for rival in _stored(draft.root):
+        for rival in _stored(context):
             disagrees = rival.subject == claim.subject and rival.latest.text != new.text
             if disagrees and rival.id != claim.id and not rival.withdrawn:
                 if rival in claims:
@@ -105,8 +109,8 @@ def reaffirm(
 
 
 def withdraw(context: Context, claims: Sequence[Claim], note: str = "") -> Plan:
-    draft = context.draft(claims[0].worktree)
-    proofs = Proofs([ledger.verify(Checkout(draft.root))])
+    draft = context.draft("")
+    proofs = Proofs([context.reader.ledger(local=False)])
     for claim in claims:
         if claim.withdrawn and not proofs.objection(claim):
             raise Refusal(f"{claim.id} is already withdrawn.")
@@ -120,8 +124,6 @@ def _withdrawal(context: Context, draft: Draft, claim: Claim, note: str) -> Revi
 
 
 def _plan(draft: Draft, verb: RevisionAction, claims: Sequence[Claim], revisions: Sequence[Revision]) -> Plan:
-    if len({claim.worktree for claim in claims}) > 1:
-        raise Refusal("These lie in different worktrees, each with its own ledger. Take them separately.")
     subject = revisions[0].title if len(claims) == 1 else count(len(claims), "claim")
     return draft.plan(f"claim.{verb}", f"{verb.title()}: {subject}", **proof_of(revisions))
 
@@ -139,7 +141,7 @@ def _write(context: Context, draft: Draft, old: Claim | None, revision: Revision
         follows=tuple(head.id for head in old.heads) if old else (),
     )
     if old:
-        draft.checks.append(partial(_not_revised, draft.root, old))
+        draft.checks.append(partial(_not_revised, context, old))
     data = records.dump(revision.to_json())
     draft.write(draft.root / revision.path, data)
     return Revision.from_json(records.load(data))  # as it will be read, so that its digest agrees
@@ -160,12 +162,12 @@ def _followed(tree: Checkout, revision: Revision) -> tuple[Pin, ...]:
     return tuple(pins)
 
 
-def _stored(root: Path) -> list[Claim]:
-    return claims_from(read_revisions(Checkout(root), []))
+def _stored(context: Context) -> list[Claim]:
+    return claims_from(context.reader.revisions([]))
 
 
-def _not_revised(root: Path, shown: Claim) -> None:
-    if shown not in _stored(root):
+def _not_revised(context: Context, shown: Claim) -> None:
+    if shown not in _stored(context):
         raise Conflict(f"{shown.id} has been revised since it was shown.")
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ctx_tui.state.boards.install import find_install
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.repo import config, times
@@ -59,8 +61,24 @@ class Context:
     def draft(self, worktree: str | None = None) -> Draft:
         return Draft(self.workspace, self.actor, self.root(worktree), self._seen)
 
-    def label_of(self, draft: Draft) -> str:
-        return next((tree.label for tree in self.workspace.worktrees() if tree.root == draft.root), "")
+    def write_config(self, draft: Draft, values: Mapping[str, str | list[str]]) -> None:
+        """Change the config that is in force, wherever it is held."""
+        root = self.reader.primary.root_of(config.PATH)
+        if root != self.workspace.primary:
+            draft.allow(root)
+        config.write(draft, root, values)
+
+    def label_of(self, root: Path) -> str:
+        return next((tree.label for tree in self.workspace.worktrees() if tree.root == root), "")
+
+    @cached_property
+    def board_home(self) -> str:
+        """The worktree that takes new rows: the home checkout, unless only this one has boards."""
+        here = self.workspace.here
+        is_only_here = (
+            here.label and not find_install(self.reader.primary, "") and find_install(self.tree(), "")
+        )
+        return here.label if is_only_here else ""
 
     def editor(self, draft: Draft, worktree: str | None = None) -> BoardEditor:
         from ctx_tui.state.boards.board_edit import BoardEditor  # most commands edit no board

@@ -4,7 +4,6 @@ import time
 from dataclasses import dataclass, replace
 
 from ctx_tui.state.actions.context import Context, required
-from ctx_tui.state.actions.mail import put_on_roster
 from ctx_tui.state.boards.board import MAILBOX
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.attestation import chosen_name, parse_attestation
@@ -22,7 +21,7 @@ POLL_SECONDS = 0.05
 
 
 def new_gate(context: Context, key: str, host: str, session: str) -> Gate:
-    boards = context.reader.own_boards(context.root(), routed_only=True)
+    boards = context.reader.nearby_boards(routed_only=True, ticket_bytes=0)
     taken = [
         *(name for gate in context.reader.gates() for name in (gate.agent, gate.former_name)),
         *(row.key for row in boards.roster),
@@ -86,11 +85,9 @@ def request(context: Context, name: str, role: str, text: str, host: str = "", s
     return replace(plan, recorded=automatic)
 
 
-def _begin(context: Context, shown: Gate) -> tuple[Draft, Gate, str]:
+def _begin(context: Context, shown: Gate) -> tuple[Draft, Gate]:
     """A decision holds only for the gate as the human saw it."""
-    labels = [worktree.label for worktree in context.workspace.worktrees()]
-    worktree = shown.worktree if shown.worktree in labels else ""
-    draft = context.draft(worktree)
+    draft = context.draft("")
     gate = gate_in(draft, context.workspace.primary, shown.key)
     if gate is None or (gate.id, gate.state) != (shown.id, shown.state):
         now = (
@@ -98,7 +95,7 @@ def _begin(context: Context, shown: Gate) -> tuple[Draft, Gate, str]:
         )
         now = "a newer one has replaced it" if gate and gate.state is GateState.PENDING else now
         raise Refusal(f"The request of {shown.agent} no longer stands: {now}. Look at it again.")
-    return draft, gate, worktree
+    return draft, gate
 
 
 def _decided(context: Context, gate: Gate, state: GateState, reason: str = "") -> Gate:
@@ -117,7 +114,7 @@ def _decided(context: Context, gate: Gate, state: GateState, reason: str = "") -
 def certify(
     context: Context, shown: Gate, name: str = "", *, attestation_suffices: bool | None = None
 ) -> Plan:
-    draft, gate, worktree = _begin(context, shown)
+    draft, gate = _begin(context, shown)
     if gate.state in (GateState.CERTIFIED, GateState.ENDED):
         raise Refusal(
             f"{gate.agent} {'is already certified' if gate.state is GateState.CERTIFIED else 'has ended'}."
@@ -125,16 +122,12 @@ def certify(
     suffices = gate.attestation_suffices if attestation_suffices is None else attestation_suffices
     gate = replace(gate.called(chosen_name(name) or gate.agent), attestation_suffices=suffices)
     write_gate(draft, context.workspace.primary, _decided(context, gate, GateState.CERTIFIED))
-    try:
-        put_on_roster(context, context.editor(draft, worktree), gate.agent, gate.host)
-    except Refusal as error:
-        draft.remarks.append(f"Not checked in on the roster: {error}")
     return draft.plan("gate.certify", f"Certify {gate.agent}", id=gate.id, agent=gate.agent, role=gate.role)
 
 
 def withdraw(context: Context, shown: Gate, reason: str = "") -> Plan:
     """Revoke a certification, or reject a request."""
-    draft, gate, _ = _begin(context, shown)
+    draft, gate = _begin(context, shown)
     if gate.state is GateState.ENDED or (gate.decided_by and gate.state is not GateState.CERTIFIED):
         raise Refusal(f"{gate.agent} is already {gate.state}.")
     is_certified = gate.state is GateState.CERTIFIED

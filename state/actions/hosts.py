@@ -169,7 +169,7 @@ def disable(context: Context, names: Sequence[str]) -> Plan:
                 stripped = _rewritten(name, rewrite, current, enable=False)
                 _restore(draft, primary, host, name, current, stripped)
     if remaining != list(enabled):
-        config.write(draft, primary, {"agents.hosts": remaining})
+        context.write_config(draft, {"agents.hosts": remaining})
     return draft.plan("agent.disable", f"Disable {', '.join(names)}", hosts=list(names))
 
 
@@ -203,5 +203,5 @@ def _holds_nothing(host: Host, data: bytes) -> bool:
 
 def set_access(context: Context, access: AgentAccess) -> Plan:
     draft = context.draft("")
-    config.write(draft, context.workspace.primary, {"agents.access": access.value})
+    context.write_config(draft, {"agents.access": access.value})
     return draft.plan("agent.access", f"Give agents {access} access", access=access)

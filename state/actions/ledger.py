@@ -9,7 +9,7 @@ from ctx_tui.state.repo.plan import Plan
 
 def recover_ledger(context: Context) -> Plan:
     """Record the damage as it is. Nothing is rewritten."""
-    findings, draft = ledger.verify(context.tree()).findings, context.draft()
+    findings, draft = context.reader.ledger(local=False).findings, context.draft()
     if not findings:
         return draft.plan("ledger.intact", "Record the ledger's damage")
     plan = draft.plan(

@@ -47,15 +47,16 @@ def _named(boards: Boards, name: str) -> list[Work]:
     )
 
 
-def find_work(context: Context, name: str, *, own_copy: bool = False) -> Work:
-    """By work item, path, slug or id. With `own_copy`, this worktree's copy wins over the one on screen."""
+def find_work(context: Context, name: str) -> Work:
+    """By work item, path, slug or id. Of copies that were edited by hand, a worktree means its own."""
     here = context.workspace.here.label
-    matches = (
-        [work.placed(here) for work in _named(context.reader.own_boards(context.root()), name)]
-        if own_copy
-        else []
-    )
-    matches = (matches or _named(context.boards, name) or _shelved(context, name)) if name.strip() else []
+    matches = (_named(context.boards, name) or _shelved(context, name)) if name.strip() else []
+    if len({work.path for work in matches}) == 1 and (here or not context.actor.human):
+        matches = (
+            [work for work in matches if work.worktree == here]
+            or [w for w in matches if not w.worktree]
+            or matches
+        )
     choices = (f"{work.path} ({work.key})" for work in matches)
     return _only(matches, name, choices, f"There is no ticket {name}. `ctx-tui ticket list` shows them.")
 
@@ -68,7 +69,7 @@ def as_it_is_now(context: Context, shown: Work) -> Work:
 
 
 def _shelved(context: Context, name: str) -> list[Work]:
-    for worktree in (context.workspace.here, *context.workspace.worktrees()):
+    for worktree in context.workspace.worktrees():
         tree = context.reader.tree(worktree.root)
         paths = shelved_paths(tree, context.boards.install).items()
         wanted = (path for key, path in paths if key == file_name(name) or fold(slug_of(path)) == fold(name))

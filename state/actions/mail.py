@@ -1,14 +1,17 @@
 """Messages and the roster."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.boards import board as sections
-from ctx_tui.state.boards.board_edit import BoardEditor
-from ctx_tui.state.boards.model import HUMAN_NAMES, Entry, Message, RosterRow
+from ctx_tui.state.boards import local_mail
+from ctx_tui.state.boards.local_mail import LocalMessage
+from ctx_tui.state.boards.model import HUMAN_NAMES, Boards, Entry, Message, RosterRow
 from ctx_tui.state.boards.work import Work, all_work
-from ctx_tui.state.gate.states import GateState
+from ctx_tui.state.hosts.registry import HOSTS
+from ctx_tui.state.repo import records, times
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.text import count, one_line, shorten
@@ -18,15 +21,53 @@ TYPES = ("NOTICE", "HANDOFF", "QUESTION", "ACK")
 
 
 def _workplace(context: Context, name: str) -> str | None:
-    """The worktree in which an agent will look for its mail. None if nobody of that name is known."""
-    worktrees = context.workspace.worktrees()
-    for gate in reversed(context.reader.gates()):
-        if gate.agent == name and gate.state is not GateState.ENDED:
-            seen = (worktree.label for worktree in worktrees if str(worktree.root) == gate.activity.root)
-            return next(seen, gate.worktree if gate.worktree in [w.label for w in worktrees] else "")
+    """The worktree on whose board an agent will look for its mail. None if nobody of that name is known."""
     listed = [row.worktree for row in context.boards.roster if row.key == name]
     listed += [work.worktree for work in all_work(context.boards) if name in work.agents]
     return max(listed, default=None)
+
+
+def is_hooked(context: Context, name: str) -> bool:
+    """Whether it names an agent whose hooks run in this clone, or is a name that we would give to one."""
+    gates = [gate for gate in context.reader.gates() if gate.answers_to(name)]
+    if gates:
+        return any(gate.activity.mode for gate in gates)
+    host, _, number = name.rpartition("_")
+    return host in HOSTS and number.isdigit() and _workplace(context, name) is None
+
+
+def _stays_local(context: Context, recipient: str) -> bool:
+    caller = context.caller
+    is_for_human = recipient.lower() in (*HUMAN_NAMES, context.reader.human.lower())
+    return bool(caller and caller.activity.mode) if is_for_human else is_hooked(context, recipient)
+
+
+def _fields(context: Context, recipient: str, kind: str, taken: Collection[str]) -> dict[str, str]:
+    """A message is known by recipient, sender and second, so a burst moves on to the next free second."""
+    sender = context.actor.name
+    moments = (stamp(context.now + timedelta(seconds=n)) for n in range(len(taken) + 1))
+    when = next(moment for moment in moments if f"{recipient} {sender} {moment}" not in taken)
+    return {"TO": recipient, "FROM": sender, "DATETIME": when, "TYPE": kind}
+
+
+def post_locally(
+    context: Context,
+    draft: Draft,
+    recipient: str,
+    text: str,
+    kind: str,
+    evidence: Sequence[str] = (),
+    *,
+    ack: bool = False,
+) -> None:
+    taken = {message.key for message in local_mail.read_local_mail(context.reader.primary, [])}
+    cells = {name.lower(): value for name, value in _fields(context, recipient, kind, taken).items()}
+    cells |= {"claim": text, "evidence": "\n".join(evidence), "ack_requested": str(ack).lower()}
+    workspace = context.workspace
+    draft.write(
+        workspace.primary / local_mail.path_for(recipient, records.dated_id(times.now())),
+        local_mail.stored(cells, workspace.token, is_humans=context.actor.human),
+    )
 
 
 def post(
@@ -39,19 +80,20 @@ def post(
     *,
     ack: bool = False,
 ) -> None:
-    worktree, sender = _workplace(context, recipient), context.actor.name
-    if worktree is None and recipient.lower() not in HUMAN_NAMES:
+    """To or from a hooked agent it stays in this clone. Otherwise it goes on the board."""
+    if _stays_local(context, recipient):
+        post_locally(context, draft, recipient, text, kind, evidence, ack=ack)
+        return
+    worktree = _workplace(context, recipient)
+    is_known = worktree is not None or any(gate.answers_to(recipient) for gate in context.reader.gates())
+    if not is_known and recipient.lower() not in HUMAN_NAMES:
         draft.remarks.append(
             f"{recipient} is not on the roster. The message waits until someone of that name reads it."
         )
-    editor = context.editor(draft, context.label_of(draft) if worktree is None else worktree)
-    # A message is known by recipient, sender and second, so a burst moves on to the next free second.
-    taken = {message.key for message in editor.boards.messages}
-    moments = (stamp(context.now + timedelta(seconds=n)) for n in range(len(taken) + 1))
-    when = next(moment for moment in moments if f"{recipient} {sender} {moment}" not in taken)
-    fields: dict[str, str | Sequence[str]] = {"TO": recipient, "FROM": sender, "DATETIME": when, "TYPE": kind}
-    fields |= {"CLAIM": text, "EVIDENCE": evidence[0] if len(evidence) == 1 else evidence}
-    editor.add_message(fields | {"ACK_REQUESTED": str(ack).lower()})
+    editor = context.editor(draft, worktree or context.board_home)
+    opening = _fields(context, recipient, kind, {message.key for message in editor.boards.messages})
+    cited = evidence[0] if len(evidence) == 1 else evidence
+    editor.add_message({**opening, "CLAIM": text, "EVIDENCE": cited, "ACK_REQUESTED": str(ack).lower()})
 
 
 def post_if_possible(
@@ -59,7 +101,7 @@ def post_if_possible(
 ) -> None:
     """Tell agents about a change to their work. The change goes ahead even if they cannot be told."""
     for agent in dict.fromkeys(filter(None, agents)):
-        if context.boards.rules.message_backend != "mailbox":
+        if context.boards.rules.message_backend != "mailbox" and not is_hooked(context, agent):
             draft.remarks.append(f"Agents here do not read the mailbox. Tell {agent} yourself.")
         elif agent != context.actor.name:
             post(context, draft, agent, text, kind, [work.path])
@@ -81,15 +123,16 @@ def send(
     tickets = (
         work.path for name in names for work in all_work(context.boards) if name in work.agents and work.path
     )
-    draft = context.draft()
+    draft = context.draft(context.board_home)
     post(context, draft, recipient, text, kind.upper(), list(evidence) or list(tickets)[:1], ack=ack)
-    return draft.plan("mail.send", f"Message {recipient}: {shorten(text, 60)}", to=recipient)
+    plan = draft.plan("mail.send", f"Message {recipient}: {shorten(text, 60)}", to=recipient)
+    return replace(plan, recorded=True)
 
 
 def reply(context: Context, message: Message, text: str) -> Plan:
     """Answer a message, or with no text just take it off the board."""
     draft = context.draft(message.worktree)
-    context.editor(draft, message.worktree).remove_messages(lambda other: other.key == message.key)
+    _remove(context, draft, [message])
     if text.strip():
         post(
             context,
@@ -103,27 +146,73 @@ def reply(context: Context, message: Message, text: str) -> Plan:
     return draft.plan("mail.reply", title, message=dict(message.cells))
 
 
+def _remove(context: Context, draft: Draft, messages: Sequence[Message]) -> None:
+    on_boards = [message for message in messages if not isinstance(message, LocalMessage)]
+    keys = {message.key for message in on_boards}
+    for worktree in {message.worktree for message in on_boards}:
+        context.editor(draft, worktree).remove_messages(lambda message: message.key in keys)
+    for message in messages:
+        if isinstance(message, LocalMessage):
+            draft.delete(context.workspace.primary / message.file)
+
+
+def _acknowledgements(messages: Sequence[Message]) -> dict[str, str]:
+    """The text for each sender who asked for one."""
+    claims: dict[str, list[str]] = {}
+    for message in (message for message in messages if message.wants_ack):
+        claims.setdefault(message.sender, []).append(shorten(message["claim"], 80))
+    return {sender: f"Received: {'; '.join(read_out)}" for sender, read_out in claims.items()}
+
+
+def _read_plan(context: Context, draft: Draft, name: str, messages: Sequence[Message]) -> Plan:
+    """With a receipt, a message that Git puts back on the board is not handed over again."""
+    for message in (message for message in messages if not isinstance(message, LocalMessage)):
+        draft.write(local_mail.receipt_for(context.workspace.primary, message), f"{context.stamp}\n".encode())
+    found = [{**message.cells} for message in messages]
+    plan = draft.plan("mail.read", f"{name} read {count(len(messages), 'message')}", messages=found)
+    return replace(plan, recorded=True)
+
+
+def hand_over(context: Context, name: str, messages: Sequence[Message]) -> Plan:
+    """Record that a hooked agent has these messages. No tracked file changes."""
+    draft = context.draft()
+    _remove(context, draft, [message for message in messages if isinstance(message, LocalMessage)])
+    for sender, text in _acknowledgements(messages).items():
+        post_locally(context, draft, sender, text, "ACK")
+    return _read_plan(context, draft, name, messages)
+
+
+def addressed_to(name: str, boards: Boards) -> list[Message]:
+    return [message for message in boards.messages if message.recipient.lower() == name.lower()]
+
+
 def read(context: Context, name: str) -> tuple[Plan, list[Message]]:
-    """Take an agent's messages off the board, with their alerts. The ledger keeps their text."""
+    """Take an agent's messages, with their alerts. The ledger keeps their text."""
     caller = context.caller
     if caller and caller.named and name not in (caller.agent, caller.former_name):
         raise Refusal(
             f"You are {caller.agent}, and only its recipient may take a message. Use --as {caller.agent}."
         )
-    draft = context.draft()
-    messages = [message for message in context.boards.messages if message.recipient.lower() == name.lower()]
-    keys = {message.key for message in messages}
-    for worktree in {label for m in messages for label in (m.worktree, context.workspace.here.label)}:
-        context.editor(draft, worktree).remove_messages(lambda message: message.key in keys)
-    for sender in dict.fromkeys(message.sender for message in messages if message.wants_ack):
-        read_out = "; ".join(shorten(m["claim"], 80) for m in messages if m.wants_ack and m.sender == sender)
-        post(context, draft, sender, f"Received: {read_out}", "ACK")
+    messages = addressed_to(name, context.boards)
+    if caller and caller.activity.mode:
+        return hand_over(context, name, messages), messages
+    draft = context.draft(context.board_home)
+    _remove(context, draft, messages)
+    for sender, text in _acknowledgements(messages).items():
+        post(context, draft, sender, text, "ACK")
     if not context.boards.read_only and (messages or _is_due_to_check_in(context, name)):
-        context.editor(draft).update_rows(
+        context.editor(draft, _roster_of(context, name)).update_rows(
             sections.ROSTER, RosterRow, _is_named(name), {"last_checked": context.stamp}
         )
-    found = [{**message.cells} for message in messages]
-    return draft.plan("mail.read", f"{name} read {count(len(messages), 'message')}", messages=found), messages
+    return _read_plan(context, draft, name, messages), messages
+
+
+def _roster_of(context: Context, name: str) -> str:
+    """The worktree whose board has the agent's row, or would get it."""
+    return (
+        max((row.worktree for row in context.boards.roster if row.key == name), default="")
+        or context.board_home
+    )
 
 
 def _is_due_to_check_in(context: Context, name: str) -> bool:
@@ -144,23 +233,24 @@ def _is_named(name: str) -> Callable[[Entry], bool]:
     return lambda row: name in (row.key, row["agent_name"])
 
 
-def put_on_roster(context: Context, editor: BoardEditor, name: str, host: str) -> None:
-    cells = {"last_checked": context.stamp, "status": "active"}
-    if not editor.update_rows(sections.ROSTER, RosterRow, _is_named(name), cells):
-        new = {"agent_name": name, "owner": host or "unknown", "checked_in_at": context.stamp}
-        editor.add_row(sections.ROSTER, new | cells)
-
-
 def check_in(context: Context, name: str, host: str = "") -> Plan:
-    draft, name = context.draft(), one_line(required(name, "The name"))
-    put_on_roster(
-        context, context.editor(draft), name, host or (context.caller.host if context.caller else "")
+    draft, name = context.draft(context.board_home), one_line(required(name, "The name"))
+    editor, cells = (
+        context.editor(draft, _roster_of(context, name)),
+        {"last_checked": context.stamp, "status": "active"},
     )
+    if not editor.update_rows(sections.ROSTER, RosterRow, _is_named(name), cells):
+        owner = host or (context.caller and context.caller.host) or "unknown"
+        editor.add_row(
+            sections.ROSTER, {"agent_name": name, "owner": owner, "checked_in_at": context.stamp} | cells
+        )
     return draft.plan("roster.in", f"Check {name} in", agent=name)
 
 
 def check_out(context: Context, name: str) -> Plan:
-    draft, cells = context.draft(), {"last_checked": context.stamp, "status": "departed"}
-    if not context.editor(draft).update_rows(sections.ROSTER, RosterRow, _is_named(name), cells):
+    draft, cells = context.draft(context.board_home), {"last_checked": context.stamp, "status": "departed"}
+    editor = context.editor(draft, _roster_of(context, name))
+    has_row = editor.update_rows(sections.ROSTER, RosterRow, _is_named(name), cells)
+    if not has_row and not any(gate.answers_to(name) for gate in context.reader.gates()):
         raise Refusal(f"{name} is not on the roster. `ctx-tui status` shows who is.")
     return draft.plan("roster.out", f"Check {name} out", agent=name)

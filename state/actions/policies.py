@@ -57,6 +57,10 @@ def export_state(context: Context, *, as_typed: bool) -> tuple[str, list[str]]:
 def _plan(context: Context, kind: str, title: str, old: Sequence[Policy], new: Sequence[Policy]) -> Plan:
     draft = context.draft("")
     write_policies(draft, context.workspace.primary, old, new)
+    home = context.reader.primary
+    for policy in (policy for policy in old if policy not in new and policy.path in home.held()):
+        draft.allow(home.copy.root)
+        draft.delete(home.copy.root / policy.path)
     for policy in (policy for policy in new if policy not in old):
         for operand in policy.typed:
             _require_enforceable(context, *operand.split(None, 1))

@@ -41,14 +41,17 @@ def new(
     pins: tuple[Pin, ...] = (),
 ) -> Plan:
     chosen = require_word(StatementKind, kind, "kind of proposal") if kind else Unlisted("")
-    pins, draft = pins or claims.pinned(context, context.root(), evidence), context.draft()
+    pins, draft = pins or claims.pinned(context, context.root(), evidence), context.draft("")
     given = [one_line(required(title, "The title")), required(text, "The text"), one_line(topic)]
     title, text, topic = cleaned = Redacting().within(given)
     if cleaned != given:
         draft.remarks.append("It held a secret, which was redacted.")
     proposal = Proposal(records.new_id("p"), title, text, context.actor.name, context.stamp, pins)
     proposal = _replacing(
-        context, draft, replace(proposal, kind=chosen, topic=topic, origin=origin), replaces
+        context,
+        draft,
+        replace(proposal, kind=chosen, topic=topic, origin=origin, made_in=context.workspace.here.label),
+        replaces,
     )
     draft.write(draft.root / proposal.path, records.dump(proposal.to_json()))
     if not pins:
@@ -93,11 +96,9 @@ def review(
     """An approval may edit the title, text or evidence."""
     if (title or text or evidence) and len(proposals) > 1:
         raise UsageError("Only one proposal at a time can be edited. Name one.")
-    draft, note, revisions = context.draft(proposals[0].worktree), Redacting()(note.strip()), []
-    if status == ProposalStatus.APPROVED and len({proposal.worktree for proposal in proposals}) > 1:
-        raise Refusal("These lie in different worktrees, each with its own ledger. Approve them separately.")
+    draft, note, revisions = context.draft(""), Redacting()(note.strip()), []
     for shown in proposals:
-        root = context.root(shown.worktree)
+        root = context.reader.primary.sibling(shown.cited_in).root
         _record(context, draft, shown, status, note)
         if status == ProposalStatus.APPROVED:
             if rivals := competitors(shown, proposals):

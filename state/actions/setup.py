@@ -25,11 +25,13 @@ _BOARDS = (sections.ATTENTION, sections.MAILBOX, sections.ARTIFACTS)
 
 def _files_to_ship(context: Context, draft: Draft) -> dict[str, bytes]:
     """All of ours, or only the instruction if the install is Context Compass's."""
-    boards = context.reader.own_boards(context.root(), routed_only=True)
+    boards = context.reader.own_boards(draft.root, routed_only=True)
     texts = (draft.read(draft.root / boards.path(name)) for name in _BOARDS)
     foreign_boards = any(text is not None and OUR_BOARD_MARK.encode() not in text for text in texts)
     ours = boards.path("AGENTS.MD") in read_manifest(draft)
-    foreign = not ours and (foreign_boards or context.tree().kind(boards.path("MANIFEST.md")) is not None)
+    foreign = not ours and (
+        foreign_boards or context.reader.tree(draft.root).kind(boards.path("MANIFEST.md")) is not None
+    )
     return {
         boards.path(name): data for name, data in shipped_files().items() if (name == INSTRUCTION) == foreign
     }
@@ -49,7 +51,7 @@ def recorded_if_shared(context: Context, plan: Plan) -> Plan:
 
 
 def init(context: Context) -> Plan:
-    judge, draft = fresh_judge(context), context.draft()
+    judge, draft = fresh_judge(context), context.draft(context.board_home)
     outcomes = dict(ship(draft, _files_to_ship(context, draft), update=False))
     if draft.read(context.workspace.primary / config.PATH) is None:
         config.write(draft, context.workspace.primary)
@@ -61,7 +63,7 @@ def init(context: Context) -> Plan:
 
 
 def upgrade(context: Context) -> Plan:
-    draft = context.draft()
+    draft = context.draft(context.board_home)
     if draft.read(draft.root / MANIFEST) is None:
         raise UsageError("Nothing of ours has been set up here. Run `ctx-tui init`.")
     outcomes = dict(ship(draft, _files_to_ship(context, draft), update=True))

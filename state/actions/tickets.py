@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import timedelta
 
 from ctx_tui.state.actions.context import Context, required
@@ -61,8 +62,8 @@ def new(
     """`texts` gives the objective and the contract, by folded key."""
     title = one_line(required(title, "The title"))
     kind = require_word(TicketKind, kind.lower(), "kind of ticket")
-    draft, slug, day = context.draft(), _free_slug(context, title), context.stamp[:10]
-    boards, caller = context.editor(draft), context.caller
+    draft, slug, day = context.draft(context.board_home), _free_slug(context, title), context.stamp[:10]
+    boards, caller = context.editor(draft, context.board_home), context.caller
     path = f"tickets/{LANES[kind]}/{day}_{slug}_{kind}.md"
     agent = agent or (context.actor.name if caller else "")
     metadata = {
@@ -92,9 +93,11 @@ def new(
     )
     content = ticket_edit.fill_template(template, f"{kind.title()}: {title}", metadata, filled)
     draft.write(boards.path(path), content)
-    here = context.workspace.here.label
-    work = Work(parse_ticket(path, content)).placed(here)
-    WorkEditor(context, draft, work).route()
+    work = Work(parse_ticket(path, content)).placed(context.board_home)
+    editor = WorkEditor(context, draft, work)
+    if editor.made_in:
+        editor.set_metadata()
+    editor.route()
     if agent and context.actor.human:
         post_if_possible(context, draft, [agent], f"A new ticket is yours: {title}", work, "HANDOFF")
     return draft.plan("ticket.new", f"Create {kind} {slug}", path=path, work_item=slug)
@@ -108,12 +111,25 @@ def new_once(context: Context, title: str, agent: str, texts: Mapping[str, str])
     return new(context, title, agent=agent, texts=texts)
 
 
+def _pin(editor: WorkEditor, item: str, bases: list[str]) -> Pin:
+    """Code is cited in the writer's own checkout. Tickets and artifacts may be only where the boards are."""
+    try:
+        return pin_evidence(editor.code, item, bases)
+    except Refusal as error:
+        with suppress(Refusal):
+            if (pin := pin_evidence(editor.boards.tree, item, bases)).path.startswith(
+                editor.boards.boards.path("")
+            ):
+                return pin
+        raise error
+
+
 def _pins(editor: WorkEditor, evidence: Sequence[str], *, strict: bool) -> list[Pin]:
     """Commands and URLs are kept as text. With `strict`, a pointer that does not resolve is refused."""
     bases, pins = [*evidence_bases(editor.boards.boards), start_folder(editor.context)], []
     for item in evidence:
         try:
-            pins.append(pin_evidence(editor.boards.tree, item, bases))
+            pins.append(_pin(editor, item, bases))
         except Refusal as error:
             if strict and parse_evidence(item):
                 raise Refusal(f"{error} Or record the claim as a HYPOTHESIS.") from None
@@ -142,9 +158,7 @@ def note(
         raise Refusal(
             f"A note must score {minimum} to 10. Add what a successor would need, then score it again."
         )
-    evidence = [
-        one_line(item).removeprefix(f"{editor.boards.tree.root}/") for item in evidence if item.strip()
-    ]
+    evidence = [one_line(item).removeprefix(f"{editor.code.root}/") for item in evidence if item.strip()]
     pins = _pins(editor, evidence, strict=kind == NoteType.FACT)
     fields: dict[str, str | Sequence[str]] = {"EVIDENCE": evidence, "IMPACT": impact, "NEXT": next_step}
     fields |= {"REREAD": "REQUIRED", "SCORE_0_TO_10": "" if score is None else str(score)}

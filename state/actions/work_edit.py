@@ -28,6 +28,10 @@ class WorkEditor:
     def __init__(self, context: Context, draft: Draft, work: Work) -> None:
         self.context, self.draft, self.work = context, draft, work
         self.boards = context.editor(draft, work.worktree)
+        here = context.workspace.here.label
+        self.made_in = "" if work.worktree else here
+        """The worktree that a change at home is made from. Its citations are of that worktree's files."""
+        self.code = context.tree() if self.made_in else self.boards.tree
         self.wrap = self.boards.boards.rules.wrap
         if work.ticket and work.ticket.agile:
             raise Refusal(
@@ -55,6 +59,8 @@ class WorkEditor:
     def set_metadata(self, **values: str) -> None:
         with self.ticket() as lines:
             named = {key.replace("_", " ").title(): value for key, value in values.items()}
+            if self.made_in and not self.context.actor.human:
+                named.setdefault("Worktree", self.made_in)
             ticket_edit.set_metadata(lines, named | {"Updated": self.context.stamp})
 
     def transition(self, status: TicketStatus | Unlisted, reason: str) -> None:
@@ -68,7 +74,9 @@ class WorkEditor:
         role = "owner" if actor.human else caller.role if caller else ""
         opening = {"DATETIME": self.context.stamp, "AUTHOR": actor.name, "AUTHOR_ROLE": role}
         with self.ticket() as lines:
-            ticket_edit.add_note(lines, {**opening, "TYPE": kind, "CLAIM": claim, **rest}, self.wrap)
+            ticket_edit.add_note(
+                lines, {**opening, "TYPE": kind, "CLAIM": claim, **rest, "WORKTREE": self.made_in}, self.wrap
+            )
         self.set_metadata()
 
     def update_row(self, **cells: str) -> bool:

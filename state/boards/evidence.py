@@ -30,17 +30,27 @@ class NoteEvidence:
 
     def of(self, note: Note) -> Evidence:
         give_way()
-        if (key := (note.evidence, note.fingerprints)) not in self._checked:
+        if (
+            key := (note.evidence, note.fingerprints, (note.fields.get("worktree", ""),))
+        ) not in self._checked:
             self._checked[key] = list(note_evidence(self._tree, self._boards, note))
         return self._checked[key]
+
+
+def tree_cited_by(note: Note, tree: Checkout) -> Checkout:
+    """`tree` holds the note's ticket."""
+    return tree.sibling(note.fields.get("worktree", ""))
 
 
 def note_evidence(tree: Checkout, boards: Boards, note: Note) -> Iterator[tuple[str, PinVerdict | None]]:
     """Each evidence item, with a verdict if it is a pointer."""
     pins = {pin.ref: pin for pin in map(Pin.from_line, note.fingerprints) if pin}
-    bases = evidence_bases(boards)
+    bases, code = evidence_bases(boards), tree_cited_by(note, tree)
     for item in note.evidence:
-        verdict = check_evidence(tree, item, bases, pin_for(tree, item, pins))
+        verdict = check_evidence(code, item, bases, pin_for(code, item, pins))
+        if verdict and verdict.state is State.GONE and code is not tree:
+            at_home = check_evidence(tree, item, bases, pin_for(tree, item, pins))
+            verdict = at_home if at_home and at_home.pin.path.startswith(boards.path("")) else verdict
         if verdict and verdict.state is State.GONE and "tickets/" in item:
             verdict = next(_on_other_shelves(tree, item, bases), verdict)
         yield item, verdict

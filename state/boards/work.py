@@ -34,6 +34,11 @@ class Work:
         return (self.ticket.worktree if self.ticket else "") or (self.row.worktree if self.row else "")
 
     @property
+    def worked_in(self) -> str:
+        """The worktree that its code is in, as far as the ticket says. That worktree may be gone."""
+        return self.worktree or (self.ticket.metadata.get("worktree", "") if self.ticket else "")
+
+    @property
     def key(self) -> str:
         return f"{self.name}@{self.worktree}" if self.worktree else self.name
 

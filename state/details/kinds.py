@@ -31,7 +31,7 @@ from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt
 from ctx_tui.state.graph.descriptors import Node
 from ctx_tui.state.knowledge.proposals import Proposal
-from ctx_tui.state.knowledge.standing import Standing
+from ctx_tui.state.knowledge.standing import Standing, tree_cited_by
 from ctx_tui.state.policy.store import Policy
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.ledger import LedgerEntry
@@ -162,6 +162,10 @@ def place_of(snapshot: Snapshot, subject: object) -> Place | None:
 
 def _tree(reader: Reader, subject: object) -> Checkout:
     """Citations resolve in the worktree that an item comes from."""
+    if isinstance(subject, Proposal):
+        return reader.primary.sibling(subject.cited_in)
+    if isinstance(subject, Standing):
+        return tree_cited_by(subject.claim, reader.primary)
     label = getattr(subject, "worktree", None)
     known = (tree.root for tree in reader.workspace.worktrees() if tree.label == label)
     return reader.tree(next(known, reader.workspace.root))

@@ -38,7 +38,7 @@ def proposal_detail(tree: Checkout, snapshot: Snapshot, proposal: Proposal) -> D
         label or proposal.status,
         f"from {proposal.author}",
         ago(proposal.created, snapshot.at),
-        proposal.worktree,
+        proposal.cited_in,
         proposal.id,
     )
     replaced = (

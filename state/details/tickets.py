@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ctx_tui.state.boards.evidence import NoteEvidence
+from ctx_tui.state.boards.evidence import NoteEvidence, tree_cited_by
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.boards.states import WaitsFor
 from ctx_tui.state.boards.ticket import Note, Ticket
@@ -46,7 +46,7 @@ def _work(tree: Checkout, snapshot: Snapshot, work: Work) -> Iterator[Block]:
     priority = ticket.metadata.get("priority", "") if ticket else ""
     about = (work.status, ticket.shelf if ticket else "", ", ".join(work.agents) or "unassigned", priority)
     yield Text(
-        dotted(*about, ago(work.updated, snapshot.at), work.worktree and f"in {work.worktree}"), "muted"
+        dotted(*about, ago(work.updated, snapshot.at), work.worked_in and f"in {work.worked_in}"), "muted"
     )
     if ticket is None:
         yield Text(f"Its ticket, {work.path or 'which is not named'}, is not here.", "warn")
@@ -88,7 +88,7 @@ def _note(tree: Checkout, evidence: NoteEvidence, note: Note, *, with_code: bool
     for item, verdict in evidence.of(note):
         yield verdict_line(item, verdict) if verdict else Text(item, "muted")
         if with_code and verdict and verdict.target and verdict.target.start:
-            yield from excerpt(tree, verdict.target, limit=12)
+            yield from excerpt(tree_cited_by(note, tree), verdict.target, limit=12)
     yield from (
         Text(f"{key}: {note.fields[key]}", "muted") for key in ("impact", "next") if note.fields.get(key)
     )

@@ -123,7 +123,10 @@ class LayerWriter:
     @cached_property
     def _facts(self) -> Facts:
         """Counts the files that this plan is about to add, its ledger entry included."""
-        created = (path.relative_to(self._tree.root).as_posix() for path in self._draft.created())
+        root = self._tree.root
+        created = (
+            path.relative_to(root).as_posix() for path in self._draft.created() if root in path.parents
+        )
         adding = [*created, f"{ledger.FOLDER}/entry.json"]
         ignored = self._tree.git.ignored(adding)
         return self._judge.facts([path for path in adding if path not in ignored])

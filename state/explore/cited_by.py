@@ -16,7 +16,7 @@ def evidence_of(context: Context, name: str) -> Answer:
     tree = context.tree()
     if name.startswith(("c-", "p-")) and not set("./").intersection(name):
         found = find_claim(context, name).latest if name.startswith("c-") else find_proposal(context, name)
-        pins, tree = found.evidence, context.tree(found.worktree)
+        pins, tree = found.evidence, context.reader.primary.sibling(found.cited_in)
     else:
         pins = pinned(context, tree.root, [name])
         if tree.git.ignored([pins[0].path]):

@@ -15,7 +15,6 @@ from ctx_tui.state.index.commits import MAX_COMMITS
 from ctx_tui.state.index.file_kinds import FileKind
 from ctx_tui.state.knowledge.sources import read_sources
 from ctx_tui.state.knowledge.states import ClaimStatus
-from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.text import count
 
@@ -65,7 +64,7 @@ class ClaimChecks:
 
 def ledger_findings(library: Library) -> Iterator[Finding]:
     fix = "Restore it from Git, or run `ctx-tui ledger recover`."
-    for found in ledger.verify(library.tree).findings:
+    for found in library.reader.ledger(local=False).findings:
         yield Finding(
             "warning" if found.warning else "critical",
             "ledger",

@@ -17,7 +17,7 @@ from ctx_tui.state.extensions.registry import Extensions
 from ctx_tui.state.index.files import MAX_INDEXED_BYTES
 from ctx_tui.state.index.index import Index, NotBuilt, Progress, Update
 from ctx_tui.state.index.records import IndexedRecord
-from ctx_tui.state.knowledge.claims import claims_from, read_revisions
+from ctx_tui.state.knowledge.claims import claims_from
 from ctx_tui.state.knowledge.sources import read_sources
 from ctx_tui.state.knowledge.standing import Standing
 from ctx_tui.state.knowledge.trust import Trust
@@ -80,7 +80,7 @@ class Library:
 
     @cached_property
     def boards(self) -> Boards:
-        return self.reader.own_boards(self.tree.root, routed_only=True)
+        return self.reader.nearby_boards(routed_only=True)
 
     @cached_property
     def claims(self) -> tuple[Standing, ...]:
@@ -90,7 +90,7 @@ class Library:
     def unreadable(self) -> list[Problem]:
         """Damaged claims and policies: what they say is missing from every answer."""
         problems: list[Problem] = []
-        read_revisions(self.tree, problems)
+        self.reader.revisions(problems, nearby=True)
         read_policies(self.reader.primary, problems)
         return problems
 
@@ -131,7 +131,7 @@ class Library:
 
     def _records(self) -> Iterator[IndexedRecord]:
         """A claim is stored as unsettled. Only whoever has just checked it may say better."""
-        for claim in claims_from(read_revisions(self.tree, [])):
+        for claim in claims_from(self.reader.revisions([], nearby=True)):
             if not claim.withdrawn:
                 latest = claim.latest
                 yield IndexedRecord("claim", claim.id, latest.title, latest.text, "", Trust.UNSETTLED)

@@ -92,7 +92,7 @@ def _kind_of(entry: ledger.LedgerEntry) -> TimelineKind:
 
 def _recorded(library: Library) -> Iterator[TimelineEvent]:
     redacted, privacy = library.index.redacting, library.index.privacy
-    entries = ledger.verify(library.tree).entries
+    entries = library.reader.ledger().entries
     cited = {r.claim: [pin.path for pin in r.evidence] for c in library.claims for r in c.claim.revisions}
     undone = {str(entry.details.get("undoes")) for entry in entries}
     for entry in entries:
@@ -112,7 +112,7 @@ def _recorded(library: Library) -> Iterator[TimelineEvent]:
             files=files,
         )
     by_command = {entry.at for entry in entries if entry.kind.startswith("ticket.")}
-    for ticket in library.reader.own_boards(library.tree.root).tickets:
+    for ticket in library.reader.nearby_boards().tickets:
         path = library.boards.path(ticket.path)
         for note in () if privacy.reason(path) else ticket.notes:
             if note.at and stamp(note.at) not in by_command:  # written by hand
@@ -142,7 +142,7 @@ def _recorded(library: Library) -> Iterator[TimelineEvent]:
 
 
 def ledger_report(library: Library, limit: int) -> Answer:
-    report = ledger.verify(library.tree)
+    report = library.reader.ledger()
     latest = [replace(e, title=library.index.privacy.masked(e.title)) for e in report.entries[::-1][:limit]]
     rows = Fields(tuple((entry.at, dotted(entry.title, entry.actor)) for entry in latest))
     listed = [

@@ -79,7 +79,7 @@ def path_objection(path: str, roots: Sequence[str], prohibited: Sequence[Sequenc
 
     A folder stands for all in it.
     """
-    protected = [name.lower() for name in (".ctx", *settings_paths())]
+    protected = [name.lower() for name in (".ctx", ".git/ctx-tui", *settings_paths())]
     spellings = {os.path.normpath(path), os.path.realpath(path)}
     for root in (*roots, os.path.expanduser("~")):
         for relative in (name[len(root) + 1 :] for name in spellings if f"{name}/".startswith(f"{root}/")):

@@ -67,6 +67,8 @@ class Gate:
     decided_by: str = ""
     worktree: str = ""
     mailbox: str = ""
+    mail_seen: str = ""
+    """A checksum of the mailbox boards, when they last held nothing new for it."""
     compactions: int = 0
     summary: str = ""
     """A checksum of the last compaction summary, on hosts that show nothing else of a compaction."""
@@ -74,8 +76,14 @@ class Gate:
     """It was certified when it was compacted, and the human has not decided otherwise since."""
     attestation_suffices: bool = False
     notice: Notice = Notice.NONE
+    parent: str = ""
+    """For leave to work in another repository, the id of the run's own gate. It lasts as long as that id."""
     past_ids: tuple[str, ...] = ()
     activity: Activity = field(default_factory=Activity, compare=False)
+
+    @property
+    def path(self) -> str:
+        return f"{_FOLDER}/{self.key}.json"
 
     @property
     def changed_at(self) -> datetime | None:
@@ -113,6 +121,9 @@ class Gate:
         """Whether this is the request that a run sent after `earlier`, when it had none."""
         is_same_run = (self.key, self.compactions) == (earlier.key, earlier.compactions)
         return is_same_run and self.state is GateState.PENDING and earlier.state is not GateState.PENDING
+
+    def answers_to(self, name: str) -> bool:
+        return bool(name) and name.lower() in (self.agent.lower(), self.former_name.lower())
 
     def called(self, name: str) -> Gate:
         former = self.former_name if self.named or name == self.agent else self.agent
@@ -163,8 +174,8 @@ def read_gates(primary: Checkout, problems: list[Problem]) -> list[Gate]:
     """Gates that another clone made, and that arrived by a commit or a copy, are not gates here."""
     gates = primary.records(_FOLDER, _parse_gate, problems)
     token = locate.clone_token(str(primary.root)) if gates else ""
-    found = []
-    for gate in (gate for gate in gates if gate.clone == token):
+    found, ids = [], {"", *(gate.id for gate in gates)}
+    for gate in (gate for gate in gates if locate.is_same_clone(gate.clone, token) and gate.parent in ids):
         stem = f"{locate.LOCAL}/{run_files.ACTIVITY}/{gate.key}"
         activity = primary.parsed_or_report(f"{stem}.jsonl", _parse_activity, problems) or Activity()
         files = primary.parsed_or_report(f"{stem}.edits", _parse_edits, problems) or ()

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -94,15 +93,26 @@ def write_prompt(draft: Draft, primary: Path, prompt: Prompt) -> None:
     draft.write(primary / prompt.path, records.dump(asdict(prompt)), whole=True)
 
 
-@contextmanager
-def app_presence(workspace: Workspace) -> Iterator[None]:
-    """Tell hooks that someone is here to answer. The lock goes with the process, so a crash ends it too."""
-    from filelock import FileLock
+class AppPresence:
+    """Tells hooks that someone is here to answer. The lock goes with the process, so a crash ends it too."""
 
-    path = workspace.local_folder(run_files.APPS) / f"{records.new_id('app')}.lock"
-    with FileLock(path, thread_local=False):
-        yield
-    path.unlink(missing_ok=True)
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._held = workspace, ExitStack()
+        self._path = workspace.local / run_files.APPS / f"{records.new_id('app')}.lock"
+
+    def announce(self) -> None:
+        """Call it often: `git clean` takes the lock's file away."""
+        from filelock import FileLock
+
+        if not self._path.exists():
+            self._held.close()
+            self._workspace.local_folder(run_files.APPS)
+            self._held.enter_context(FileLock(self._path, thread_local=False))
+
+    def leave(self) -> None:
+        self._held.close()
+        with suppress(OSError):
+            self._path.unlink()
 
 
 def is_app_open(workspace: Workspace) -> bool:

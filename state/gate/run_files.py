@@ -6,9 +6,10 @@ import time
 
 from ctx_tui.state.gate.states import Step
 from ctx_tui.state.repo import locate
-from ctx_tui.state.repo.checksum import checksum
+from ctx_tui.state.repo.checksum import checksum, mail_prefix
 
 GATES, ACTIVITY, CALLS, PROMPTS, APPS = "gates", "activity", "calls", "prompts", "apps"
+MAIL, RETIRED = "mail", "retired"
 
 _MAX_ACTIVITY_BYTES = 256 * 1024
 
@@ -61,3 +62,31 @@ def expect_call(primary: str, key: str, words: list[str]) -> None:
     locate.replace_file(
         os.path.join(locate.local_folder(primary, CALLS), name), json.dumps({"key": key, "words": words})
     )
+
+
+def names_in(primary: str, folder: str) -> list[str]:
+    try:
+        return os.listdir(path_of(primary, folder, ""))
+    except OSError:
+        return []
+
+
+def has_local_mail(primary: str, names: set[str]) -> bool:
+    prefixes = tuple(map(mail_prefix, names))
+    return any(name.startswith(prefixes) for name in names_in(primary, MAIL))
+
+
+def mailbox_text(root: str, primary: str, mailbox: str) -> str:
+    """The boards on which an agent in `root` may have mail, roughly decoded."""
+    text = ""
+    for checkout in dict.fromkeys((primary, root)):
+        try:
+            with open(os.path.join(checkout, mailbox), "rb") as file:
+                text += file.read().decode("utf-8", "replace").replace("\0", "")
+        except OSError:
+            continue
+    return text
+
+
+def is_known(primary: str, key: str) -> bool:
+    return any(os.path.exists(path_of(primary, folder, f"{key}.json")) for folder in (GATES, RETIRED))

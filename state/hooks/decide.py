@@ -7,7 +7,7 @@ from ctx_tui.state import access
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.forbidden import command_objection, path_objection
 from ctx_tui.state.gate.states import GateState, Step
-from ctx_tui.state.hooks.rules import CONFIG, HookRules, load_rules
+from ctx_tui.state.hooks.rules import HookRules, has_settings, load_rules
 from ctx_tui.state.hosts.event import (
     SUBAGENT,
     CallKind,
@@ -40,21 +40,9 @@ _HOW_TO_CERTIFY = (
 def decide(event: HookEvent) -> HookReply:
     """If anything fails, writes are denied and all else passes."""
     try:
-        for root in _checkouts(event) if event.kind is not EventKind.OTHER else ():
-            primary = locate.primary_root(root)
-            if not os.path.exists(os.path.join(primary, CONFIG)):
-                continue
-            key = run_files.run_key(event.host, event.session)
-            # First, so that a broken or switched-off config cannot let a certification outlive its context.
-            if event.kind in _ENDS_CERTIFICATION and os.path.exists(
-                run_files.path_of(primary, run_files.GATES, f"{key}.json")
-            ):
-                from ctx_tui.state.hooks.lifecycle import end_certification
-
-                end_certification(event, root, key)
-            rules = load_rules(primary)
-            if rules.enabled:
-                return _Run(event, root, primary, rules).answer()
+        if event.kind is not EventKind.OTHER and (clones := _gated_clones(event)):
+            visited = clones[0] if len(clones) > 1 else None
+            return _Run(event, clones[-1], visited).answer()
     except TooLarge as error:
         if event.kind is EventKind.TOOL and not _observing():
             advice = "Split it up, and write long text with your edit tool."
@@ -62,6 +50,30 @@ def decide(event: HookEvent) -> HookReply:
     except Exception as error:
         return after_failure(event, error)
     return HookReply()
+
+
+class _Clone:
+    def __init__(self, root: str, primary: str, rules: HookRules) -> None:
+        self.root, self.primary, self.rules = root, primary, rules
+
+
+def _gated_clones(event: HookEvent) -> list[_Clone]:
+    """The one around the call, then any other in which the session began, such as a submodule's parent."""
+    key, clones, seen = run_files.run_key(event.host, event.session), list[_Clone](), set()
+    for root in _checkouts(event):
+        primary = locate.primary_root(root)
+        if primary in seen or not has_settings(root, primary):
+            continue
+        seen.add(primary)
+        is_known = run_files.is_known(primary, key)
+        # First, so that a broken or switched-off config cannot let a certification outlive its context.
+        if is_known and event.kind in _ENDS_CERTIFICATION:
+            from ctx_tui.state.hooks.lifecycle import end_certification
+
+            end_certification(event, root, key)
+        if (is_known or not clones) and (rules := load_rules(root, primary)).enabled:
+            clones.append(_Clone(root, primary, rules))
+    return clones
 
 
 def after_failure(event: HookEvent, error: Exception) -> HookReply:
@@ -90,7 +102,7 @@ def _observing() -> bool:
 def _checkouts(event: HookEvent) -> Iterator[str]:
     """Around the call, then around the session: a call may run in a nested repository, or outside any."""
     projects = (os.environ.get(host.project_variable, "") for host in HOSTS.values())
-    for start in (event.cwd, *projects, own_folder()):
+    for start in dict.fromkeys((event.cwd, *projects, own_folder())):
         while start and (root := locate.find_root(start)):
             yield root
             start = os.path.dirname(root) if os.path.dirname(root) != root else ""
@@ -114,14 +126,16 @@ def _needs_certification(call: ToolCall) -> str:
 
 
 class _Run:
-    def __init__(self, event: HookEvent, root: str, primary: str, rules: HookRules) -> None:
+    def __init__(self, event: HookEvent, clone: _Clone, visited: _Clone | None) -> None:
+        """`visited` is another repository that uses us, if the call runs inside one."""
         if not event.session:
             raise ValueError(event.fault or "the host's payload has no session id.")
         if event.kind is EventKind.TOOL and event.call is None:
             raise ValueError("the host's payload names no tool.")
-        self.event, self.root, self.primary, self.rules = event, root, primary, rules
+        self.event, self.root, self.primary, self.rules = event, clone.root, clone.primary, clone.rules
+        self.visited = visited
         self.key = run_files.run_key(event.host, event.session)
-        self.mode = GateMode.OBSERVE if _observing() else rules.mode
+        self.mode = GateMode.OBSERVE if _observing() else self.rules.mode
         self.gate = self._read_gate()
 
     def answer(self) -> HookReply:
@@ -156,7 +170,7 @@ class _Run:
         gate = run_files.read_json(run_files.path_of(self.primary, run_files.GATES, f"{self.key}.json")) or {}
         if gate.get("format", 1) != 1:
             raise ValueError("this run's gate was written by a newer ctx-tui.")
-        return gate if gate.get("clone") == locate.clone_token(self.primary) else {}
+        return gate if locate.is_same_clone(gate.get("clone"), locate.clone_token(self.primary)) else {}
 
     def _is_approval(self) -> bool:
         return self.event.kind is EventKind.PROMPT and APPROVAL in map(str.strip, self.event.text.split("\n"))
@@ -195,6 +209,10 @@ class _Run:
             ):
                 roots.append(own)
             objection = objection or path_objection(path, roots, self.rules.edit)
+            if visited := self.visited:
+                objection = objection or path_objection(path, [visited.root], visited.rules.edit)
+        if self.visited:
+            objection = objection or command_objection(commands, self.visited.rules.run)
         if objection:
             self._log(Step.REFUSED, f"refused: {call.summary}")
             return HookReply(deny=f"{_DELIBERATE} {objection}")
@@ -203,6 +221,16 @@ class _Run:
             self._log(Step.DENIED, f"denied: {call.summary}")
             refusal = f"{_DELIBERATE} {self._standing()} and {why}. {self._next_step()}"
             return HookReply(deny=f"{refusal}\n\n{self._news()}".strip())
+        if (
+            self.visited
+            and self.visited.rules.mode is GateMode.ENFORCE
+            and not _observing()
+            and _needs_certification(call)
+        ):
+            from ctx_tui.state.hooks.visits import objection_to_visit
+
+            if objection := objection_to_visit(self.root, self.key, self.visited.root, call.summary):
+                return HookReply(deny=f"{_DELIBERATE} {objection}")
         self._log(Step.PASSED if certified else Step.TOOL, call.summary)
         if call.kind is CallKind.OURS:
             run_files.expect_call(self.primary, self.key, ours_words(call.tool, call.arguments))
@@ -243,22 +271,16 @@ class _Run:
 
     def _has_news(self) -> bool:
         """A cheap look. Whether a message is really there for this agent is decided on delivery."""
-        self.gate = self._read_gate()
-        if self.gate.get("notice"):
+        self.gate = gate = self._read_gate()
+        names = {str(gate.get(field, "")).lower() for field in ("agent", "former_name")} - {""}
+        if gate.get("notice") or run_files.has_local_mail(self.primary, names):
             return True
-        names = {str(self.gate.get(field, "")).lower() for field in ("agent", "former_name")} - {""}
-        for root in {self.root, self.primary}:
-            try:
-                with open(os.path.join(root, str(self.gate.get("mailbox"))), "rb") as file:
-                    lines = file.read().decode("utf-8", "replace").replace("\0", "").lower().split("\n")
-            except OSError:
-                continue
-            addressed = (line.partition(":") for line in lines if "to" in line[:8])
-            if any(
-                key.strip("-*+ \t") == "to" and value.strip("*` \t\r") in names for key, _, value in addressed
-            ):
-                return True
-        return False
+        text = run_files.mailbox_text(self.root, self.primary, str(gate.get("mailbox")))
+        addressed = (line.partition(":") for line in text.lower().split("\n") if "to" in line[:8])
+        is_named = any(
+            key.strip("-*+ \t") == "to" and to.strip("*` \t\r") in names for key, _, to in addressed
+        )
+        return is_named and checksum(text) != gate.get("mail_seen")
 
     def _news(self) -> str:
         if self.event.from_subagent or not self._has_news():

@@ -1,7 +1,6 @@
 """The rarer hook calls, which change a gate or deliver something to its agent."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from ctx_tui.state.actions import gate as gate_actions
 from ctx_tui.state.actions import mail
 from ctx_tui.state.actions.context import Context, human
 from ctx_tui.state.briefing import resume_brief
+from ctx_tui.state.gate import retirement, run_files
 from ctx_tui.state.gate.gates import COMPACTED, Gate, gate_path, write_gate
 from ctx_tui.state.gate.prompts import Verdict, read_prompts, write_prompt
 from ctx_tui.state.gate.states import GateState, Notice, Presence
@@ -27,7 +27,7 @@ def hook_context(root: str, name: str = "hook") -> Context:
     return Context(Reader(Workspace.open(Path(root))), Actor(name, human=False))
 
 
-def _save(context: Context, gate: Gate) -> None:
+def save_gate(context: Context, gate: Gate) -> None:
     draft = context.draft()
     write_gate(draft, context.workspace.primary, gate)
     change.apply(context.workspace, draft.plan("gate.update", f"Update the gate of {gate.agent}"))
@@ -36,9 +36,11 @@ def _save(context: Context, gate: Gate) -> None:
 def update_gate(event: HookEvent, root: str, key: str, *, approved: bool) -> None:
     context = hook_context(root)
     with change.locked(context.workspace):
+        retirement.retire_old_runs(context.workspace, keep=key)
+        retirement.recall(context.workspace, key)
         gate = context.gate(key) or gate_actions.new_gate(context, key, event.host, event.session)
         gate = _after(event, gate, context.stamp)
-        _save(context, gate)
+        save_gate(context, gate)
         if approved and gate.state is not GateState.CERTIFIED:
             name = re.search(r"(?m)^\s*AGENT_NAME:(.*)", event.text)
             as_human = Context(context.reader, human(context.workspace))
@@ -90,8 +92,13 @@ def deliver(root: str, key: str) -> str:
     """The gate's notice, answers and mail. Under the lock, so that each is handed over once."""
     context = hook_context(root)
     with change.locked(context.workspace):
-        gate = context.gate(key)
-        return "\n\n".join((*_take_notice(context, gate), *_take_mail(root, gate))) if gate else ""
+        if (gate := context.gate(key)) is None:
+            return ""
+        mailboxes = run_files.mailbox_text(root, str(context.workspace.primary), gate.mailbox)
+        names = _names_for_mail(context, gate)
+        seen = checksum(mailboxes) if gate.agent in names else gate.mail_seen
+        notices = _take_notice(context, replace(gate, mail_seen=seen))
+        return "\n\n".join((*notices, *_take_mail(context, names)))
 
 
 def _take_notice(context: Context, gate: Gate) -> list[str]:
@@ -107,21 +114,19 @@ def _take_notice(context: Context, gate: Gate) -> list[str]:
     return parts
 
 
-def _take_mail(root: str, gate: Gate) -> list[str]:
+def _names_for_mail(context: Context, gate: Gate) -> list[str]:
     """A name that a certified run holds is that run's, whoever else asks for it."""
-    parts: list[str] = []
-    for name in filter(None, (gate.agent, gate.former_name)):
-        context = hook_context(root, name)
-        running = (
-            other for other in context.reader.gates() if other.presence(context.now) is not Presence.GONE
-        )
-        if gate.state is not GateState.CERTIFIED and any(
-            g.agent == name and g.state is GateState.CERTIFIED for g in running
-        ):
-            continue
-        with suppress(Refusal):  # a damaged mailbox must not stop the agent's work
-            plan, messages = mail.read(context, name)
-            if messages:
-                change.apply(context.workspace, plan)
-                parts += map(mail.as_text, messages)
+    running = (other for other in context.reader.gates() if other.presence(context.now) is not Presence.GONE)
+    held = {other.agent for other in running if other.state is GateState.CERTIFIED}
+    names = filter(None, (gate.agent, gate.former_name))
+    return [name for name in names if gate.state is GateState.CERTIFIED or name not in held]
+
+
+def _take_mail(context: Context, names: list[str]) -> list[str]:
+    boards, parts = context.reader.nearby_boards(routed_only=True, ticket_bytes=0), list[str]()
+    for name in names:
+        if messages := mail.addressed_to(name, boards):
+            as_agent = Context(context.reader, Actor(name, human=False))
+            change.apply(context.workspace, mail.hand_over(as_agent, name, messages))
+            parts += map(mail.as_text, messages)
     return parts

@@ -20,13 +20,21 @@ class HookRules:
         self.enabled, self.mode, self.run, self.edit = enabled, GateMode(mode), run, edit
 
 
-def load_rules(primary: str) -> HookRules:
-    policies = os.path.join(primary, _POLICIES)
+def has_settings(root: str, primary: str) -> bool:
+    places = (primary, root, locate.held_folder(primary))
+    return any(os.path.exists(os.path.join(place, CONFIG)) for place in places)
+
+
+def _statuses(folder: str) -> dict[str, os.stat_result]:
+    policies = os.path.join(folder, _POLICIES)
     names = sorted(os.listdir(policies)) if os.path.isdir(policies) else []
-    statuses = [
-        os.stat(path) for path in (os.path.join(primary, CONFIG), *(f"{policies}/{n}" for n in names))
-    ]
-    version = [names, [[s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino] for s in statuses]]
+    paths = (os.path.join(folder, CONFIG), *(f"{policies}/{name}" for name in names))
+    return {path: os.stat(path) for path in paths if os.path.exists(path)}
+
+
+def load_rules(root: str, primary: str) -> HookRules:
+    statuses = _statuses(primary) | _statuses(locate.held_folder(primary))
+    version = {path: [s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino] for path, s in statuses.items()}
     try:
         cached = run_files.read_json(run_files.path_of(primary, "cache", "hook.json")) or {}
         values = cached.get("rules")
@@ -35,13 +43,13 @@ def load_rules(primary: str) -> HookRules:
             return HookRules(**values)
     except (OSError, ValueError, TypeError):
         pass
-    rules = _compile(primary)
+    rules = _compile(root, primary)
     # A file written this instant could change again without its time changing.
     settled = all(
         time.time_ns() - s.st_ctime_ns > (_SETTLED_NS >> 6 if s.st_ctime_ns % 10**9 else _SETTLED_NS)
-        for s in statuses
+        for s in statuses.values()
     )
-    if rules.enabled and settled:
+    if rules.enabled and settled and statuses:
         proof = checksum(json.dumps(vars(rules)))
         try:
             path = os.path.join(locate.local_folder(primary, "cache"), "hook.json")
@@ -53,17 +61,20 @@ def load_rules(primary: str) -> HookRules:
     return rules
 
 
-def _compile(primary: str) -> HookRules:
+def _compile(root: str, primary: str) -> HookRules:
     from pathlib import Path
 
     from ctx_tui.state.policy.store import edit_pattern, read_policies
     from ctx_tui.state.repo import config
     from ctx_tui.state.repo.errors import Refusal
+    from ctx_tui.state.repo.home import HomeCheckout
     from ctx_tui.state.repo.problems import Problem
     from ctx_tui.state.repo.text import decode
     from ctx_tui.state.repo.tree import Checkout
 
-    tree = Checkout(Path(primary))
+    tree = HomeCheckout(Path(primary))
+    is_unknown_at_home = tree.read(CONFIG) is None and not tree.copy.root.is_dir()
+    tree.remember_settings(Checkout(Path(root)) if is_unknown_at_home else None)
     names_hosts = "hosts" in decode(tree.read(CONFIG) or b"")
     if not names_hosts and not os.path.isdir(run_files.path_of(primary, run_files.ACTIVITY, "")):
         return HookRules(False, GateMode.OFF, [], [])  # never enabled, so not even a broken config matters

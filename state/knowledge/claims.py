@@ -52,6 +52,12 @@ class Revision:
     evidence: tuple[Pin, ...] = ()
     follows: tuple[str, ...] = ()
     worktree: str = field(default="", compare=False)
+    made_in: str = ""
+    """The worktree whose files it cited, if it is stored at home."""
+
+    @property
+    def cited_in(self) -> str:
+        return self.worktree or self.made_in
 
     @property
     def key(self) -> str:
@@ -72,6 +78,7 @@ class Revision:
 
     def to_json(self) -> Json:
         texts = {name: getattr(self, name) for name in _TEXTS}
+        texts |= {"made_in": self.made_in} if self.made_in else {}  # absent, so that older digests hold
         return texts | {"evidence": [pin.to_json() for pin in self.evidence], "follows": list(self.follows)}
 
     @classmethod
@@ -86,6 +93,7 @@ class Revision:
             **texts,
             evidence=tuple(map(Pin.from_json, records.field(fields, "evidence", list))),
             follows=records.strings(fields, "follows"),
+            made_in=records.field(fields, "made_in", str, ""),
         )
 
 

@@ -44,6 +44,12 @@ class Proposal:
     """The decision record or the model that it came from, if no agent or person wrote it."""
     read_only: str = ""
     """Why it cannot be decided here."""
+    made_in: str = ""
+    """The worktree whose files it cites, if it is stored at home. That worktree may be gone."""
+
+    @property
+    def cited_in(self) -> str:
+        return self.worktree or self.made_in
 
     @property
     def subject(self) -> str:
@@ -88,6 +94,7 @@ class Proposal:
             **{name: getattr(self, name) for name in _OPTIONAL},
             "evidence": [pin.to_json() for pin in self.evidence],
             "reviews": [vars(review) for review in self.reviews],
+            **({"made_in": self.made_in} if self.made_in else {}),
         }
 
 
@@ -132,6 +139,7 @@ def parse_proposal(path: str, data: bytes) -> Proposal:
         topic,
         replaces,
         origin,
+        made_in=records.field(fields, "made_in", str, ""),
     )
     if not path.endswith(f"/{key}.json") or "/" in key or not isinstance(proposal.status, ProposalStatus):
         raise BadFile("is not named after its id, or has an unknown status. Restore it from Git.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ctx_tui.state.code.history import SEARCHED_COMMITS
-from ctx_tui.state.code.pin import Basis
+from ctx_tui.state.code.pin import Basis, Pin
 from ctx_tui.state.code.pins import PinVerdict, check
 from ctx_tui.state.code.resolve import source_at
 from ctx_tui.state.knowledge.claims import Claim, Revision
@@ -99,7 +99,7 @@ class Proofs:
 
 
 def standings(
-    claims: Sequence[Claim], proofs: Proofs, tree_of: Callable[[str], Checkout], unreadable: Sequence[str]
+    claims: Sequence[Claim], proofs: Proofs, tree_of: Callable[[Claim], Checkout], unreadable: Sequence[str]
 ) -> Iterator[Standing]:
     """`unreadable` holds the paths of damaged revisions."""
     objections, by_subject = {claim.id: proofs.objection(claim) for claim in claims}, dict[str, list[Claim]]()
@@ -121,7 +121,24 @@ def standings(
         elif rivals:
             yield Standing(claim, ClaimStatus.CONFLICTING, f"{rivals[0].id} says otherwise", True, rivals)
         else:
-            yield _by_evidence(claim, tree_of(claim.worktree))
+            yield _by_evidence(claim, tree_of(claim))
+
+
+def tree_cited_by(claim: Claim, home: Checkout) -> Checkout:
+    """The worktree that the claim was made in, until its evidence has reached the home checkout."""
+    latest = claim.latest
+    tree = home.sibling(latest.cited_in)
+    if tree is home or latest.worktree:
+        return tree
+    return home if all(_has_held(home, pin) for pin in latest.evidence) else tree
+
+
+def _has_held(tree: Checkout, pin: Pin) -> bool:
+    try:
+        history = (CommitTree(tree.git, old.id) for old in tree.git.log(pin.path, SEARCHED_COMMITS))
+        return check(tree, pin).holds or any(check(old, pin).holds for old in history)
+    except Refusal:
+        return False
 
 
 def _by_evidence(claim: Claim, tree: Checkout) -> Standing:

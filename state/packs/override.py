@@ -5,7 +5,7 @@ from datetime import timedelta
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.explore.library import Library
 from ctx_tui.state.knowledge.states import ClaimStatus
-from ctx_tui.state.repo import ledger, locate, records, times
+from ctx_tui.state.repo import locate, records, times
 from ctx_tui.state.repo.errors import Refusal, Unfilled, UsageError
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import one_line
@@ -22,7 +22,7 @@ class Blocked(Refusal):
 
 def blockers(library: Library) -> dict[str, str]:
     """Each cause, under a key that changes if the damage does."""
-    damage = (finding for finding in ledger.verify(library.tree).findings if not finding.warning)
+    damage = (finding for finding in library.reader.ledger(local=False).findings if not finding.warning)
     conflicts = (claim for claim in library.claims if claim.status is ClaimStatus.CONFLICTING)
     return {
         **{f"{found.entry} {found.state}": f"ledger entry {found.entry} is {found.kind}" for found in damage},
@@ -45,7 +45,7 @@ def standing_override(library: Library, task: str, *, allowed: bool) -> str:
     for grant in reversed(granted) if allowed else ():
         is_live = str(grant.get("at")) <= now < str(grant.get("until"))
         covers = grant.get("causes") == sorted(causes) and grant.get("task") in ("", task)
-        if is_live and covers and grant.get("clone") == library.reader.workspace.token:
+        if is_live and covers and library.reader.workspace.owns(grant.get("clone")):
             return (
                 f"OVERRIDE by {grant.get('by')} until {grant.get('until')}, although {named}. Reason: "
                 f"{grant.get('reason')}"

@@ -1,5 +1,6 @@
 """Apply a plan, and take one back."""
 
+import errno
 import os
 import threading
 from collections.abc import Callable, Iterator
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from ctx_tui.state.repo import journal, ledger, records
 from ctx_tui.state.repo.errors import CannotUndo, Conflict, Refusal
+from ctx_tui.state.repo.home import HomeCheckout, is_setting
 from ctx_tui.state.repo.plan import Actor, Edit, Plan
 from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.workspace import Workspace
@@ -58,6 +60,11 @@ def _failure(workspace: Workspace, error: OSError) -> str:
             f"A write stopped halfway: {cause}. Check free space and permissions. The next command "
             "finishes it or takes it back, so look before you repeat it."
         )
+    if workspace.root != workspace.primary and error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+        return (
+            f"Nothing was written: {cause}. Records go to the home checkout, which a sandbox may keep "
+            "this shell from. Use the ctx MCP tool that does the same, or check permissions."
+        )
     return f"Nothing was written: {cause}. Check free space and permissions, then retry."
 
 
@@ -102,6 +109,8 @@ def apply(workspace: Workspace, plan: Plan) -> None:
         if plan.recorded and plan.actor.human and plan.kind not in (_UNDO, ledger.RECOVER):
             bookkeeping += _undo_notes(workspace, plan, edits, bookkeeping[0].path.stem)
         journal.write_all(workspace, [*edits, *bookkeeping], plan.emptied)
+        if any(is_setting(os.path.relpath(edit.path, workspace.primary)) for edit in edits):
+            HomeCheckout(workspace.primary).remember_settings()
 
 
 def commit(workspace: Workspace, make_plan: Callable[[], Plan]) -> Plan:
@@ -135,11 +144,10 @@ def plan_undo(workspace: Workspace, actor: Actor, *, skip: bool = False) -> Plan
         )
     try:
         note = records.load(data)
-        if note["clone"] != workspace.token:
-            raise KeyError("clone")
-        edits = [journal.reversed_edit(journal.decode_edit(fields)) for fields in note["edits"]]
-        title, entry, root = note["title"], note["entry"], journal.decode_path(note["root"])
-        created = tuple(map(journal.decode_path, note["created"]))
+        path_of = journal.path_reader(workspace, note)
+        edits = [journal.reversed_edit(journal.decode_edit(fields, path_of)) for fields in note["edits"]]
+        title, entry, root = note["title"], note["entry"], path_of(note["root"])
+        created = tuple(map(path_of, note["created"]))
     except (Refusal, KeyError, TypeError, ValueError):
         raise Refusal(f"{notes[-1]} is damaged or from another clone. Delete it.") from None
     try:

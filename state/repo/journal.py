@@ -9,7 +9,7 @@ second one, whose note replaces its own in one rename.
 import base64
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -78,18 +78,25 @@ def encode_edit(edit: Edit) -> Json:
     }
 
 
-def decode_edit(fields: Json) -> Edit:
-    before, after = (None if fields[k] is None else base64.b64decode(fields[k]) for k in ("before", "after"))
-    moved_to = decode_path(fields["moved_to"]) if fields["moved_to"] else None
-    mode = None if fields["mode"] is None else records.field(fields, "mode", int)
-    return Edit(decode_path(fields["path"]), before, after, moved_to, mode, fields["whole"])
-
-
 def decode_path(text: str) -> Path:
     """Raises ValueError or TypeError unless the system could open it."""
     if b"\0" in os.fsencode(text):
         raise ValueError(text)
     return Path(text)
+
+
+def path_reader(workspace: Workspace, note: Json) -> Callable[[str], Path]:
+    """Raises KeyError if another clone wrote the note."""
+    if not workspace.owns(note["clone"]):
+        raise KeyError("clone")
+    return lambda text: workspace.relocated(str(note["clone"]), decode_path(text))
+
+
+def decode_edit(fields: Json, path_of: Callable[[str], Path] = decode_path) -> Edit:
+    before, after = (None if fields[k] is None else base64.b64decode(fields[k]) for k in ("before", "after"))
+    moved_to = path_of(fields["moved_to"]) if fields["moved_to"] else None
+    mode = None if fields["mode"] is None else records.field(fields, "mode", int)
+    return Edit(path_of(fields["path"]), before, after, moved_to, mode, fields["whole"])
 
 
 def missing_folders(edits: Sequence[Edit]) -> list[Path]:
@@ -139,10 +146,9 @@ def recover(workspace: Workspace) -> None:
 
 def _read_note(workspace: Workspace, path: Path) -> _Write:
     note = {"leftovers": [], **records.load(path.read_bytes())}
-    if note["clone"] != workspace.token:
-        raise KeyError("clone")
-    steps = [_Step(decode_edit(fields), decode_path(fields["staged"])) for fields in note["steps"]]
-    return _Write(steps, *(list(map(decode_path, note[key])) for key in ("created", "emptied", "leftovers")))
+    path_of = path_reader(workspace, note)
+    steps = [_Step(decode_edit(fields, path_of), path_of(fields["staged"])) for fields in note["steps"]]
+    return _Write(steps, *(list(map(path_of, note[key])) for key in ("created", "emptied", "leftovers")))
 
 
 def _steps(edits: Sequence[Edit]) -> list[_Step]:

@@ -6,10 +6,11 @@ therefore merge without conflict, and the next entry ties their chains together.
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from ctx_tui.state.repo import records, times
+from ctx_tui.state.repo import locate, records, times
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.plan import Edit, Plan
 from ctx_tui.state.repo.problems import Problem, ProblemCode
@@ -18,6 +19,8 @@ from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.workspace import Workspace
 
 FOLDER = ".ctx/ledger"
+LOCAL_FOLDER = f"{locate.LOCAL}/ledger"
+"""For changes to local state alone, such as a certification. Its entries are not chained."""
 RECOVER = "ledger.recover"
 
 
@@ -77,7 +80,7 @@ def _hash(fields: Json) -> str:
 
 def _parse(path: str, data: bytes) -> LedgerEntry:
     fields = records.load(data)
-    if f"{FOLDER}/{fields.get('id')}.json" != path:
+    if f"{fields.get('id')}.json" != path.rpartition("/")[2]:
         raise BadFile("is not named after its id. Restore it from Git.")
     return LedgerEntry(
         id=fields["id"],
@@ -111,10 +114,17 @@ def _heads(workspace: Workspace, tree: Checkout) -> dict[str, str]:
 
 def entry_for(workspace: Workspace, plan: Plan) -> Edit:
     """The edit that records `plan`."""
-    now, tree = times.now(), Checkout(plan.root)
+    now, tree = times.now(), Checkout(workspace.primary)
     if tree.real(FOLDER) is None:
         raise BadFile(f"{FOLDER} leads outside the repository. Replace the link with a real folder.")
-    changed = (edit.moved_to or edit.path for edit in plan.edits)
+    changed = [edit.moved_to or edit.path for edit in plan.edits]
+    private = (workspace.local, Path(locate.held_folder(str(workspace.primary))))
+    shared = [path for path in changed if not any(map(path.is_relative_to, private))]
+    is_local = bool(changed) and not shared
+    roots = sorted(
+        {plan.root, workspace.primary}, reverse=True
+    )  # a worktree may lie inside the home checkout
+    inside = (next((path.relative_to(r) for r in roots if path.is_relative_to(r)), None) for path in shared)
     fields: Json = {
         "format": records.FORMAT,
         "id": records.dated_id(now),
@@ -123,17 +133,25 @@ def entry_for(workspace: Workspace, plan: Plan) -> Edit:
         "title": plan.title,
         "actor": plan.actor.name,
         "human": plan.actor.human,
-        "files": [
-            plan.label(path)
-            for path in changed
-            if path.is_relative_to(plan.root) and not path.is_relative_to(workspace.local)
-        ],
+        "files": [path.as_posix() for path in inside if path],
         "details": json.loads(json.dumps(dict(plan.result))),
-        "parents": _heads(workspace, tree),
+        "parents": {} if is_local else _heads(workspace, tree),
     }
-    return Edit(
-        plan.root / FOLDER / f"{fields['id']}.json", None, records.dump(fields | {"hash": _hash(fields)})
-    )
+    path = workspace.primary / (LOCAL_FOLDER if is_local else FOLDER) / f"{fields['id']}.json"
+    return Edit(path, None, records.dump(fields | {"hash": _hash(fields)}))
+
+
+def local_entries(primary: Checkout) -> list[LedgerEntry]:
+    return [entry for entry in primary.records(LOCAL_FOLDER, _parse, []) if entry.hash == entry.actual]
+
+
+def joined(reports: Sequence[Report], local: Sequence[LedgerEntry] = ()) -> Report:
+    """Each entry once, oldest first."""
+    entries = {entry.id: entry for entry in (*local, *(e for report in reports for e in report.entries))}
+    findings = dict.fromkeys(finding for report in reports for finding in report.findings)
+    recorded = dict.fromkeys(finding for report in reports for finding in report.recorded)
+    open_findings = tuple(finding for finding in findings if finding not in recorded)
+    return Report(tuple(entries[key] for key in sorted(entries)), open_findings, tuple(recorded))
 
 
 def verify(tree: Checkout) -> Report:

@@ -38,15 +38,76 @@ def common_dir(root: str) -> str:
     return os.path.normpath(os.path.join(own, first_line(os.path.join(own, "commondir"))))
 
 
+def linked_worktrees(common: str) -> dict[str, str]:
+    """The root of each one that still exists, by Git's name for it."""
+    entries = os.path.join(common, "worktrees")
+    found = {}
+    for name in sorted(os.listdir(entries)) if os.path.isdir(entries) else ():
+        entry = os.path.join(entries, name)
+        dot_git = os.path.realpath(os.path.join(entry, first_line(os.path.join(entry, "gitdir"))))
+        if os.path.isfile(dot_git):
+            found[name] = os.path.dirname(dot_git)
+    return found
+
+
+def _core_setting(common: str, name: str) -> str:
+    """As `git clone` and `git submodule` write it."""
+    for file_name in ("config.worktree", "config"):
+        try:
+            with open(os.path.join(common, file_name), encoding="utf-8", errors="surrogateescape") as file:
+                section = file.read().partition("[core]")[2].partition("\n[")[0]
+        except OSError:
+            continue
+        for key, _, value in (line.partition("=") for line in section.split("\n")):
+            if key.strip().lower() == name:
+                return value.strip().strip('"')
+    return ""
+
+
+def is_bare(common: str) -> bool:
+    return _core_setting(common, "bare") == "true"
+
+
 def primary_root(root: str) -> str:
-    """The checkout that holds the clone's gates, config and policies. A bare clone has none."""
-    parent, name = os.path.split(common_dir(root))
-    return parent if name == ".git" else root
+    """The home checkout, which holds the clone's boards, config, policies and local state."""
+    common = common_dir(root)
+    if is_bare(common):
+        return _home_of_bare(common) or root
+    if common == git_dir(root):
+        return root
+    parent, name = os.path.split(common)
+    if name == ".git":
+        return parent
+    submodule = _core_setting(common, "worktree")
+    return os.path.realpath(os.path.join(common, submodule)) if submodule else root
+
+
+def _home_of_bare(common: str) -> str:
+    """The worktree of the default branch, else the oldest. One that already holds local state stays home."""
+    default, roots = first_line(os.path.join(common, "HEAD")), linked_worktrees(common)
+
+    def rank(name: str) -> tuple[bool, bool, int]:
+        entry = os.path.join(common, "worktrees", name)
+        is_in_use = os.path.isdir(os.path.join(roots[name], LOCAL))
+        is_default = first_line(os.path.join(entry, "HEAD")) == default
+        return not is_in_use, not is_default, os.stat(os.path.join(entry, "commondir")).st_mtime_ns
+
+    return roots[min(roots, key=rank)] if roots else ""
+
+
+def held_folder(primary: str) -> str:
+    """A copy of the settings in force, where no checkout, stash or clean reaches."""
+    return os.path.join(common_dir(primary), "ctx-tui", "held")
 
 
 def clone_token(primary: str) -> str:
     """Differs in every clone and copy, so local state that arrived by a commit is never believed."""
     return f"{os.stat(primary).st_ino}:{primary}"
+
+
+def is_same_clone(stored: object, token: str) -> bool:
+    """A folder keeps its inode when it is renamed."""
+    return str(stored).partition(":")[0] == token.partition(":")[0]
 
 
 def local_folder(primary: str, name: str) -> str:

@@ -55,7 +55,7 @@ class Plan:
     title: str
     actor: Actor
     root: Path
-    """The worktree whose ledger records it."""
+    """The worktree that its paths are named from."""
     edits: tuple[Edit, ...] = ()
     remarks: tuple[str, ...] = ()
     """What the person should know before confirming."""
@@ -97,7 +97,7 @@ class Draft:
     ) -> None:
         """Drafts that share `seen` start from the same contents, however the disk has changed since."""
         self.root, self.actor, self._seen = root, actor, seen
-        self._roots = [worktree.root for worktree in workspace.worktrees()]
+        self._workspace = workspace
         self._extra_roots: list[Path] = []
         self._edits: dict[Path, Edit] = {}
         self._emptied: list[Path] = []
@@ -181,9 +181,13 @@ class Draft:
             self._seen[real] = content_of(real)
         return Edit(real, self._seen[real], self._seen[real])
 
+    def _roots(self) -> Iterator[Path]:
+        yield self._workspace.primary
+        yield from (worktree.root for worktree in self._workspace.worktrees())
+
     def _confined(self, path: Path) -> Path:
         real = Path(os.path.realpath(path))
-        inside = (real.relative_to(root) for root in self._roots if real.is_relative_to(root))
+        inside = (real.relative_to(root) for root in self._roots() if real.is_relative_to(root))
         if any(".git" not in map(str.lower, relative.parts) for relative in inside):
             return real
         if any(real.is_relative_to(root) for root in self._extra_roots):

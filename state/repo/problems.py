@@ -59,6 +59,7 @@ class ProblemCode(StrEnum):
     GIT = "git"
     INDEX = "index"
     JOURNAL = "journal"
+    HELD = "held-settings"
     LEDGER = "ledger"
 
 

@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
+from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile
@@ -162,7 +163,15 @@ class Checkout(Tree):
         self.root = root
         self._prefix = os.path.join(root, "")
         self._listing: Listing | None = None
+        self._siblings: dict[str, Checkout] = {}
         self._listing_lock, self._unlisted_changes = threading.Lock(), 0
+
+    def sibling(self, label: str) -> "Checkout":
+        """The linked worktree of that name, or this checkout if there is none."""
+        root = locate.linked_worktrees(locate.common_dir(str(self.root))).get(label) if label else None
+        if root is None or Path(root) == self.root:
+            return self
+        return self._siblings.get(root) or self._siblings.setdefault(root, Checkout(Path(root)))
 
     def real(self, path: str) -> str | None:
         """Where `path` is on disk once symlinks are followed, if that is inside the checkout."""
@@ -220,7 +229,7 @@ class Checkout(Tree):
 
     def notice(self, changed: Iterable[str] | None) -> None:
         """Forget the listing, unless every changed path is a listed file that still exists."""
-        listing = self._listing
+        listing, self._siblings = self._listing, {}
         if not listing or changed is None or not all(self._only_edited(path, listing) for path in changed):
             with self._listing_lock:
                 self._listing, self._unlisted_changes = None, self._unlisted_changes + 1

@@ -6,19 +6,21 @@ from datetime import datetime
 from pathlib import Path
 
 from ctx_tui.state.boards.checks import BoardChecks, BoardFinding
+from ctx_tui.state.boards.local_mail import less_received
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.boards.roles import read_registry
 from ctx_tui.state.boards.ticket_checks import TicketChecks
 from ctx_tui.state.gate.gates import running_agents
 from ctx_tui.state.graph.descriptors import Node, NodeState
 from ctx_tui.state.graph.graph import Graph
-from ctx_tui.state.knowledge.claims import Revision, believed_at, claims_from, read_revisions
+from ctx_tui.state.knowledge.claims import Claim, Revision, believed_at, claims_from
 from ctx_tui.state.knowledge.evidence import evidence_verdicts
 from ctx_tui.state.knowledge.sources import read_sources
-from ctx_tui.state.knowledge.standing import Proofs, Standing, standings
+from ctx_tui.state.knowledge.standing import Proofs, Standing, standings, tree_cited_by
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.problems import Problem, ProblemCode
+from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.snapshot.model import Snapshot, Verdicts
 from ctx_tui.state.snapshot.reader import Reader
 
@@ -44,14 +46,14 @@ def with_doc_verdicts(reader: Reader, earlier: Verdicts, pause: Pause = tuple) -
 def with_checks(reader: Reader, earlier: Verdicts, snapshot: Snapshot, pause: Pause = tuple) -> Verdicts:
     evidence = {}
     for proposal in (p for p in snapshot.proposals if p.is_open and not p.read_only):
-        tree = reader.tree_of(proposal.worktree)
+        tree = reader.primary.sibling(proposal.cited_in)
         broken = (verdict for verdict in evidence_verdicts(tree, proposal.evidence) if not verdict.holds)
         if verdict := next(broken, None):
             evidence[proposal.id] = f"its evidence no longer holds: {verdict.reason}"
         elif not proposal.evidence:
             evidence[proposal.id] = "its evidence is missing"
     findings = list(_findings(reader, snapshot.at, pause))
-    damage = ledger.verify(reader.tree(reader.workspace.root)).problems()
+    damage = reader.ledger(local=False).problems()
     read_sources(reader.tree(reader.workspace.root), damage)
     claims, nodes = claim_standings(reader, damage), _doubted_nodes(reader, snapshot, damage)
     return replace(
@@ -97,12 +99,18 @@ def _doubted_nodes(reader: Reader, snapshot: Snapshot, problems: list[Problem]) 
 
 
 def claim_standings(reader: Reader, problems: list[Problem], *, here: bool = False) -> tuple[Standing, ...]:
-    """Those of the whole clone, or with `here` those of our worktree, checked against its code."""
+    """Those of the whole clone, or with `here` those that our worktree sees, checked against its code."""
     own, unreadable = reader.tree(reader.workspace.root), list[Problem]()
-    claims = claims_from(read_revisions(own, unreadable) if here else reader.revisions(unreadable))
+    claims = claims_from(reader.revisions(unreadable, nearby=here))
     problems += unreadable
-    tree_of = (lambda _: own) if here else reader.tree_of
-    proofs = Proofs(ledger.verify(tree_of(label)) for label in sorted({claim.worktree for claim in claims}))
+    labels = (
+        {"", *(revision.worktree for claim in claims for revision in claim.revisions)} if claims else set()
+    )
+    proofs = Proofs([ledger.joined([ledger.verify(reader.tree_of(label)) for label in sorted(labels)])])
+
+    def tree_of(claim: Claim) -> Checkout:
+        return own if here else tree_cited_by(claim, reader.primary)
+
     return tuple(standings(claims, proofs, tree_of, [problem.path for problem in unreadable]))
 
 
@@ -113,7 +121,7 @@ def believed(reader: Reader, when: str) -> list[Revision]:
 
 
 def findings_in(reader: Reader, root: Path, now: datetime, pause: Pause = tuple) -> Iterator[BoardFinding]:
-    tree, boards = reader.tree(root), reader.own_boards(root)
+    tree, boards = reader.tree(root), less_received(reader.workspace.primary, reader.own_boards(root))
     if boards.folder is None or boards.read_only:
         return
     yield from BoardChecks(tree, boards, now, running_agents(reader.gates(), now)).run()

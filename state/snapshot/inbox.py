@@ -84,7 +84,7 @@ def _work(snapshot: Snapshot) -> Iterator[InboxItem]:
                 title,
                 requests[0].at if requests else work.updated,
                 work,
-                work.worktree,
+                work.worked_in,
             )
 
 
@@ -101,7 +101,7 @@ def _knowledge(snapshot: Snapshot) -> Iterator[InboxItem]:
     for proposal in snapshot.proposals:
         if proposal.needs_review:
             yield InboxItem(
-                proposal.id, InboxKind.APPROVE, proposal.title, proposal.created, proposal, proposal.worktree
+                proposal.id, InboxKind.APPROVE, proposal.title, proposal.created, proposal, proposal.cited_in
             )
     for claim in snapshot.claims:
         if claim.needs_review:

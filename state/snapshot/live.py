@@ -5,12 +5,14 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 
+from ctx_tui.state.gate import retirement
 from ctx_tui.state.gate.gates import running_agents
-from ctx_tui.state.gate.prompts import app_presence
+from ctx_tui.state.gate.prompts import AppPresence
 from ctx_tui.state.repo import locate
+from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.watch import POLL_SECONDS, Changes, Watcher, is_git_path
@@ -87,8 +89,12 @@ class Live:
         self._checked_against: object = None
         self._reader, self._snapshot, self._publish, self._warn = reader, first, publish, warn
         self._quick, self._slow = _Changes(), _Changes()
-        self._stop, self._lock, self._presence = threading.Event(), threading.Lock(), ExitStack()
-        self._present, self._checked_at, self._rested_at = False, 0.0, 0.0
+        self._stop, self._lock, self._presence = (
+            threading.Event(),
+            threading.Lock(),
+            AppPresence(reader.workspace),
+        )
+        self._checked_at, self._rested_at = 0.0, 0.0
         self._index_problems: tuple[Problem, ...] = ()
         self._warnings: dict[object, str] = {}
         self._watcher = threading.Thread(target=self._watch, daemon=True)
@@ -106,7 +112,7 @@ class Live:
     def stop(self, *, wait: bool = True) -> None:
         self._stop.set()
         self.refresh()
-        self._presence.close()
+        self._presence.leave()
         if wait and self._watcher.is_alive():
             self._watcher.join(2)  # its native code must not be running when the interpreter exits
 
@@ -179,6 +185,7 @@ class Live:
     def _read_quick(self, changed: Changes) -> None:
         if time.monotonic() - self._boards_read_at >= REREAD_SECONDS:
             changed = None
+            self._tidy()
         if changed is None or any(map(is_git_path, changed)):
             self._reader.forget_branches()
         only_local = changed is not None and all(f"/{locate.LOCAL}/" in path for path in changed)
@@ -188,14 +195,21 @@ class Live:
         if self._snapshot.is_partial:
             self._update(quick=self._reader.quick_snapshot(routed_only=True))
         snapshot = self._reader.quick_snapshot(boards=boards)
-        if snapshot.config.hosts and not self._present:
+        if snapshot.config.hosts and not self._stop.is_set():
             with suppress(OSError):
-                self._presence.enter_context(app_presence(self._reader.workspace))
-                self._present = True
+                self._presence.announce()
         self._update(quick=replace(snapshot, index_problems=self._index_problems))
         with self._lock:
             if self._checked_against not in (None, _inputs_of_checks(snapshot)):
                 self._slow.add(frozenset())
+
+    def _tidy(self) -> None:
+        from ctx_tui.state.repo import change
+
+        workspace = self._reader.workspace
+        if retirement.is_due(workspace):
+            with suppress(Refusal), change.locked(workspace):
+                retirement.retire_old_runs(workspace)
 
     def _read_slow(self, changed: Changes) -> None:
         from ctx_tui.state.snapshot.checks import (

@@ -8,13 +8,15 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ctx_tui.state.boards.model import Boards
+from ctx_tui.state.boards.model import Boards, RosterRow
 from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt
+from ctx_tui.state.gate.states import GateState, Presence
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.repo.config import Config
 from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.times import stamp
 
 if TYPE_CHECKING:
     from ctx_tui.state.graph.descriptors import Node
@@ -75,6 +77,24 @@ class Snapshot:
     @property
     def nodes(self) -> tuple[Node, ...]:
         return self.verdicts.nodes if self.verdicts else ()
+
+    @property
+    def roster(self) -> tuple[RosterRow, ...]:
+        """The board's rows, then each agent that is certified here and has none."""
+        rows = {row.key: row for row in self.boards.roster}
+        for gate in self.gates:
+            if gate.state is GateState.CERTIFIED and gate.presence(self.at) is not Presence.GONE:
+                seen = stamp(gate.activity.at) if gate.activity.at else gate.since
+                cells = {
+                    "agent_name": gate.agent,
+                    "owner": gate.host or "unknown",
+                    "checked_in_at": gate.since,
+                }
+                row = RosterRow(
+                    cells | {"last_checked": seen, "status": "active"}, gate.path, 1, gate.worktree
+                )
+                rows.setdefault(gate.agent, row)
+        return (*self.boards.roster, *(row for row in rows.values() if row not in self.boards.roster))
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:

@@ -2,12 +2,13 @@
 
 import getpass
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ctx_tui.state.boards.local_mail import with_local_mail
 from ctx_tui.state.boards.model import Boards, file_name
 from ctx_tui.state.boards.overlay import with_worktree
 from ctx_tui.state.boards.read import read_boards, ticket_paths
@@ -19,6 +20,7 @@ from ctx_tui.state.knowledge.local_proposals import read_local_proposals
 from ctx_tui.state.knowledge.proposals import Proposal, read_proposals
 from ctx_tui.state.repo import config, times
 from ctx_tui.state.repo.git import Git, GitError
+from ctx_tui.state.repo.home import HomeCheckout
 from ctx_tui.state.repo.overlay import K, overlay
 from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
@@ -29,6 +31,7 @@ from ctx_tui.state.snapshot.model import Snapshot
 if TYPE_CHECKING:
     from ctx_tui.state.docs.judge import Judge
     from ctx_tui.state.knowledge.claims import Revision
+    from ctx_tui.state.repo.ledger import Report
 
 PARTIAL_BYTES = 50_000
 
@@ -51,7 +54,8 @@ def _completed(tree: Tree, boards: Boards) -> set[str]:
 class Reader:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._trees: dict[Path, Checkout] = {}
+        self.primary = HomeCheckout(workspace.primary)
+        self._trees: dict[Path, Checkout] = {workspace.primary: self.primary}
         self._bases: dict[Path, CommitTree | None] = {}
         self._start = os.path.relpath(workspace.start, workspace.root).replace(os.sep, "/")
 
@@ -60,10 +64,6 @@ class Reader:
 
     def tree_of(self, worktree: str) -> Checkout:
         return self.tree(self.workspace.worktree(worktree).root)
-
-    @property
-    def primary(self) -> Checkout:
-        return self.tree(self.workspace.primary)
 
     @cached_property
     def judge(self) -> "Judge":
@@ -96,36 +96,59 @@ class Reader:
         """One worktree's boards, as they are on its disk."""
         return read_boards(self.tree(root), self._start, routed_only=routed_only)
 
-    def boards(self, *, routed_only: bool = False, ticket_bytes: int | None = None) -> Boards:
+    def boards(self, *, routed_only: bool = False) -> Boards:
         """The boards of the whole clone."""
+        return self._boards_of(self._linked(nearby=False), routed_only, None)
+
+    def nearby_boards(self, *, routed_only: bool = False, ticket_bytes: int | None = None) -> Boards:
+        """Those of the home checkout and of our own, at a cost that other worktrees do not raise."""
+        return self._boards_of(self._linked(nearby=True), routed_only, ticket_bytes)
+
+    def _linked(self, nearby: bool) -> list[Worktree]:
+        return [
+            each for each in ([self.workspace.here] if nearby else self.workspace.worktrees()) if each.label
+        ]
+
+    def _boards_of(
+        self, worktrees: Sequence[Worktree], routed_only: bool, ticket_bytes: int | None
+    ) -> Boards:
         read = partial(read_boards, start=self._start, routed_only=routed_only, ticket_bytes=ticket_bytes)
         shown = read(self.primary)
-        for worktree in self.workspace.worktrees()[1:]:
-            linked, base = read(self.tree(worktree.root)), self._base(worktree)
+        for worktree in worktrees:
+            linked = read(self.tree(worktree.root))
             if linked.folder:
-                before = read(base) if base else Boards()
+                base = self._base(worktree)
+                before = read(base) if base and shown.folder else Boards()
                 completed = _completed(self.primary, linked) - (_completed(base, linked) if base else set())
                 shown = with_worktree(shown, linked, before, worktree.label, completed)
-        return shown
+        return with_local_mail(self.primary, shown, [])
 
-    def proposals(self, problems: list[Problem]) -> tuple[Proposal, ...]:
-        stored = self._of_all_worktrees(read_proposals, problems)
+    def ledger(self, *, local: bool = True) -> "Report":
+        """The home checkout's, with the entries that only our own worktree has."""
+        from ctx_tui.state.repo import ledger
+
+        roots = dict.fromkeys((self.workspace.primary, self.workspace.root))
+        reports = [ledger.verify(self.tree(root)) for root in roots]
+        return ledger.joined(reports, ledger.local_entries(self.primary) if local else ())
+
+    def proposals(self, problems: list[Problem], *, nearby: bool = False) -> tuple[Proposal, ...]:
+        stored = self._of_worktrees(read_proposals, problems, nearby)
         return (
             *stored,
             *read_local_proposals(self.primary, stored),
             *read_atlas_queue(self.primary, problems),
         )
 
-    def revisions(self, problems: list[Problem]) -> tuple["Revision", ...]:
+    def revisions(self, problems: list[Problem], *, nearby: bool = False) -> tuple["Revision", ...]:
         from ctx_tui.state.knowledge.claims import read_revisions
 
-        return self._of_all_worktrees(read_revisions, problems)
+        return self._of_worktrees(read_revisions, problems, nearby)
 
-    def _of_all_worktrees(
-        self, read: Callable[[Tree, list[Problem]], tuple[K, ...]], problems: list[Problem]
+    def _of_worktrees(
+        self, read: Callable[[Tree, list[Problem]], tuple[K, ...]], problems: list[Problem], nearby: bool
     ) -> tuple[K, ...]:
         shown = read(self.primary, problems)
-        for worktree in self.workspace.worktrees()[1:]:
+        for worktree in self._linked(nearby):
             found: list[Problem] = []
             linked, base = read(self.tree(worktree.root), found), self._base(worktree)
             shown = overlay(shown, linked, read(base, []) if base else (), worktree.label)
@@ -150,7 +173,7 @@ class Reader:
         from ctx_tui.state.policy.store import read_policies
         from ctx_tui.state.repo import change
 
-        problems = change.unfinished_writes(self.workspace)
+        problems = [*change.unfinished_writes(self.workspace), *self.primary.problems()]
         policies = read_policies(self.primary, problems)
         return replace(
             self._snapshot(boards or self.boards(routed_only=routed_only), problems), policies=policies
@@ -162,10 +185,11 @@ class Reader:
         The imports inside these methods are ones that it does without.
         """
         return replace(
-            self._snapshot(self.boards(routed_only=True, ticket_bytes=PARTIAL_BYTES), []), is_partial=True
+            self._snapshot(self.nearby_boards(routed_only=True, ticket_bytes=PARTIAL_BYTES), [], nearby=True),
+            is_partial=True,
         )
 
-    def _snapshot(self, boards: Boards, problems: list[Problem]) -> Snapshot:
+    def _snapshot(self, boards: Boards, problems: list[Problem], *, nearby: bool = False) -> Snapshot:
         workspace, now = self.workspace, times.now()
         if not workspace.root.is_dir():
             problems.append(
@@ -189,10 +213,10 @@ class Reader:
             in_git=workspace.in_git,
             at=now,
             config=self.settings(problems),
-            boards=boards,
+            boards=with_local_mail(self.primary, boards, problems),
             gates=tuple(gates),
             prompts=tuple(prompt for prompt in read_prompts(self.primary, problems) if prompt.is_open),
-            proposals=self.proposals(problems),
+            proposals=self.proposals(problems, nearby=nearby),
             read_problems=tuple(problems),
         )
 

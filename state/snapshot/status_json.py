@@ -65,7 +65,7 @@ def gate_json(gate: Gate, snapshot: Snapshot) -> Json:
 
 def proposal_json(proposal: Proposal) -> Json:
     about = {"status": proposal.status, "trust": proposal.trust, "read_only": bool(proposal.read_only)}
-    return {**proposal.to_json(), **about, "worktree": proposal.worktree}
+    return {**proposal.to_json(), **about, "worktree": proposal.cited_in}
 
 
 def item_json(item: InboxItem) -> Json:
@@ -83,7 +83,7 @@ def snapshot_json(snapshot: Snapshot) -> Json:
         "alerts": list(map(entry_json, boards.alerts)),
         "artifacts": list(map(entry_json, boards.artifacts)),
         "cleared": list(map(entry_json, boards.cleared)),
-        "agents": list(map(entry_json, boards.roster)),
+        "agents": list(map(entry_json, snapshot.roster)),
         "messages": list(map(entry_json, boards.messages)),
         "tickets": [ticket_json(ticket) for ticket in boards.tickets if not ticket.shelf],
         "gates": [gate_json(gate, snapshot) for gate in snapshot.gates],

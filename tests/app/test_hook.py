@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from ctx_tui.state.gate.prompts import app_presence
+from ctx_tui.state.gate.prompts import AppPresence
 from ctx_tui.state.hosts import registry
 from ctx_tui.state.repo import times, tree
 from ctx_tui.state.repo.workspace import Workspace
@@ -44,8 +44,10 @@ def gated(repo):
 
 @pytest.fixture
 def app_open(gated):
-    with app_presence(Workspace.open(gated.root)):
-        yield gated
+    presence = AppPresence(Workspace.open(gated.root))
+    presence.announce()
+    yield gated
+    presence.leave()
 
 
 def compact(agent):

@@ -44,7 +44,7 @@ ACTIONS = (
     Action[Message](
         id="mail.dismiss",
         label="dismiss",
-        help="Take a message off the board",
+        help="Dismiss a message",
         on=(Message,),
         form=lambda choice: confirming(lambda context: mail.reply(context, choice.item, "")),
     ),

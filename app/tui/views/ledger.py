@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.times import parse_time
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.state.snapshot.reader import Reader
@@ -10,7 +9,7 @@ from ctx_tui.widgets.row import Row
 
 
 def rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
-    for entry in reversed(ledger.verify(reader.tree(reader.workspace.root)).entries):
+    for entry in reversed(reader.ledger().entries):
         yield Row(
             entry.id,
             entry,

@@ -21,5 +21,5 @@ def rows(snapshot: Snapshot) -> Iterator[Row]:
             message.key, message, state, f"{message.sender} → {message.recipient}", message["claim"]
         )
         yield replace(row, since=message.at, waiting=mine)
-    for agent in snapshot.boards.roster:
+    for agent in snapshot.roster:
         yield replace(status_row(agent.key, agent, agent.status, agent.key, agent["owner"]), since=agent.at)

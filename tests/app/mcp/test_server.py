@@ -80,6 +80,6 @@ async def test_the_hook_ties_a_call_to_its_session_and_worktree(project):
             "--yes",
         )
         await announced("new_ticket", title="Far")
-    assert [
-        (row["work_item"], row["agent_name"], row["worktree"]) for row in project.status()["attention"]
-    ] == [("far", "helper_1", "side")]
+    (row,) = project.status()["attention"]
+    assert (row["work_item"], row["agent_name"]) == ("far", "helper_1")
+    assert "Worktree: side" in project.read(f"context_compass/{row['ticket']}")

@@ -8,7 +8,7 @@ import pytest
 from ctx_tui.state.gate import caller, run_files
 from ctx_tui.state.gate.attestation import Attestation, parse_attestation
 from ctx_tui.state.gate.gates import Activity, Gate, made_up_name, shared_files
-from ctx_tui.state.gate.prompts import Prompt, app_presence, is_app_open
+from ctx_tui.state.gate.prompts import AppPresence, Prompt, is_app_open
 from ctx_tui.state.gate.states import GateState, Step
 from ctx_tui.state.hooks.waiting import WAKE_SECONDS
 from ctx_tui.state.hosts.registry import HOSTS
@@ -114,8 +114,13 @@ def test_a_prompt_is_open_while_it_is_unanswered_and_its_waiter_lives():
 def test_an_app_is_open_only_while_it_holds_its_lock(repo):
     workspace = Workspace.open(repo.root)
     repo.write(".ctx/local/apps/crashed.lock", "")
-    with app_presence(workspace):
-        assert is_app_open(workspace)
+    presence = AppPresence(workspace)
+    presence.announce()
+    assert is_app_open(workspace)
+    repo.git("clean", "-fdxq")
+    presence.announce()
+    assert is_app_open(workspace)
+    presence.leave()
     assert not is_app_open(workspace) and not list(workspace.local.glob("apps/*"))
 
 
@@ -200,8 +205,8 @@ def test_a_run_that_goes_on_after_its_end_is_uncertified(repo, agent):
 def test_mail_reaches_an_agent_in_a_worktree_whichever_checkout_holds_the_mailbox(repo, agent):
     for name in ("aa", "bb", "cc"):  # the two checkouts are looked at in no fixed order
         side = Agent(repo.worktree(name), session=name).certified(name)
-        repo.ctx("mail", "send", "--to", name, "Hello.")
-        side.repo.replace(MAILBOX, f"- TO: {name}", f" - **TO**: {name}")
+        repo.ctx("mail", "send", "--to", "someone", "Hello.")
+        side.repo.write(MAILBOX, repo.read(MAILBOX).replace("- TO: someone", f" - **TO**: {name}"))
         repo.root.joinpath(MAILBOX).unlink(missing_ok=True)
         assert "Hello." in str(side.send("result", tool_name="Read"))
 
