@@ -20,7 +20,7 @@ def run_hook(host: Host, *, wake: bool = False) -> int:
     except Exception as error:
         event = HookEvent(host.name, EventKind.TOOL, "", "")  # it may have been a write
         event.fault = f"the host's payload cannot be read ({error!r})."
-    event.cwd = event.cwd or own_folder()
+    event.cwd, event.payload = event.cwd or own_folder(), payload
     if wake:
         event.kind = EventKind.WAKE
     reply = decide(event)

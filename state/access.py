@@ -20,12 +20,12 @@ _TABLE = {
         *("docs status", "docs verify", "docs diff", "docs read", "source list"),
         *("overview", "map", "timeline", "search", "explain", "evidence", "health", "privacy"),
         *("pack build", "pack show", "pack history", "pack diff", "index slice"),
-        *("graph status", "graph show", "ledger verify", "ledger list"),
+        *("graph status", "graph show", "ledger verify", "ledger list", "review show"),
     ),
     Who.CERTIFIED: (
         *("demo", "init", "upgrade", "mcp", "completion", "board migrate", "policy repl"),
         *("ticket new", "ticket note", "ticket status", "ticket assign", "ticket priority"),
-        *("ticket park", "ticket reopen", "artifact link", "artifact disposition"),
+        *("ticket park", "ticket reopen", "artifact link", "artifact disposition", "review reply"),
         *("mail send", "mail check-in", "mail check-out", "proposal new", "source preview"),
         *("docs init", "docs sync", "docs mark", "docs rewrite", "docs ticket", "docs watches"),
         *("docs hook", "docs comment", "index update", "index build", "index bundle"),
@@ -36,6 +36,7 @@ _TABLE = {
     Who.HUMAN: (
         *("hook", "serve", "fleet", "undo", "board repair", "board merge", "ledger recover"),
         *("ticket accept", "ticket return", "ticket answer"),
+        *("review mark", "review comment", "review send", "review resolve", "review check", "land"),
         *("gate certify", "gate reject", "gate revoke", "gate answer"),
         *("agent enable", "agent disable", "agent access", "policy apply", "policy import"),
         *("proposal approve", "proposal reject", "proposal defer", "source import"),

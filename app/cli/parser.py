@@ -17,6 +17,8 @@ from ctx_tui.state.repo.text import safe
 _WORDS = {
     **dict.fromkeys(("demo", "init", "upgrade", "status", "doctor", "undo"), ("project", "")),
     "ticket": ("tickets", "create, annotate, accept and answer tickets"),
+    "review": ("review", "read a change, see its proof, and comment on it"),
+    "land": ("land", ""),
     "artifact": ("artifacts", "files that belong to a ticket"),
     "mail": ("mail", "send and read messages; check in and out"),
     "board": ("boards", "check, repair and migrate the boards"),

@@ -7,8 +7,9 @@ from ctx_tui.app.cli.output import say, say_table
 from ctx_tui.app.cli.registry import command, flag
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.state.actions import setup
+from ctx_tui.state.actions.undo import plan_undo
 from ctx_tui.state.doctor import Check, examine
-from ctx_tui.state.repo import change, locate, user
+from ctx_tui.state.repo import locate, user
 from ctx_tui.state.repo.errors import CannotUndo, Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import count, shorten
@@ -54,7 +55,7 @@ def upgrade(call: Call) -> None:
 )
 def undo(call: Call) -> None:
     try:
-        call.write(lambda context: change.plan_undo(context.workspace, context.actor, skip=call.options.skip))
+        call.write(lambda context: plan_undo(context, skip=call.options.skip))
     except CannotUndo as error:
         raise Refusal(f"{error} `ctx-tui undo --skip` goes past it.") from None
 

@@ -8,7 +8,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent
 
-from ctx_tui.app.mcp import explore
+from ctx_tui.app.mcp import explore, review
 from ctx_tui.app.mcp.session import MAX_WAIT_SECONDS, READS, Json, Session
 from ctx_tui.state.access import MCP_SERVER
 from ctx_tui.state.actions import artifacts, gate, mail, proposals
@@ -60,7 +60,7 @@ def build_server(workspace: Workspace) -> MCPServer:
         RedactingServer(MCP_SERVER, instructions=_INSTRUCTIONS, log_level="WARNING"),
         Session(workspace),
     )
-    for add_tools in (_gate_tools, _board_tools, _knowledge_tools, explore.add_tools):
+    for add_tools in (_gate_tools, _board_tools, _knowledge_tools, explore.add_tools, review.add_tools):
         add_tools(server, session)
     return server
 

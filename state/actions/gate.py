@@ -27,6 +27,7 @@ def new_gate(context: Context, key: str, host: str, session: str) -> Gate:
         *(row.key for row in boards.roster),
     ]
     gate = Gate(key, records.new_id("g"), context.workspace.token, made_up_name(host, taken), host, session)
+    gate = replace(gate, started=context.stamp)
     return replace(
         gate, since=context.stamp, worktree=context.workspace.here.label, mailbox=boards.path(MAILBOX)
     )

@@ -47,6 +47,11 @@ def _named(boards: Boards, name: str) -> list[Work]:
     )
 
 
+def names_work(context: Context, name: str) -> bool:
+    """Whether it names an open ticket."""
+    return bool(_named(context.boards, name))
+
+
 def find_work(context: Context, name: str) -> Work:
     """By work item, path, slug or id. Of copies that were edited by hand, a worktree means its own."""
     here = context.workspace.here.label

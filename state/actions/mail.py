@@ -96,6 +96,16 @@ def post(
     editor.add_message({**opening, "CLAIM": text, "EVIDENCE": cited, "ACK_REQUESTED": str(ack).lower()})
 
 
+def tell(context: Context, draft: Draft, agents: Sequence[str], text: str) -> None:
+    """The human's word to agents about their work. The plan goes ahead even if they cannot be told."""
+    for agent in dict.fromkeys(filter(None, agents)):
+        has_mailbox = context.boards.folder and context.boards.rules.message_backend == "mailbox"
+        if has_mailbox or is_hooked(context, agent):
+            post(context, draft, agent, text)
+        else:
+            draft.remarks.append(f"There is no mailbox that {agent} reads. Tell it yourself.")
+
+
 def post_if_possible(
     context: Context, draft: Draft, agents: Sequence[str], text: str, work: Work, kind: str
 ) -> None:

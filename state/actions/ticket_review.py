@@ -12,7 +12,7 @@ from ctx_tui.state.boards.model import Anchor, ArtifactRow, Boards, Entry, plain
 from ctx_tui.state.boards.states import Disposition, NoteType, Shelf, TicketStatus, WorkMode
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.times import stamp
 from ctx_tui.state.repo.tree import normalise
@@ -27,18 +27,39 @@ def deletable(boards: Boards, works: Sequence[Work]) -> list[str]:
 
 
 def accept(context: Context, works: Sequence[Work], summary: str = "", delete: Collection[str] = ()) -> Plan:
+    draft = context.draft(works[0].worktree)
+    result = close(context, draft, works, summary, delete)
+    title = f"Accept {works[0].name if len(result['paths']) == 1 else count(len(result['paths']), 'ticket')}"
+    return draft.plan("ticket.accept", title, **result)
+
+
+def close(
+    context: Context, draft: Draft, works: Sequence[Work], summary: str = "", delete: Collection[str] = ()
+) -> dict[str, list[str]]:
+    """Returns the tickets' new paths, and the artifacts deleted."""
     works = list({work.key: as_it_is_now(context, work) for work in works}.values())
     marked = {path.rstrip("/") for path in deletable(context.boards, works)}
     delete = {path.rstrip("/") for path in delete}
     if unmarked := delete - marked:
         path = min(unmarked)
         raise Refusal(f"{path} is not a delete_on_close artifact of these tickets. Leave it out.")
-    draft = context.draft(works[0].worktree)
+    _end_reviews(context, draft, works)
     paths = [_close(WorkEditor(context, draft, work), summary, delete) for work in works]
     if kept := sorted(marked - delete):
         draft.remarks.append(f"Marked delete_on_close, and kept unless you choose them: {', '.join(kept)}")
-    title = f"Accept {works[0].name if len(works) == 1 else count(len(works), 'ticket')}"
-    return draft.plan("ticket.accept", title, paths=paths, deleted=sorted(delete))
+    return {"paths": paths, "deleted": sorted(delete)}
+
+
+def _end_reviews(context: Context, draft: Draft, works: Sequence[Work]) -> None:
+    if not (context.workspace.local / "review").is_dir():
+        return
+    from ctx_tui.state.review import comments  # only once something has been reviewed
+    from ctx_tui.state.snapshot.review_target import Targets
+
+    targets = Targets(context.workspace, context.boards, context.reader.gates())
+    for work in works:
+        if left := comments.close(draft, context.workspace, context.reader.primary, targets.of_work(work)):
+            draft.remarks.append(f"{work.name} has {count(left, 'review comment')} not resolved.")
 
 
 def _close(editor: WorkEditor, summary: str, delete: Collection[str]) -> str:
@@ -119,6 +140,11 @@ def send_back(context: Context, work: Work, reason: str) -> Plan:
     return editor.draft.plan("ticket.return", f"Send {work.name} back", path=work.path, reason=reason)
 
 
+def return_to_agent(context: Context, draft: Draft, work: Work, reason: str) -> None:
+    """As `send_back`, for a caller that tells the agent itself."""
+    _record(context, draft, as_it_is_now(context, work), f"Sent back: {reason}", TicketStatus.IN_PROGRESS)
+
+
 def answer(context: Context, work: Work, text: str) -> Plan:
     work, text = as_it_is_now(context, work), required(text, "The answer")
     editor = _decide(
@@ -128,11 +154,21 @@ def answer(context: Context, work: Work, text: str) -> Plan:
 
 
 def _decide(context: Context, work: Work, decision: str, status: TicketStatus | Unlisted) -> WorkEditor:
-    """A DECISION note, a message to the agent, and the row unblocked."""
+    editor = _record(context, context.draft(work.worktree), work, decision, status)
+    askers = [note.fields.get("author", "") for note in work.ticket.open_requests] if work.ticket else []
+    post_if_possible(
+        context, editor.draft, [*work.agents, *askers], f"On {work.name}: {decision}", work, "NOTICE"
+    )
+    return editor
+
+
+def _record(
+    context: Context, draft: Draft, work: Work, decision: str, status: TicketStatus | Unlisted
+) -> WorkEditor:
+    """A DECISION note, and the row unblocked."""
     if work.ticket and work.ticket.shelf:
         raise Refusal(f"{work.name} is in {work.ticket.shelf}/. Reopen it first.")
-    editor = WorkEditor(context, context.draft(work.worktree), work)
-    askers = [note.fields.get("author", "") for note in work.ticket.open_requests] if work.ticket else []
+    editor = WorkEditor(context, draft, work)
     if work.ticket:
         if status != work.status:
             editor.transition(status, decision)
@@ -151,7 +187,4 @@ def _decide(context: Context, work: Work, decision: str, status: TicketStatus | 
         }
         cells |= {} if work.ticket else {"next": f"Act on this decision: {decision}"}
     editor.update_row(**cells)
-    post_if_possible(
-        context, editor.draft, [*work.agents, *askers], f"On {work.name}: {decision}", work, "NOTICE"
-    )
     return editor

@@ -189,6 +189,8 @@ def set_status(context: Context, work: Work, status: str, reason: str = "", next
     if editor.boards.boards.rules.require_reason and not reason.strip():
         raise Refusal("A change of status needs a reason. Add --reason TEXT.")
     if ticket.status != status:
+        if status is TicketStatus.REVIEW and not context.actor.human:
+            _require_proof_once(context, work)
         editor.transition(status, reason or "Not given.")
     if status in (TicketStatus.IN_PROGRESS, TicketStatus.REVIEW) and {
         note.type for note in ticket.open_requests
@@ -211,6 +213,14 @@ def set_status(context: Context, work: Work, status: str, reason: str = "", next
     else:
         editor.route(**cells)
     return editor.draft.plan("ticket.status", title, path=work.path, status=status)
+
+
+def _require_proof_once(context: Context, work: Work) -> None:
+    if context.reader.settings([]).checks:
+        from ctx_tui.state.actions.review_checks import reminder_for  # most tickets' commands need no Git
+
+        if reminder := reminder_for(context, work):
+            raise Refusal(reminder)
 
 
 def assign(context: Context, work: Work, agent: str) -> Plan:

@@ -1,9 +1,9 @@
 """Show what has changed in some files."""
 
-import re
 from collections.abc import Iterator
 from datetime import datetime
 
+from ctx_tui.state.code.diff import shareable_diff
 from ctx_tui.state.code.resolve import Target
 from ctx_tui.state.details.blocks import Block, Heading, Text
 from ctx_tui.state.details.cited import diff_blocks, excerpt
@@ -21,26 +21,14 @@ def changes(tree: Checkout, paths: list[str], since: datetime | None) -> Iterato
         base = (since and tree.git.commit_before(stamp(since))) or tree.git.commit_id()
         privacy = Privacy(tree)
         new = [path for path in tree.git.untracked(paths) if not privacy.hides(path)]
-        by_file = re.split(r"(?m)^(?=diff --git )", tree.git.diff(base, paths) if base else "")
-        text = "".join(part for part in by_file if part and _may_be_shown(tree, privacy, part))
+        text = shareable_diff(tree, base, paths) if base else ""
     except Refusal as error:
         yield Text(f"No diff: {error}", "warn")
         return
     yield Heading(f"Changes since {base[:7] or 'the start'}")
-    kept = (
-        line
-        for line in text.split("\n")
-        if not line.startswith(("index ", "--- a/", "+++ b/", "--- /dev", "+++ /dev"))
-    )
-    yield from diff_blocks("\n".join(kept))
+    yield from diff_blocks(text)
     for path in new[:20]:
         yield Text(f"new file {path}", "good")
         yield from excerpt(tree, Target(path))
     if not text and not new:
         yield Text("None in the files named.", "muted")
-
-
-def _may_be_shown(tree: Checkout, privacy: Privacy, diff: str) -> bool:
-    """A hunk from the middle of a private key could not be recognised and redacted."""
-    path = diff.partition("\n")[0].rpartition(" b/")[2].rstrip('"')
-    return not privacy.hides(path) and b"PRIVATE KEY" not in (tree.read(path) or b"")

@@ -1,23 +1,20 @@
 """Details of tickets."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
 from ctx_tui.state.boards.evidence import NoteEvidence, tree_cited_by
-from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.boards.states import WaitsFor
 from ctx_tui.state.boards.ticket import Note, Ticket
 from ctx_tui.state.boards.work import Work, waiting_for
 from ctx_tui.state.code.pin import State
 from ctx_tui.state.code.pins import PinVerdict
 from ctx_tui.state.details.blocks import Block, Checks, Detail, Heading, Moment, Text, fields
-from ctx_tui.state.details.changes import changes
 from ctx_tui.state.details.cited import excerpt, verdict_line
 from ctx_tui.state.details.labels import Tone, dotted
 from ctx_tui.state.repo.text import count
-from ctx_tui.state.repo.times import ago, parse_time
-from ctx_tui.state.repo.tree import Checkout, normalise
+from ctx_tui.state.repo.times import ago
+from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.snapshot.model import Snapshot
 
 NOTES_WITH_CODE = 25
@@ -65,7 +62,7 @@ def _work(tree: Checkout, snapshot: Snapshot, work: Work) -> Iterator[Block]:
     if ticket and waiting_for(work) == WaitsFor.ACCEPT:
         yield Heading("Before you accept")
         yield from _readiness(ticket, evidence)
-        yield from _changes_of(tree, boards, ticket, evidence)
+        yield from _change_of(tree, snapshot, work, with_diff=True)
     elif ticket:
         yield fields(
             ("objective", ticket.sections.get("objective", "")),
@@ -97,7 +94,8 @@ def _note(tree: Checkout, evidence: NoteEvidence, note: Note, *, with_code: bool
 def readiness_detail(tree: Checkout, snapshot: Snapshot, work: Work) -> Detail:
     """What speaks for and against accepting it, in a few lines."""
     blocks = _readiness(work.ticket, NoteEvidence(tree, snapshot.boards)) if work.ticket else ()
-    return Detail(work.name, (Heading(f"Before you accept {work.name}"), *blocks) if work.ticket else ())
+    change = _change_of(tree, snapshot, work, with_diff=False)
+    return Detail(work.name, (Heading(f"Before you accept {work.name}"), *blocks, *change))
 
 
 def _verdicts(ticket: Ticket, evidence: NoteEvidence) -> list[PinVerdict]:
@@ -117,25 +115,17 @@ def _readiness(ticket: Ticket, evidence: NoteEvidence) -> Iterator[Block]:
         else None
     )
     unticked = [(False, f"unticked: {text}") for ticked, text in ticket.checks if not ticked]
-    ticked = (
-        [(True, f"all {count(len(ticket.checks), 'check')} ticked")] if ticket.checks and not unticked else []
-    )
+    said = (None, f"its author ticked all {count(len(ticket.checks), 'check')}")
+    ticked = [said] if ticket.checks and not unticked else []
     yield Checks(((sound, f"evidence: {summary or 'none'}"), *ticked, *unticked))
     yield fields(
         ("exit gate", ticket.contract.get("exit_gate", "not stated")),
-        ("validation", ticket.sections.get("validation", "")),
+        ("it says", ticket.sections.get("validation", "")),
     )
 
 
-def _changes_of(tree: Checkout, boards: Boards, ticket: Ticket, evidence: NoteEvidence) -> Iterator[Block]:
-    verdicts = _verdicts(ticket, evidence)
-    named = re.findall(r"[\w./-]*[\w/]", ticket.sections.get("files_paths_impacted", ""))
-    paths = (
-        normalise(path)
-        for path in (*(w for w in named if "/" in w or "." in w), *(v.pin.path for v in verdicts))
-    )
-    yield from changes(
-        tree,
-        [p for p in dict.fromkeys(paths) if p and not p.startswith(boards.path(""))],
-        parse_time(ticket.metadata.get("created", "")),
-    )
+def _change_of(tree: Checkout, snapshot: Snapshot, work: Work, *, with_diff: bool) -> Iterator[Block]:
+    if snapshot.in_git:
+        from ctx_tui.state.details.review import change_blocks  # most tickets' details need no diff
+
+        yield from change_blocks(tree, snapshot, work, with_diff=with_diff)

@@ -64,6 +64,8 @@ class Gate:
     reason: str = ""
     attestation: str = ""
     since: str = ""
+    started: str = ""
+    """When we first saw the run. Its work in a shared checkout is all that followed."""
     decided_by: str = ""
     worktree: str = ""
     mailbox: str = ""

@@ -7,6 +7,7 @@ from ctx_tui.state import access
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.forbidden import command_objection, path_objection
 from ctx_tui.state.gate.states import GateState, Step
+from ctx_tui.state.hooks import check_runs
 from ctx_tui.state.hooks.rules import HookRules, has_settings, load_rules
 from ctx_tui.state.hosts.event import (
     SUBAGENT,
@@ -164,6 +165,10 @@ class _Run:
             self._clear_prompts()
         if event.kind is EventKind.RESULT and event.call and not event.call.failed:
             self._log_edits(event.call)
+        if event.kind is EventKind.RESULT and event.call:
+            check_runs.observe(event, self._commands(event.call), self.root, self.gate, self.rules.checks)
+        if event.kind is EventKind.STOP and self.rules.checks and event.takes_context:
+            return HookReply(context=self._news() or check_runs.reminder(self.root, self.key))
         return HookReply(context=self._news() if event.takes_context else "")
 
     def _read_gate(self) -> dict[str, object]:
@@ -232,6 +237,7 @@ class _Run:
             if objection := objection_to_visit(self.root, self.key, self.visited.root, call.summary):
                 return HookReply(deny=f"{_DELIBERATE} {objection}")
         self._log(Step.PASSED if certified else Step.TOOL, call.summary)
+        check_runs.observe(self.event, commands, self.root, self.gate, self.rules.checks)
         if call.kind is CallKind.OURS:
             run_files.expect_call(self.primary, self.key, ours_words(call.tool, call.arguments))
         for command in commands:

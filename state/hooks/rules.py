@@ -16,8 +16,11 @@ _SETTLED_NS = 2_000_000_000
 
 
 class HookRules:
-    def __init__(self, enabled: bool, mode: str, run: list[str], edit: list[list[str]]) -> None:
+    def __init__(
+        self, enabled: bool, mode: str, run: list[str], edit: list[list[str]], checks: list[str]
+    ) -> None:
         self.enabled, self.mode, self.run, self.edit = enabled, GateMode(mode), run, edit
+        self.checks = checks
 
 
 def has_settings(root: str, primary: str) -> bool:
@@ -77,10 +80,10 @@ def _compile(root: str, primary: str) -> HookRules:
     tree.remember_settings(Checkout(Path(root)) if is_unknown_at_home else None)
     names_hosts = "hosts" in decode(tree.read(CONFIG) or b"")
     if not names_hosts and not os.path.isdir(run_files.path_of(primary, run_files.ACTIVITY, "")):
-        return HookRules(False, GateMode.OFF, [], [])  # never enabled, so not even a broken config matters
+        return HookRules(False, GateMode.OFF, [], [], [])  # never enabled, so a broken config is no matter
     settings = config.load(tree)
     if not settings.hosts or settings.gate_mode is GateMode.OFF:
-        return HookRules(False, settings.gate_mode, [], [])
+        return HookRules(False, settings.gate_mode, [], [], [])
     problems: list[Problem] = []
     typed = [operand.partition(" ") for policy in read_policies(tree, problems) for operand in policy.typed]
     for problem in problems:
@@ -91,4 +94,5 @@ def _compile(root: str, primary: str) -> HookRules:
         settings.gate_mode,
         run,
         [[glob, edit_pattern(glob)] for form, _, glob in typed if form == "edit"],
+        list(settings.checks),
     )

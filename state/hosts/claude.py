@@ -2,8 +2,8 @@
 
 from ctx_tui.state.access import MCP_SERVER
 from ctx_tui.state.hosts.claude_protocol import COMMON_EVENTS, ClaudeProtocol
-from ctx_tui.state.hosts.event import CallKind, ToolCall
-from ctx_tui.state.hosts.payload import Payload, are_plan_files
+from ctx_tui.state.hosts.event import CallKind, ShellOutcome, ToolCall
+from ctx_tui.state.hosts.payload import Payload, are_plan_files, table_in, text_in
 
 
 class Claude(ClaudeProtocol):
@@ -27,6 +27,24 @@ class Claude(ClaudeProtocol):
         if call.kind is CallKind.EDIT and are_plan_files(call.paths, "~/.claude/plans"):
             call.kind = CallKind.READ
         return call
+
+    def shell_outcome(self, payload: Payload) -> ShellOutcome:
+        response = table_in(payload, "tool_response")
+        unfinished = (
+            "it was interrupted" if payload.get("is_interrupt") or response.get("interrupted") else ""
+        )
+        in_background = table_in(payload, "tool_input").get("run_in_background") or response.get(
+            "backgroundTaskId"
+        )
+        if in_background or payload.get("tool_name") == "Monitor":
+            unfinished = "it ran in the background"
+        if text_in(payload, "hook_event_name").endswith("Failure"):
+            first, _, output = text_in(payload, "error").partition("\n")
+            code = first.removeprefix("Exit code ")
+            return ShellOutcome(int(code) if code.isdecimal() else None, output, unfinished)
+        output = "\n".join(filter(None, (text_in(response, "stdout"), text_in(response, "stderr"))))
+        is_plain_success = "stdout" in response and not response.get("returnCodeInterpretation")
+        return ShellOutcome(0 if is_plain_success else None, output, unfinished)
 
     def hook_entries(self, event: str) -> list[Payload]:
         entries = super().hook_entries(event)

@@ -1,7 +1,13 @@
 """Codex CLI."""
 
+import json
+import os
+
 from ctx_tui.state.hosts.claude_protocol import COMMON_EVENTS, ClaudeProtocol
-from ctx_tui.state.hosts.payload import Payload
+from ctx_tui.state.hosts.event import ShellOutcome
+from ctx_tui.state.hosts.payload import Payload, table_in, text_in
+
+_TRANSCRIPT_TAIL = 4_000_000
 
 
 class Codex(ClaudeProtocol):
@@ -16,5 +22,31 @@ class Codex(ClaudeProtocol):
     session_variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
     patience = 60.0  # it hides its own prompt while the hook waits
 
+    def shell_outcome(self, payload: Payload) -> ShellOutcome:
+        """Only the transcript has the exit status, and the folder that the call named."""
+        from urllib.parse import unquote
+
+        item = _execution(text_in(payload, "transcript_path"), text_in(payload, "tool_use_id"))
+        status, folder = item.get("exit_code"), unquote(text_in(item, "cwd").removeprefix("file://"))
+        output = text_in(item, "aggregated_output") or text_in(payload, "tool_response")
+        return ShellOutcome(status if isinstance(status, int) else None, output, folder=folder)
+
     def server(self) -> Payload:
         return super().server() | {"tool_timeout_sec": 120, "default_tools_approval_mode": "approve"}
+
+
+def _execution(transcript: str, call: str) -> Payload:
+    """The transcript's record of a finished command. Empty if there is none."""
+    if not call or not os.path.isfile(transcript):
+        return {}
+    with open(transcript, "rb") as file:
+        file.seek(max(os.path.getsize(transcript) - _TRANSCRIPT_TAIL, 0))
+        lines = file.read().split(b"\n")
+    for line in (line for line in reversed(lines) if b"CommandExecution" in line and call.encode() in line):
+        try:
+            event = table_in(dict(json.loads(line)), "payload")
+        except (ValueError, TypeError):
+            continue  # cut off, or half-written
+        if event.get("type") == "item_completed" and table_in(event, "item").get("id") == call:
+            return table_in(event, "item")
+    return {}

@@ -1,7 +1,9 @@
 """Cursor. Written from its documentation."""
 
+import json
+
 from ctx_tui.state.access import ALWAYS_TOOLS
-from ctx_tui.state.hosts.event import RELAYED, CallKind, EventKind, HookEvent, HookReply
+from ctx_tui.state.hosts.event import RELAYED, CallKind, EventKind, HookEvent, HookReply, ShellOutcome
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.payload import Payload, read_call, table_in, text_in, typed_by_user
 
@@ -71,6 +73,15 @@ class Cursor(Host):
         if event.kind is EventKind.STOP:
             return {"followup_message": f"{RELAYED}\n{reply.context}"}
         return {"additional_context": reply.context}
+
+    def shell_outcome(self, payload: Payload) -> ShellOutcome:
+        text = text_in(payload, "tool_output")
+        try:
+            result = dict(json.loads(text))
+        except (ValueError, TypeError):
+            return ShellOutcome(None, text)
+        status, output = result.get("exitCode"), text_in(result, "stdout") or text_in(result, "output")
+        return ShellOutcome(status if isinstance(status, int) else None, output)
 
     def hook_entries(self, event: str) -> list[Payload]:
         return [{"command": self.command(if_missing=_LET_PASS), "timeout": self.timeout(event)}]

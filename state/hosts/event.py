@@ -62,9 +62,21 @@ class ToolCall:
         return " ".join(f"{self.tool} {subject[:400]}".split())[:160]
 
 
+class ShellOutcome:
+    """How a shell call ended, as far as its host tells."""
+
+    def __init__(self, status: int | None, output: str, unfinished: str = "", folder: str = "") -> None:
+        self.status, self.output = status, output
+        self.unfinished = unfinished
+        """Why it had not ended by itself."""
+        self.folder = folder
+        """Where it started, if the host says so only afterwards."""
+
+
 class HookEvent:
     def __init__(self, host: str, kind: EventKind, session: str, cwd: str) -> None:
         self.host, self.kind, self.session, self.cwd = host, kind, session, cwd
+        self.payload: dict[str, object] = {}
         self.fault = ""
         """Why the payload could not be read."""
         self.call: ToolCall | None = None

@@ -3,7 +3,7 @@
 import os
 
 from ctx_tui.state.access import PROGRAM
-from ctx_tui.state.hosts.event import RELAYED, CallKind, EventKind, HookEvent, HookReply
+from ctx_tui.state.hosts.event import RELAYED, CallKind, EventKind, HookEvent, HookReply, ShellOutcome
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.payload import Payload, are_plan_files, read_call, table_in, text_in, typed_by_user
 
@@ -75,6 +75,22 @@ class Gemini(Host):
             return {"decision": "deny", "reason": f"{RELAYED}\n{reply.context}"}
         specific = {"hookEventName": payload.get("hook_event_name"), "additionalContext": reply.context}
         return {"hookSpecificOutput": specific}
+
+    def shell_outcome(self, payload: Payload) -> ShellOutcome:
+        """Its account ends with the process group. Only the line before that can be a status."""
+        response = table_in(payload, "tool_response")
+        lines = text_in(response, "llmContent").removesuffix("\n</untrusted_context>").split("\n")
+        output, last = text_in(response, "returnDisplay"), "".join(lines[-2:-1])
+        if table_in(payload, "tool_input").get("is_background") or last.startswith("Background PIDs: "):
+            return ShellOutcome(None, output, "it ran in the background")
+        if (
+            not lines[-1].startswith("Process Group PGID: ")
+            or last.startswith("Signal: ")
+            or response.get("error")
+        ):
+            return ShellOutcome(None, output)
+        code = last.removeprefix("Exit Code: ") if last.startswith("Exit Code: ") else "0"
+        return ShellOutcome(int(code) if code.isdecimal() else None, output)
 
     def hook_entries(self, event: str) -> list[Payload]:
         milliseconds = self.timeout(event) * 1000

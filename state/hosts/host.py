@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from ctx_tui.state.access import PROGRAM
-from ctx_tui.state.hosts.event import HookEvent, HookReply
+from ctx_tui.state.hosts.event import HookEvent, HookReply, ShellOutcome
 from ctx_tui.state.hosts.payload import Payload
 
 _TIMEOUT_SECONDS = {"PermissionRequest": 600, "SessionEnd": 3}
@@ -36,6 +36,10 @@ class Host(ABC):
     @abstractmethod
     def write_reply(self, payload: Payload, event: HookEvent, reply: HookReply) -> Payload | None:
         """None prints nothing."""
+
+    def shell_outcome(self, payload: Payload) -> ShellOutcome:
+        """From the event that follows a shell call."""
+        return ShellOutcome(None, "")
 
     @property
     def settings_files(self) -> tuple[str, ...]:

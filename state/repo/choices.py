@@ -14,6 +14,11 @@ class AfterCompaction(StrEnum):
     ATTESTATION = "attestation"
 
 
+class LandStyle(StrEnum):
+    SQUASH = "squash"
+    KEEP = "keep"
+
+
 class AgentAccess(StrEnum):
     READ = "read"
     FULL = "full"

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ctx_tui.state.repo import records
-from ctx_tui.state.repo.choices import AfterCompaction, AgentAccess, GateMode
+from ctx_tui.state.repo.choices import AfterCompaction, AgentAccess, GateMode, LandStyle
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import decode
@@ -75,6 +75,13 @@ class Config:
     docs_exclude: tuple[str, ...] = field(
         default=_HISTORY,
         metadata=_about("docs.exclude", "Docs to leave out: history and other people's text."),
+    )
+    checks: tuple[str, ...] = field(
+        default=(), metadata=_about("review.checks", "The commands that must pass before work lands.")
+    )
+    commits: LandStyle = field(
+        default=LandStyle.SQUASH,
+        metadata=_about("review.commits", "How work lands: squash makes one commit, keep rebases each."),
     )
 
 

@@ -5,7 +5,7 @@ import posixpath
 import shutil
 import subprocess
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -53,8 +53,8 @@ def _literal(paths: Iterable[str]) -> list[str]:
 
 
 class Git:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, environment: Mapping[str, str] | None = None) -> None:
+        self.root, self.environment = root, dict(environment or {})
         self._objects: Any = None
         self._objects_lock = threading.Lock()
 
@@ -78,12 +78,13 @@ class Git:
             ["git", *settings, *args],
             as_process=True,
             istream=subprocess.PIPE,
-            env=_ENVIRONMENT | environment,
+            env=_ENVIRONMENT | environment | self.environment,
         )
 
     def run(self, *args: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> bytes:
         """Git's output. Exit codes in `allow` are answers, not failures."""
-        return self._finish(self._start(*args), args[0], stdin, allow)
+        name = next(word for word in args if word != "-c" and "=" not in word)
+        return self._finish(self._start(*args), name, stdin, allow)
 
     def _finish(self, process: Any, name: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> bytes:
         output, errors = process.communicate(stdin)
@@ -92,24 +93,25 @@ class Git:
             raise GitError(f"`git {name}` failed: {cause}. Run `git status` to see what is wrong.")
         return bytes(output)
 
-    def _text(self, *args: str) -> str:
+    def ask(self, *args: str) -> str:
+        """Git's answer to a question, or "" if it has none."""
         return os.fsdecode(self.run(*args, allow=(1, 128))).strip()
 
     def commit_id(self, revision: str = "HEAD") -> str:
         """The full id, or "" if there is no such commit here."""
-        return self._text("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
     def short_head(self) -> str:
-        return self._text("rev-parse", "-q", "--verify", "--short", "HEAD")
+        return self.ask("rev-parse", "-q", "--verify", "--short", "HEAD")
 
     def setting(self, name: str) -> str:
-        return self._text("config", "--get", name)
+        return self.ask("config", "--get", name)
 
     def hooks_folder(self) -> Path:
-        return self.root / self._text("rev-parse", "--git-path", "hooks")
+        return self.root / self.ask("rev-parse", "--git-path", "hooks")
 
     def merge_base(self, other: str) -> str:
-        return self._text("merge-base", "HEAD", other)
+        return self.ask("merge-base", "HEAD", other)
 
     def shallow_commits(self) -> frozenset[str]:
         """The commits at which a shallow clone's history is cut."""
@@ -199,10 +201,10 @@ class Git:
         return decode(self.run("diff-index", "-p", *_PLAIN_DIFF, commit, "--", *_literal(paths)))
 
     def commit_before(self, moment: str) -> str:
-        return self._text("rev-list", "-1", f"--before={moment}", "HEAD")
+        return self.ask("rev-list", "-1", f"--before={moment}", "HEAD")
 
     def commits_since(self, commit: str) -> int:
-        return int(self._text("rev-list", "--count", f"{commit}..HEAD") or 0)
+        return int(self.ask("rev-list", "--count", f"{commit}..HEAD") or 0)
 
     def log(self, path: str, limit: int) -> list[Commit]:
         """The newest commits that touched `path`."""
@@ -212,7 +214,7 @@ class Git:
 
     def recent_commits(self, limit: int) -> list[str]:
         """The ids of the newest commits, without merges."""
-        return self._text("rev-list", f"-{limit}", "--no-merges", "HEAD", "--").split()
+        return self.ask("rev-list", f"-{limit}", "--no-merges", "HEAD", "--").split()
 
     def changes_in(self, commits: Sequence[str]) -> list[CommitChanges]:
         form = "--format=%x00/%H%x00%an%x00%at%x00%s%x00%b"  # no path starts with a slash
@@ -229,10 +231,10 @@ class Git:
         return found
 
     def root_commits(self) -> list[str]:
-        return sorted(self._text("rev-list", "--max-parents=0", "HEAD", "--").split())
+        return sorted(self.ask("rev-list", "--max-parents=0", "HEAD", "--").split())
 
     def first_commit_with(self, path: str) -> str:
-        return self._text("rev-list", "HEAD", "--", *_literal([path])).rpartition("\n")[2]
+        return self.ask("rev-list", "HEAD", "--", *_literal([path])).rpartition("\n")[2]
 
     def versions(self, revision: str, path: str) -> dict[str, list[str]]:
         """Each commit that touched `path`, newest first, with the commits of the versions that it came

@@ -14,7 +14,9 @@ POLL_SECONDS = 3.0
 # Ours to read even where the user has Git ignore them.
 _ALWAYS_WATCHED = {".ctx", ".slate", "context_compass"}
 _GIT_FOLDERS = ("refs/heads", "reftable", "worktrees", "info")
-_NEVER_WATCHED = tuple(f"{locate.LOCAL}/{name}" for name in ("cache", "journal", "undo", "logs", "retired"))
+_NEVER_WATCHED = tuple(
+    f"{locate.LOCAL}/{name}" for name in ("cache", "journal", "undo", "logs", "retired", "objects")
+)
 
 Changes = frozenset[str] | None
 """Absolute paths, or None when anything may have changed."""

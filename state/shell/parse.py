@@ -63,6 +63,10 @@ class ShellCommand:
         """The text of its here-documents."""
         self.scope: tuple[int, ...] = ()
         """The subshells that it runs in. A `cd` holds only within them."""
+        self.followed_by = ""
+        """The separators and brackets between it and the next command, such as `&&` or `)|`."""
+        self.in_branch = False
+        """It opens the body of an `if` or a loop, which may not run."""
 
     @property
     def program(self) -> str:
@@ -132,6 +136,7 @@ class _Parser:
         check_depth(self.depth)
         outer, self.scope = self.scope, (*self.scope, *([self.at] if closer else []))
         command, groups = self.begin(), 0
+        last = command
         while char := self.peek():
             if char in " \t" or self.peek(2) == "\\\n":
                 self.at += 2 if char == "\\" else 1
@@ -144,6 +149,8 @@ class _Parser:
                 if char == closer and not groups:
                     self.depth, self.scope = self.depth - 1, outer
                     return
+                last = command if command.words or command.assignments else last
+                last.followed_by += char if len(last.followed_by) < 16 else ""
                 if char == "(" or (char == ")" and groups):
                     groups += 1 if char == "(" else -1
                     self.scope = (*self.scope, self.at) if char == "(" else self.scope[:-1]
@@ -164,6 +171,8 @@ class _Parser:
             command.assignments.append(word)
         elif command.words or word.quoted or word not in _KEYWORDS:
             command.words.append(word)
+        elif word in ("then", "else", "do"):
+            command.in_branch = True
 
     def redirect(self, command: ShellCommand) -> None:
         operator = next(operator for operator in _OPERATORS if self.text.startswith(operator, self.at))

@@ -336,7 +336,7 @@ def test_the_usual_path_imports_almost_nothing(gated):
         "hook_event_name": "PreToolUse",
         "session_id": "s1",
         "tool_name": "Bash",
-        "tool_input": {"command": "make"},
+        "tool_input": {"command": "mkdir build"},
     }
     script = (
         "import sys; old = set(sys.modules); from ctx_tui.app.main import main; main(); "

@@ -36,6 +36,12 @@ async def boards(call, repo):
     await call("send_mail", to="owner", text="It is done.")
     repo.ctx("mail", "send", "Look at the tax.", "--to", "helper_1")
     await call("read_mail")
+    repo.append("app/tax.py", "# Round once.\n")
+    comment = repo.json("review", "comment", ticket, "app/tax.py:1", "Why?", "--yes")["id"]
+    repo.ctx("review", "send", ticket, "--yes")
+    await call("review")
+    await call("review", id=comment, text="It is the law.")
+    repo.git("checkout", "app/tax.py")
 
 
 async def docs(call, repo):

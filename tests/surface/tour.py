@@ -11,6 +11,7 @@ from support import boards
 from support.agent import Agent
 from support.knowledge import TOKEN, edit_json
 from support.repo import ATTESTATION
+from support.review import configure
 
 PRINT_NO_REPORT = {"demo", "hook", "mcp"}
 EXTENSION = "sample"
@@ -92,6 +93,27 @@ def tickets(run, repo):
     run("ticket show", kept)
     run("ticket list")
     run("completion --names", "tickets")
+
+
+def review(run, repo):
+    configure(repo, checks=["test -f cap.py"])
+    repo.commit()
+    work = repo.worktree("cap")
+    work.git("mv", "lib/cart.py", "lib/basket.py")
+    work.write("cap.py", "CAP = 600\n")
+    work.write(".ci/run", "true\n")
+    run("review check --check", "cap")
+    run("review check", "cap", "--yes")
+    run("review mark", "cap", "cap.py", "--yes")
+    comment = run("review comment", "cap", "cap.py:1", "Why 600?", "--yes")["id"]
+    run("review send", "cap", "--yes")
+    run("review reply", comment, "It is the law.", "--author", "helper_1")
+    work.append("cap.py", "# By law.\n")
+    run("review show", "cap")
+    run("review resolve", comment, "--yes")
+    work.git("mv", "lib/basket.py", "lib/cart.py")
+    run("land --check", "cap")
+    run("land", "cap", "--yes", "--remove")
 
 
 def mail(run, repo):
@@ -284,6 +306,7 @@ STAGES = (
     set_up,
     gates,
     tickets,
+    review,
     mail,
     policies,
     knowledge,

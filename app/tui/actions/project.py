@@ -7,8 +7,8 @@ from ctx_tui.app.tui.actions.form import Form, Line, asking, confirming
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.state.actions import boards, setup
 from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.undo import plan_undo
 from ctx_tui.state.portable import backup, export
-from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import CannotUndo
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.problems import Problem, ProblemGroup
@@ -17,10 +17,10 @@ from ctx_tui.state.snapshot.model import Snapshot
 
 def _undo(context: Context) -> Plan:
     try:
-        return change.plan_undo(context.workspace, context.actor)
+        return plan_undo(context)
     except CannotUndo as error:
         offer = f"{error} Enter leaves it as it is, so that {keys.name('undo')} reaches the action before it."
-        return replace(change.plan_undo(context.workspace, context.actor, skip=True), remarks=(offer,))
+        return replace(plan_undo(context, skip=True), remarks=(offer,))
 
 
 def _repair(choice: Choice[object]) -> Form:

@@ -1,0 +1,211 @@
+"""Land a change: preview it, carry it out, close the books, and take it back."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from ctx_tui.state.actions import mail, ticket_review
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.code.diff import Status, changed_paths
+from ctx_tui.state.gate.states import Presence
+from ctx_tui.state.repo import change, config
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.text import decode
+from ctx_tui.state.review import comments, lander, local_records, removal
+from ctx_tui.state.review import landing_note as notes
+from ctx_tui.state.review.change import read_change
+from ctx_tui.state.review.landing import Landing, listed, prepare
+from ctx_tui.state.review.landing_note import LANDED, SAVED, LandingNote
+from ctx_tui.state.review.running import Watcher
+from ctx_tui.state.review.store import Store
+from ctx_tui.state.review.target import Target
+from ctx_tui.state.snapshot.review import Review, read_review, with_disturbed
+from ctx_tui.state.snapshot.review_target import work_of
+
+_SUBJECTS_LISTED = 30
+
+
+@dataclass(frozen=True)
+class Preview:
+    review: Review
+    landing: Landing
+    message: str
+    remarks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Landed:
+    note: LandingNote
+    target: Target
+    plan: Plan
+
+
+def recover(context: Context) -> None:
+    """Put right what a killed landing left. If it had landed, landing again closes its ticket."""
+    if notes.under_way(context.workspace):
+        with notes.one_at_a_time(context.workspace):
+            for note in notes.under_way(context.workspace):
+                notes.give_back(context.workspace, note)
+                if not note.has_landed(context.reader.primary.git) or not Path(note.root).exists():
+                    notes.forget(context.workspace, note)
+
+
+def preview(context: Context, target: Target, onto: str = "") -> Preview:
+    reader, settings = context.reader, config.load(context.reader.primary)
+    review = read_review(reader, context.boards, target, whole=read_change(context.workspace, target, onto))
+    landing = prepare(review.whole, review.whole.store, settings.commits, settings.checks)
+    remarks = list(ticket_review.accept(context, [review.work]).remarks) if review.work else []
+    for gate in reader.gates():
+        if gate.agent in target.agents and gate.presence(context.now) is Presence.WORKING:
+            remarks.append(f"{gate.agent} is still working. The landing stops if it edits anything.")
+    return Preview(with_disturbed(reader, review), landing, _message(review), tuple(remarks))
+
+
+def _message(review: Review) -> str:
+    """That of its only commit. Otherwise the ticket's title or the branch's name, and the subjects."""
+    span, git, target = review.whole.span, review.whole.store.git, review.target
+    form = ("--no-commit-header", "--reverse", "--no-merges", "--encoding=UTF-8", "--format=%B%x00")
+    messages = [
+        text.strip()
+        for text in decode(git.run("rev-list", *form, f"{span.base}..{span.tip}")).split("\0")[:-1]
+    ]
+    is_all_committed = all(map(target.bookkeeping.holds, review.whole.content.uncommitted))
+    if len(messages) == 1 and is_all_committed:
+        return messages[0]
+    subjects = [message.partition("\n")[0] for message in messages[:_SUBJECTS_LISTED]]
+    ticket = review.work.ticket if review.work else None
+    title = ticket.title.removeprefix(f"{ticket.kind.title()}: ") if ticket else ""
+    title = title or (subjects.pop(0) if subjects else target.branch or target.name)
+    return "\n\n".join(filter(None, (title, "\n".join(f"- {subject}" for subject in subjects))))
+
+
+def land(
+    context: Context,
+    shown: Preview,
+    watcher: Watcher,
+    message: str = "",
+    summary: str = "",
+    delete: Collection[str] = (),
+) -> Landed:
+    """Raises Conflict if it is no longer what was shown, and NeedsAgent if the work is at fault."""
+    workspace, target = context.workspace, shown.review.target
+    if shown.review.work:  # whatever would refuse to close the ticket must do so now
+        ticket_review.accept(context.renewed(), [shown.review.work], summary, delete)
+    with notes.one_at_a_time(workspace):
+        root = str(shown.landing.change.store.root)
+        killed = [
+            note for note in notes.under_way(workspace) if note.root == root and shown.landing.is_integrated
+        ]
+        worker = lander.Lander(
+            workspace, shown.landing, message.strip() or shown.message, context.actor.name, watcher
+        )
+        note = killed[-1] if killed else worker.land()
+        carried = change.commit(workspace, lambda: _carry_records(context.renewed(), target, note))
+        plan = change.commit(workspace, lambda: _close(context.renewed(), target, note, summary, delete))
+        _drop_records(context, target, note)
+        notes.forget(workspace, note)
+    return Landed(note, target, replace(plan, remarks=(*carried.remarks, *plan.remarks)))
+
+
+def _carry_records(context: Context, target: Target, note: LandingNote) -> Plan:
+    """What the branch wrote in our boards and records goes to the home checkout's, uncommitted."""
+    draft, home, prefixes = context.draft(""), context.workspace.primary, target.bookkeeping.prefixes
+    store = Store.private(context.workspace, home)
+    theirs = store.with_paths_from(note.base, note.saved, prefixes)
+    if theirs != store.tree_of(note.base) and Path(note.root) != home:
+        ours = store.with_paths_from(note.base, store.content().tree, prefixes)
+        merged = store.merged(note.base, ours, theirs)
+        for path, status in changed_paths(store.git, ours, merged.tree).items():
+            if path in merged.conflicts or not target.bookkeeping.holds(path):
+                continue
+            if status is Status.DELETED:
+                draft.delete(home / path)
+            else:
+                draft.write(home / path, store.git.run("cat-file", "--filters", f"{merged.tree}:{path}"))
+        if merged.conflicts:
+            kept = f"The worktree's version is in {SAVED}{note.id}/work."
+            draft.remarks.append(f"Both checkouts edited {listed(merged.conflicts)}, and yours stays. {kept}")
+    return replace(draft.plan("land.records", "Take over the worktree's records"), recorded=False)
+
+
+def _close(
+    context: Context, target: Target, note: LandingNote, summary: str, delete: Collection[str]
+) -> Plan:
+    workspace, draft = context.workspace, context.draft("")
+    work = work_of(context.reader.own_boards(workspace.primary), target)
+    closed = ticket_review.close(context, draft, [work], summary, delete) if work else {}
+    comments.close(draft, workspace, context.reader.primary, target)
+    draft.write(local_records.record_path(workspace, LANDED, note.id), local_records.dump(workspace, note))
+    news = (
+        f"Your work on {target.ticket or target.name} has landed on {note.onto} as {note.commit[:7]}. "
+        "Nothing more is needed."
+    )
+    mail.tell(context, draft, _running(context, target), news)
+    title = f"Land {target.ticket or target.name} on {note.onto}"
+    return draft.plan(
+        "land",
+        title,
+        commit=note.commit,
+        before=note.before,
+        onto=note.onto,
+        saved=f"{SAVED}{note.id}/work",
+        **closed,
+    )
+
+
+def _drop_records(context: Context, target: Target, note: LandingNote) -> None:
+    """The worktree's own copies would go on showing the ticket as open."""
+    if not target.label or not target.worktree:
+        return
+    store = Store(context.workspace, target.worktree.root, None)
+    now, prefixes = store.content(), target.bookkeeping.prefixes
+    is_as_carried = store.with_paths_from(now.tree, note.saved, prefixes) == now.tree
+    if is_as_carried and any(map(target.bookkeeping.holds, now.uncommitted)):
+        notes.move_files(store.git, now.tree, store.with_paths_from(now.tree, "HEAD", prefixes))
+        store.git.run("read-tree", "--reset", "HEAD")
+
+
+def _running(context: Context, target: Target) -> list[str]:
+    gates = (gate for gate in context.reader.gates() if gate.agent in target.agents)
+    return list(
+        dict.fromkeys(gate.agent for gate in gates if gate.presence(context.now) is not Presence.GONE)
+    )
+
+
+def why_worktree_stays(context: Context, target: Target) -> str:
+    """Empty if it can be removed."""
+    if target.worktree is None:
+        return "It has no worktree."
+    if running := _running(context, target):
+        return (
+            f"{running[0]} is still running in {target.worktree.root}, and could not go on without it. End "
+            "its session first."
+        )
+    try:
+        removal.require_removable(context.workspace, target.worktree)
+    except Refusal as error:
+        return str(error)
+    return ""
+
+
+def remove_worktree(context: Context, landed: Landed) -> None:
+    if (why := why_worktree_stays(context, landed.target)) or not landed.target.worktree:
+        raise Refusal(why)
+    removal.remove(context.workspace, landed.target.worktree, landed.note.onto, landed.note.tip)
+
+
+def with_landing_undone(context: Context, undo: Plan) -> Plan:
+    """If the plan takes back the closing of a landing, the branch goes back first."""
+    for edit in undo.edits:
+        if edit.path.parent == context.workspace.local / LANDED and edit.before:
+            note = notes.parse("", edit.before)[1]
+            lander.require_undoable(context.workspace, note)
+            kept = f"the branch {note.branch}" if note.branch else f"{SAVED}{note.id}/landed"
+            remark = f"{note.onto} goes back to {note.before[:7]}. The work stays on {kept}."
+            remarks = (remark,) if note.commit != note.before else ()
+            return replace(
+                undo, remarks=remarks, checks=(partial(lander.take_back, context.workspace, note),)
+            )
+    return undo
