@@ -14,18 +14,26 @@ def verify(call: Call) -> int:
     def tell() -> None:
         for finding in report.findings:
             say(f"{'warning' if finding.warning else 'error'}: {finding.message}")
+        for gap in report.explained:
+            say(f"note: {gap.message}")
         known = f", with {count(len(report.recorded), 'recorded fault')}" if report.recorded else ""
         say(
             f"{count(len(report.entries), 'entry', 'entries')}: "
             f"{'the ledger verifies' if report.intact else 'DAMAGED'}{known}."
         )
 
-    findings, recorded = (
+    findings, recorded, explained = (
         [{"entry": f.entry, "kind": f.kind, "message": f.message} for f in found]
-        for found in (report.findings, report.recorded)
+        for found in (report.findings, report.recorded, report.explained)
     )
     call.report(
-        {"ok": report.intact, "entries": len(report.entries), "findings": findings, "recorded": recorded},
+        {
+            "ok": report.intact,
+            "entries": len(report.entries),
+            "findings": findings,
+            "recorded": recorded,
+            "explained": explained,
+        },
         tell,
     )
     return int(not report.intact)

@@ -6,12 +6,14 @@ therefore merge without conflict, and the next entry ties their chains together.
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ctx_tui.state.repo import locate, records, times
 from ctx_tui.state.repo.cache import Cache
+from ctx_tui.state.repo.git import GitError
 from ctx_tui.state.repo.plan import Edit, Plan
 from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.records import BadFile, Json, field
@@ -22,6 +24,8 @@ FOLDER = ".ctx/ledger"
 LOCAL_FOLDER = f"{locate.LOCAL}/ledger"
 """For changes to local state alone, such as a certification. Its entries are not chained."""
 RECOVER = "ledger.recover"
+
+_ID = re.compile(r"[\w.-]{1,100}")
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,8 @@ class Report:
     findings: tuple[LedgerFault, ...]
     recorded: tuple[LedgerFault, ...]
     """Damage that `ledger recover` has put on record."""
+    explained: tuple[LedgerFault, ...] = ()
+    """Entries that are absent because of a revert, a reset or the like. They raise no alarm."""
 
     @property
     def intact(self) -> bool:
@@ -151,7 +157,8 @@ def joined(reports: Sequence[Report], local: Sequence[LedgerEntry] = ()) -> Repo
     findings = dict.fromkeys(finding for report in reports for finding in report.findings)
     recorded = dict.fromkeys(finding for report in reports for finding in report.recorded)
     open_findings = tuple(finding for finding in findings if finding not in recorded)
-    return Report(tuple(entries[key] for key in sorted(entries)), open_findings, tuple(recorded))
+    explained = tuple(dict.fromkeys(gap for report in reports for gap in report.explained))
+    return Report(tuple(entries[key] for key in sorted(entries)), open_findings, tuple(recorded), explained)
 
 
 def verify(tree: Checkout) -> Report:
@@ -170,7 +177,7 @@ def verify(tree: Checkout) -> Report:
             if parent in entries and entries[parent].hash != expected:
                 edited.append(entries[parent])
             elif parent not in entries:
-                message = f"Ledger entry {parent} is missing. A cherry-pick can cause this. {remedy}"
+                message = f"Ledger entry {parent} is missing, and Git does not show why. {remedy}"
                 found.setdefault(parent, LedgerFault(parent, "missing", message, ""))
         for bad in edited:
             message = f"Ledger entry {bad.id} was edited after it was written. {remedy}"
@@ -179,7 +186,44 @@ def verify(tree: Checkout) -> Report:
     lists = (entry.details.get("damage") for entry in recoveries)
     excused = [damage for listed in lists if isinstance(listed, list) for damage in listed]
     recorded = tuple(finding for finding in found.values() if describe(finding) in excused)
-    return Report(tuple(entries.values()), tuple(f for f in found.values() if f not in recorded), recorded)
+    faults = [fault for fault in found.values() if fault not in recorded]
+    reasons = _reasons_from_git(tree, [fault.entry for fault in faults if fault.warning], entries)
+    explained = tuple(
+        replace(fault, message=f"Ledger entry {fault.entry} is absent: {reasons[fault.entry]}.")
+        for fault in faults
+        if fault.entry in reasons
+    )
+    findings = tuple(fault for fault in faults if fault.entry not in reasons)
+    return Report(tuple(entries.values()), findings, recorded, explained)
+
+
+def _reasons_from_git(
+    tree: Checkout, missing: list[str], entries: Mapping[str, LedgerEntry]
+) -> dict[str, str]:
+    """Searching the history is slow, so a reason is kept for as long as HEAD stands."""
+    missing = [name for name in missing if _ID.fullmatch(name)]
+    if not missing or not (workspace := Workspace.open(tree.root)).in_git:
+        return {}
+    from ctx_tui.state.repo.ledger_gaps import Gaps, reverting
+
+    followers = {
+        f"{FOLDER}/{name}.json": [f"{FOLDER}/{e.id}.json" for e in entries.values() if name in e.parents]
+        for name in missing
+    }
+    cache = Cache(workspace, "ledger_gaps")
+    try:
+        version = json.dumps([tree.git.commit_id(), reverting(tree), followers])
+        reasons: dict[str, str] = cache.get(str(tree.root), version) or {}
+        if len(reasons) < len(missing):  # a fetch may since have brought the reason
+            gaps = Gaps(tree, followers)
+            found = zip(missing, map(gaps.explanation, followers), strict=True)
+            reasons = {name: reason for name, reason in found if reason}
+            cache.put(str(tree.root), version, reasons)
+    except GitError:
+        return {}
+    if reasons and workspace.local.is_dir():
+        cache.save()
+    return reasons
 
 
 def describe(finding: LedgerFault) -> Json:
