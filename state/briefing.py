@@ -89,7 +89,7 @@ def _rules(boards: Boards, registry: RoleRegistry, chain: Sequence[Role]) -> lis
     lines = [] if inline else ["Read these files, in this order, before you ask for certification.", ""]
     for role in chain:
         lines.append(f"### {role.name}")
-        if inline:
+        if inline or role.built_in:
             own = (
                 line
                 for line in role.text.split("\n")[1:]

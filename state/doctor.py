@@ -9,6 +9,7 @@ from importlib.metadata import version
 from ctx_tui.state.access import PROGRAM
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.registry import HOSTS
+from ctx_tui.state.repo import config
 from ctx_tui.state.repo.choices import GateMode
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.times import age
@@ -87,8 +88,14 @@ def examine(reader: Reader) -> Iterator[Check]:
 def _host(reader: Reader, snapshot: Snapshot, host: Host) -> Iterator[Check]:
     installed = _version_of(host.program)
     yield Check(host.name, bool(installed) or None, installed or f"{host.program} is not on PATH")
-    wanted = [(name, f"{PROGRAM} hook {host.name}", "hooks") for name in host.hook_files]
-    for name, sign, what in (*wanted, (host.mcp_file, f'"{PROGRAM}"', "MCP server")):
+    is_shared = (
+        host.name in (reader.primary.parsed_or_report(config.PATH, config.parse, []) or snapshot.config).hosts
+    )
+    files = host.hook_files if is_shared else host.personal_files or host.hook_files
+    wanted = [(name, f"{PROGRAM} hook {host.name}", "hooks") for name in files]
+    if is_shared:
+        wanted.append((host.mcp_file, f'"{PROGRAM}"', "MCP server"))
+    for name, sign, what in wanted:
         text = decode(reader.primary.read(name) or b"")
         if sign not in text:
             yield Check(

@@ -4,7 +4,7 @@ import os
 
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say, say_table
-from ctx_tui.app.cli.registry import arg, command
+from ctx_tui.app.cli.registry import arg, command, flag
 from ctx_tui.state.actions import hosts
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import config
@@ -17,9 +17,15 @@ def _chosen_hosts(call: Call) -> list[str]:
     return list(HOSTS) if call.options.host == "all" else [call.options.host]
 
 
-@command("agent enable", "add our hooks, MCP server and instructions to a host", _HOST, writes=True)
+@command(
+    "agent enable",
+    "add our hooks, MCP server and instructions to a host",
+    _HOST,
+    flag("--local", "leave nothing to commit"),
+    writes=True,
+)
 def enable(call: Call) -> None:
-    call.write(lambda context: hosts.enable(context, _chosen_hosts(call)))
+    call.write(lambda context: hosts.enable(context, _chosen_hosts(call), local=call.options.local))
 
 
 @command("agent disable", "restore a host's files", _HOST, writes=True)

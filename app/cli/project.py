@@ -26,7 +26,12 @@ def demo(call: Call) -> int:
     return run_demo(call.options.theme)
 
 
-@command("init", "set up boards, roles, docs layer and config", writes=True)
+@command(
+    "init",
+    "set up boards, roles, docs layer and config",
+    flag("--all-roles", "write out every role that we ship"),
+    writes=True,
+)
 def init(call: Call) -> None:
     def done(plan: Plan) -> str:
         next_steps = (
@@ -39,7 +44,7 @@ def init(call: Call) -> None:
         places = ", ".join(sorted({name.partition("/")[0] for name in files}))
         return f"Wrote {count(len(files), 'file')}, in {places}.\n{next_steps}"
 
-    call.write(setup.init, done, remarks=False)
+    call.write(lambda context: setup.init(context, all_roles=call.options.all_roles), done, remarks=False)
 
 
 @command("upgrade", "update the files that we ship, keeping your edits", writes=True)

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from ctx_tui.state.actions import local_use
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.docs import fresh_judge
 from ctx_tui.state.boards import board as sections
+from ctx_tui.state.boards.roles import CORE_ROLES, REGISTRY, read_registry, with_roles
 from ctx_tui.state.boards.shipping import (
     INSTRUCTION,
     MANIFEST,
@@ -23,18 +25,19 @@ from ctx_tui.state.repo.text import count
 _BOARDS = (sections.ATTENTION, sections.MAILBOX, sections.ARTIFACTS)
 
 
-def _files_to_ship(context: Context, draft: Draft) -> dict[str, bytes]:
-    """All of ours, or only the instruction if the install is Context Compass's."""
+def _files_to_ship(context: Context, draft: Draft, all_roles: bool = False) -> dict[str, bytes]:
+    """Ours, or only the instruction if the install is Context Compass's. A role that is written out stays."""
     boards = context.reader.own_boards(draft.root, routed_only=True)
+    tree = context.reader.tree(draft.root)
     texts = (draft.read(draft.root / boards.path(name)) for name in _BOARDS)
     foreign_boards = any(text is not None and OUR_BOARD_MARK.encode() not in text for text in texts)
     ours = boards.path("AGENTS.MD") in read_manifest(draft)
-    foreign = not ours and (
-        foreign_boards or context.reader.tree(draft.root).kind(boards.path("MANIFEST.md")) is not None
-    )
-    return {
-        boards.path(name): data for name, data in shipped_files().items() if (name == INSTRUCTION) == foreign
-    }
+    foreign = not ours and (foreign_boards or tree.kind(boards.path("MANIFEST.md")) is not None)
+    files = shipped_files()
+    if not all_roles:
+        roles = read_registry(tree, boards).roles.values()
+        files = with_roles(files, {*CORE_ROLES, *(role.name for role in roles if not role.built_in)})
+    return {boards.path(name): data for name, data in files.items() if (name == INSTRUCTION) == foreign}
 
 
 def register_merge_driver(context: Context, draft: Draft) -> None:
@@ -50,9 +53,15 @@ def recorded_if_shared(context: Context, plan: Plan) -> Plan:
     return replace(plan, recorded=plan.recorded and is_shared)
 
 
-def init(context: Context) -> Plan:
+def init(context: Context, *, all_roles: bool = False) -> Plan:
     judge, draft = fresh_judge(context), context.draft(context.board_home)
-    outcomes = dict(ship(draft, _files_to_ship(context, draft), update=False))
+    files = _files_to_ship(context, draft, all_roles)
+    outcomes = dict(ship(draft, files, update=False))
+    if all_roles:  # the registry gains their rows
+        registry = {path: data for path, data in files.items() if data == shipped_files()[REGISTRY]}
+        outcomes |= ship(draft, registry, update=True)
+    if context.workspace.in_git:
+        local_use.share(draft)
     if draft.read(context.workspace.primary / config.PATH) is None:
         config.write(draft, context.workspace.primary)
     LayerWriter(judge, draft, context.now).create()

@@ -1,10 +1,11 @@
 """The role registry, and each role's chain and reading list."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ctx_tui.state.access import PROGRAM
 from ctx_tui.state.boards.install import BoardRules, actual_name
 from ctx_tui.state.boards.markup import Outline
 from ctx_tui.state.boards.model import Boards, path_in, plain
@@ -18,6 +19,7 @@ from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.tree import Tree
 
 REGISTRY = "SKILLS.MD"
+CORE_ROLES = ("general", "engineer")
 
 _ENTRY = re.compile(r"- `([^` ]+[./][^` ]+)`(?: +- .*)?\s*")
 _PARENT = re.compile(r"INHERITS_SKILLS_FROM:\s*([^`\s]+)")
@@ -50,6 +52,8 @@ class Role:
     parent: str
     text: str
     readings: tuple[Reading, ...]
+    built_in: bool
+    """It has no file in the repository."""
 
     @property
     def cost(self) -> int:
@@ -63,8 +67,6 @@ class Role:
 class RoleRegistry:
     roles: Mapping[str, Role]
     problems: tuple[Problem, ...]
-    built_in: bool
-    """The repository has no registry, so these are the roles that we ship."""
 
     def chain(self, name: str) -> list[Role]:
         """Parent first. It stops short at a cycle or an unknown parent, which are reported as problems."""
@@ -79,14 +81,14 @@ class RoleRegistry:
 
 
 def read_registry(tree: Tree, boards: Boards) -> RoleRegistry:
+    """The roles that we ship need neither a row nor a file, unless the registry is Context Compass's."""
     install = boards.install
     registry_path = actual_name(tree, install, REGISTRY)
-    built_in = tree.kind(registry_path) is None
     problems: list[Problem] = []
 
     def read(path: str) -> str | None:
         try:
-            data = shipped_files().get(path) if built_in else tree.read(actual_name(tree, install, path))
+            data = tree.read(actual_name(tree, install, path))
         except BadFile:
             return None
         return None if data is None else decode(data)
@@ -94,24 +96,32 @@ def read_registry(tree: Tree, boards: Boards) -> RoleRegistry:
     def report(line: int, message: str, *, warning: bool = False) -> None:
         problems.append(Problem(registry_path, line, message, ProblemCode.ROLE, warning=warning))
 
+    listing = read(REGISTRY)
+    rows = {_name(cells): (line, cells) for line, cells in _rows(listing or "")}
+    is_ours = listing is None or PROGRAM in listing
+    unlisted = {
+        _name(cells): (1, cells) for _, cells in _shipped_rows() if is_ours and _name(cells) not in rows
+    }
     roles, lines = {}, {}
-    for line, cells in _rows(read(REGISTRY) or ""):
-        name, path = plain(cells["role"]).lower(), path_in(cells.get("skills_path", ""))
-        text, parent = read(path), plain(cells.get("extends", "")).lower()
+    for name, (line, cells) in (rows | unlisted).items():
+        path, parent = _path(cells), plain(cells.get("extends", "")).lower()
+        text = read(path)
+        if built_in := text is None and name in unlisted:
+            text = decode(shipped_files()[path])
         if text is None:
             report(line, f"The file of role {name}, {path}, is missing. Restore it or remove the row.")
         entries = _entries(text or "", boards.rules)
         readings = tuple(Reading(entry, state, read(entry), optional) for entry, state, optional in entries)
-        roles[name], lines[name] = (
-            Role(name, path, "" if parent in ("-", "none") else parent, text or "", readings),
-            line,
+        roles[name] = Role(
+            name, path, "" if parent in ("-", "none") else parent, text or "", readings, built_in
         )
-    registry = RoleRegistry(roles, (), built_in)
+        lines[name] = line
+    registry = RoleRegistry(roles, ())
     for role in roles.values():
         for message in _faults(registry, role):
             report(lines[role.name], message)
     registered = {role.path.rpartition("/")[0].lower() for role in roles.values()}
-    for group in () if built_in else ("agent_onboarding/default", "agent_onboarding/user_defined"):
+    for group in () if listing is None else ("agent_onboarding/default", "agent_onboarding/user_defined"):
         for folder in (f"{group}/{name}" for name in tree.names(f"{install}/{group}")):
             if folder.lower() not in registered and tree.kind(f"{install}/{folder}") == "folder":
                 report(
@@ -119,7 +129,27 @@ def read_registry(tree: Tree, boards: Boards) -> RoleRegistry:
                     f"{folder} has no row in the role registry, so it is not a role. Add one.",
                     warning=True,
                 )
-    return RoleRegistry(roles, tuple(problems), built_in)
+    return RoleRegistry(roles, tuple(problems))
+
+
+def with_roles(files: Mapping[str, bytes], wanted: Collection[str]) -> dict[str, bytes]:
+    """The shipped `files`, less the other roles and their rows."""
+    others = {line: _path(cells) for line, cells in _shipped_rows() if _name(cells) not in wanted}
+    lines = enumerate(files[REGISTRY].splitlines(keepends=True), start=1)
+    kept = {path: data for path, data in files.items() if path not in others.values()}
+    return kept | {REGISTRY: b"".join(text for line, text in lines if line not in others)}
+
+
+def _name(cells: Mapping[str, str]) -> str:
+    return plain(cells["role"]).lower()
+
+
+def _path(cells: Mapping[str, str]) -> str:
+    return path_in(cells.get("skills_path", ""))
+
+
+def _shipped_rows() -> list[tuple[int, Mapping[str, str]]]:
+    return _rows(decode(shipped_files()[REGISTRY]))
 
 
 def _rows(text: str) -> list[tuple[int, Mapping[str, str]]]:

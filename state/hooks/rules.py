@@ -31,7 +31,11 @@ def has_settings(root: str, primary: str) -> bool:
 def _statuses(folder: str) -> dict[str, os.stat_result]:
     policies = os.path.join(folder, _POLICIES)
     names = sorted(os.listdir(policies)) if os.path.isdir(policies) else []
-    paths = (os.path.join(folder, CONFIG), *(f"{policies}/{name}" for name in names))
+    paths = (
+        f"{folder}/{CONFIG}",
+        f"{folder}/{locate.LOCAL}/config.toml",
+        *(f"{policies}/{name}" for name in names),
+    )
     return {path: os.stat(path) for path in paths if os.path.exists(path)}
 
 
@@ -78,7 +82,7 @@ def _compile(root: str, primary: str) -> HookRules:
     tree = HomeCheckout(Path(primary))
     is_unknown_at_home = tree.read(CONFIG) is None and not tree.copy.root.is_dir()
     tree.remember_settings(Checkout(Path(root)) if is_unknown_at_home else None)
-    names_hosts = "hosts" in decode(tree.read(CONFIG) or b"")
+    names_hosts = "hosts" in decode(tree.read(CONFIG) or b"") or tree.kind(config.LOCAL_PATH)
     if not names_hosts and not os.path.isdir(run_files.path_of(primary, run_files.ACTIVITY, "")):
         return HookRules(False, GateMode.OFF, [], [], [])  # never enabled, so a broken config is no matter
     settings = config.load(tree)

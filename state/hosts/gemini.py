@@ -30,6 +30,7 @@ class Gemini(Host):
     name = program = "gemini"
     mcp_file = ".gemini/settings.json"
     hook_files = (mcp_file,)
+    reads_comments = True
     instructions = "GEMINI.md"
     events = (
         *("SessionStart", "BeforeAgent", "BeforeModel", "BeforeTool", "Notification", "AfterTool"),

@@ -21,6 +21,8 @@ class Host(ABC):
     """What the user must do before the hooks are in force."""
     personal_files: tuple[str, ...] = ()
     """Those of its settings files that are never committed."""
+    reads_comments = False
+    """Whether its JSON settings may hold comments."""
     session_variables: tuple[str, ...] = ()
     """Set to the session's id in the agent's own shell, and in no terminal of the human's."""
     marker_variables: tuple[str, ...] = ()

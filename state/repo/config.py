@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ctx_tui.state.repo import records
+from ctx_tui.state.repo import locate, records
 from ctx_tui.state.repo.choices import AfterCompaction, AgentAccess, GateMode, LandStyle
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.tree import Tree
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from ctx_tui.state.repo.plan import Draft
 
 PATH = ".ctx/config.toml"
+LOCAL_PATH = f"{locate.LOCAL}/config.toml"
+"""Holds only the hosts that `agent enable --local` added."""
 
 _KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+"""
 _DEEP_KEY = rf"(?m)(?:^|[{{,])[ \t\[]*+(?:{_KEY_PART}){{{records.MAX_NESTING}}}"
@@ -117,12 +121,32 @@ def parse(path: str, data: bytes) -> Config:
     return Config(**values)
 
 
+def _loaded(tree: Tree, path: str) -> Config:
+    try:
+        return tree.parsed(path, parse) or Config()
+    except BadFile as error:
+        raise Refusal(f"{path} {error}") from None
+
+
+def shared(tree: Tree) -> Config:
+    return _loaded(tree, PATH)
+
+
 def load(tree: Tree) -> Config:
     """The settings, or a refusal that names the file. Defaults never stand in for a broken config."""
-    try:
-        return tree.parsed(PATH, parse) or Config()
-    except BadFile as error:
-        raise Refusal(f"{PATH} {error}") from None
+    return _joined(shared(tree), _loaded(tree, LOCAL_PATH))
+
+
+def load_or_report(tree: Tree, problems: list[Problem]) -> Config:
+    return _joined(*(tree.parsed_or_report(path, parse, problems) or Config() for path in (PATH, LOCAL_PATH)))
+
+
+def _joined(settings: Config, local: Config) -> Config:
+    return replace(settings, hosts=tuple(dict.fromkeys((*settings.hosts, *local.hosts))))
+
+
+def local_text(hosts: list[str]) -> bytes:
+    return f"format = {records.FORMAT}\n\n[agents]\nhosts = {json.dumps(hosts)}\n".encode()
 
 
 def write(draft: Draft, primary: Path, values: Mapping[str, str | list[str]] | None = None) -> None:

@@ -161,7 +161,7 @@ class Reader:
         return read_gates(self.primary, [])
 
     def settings(self, problems: list[Problem]) -> config.Config:
-        return self.primary.parsed_or_report(config.PATH, config.parse, problems) or config.Config()
+        return config.load_or_report(self.primary, problems)
 
     def docs(self, problems: list[Problem], pause: Callable[[], object] = tuple) -> tuple[Doc, ...]:
         if not self.workspace.in_git:

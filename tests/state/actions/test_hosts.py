@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import tomllib
 
@@ -50,7 +51,6 @@ def test_disable_keeps_what_was_added_since_and_what_another_host_needs(configur
 
 @pytest.mark.parametrize("content", ["{ // a comment\n}", "[]", '{"hooks": 3}', '{"hooks": {"Stop": "x"}}'])
 def test_a_file_that_cannot_be_parsed_is_refused_and_nothing_changes(repo, content):
-    repo.write(".gemini/settings.json", content)
     repo.write(".claude/settings.json", content)
     before = repo.files()
     assert "settings.json cannot be edited safely" in repo.ctx("agent", "enable", "all", "--yes", code=1).err
@@ -94,3 +94,40 @@ def test_disable_works_when_the_saved_originals_are_damaged(configured, damage):
     configured.ctx("agent", "disable", "claude", "--yes")
     settings = configured.read(".claude/settings.json")
     assert saved and "ctx-tui" not in settings and json.loads(settings)["model"] == "x"
+
+
+KEPT_BY_HAND = {
+    ".gemini/settings.json": '{\n  // see https://example.invalid\n  "theme": "dark" /* or light */\n}\n',
+    ".mcp.json": '{\n    "mcpServers": {\n        "db": {"command": "db", "args": ["one"]}\n    }\n}\n',
+    ".claude/settings.json": '{\r\n\t"env": {"A": "\\u00e9"},\r\n\t"cleanupPeriodDays": 1e1\r\n}',
+}
+
+
+@pytest.mark.parametrize("name", KEPT_BY_HAND)
+def test_only_our_lines_change_even_without_the_saved_original(repo, name):
+    repo.write(name, KEPT_BY_HAND[name])
+    repo.commit()
+    repo.ctx("agent", "enable", "all", "--yes")
+    added, removed, _ = repo.git("diff", "--numstat", name).split()
+    assert int(added) > 0 == int(removed)
+    shutil.rmtree(repo.root / ".ctx/local")
+    repo.ctx("agent", "disable", "all", "--yes")
+    assert repo.read(name) == KEPT_BY_HAND[name]
+
+
+@pytest.mark.parametrize(
+    "command", ["echo 'ctx-tui hook finished'", "ctx-tui hook claude | tee log", "./not-ctx-tui hook claude"]
+)
+def test_a_hook_that_only_mentions_us_is_the_users(repo, command):
+    theirs = {"hooks": [{"type": "command", "command": command}]}
+    repo.write(".claude/settings.json", json.dumps({"hooks": {"Stop": [theirs], "Setup": [theirs]}}))
+    for verb in ("enable", "disable"):
+        repo.ctx("agent", verb, "claude", "--yes")
+        hooks = json.loads(repo.read(".claude/settings.json"))["hooks"]
+        assert hooks["Stop"][0] == hooks["Setup"][0] == theirs
+
+
+def test_so_is_a_server(repo):
+    repo.write(".mcp.json", '{"mcpServers": {"ctx": {"command": "node", "args": ["ctx-tui-notes/mcp.js"]}}}')
+    assert "another MCP server" in repo.ctx("agent", "enable", "claude", "--yes", code=1).err
+    assert repo.json("agent", "disable", "claude", "--yes")["edits"] == []

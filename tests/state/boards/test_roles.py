@@ -63,8 +63,8 @@ def test_context_compass_roles_are_listed_by_read_state(repo):
     ("path", "old", "new", "cause"),
     [
         (REGISTRY, "general/SKILLS.MD` | - ", "general/SKILLS.MD` | `engineer` ", "cycle"),
-        (REGISTRY, "default/proofreader/", "default/nobody/", "is missing"),
-        (REGISTRY, "| `proofreader` |", "`proofreader`", "has no row"),
+        (REGISTRY, "default/engineer/", "default/nobody/", "is missing"),
+        (REGISTRY, "default/engineer/", "default/nobody/", "has no row"),
         (
             ENGINEER,
             "\nRules",
@@ -136,3 +136,19 @@ def test_upgrade_follows_the_three_hash_rule(project, monkeypatch):
         project.json("upgrade")["edits"] == []
         and json.loads(project.read(".ctx/manifest.json"))["format"] == 1
     )
+
+
+def test_init_writes_two_roles_and_the_others_work_by_name(project):
+    assert len(project.files("context_compass/agent_onboarding")) == 2
+    project.append(ENGINEER, "- A long rule of the house.\n" * 500)
+    assert "Treat a flaky test as a defect" in project.ctx("onboard", "--role", "qa_engineer").out
+    project.ctx("upgrade")
+    assert len(project.files("context_compass/agent_onboarding")) == 2
+
+
+def test_a_flag_writes_them_all_and_upgrade_keeps_them(project):
+    project.ctx("init", "--all-roles")
+    expected = {f"context_compass/{name}": data for name, data in shipping.shipped_files().items()}
+    del expected[f"context_compass/{shipping.INSTRUCTION}"]
+    assert project.files("context_compass") == expected
+    assert project.json("upgrade")["edits"] == []
