@@ -102,7 +102,7 @@ async def test_escape_writes_nothing_and_a_compacted_request_cannot_be_confirmed
         await app.press("c", "escape")
         assert repo.status()["gates"][0]["state"] == "pending"
         await app.press("c")
-        await app.sees("| helper_1 |")
+        await app.sees("Certify helper_1")
         repo.request()
         await app.press("enter")
         await app.sees("no longer stands")

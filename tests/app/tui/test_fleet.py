@@ -36,7 +36,7 @@ def test_the_inbox_is_live_and_enter_steps_in_and_esc_returns(fleet):
         terminal.sees("a approve")
         terminal.type("k")
         terminal.sees("c certify")
-        terminal.confirm("c", "| helper_1 |")
+        terminal.confirm("c", "Certify helper_1")
         terminal.type("\x1b")
         terminal.sees("enter step in")
         terminal.type("\x1b")

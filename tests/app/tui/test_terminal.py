@@ -19,7 +19,7 @@ def test_changes_appear_and_certify_approve_and_sync_take_effect(project):
         waiting = project.spawn("gate", "wait", request)
         terminal.sees("helper_1 asks to be certified")
         terminal.wait(lambda: terminal.screen.title.startswith("(1) ") and b"\x07" in terminal.raw)
-        terminal.confirm("c", "| helper_1 |")
+        terminal.confirm("c", "Certify helper_1")
         assert "CERTIFY: APPROVED" in waiting.communicate(timeout=30)[0]
 
         elsewhere(
@@ -66,7 +66,7 @@ def test_a_humans_command_shows_its_plan_and_asks(repo):
     for answer, state in (("", "pending"), ("y", "certified")):
         with Terminal(["ctx-tui", "gate", "certify", key], repo.root) as terminal:
             terminal.sees("Go ahead? [y/N]")
-            assert "| helper_1 |" in terminal.text
+            assert "Certify helper_1" in terminal.text
             terminal.type(f"{answer}\n")
             terminal.wait(lambda: terminal.process.poll() is not None)
         assert repo.status()["gates"][0]["state"] == state
@@ -76,7 +76,7 @@ def test_the_demo_plays_through_a_compaction_and_cleans_up(tmp_path):
     with Terminal(["ctx-tui", "demo"], tmp_path) as terminal:
         terminal.sees("the agents are scripted")
         terminal.sees("✓ the hook is in force")
-        terminal.confirm("c", "| helper_1 |")
+        terminal.confirm("c", "Certify helper_1")
         terminal.confirm("7a", "Note (optional)")
         terminal.sees("approved Retries")
         terminal.confirm("s", "edit .slate/modules.md")
