@@ -1,16 +1,17 @@
 """Change the premise and policies."""
 
 import json
+import re
 from collections.abc import Sequence
 
 from ctx_tui.state.actions.context import Context
-from ctx_tui.state.gate.forbidden import prohibited_command
 from ctx_tui.state.policy import Engine
 from ctx_tui.state.policy.engine import item_key
 from ctx_tui.state.policy.store import (
     Policy,
     PolicyKind,
     after_directive,
+    edit_pattern,
     engine_of,
     policies_of,
     read_policies,
@@ -20,6 +21,10 @@ from ctx_tui.state.repo import config
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.repo.text import count
+from ctx_tui.state.shell.acts import named_command, other_spellings
+
+_EXAMPLES = 3
 
 
 def current_policies(context: Context) -> tuple[Policy, ...]:
@@ -32,13 +37,25 @@ def current_policies(context: Context) -> tuple[Policy, ...]:
 
 def _require_enforceable(context: Context, form: str, operand: str) -> None:
     """A policy that is shown as enforced must match what it seems to."""
-    if form == "run" and prohibited_command(operand.strip("`")) is None:
+    if form == "run" and named_command(operand) is None:
         raise Refusal(f"`{operand}` is not one simple command. Give a program and its words, with no pipe.")
     several = " " in operand and operand[0] not in "`'\"" and not context.reader.primary.kind(operand)
     if form == "edit" and (several or operand.startswith(("!", "~", "../", str(context.workspace.primary)))):
         raise Refusal(
             f"`{operand}` is not one glob inside the repository. Give one, quoted if it has spaces."
         )
+
+
+def _examples(context: Context, form: str, operand: str) -> str:
+    if command := named_command(operand) if form == "run" else None:
+        typed = " ".join(command.words)
+        lines = [*other_spellings(command)[:_EXAMPLES], f"cd app && {typed}"]
+        return f"It also denies, for example: {', '.join(f'`{line}`' for line in lines)}."
+    files = context.reader.primary.git.files() if context.workspace.in_git else []
+    pattern = re.compile(edit_pattern(operand))
+    if not (matched := sorted(filter(pattern.search, files))):
+        return "It matches no file yet."
+    return f"It matches {count(len(matched), 'file')} now, such as {', '.join(matched[:_EXAMPLES])}."
 
 
 def export_state(context: Context, *, as_typed: bool) -> tuple[str, list[str]]:
@@ -64,6 +81,7 @@ def _plan(context: Context, kind: str, title: str, old: Sequence[Policy], new: S
     for policy in (policy for policy in new if policy not in old):
         for operand in policy.typed:
             _require_enforceable(context, *operand.split(None, 1))
+            draft.remarks.append(_examples(context, *operand.split(None, 1)))
         if not policy.typed:
             draft.remarks.append("This is advice: agents are told it when they onboard.")
         elif config.load(context.reader.primary).hosts:

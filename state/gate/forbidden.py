@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ctx_tui.state import access
 from ctx_tui.state.hosts.registry import HOSTS
-from ctx_tui.state.shell.parse import ShellCommand, ShellError, parse
+from ctx_tui.state.shell.parse import ShellCommand
 from ctx_tui.state.shell.wrappers import possible_commands
 
 _USERS_FOLDERS = (".config/ctx-tui", ".local/state/ctx-tui")
@@ -24,12 +24,10 @@ def command_objection(commands: Sequence[ShellCommand], prohibited: Sequence[str
     for command in commands:
         if command.program == access.PROGRAM and (objection := _own_command_objection(command)):
             return objection
-        if command.program.startswith(_INTERPRETERS) and "-m" not in command.words[1:2]:
-            script = " ".join((*command.words[1:], command.input))
-            if any(name in script for name in (".ctx/", *settings_paths())):
-                return "A script may not touch ctx-tui's records or the hook settings. Read them with `cat`."
+        if _is_script(command) and _touches_our_files(command):
+            return "A script may not change ctx-tui's records or the hook settings. Read them with `cat`."
         for words in prohibited:
-            if any(_matches(candidate, words) for candidate in possible_commands(command)):
+            if _matches(command, words):
                 return f"The policy `prohibit run {words}` forbids this. Find another way, or ask the human."
     return ""
 
@@ -44,33 +42,26 @@ def _own_command_objection(command: ShellCommand) -> str:
     return f"`{shown}` is for the human to run. Ask with `ctx-tui gate ask QUESTION`."
 
 
-def prohibited_command(words: str) -> ShellCommand | None:
-    """What a `prohibit run` names, or None unless that is one simple command."""
-    try:
-        commands = parse(words)
-        if len(commands) == 1 and len(commands[0].words) == 1 and commands[0].words[0].quoted:
-            commands = parse(commands[0].words[0])
-    except ShellError:
-        return None
-    return commands[0] if len(commands) == 1 and commands[0].words and not commands[0].redirects else None
-
-
-def _is_cluster(word: str) -> bool:
-    return word.startswith("-") and word[1:].isalpha()
-
-
 def _matches(command: ShellCommand, prohibited: str) -> bool:
-    """The same program, with those words among its arguments, in order. `-rf` is also `-f -r`."""
-    pattern = prohibited_command(prohibited.strip("`"))
-    if pattern is None or pattern.program not in (command.program, command.program.rstrip("0123456789.")):
-        return False
-    letters = set("".join(filter(_is_cluster, command.words[1:])))
-    arguments = iter(command.words[1:])
-    return all(
-        letters.issuperset(word)
-        if _is_cluster(word)
-        else any(word in (given, given.partition("=")[0]) for given in arguments)
-        for word in pattern.words[1:]
+    from ctx_tui.state.shell.acts import Act, does, named_command
+
+    pattern = named_command(prohibited)
+    return pattern is not None and any(
+        does(candidate, Act(pattern)) for candidate in possible_commands(command)
+    )
+
+
+def _is_script(command: ShellCommand) -> bool:
+    return command.program.startswith(_INTERPRETERS) and "-m" not in command.words[1:2]
+
+
+def _touches_our_files(command: ShellCommand) -> bool:
+    from ctx_tui.state.gate.scripts import touched_name
+    from ctx_tui.state.shell.reading_programs import only_reads
+
+    protected = [name.lower() for name in (".ctx", *settings_paths())]
+    return bool(touched_name(command, protected)) and not only_reads(
+        command.program, command.words[1:], command.input
     )
 
 

@@ -71,6 +71,7 @@ def load_rules(root: str, primary: str) -> HookRules:
 def _compile(root: str, primary: str) -> HookRules:
     from pathlib import Path
 
+    from ctx_tui.state.hosts.registry import HOSTS
     from ctx_tui.state.policy.store import edit_pattern, read_policies
     from ctx_tui.state.repo import config
     from ctx_tui.state.repo.errors import Refusal
@@ -82,7 +83,8 @@ def _compile(root: str, primary: str) -> HookRules:
     tree = HomeCheckout(Path(primary))
     is_unknown_at_home = tree.read(CONFIG) is None and not tree.copy.root.is_dir()
     tree.remember_settings(Checkout(Path(root)) if is_unknown_at_home else None)
-    names_hosts = "hosts" in decode(tree.read(CONFIG) or b"") or tree.kind(config.LOCAL_PATH)
+    text = decode(tree.read(CONFIG) or b"").lower()
+    names_hosts = any(word in text for word in ("hosts", *HOSTS)) or tree.kind(config.LOCAL_PATH)
     if not names_hosts and not os.path.isdir(run_files.path_of(primary, run_files.ACTIVITY, "")):
         return HookRules(False, GateMode.OFF, [], [], [])  # never enabled, so a broken config is no matter
     settings = config.load(tree)

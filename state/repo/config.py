@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from pathlib import Path
@@ -87,9 +87,12 @@ class Config:
         default=LandStyle.SQUASH,
         metadata=_about("review.commits", "How work lands: squash makes one commit, keep rebases each."),
     )
+    unknown: tuple[tuple[int, str], ...] = field(default=(), compare=False)
+    """The line of each key that means nothing to us, and what to say of it."""
 
 
-_SETTINGS = {setting.metadata["key"]: setting for setting in fields(Config)}
+_SETTINGS = {setting.metadata["key"]: setting for setting in fields(Config) if setting.metadata}
+_GUARDS = ("gate.", "agents.")
 
 
 def parse(path: str, data: bytes) -> Config:
@@ -118,7 +121,36 @@ def parse(path: str, data: bytes) -> Config:
             values[setting.name] = choices(word)
         else:
             values[setting.name] = records.strings(table, name)
-    return Config(**values)
+    return Config(**values, unknown=tuple(_unknown_keys(text, document)))
+
+
+def _unknown_keys(text: str, document: dict[str, Any]) -> Iterator[tuple[int, str]]:
+    """One that seems meant for the gate is an error, because ignoring it could open the gate."""
+    given = {
+        f"{section}.{name}" if name else section: name or section
+        for section, table in document.items()
+        for name in (table if isinstance(table, dict) else [""])
+    }
+    for key, name in given.items():
+        if key in _SETTINGS or key == "format":
+            continue
+        meant = _meant(name)
+        if not meant and key.startswith("agents.") and "agents.hosts" not in given:
+            meant = "agents.hosts"
+        found = re.search(rf"(?m)^[^#\n]*\b{re.escape(name)}\b", text)
+        line = text.count("\n", 0, found.start()) + 1 if found else 1
+        advice = f"Did you mean `{meant}`?" if meant else "It does nothing, so correct or remove it."
+        if meant.startswith(_GUARDS):
+            raise BadFile(f"has the unknown key `{key}`. {advice} Correct it.", line)
+        yield line, f"This file has the unknown key `{key}`. {advice}"
+
+
+def _meant(name: str) -> str:
+    from difflib import get_close_matches
+
+    by_name = {known.partition(".")[2]: known for known in _SETTINGS}
+    close = get_close_matches(name.lower()[:100], by_name, n=1, cutoff=0.75)
+    return by_name[close[0]] if close else ""
 
 
 def _loaded(tree: Tree, path: str) -> Config:
@@ -138,7 +170,10 @@ def load(tree: Tree) -> Config:
 
 
 def load_or_report(tree: Tree, problems: list[Problem]) -> Config:
-    return _joined(*(tree.parsed_or_report(path, parse, problems) or Config() for path in (PATH, LOCAL_PATH)))
+    both = {path: tree.parsed_or_report(path, parse, problems) or Config() for path in (PATH, LOCAL_PATH)}
+    for path, settings in both.items():
+        problems += [Problem(path, line, message, warning=True) for line, message in settings.unknown]
+    return _joined(*both.values())
 
 
 def _joined(settings: Config, local: Config) -> Config:

@@ -52,6 +52,8 @@ class Word(str):
     """Holds a variable or a substitution, so its value is unknown."""
     globs = False
     quoted = False
+    raw = ""
+    """As it was typed."""
 
 
 class ShellCommand:
@@ -215,6 +217,7 @@ class _Parser:
 
     def word(self) -> Word:
         parts, expands, globs, quoted = [], False, False, False
+        start = self.at
         self.budget.spend(1)
         while char := self.peek():
             if plain := self.run_of(_PLAIN):
@@ -246,6 +249,7 @@ class _Parser:
                     parts.append(char)
         word = Word("".join(parts))
         word.expands, word.globs, word.quoted = expands, globs, quoted
+        word.raw = self.text[start : self.at]
         return word
 
     def literal_until(self, closer: str, *, escapes: bool = False) -> str:

@@ -48,7 +48,7 @@ def wrapped_by(
         starts = [n for n, word in enumerate(arguments, 1) if word in ("-exec", "-execdir", "-ok", "-okdir")]
         check_depth(len(starts))
         return [ShellCommand(_until_terminator(arguments[start:])) for start in starts]
-    if program.startswith("python") and "-m" in arguments:
+    if program.startswith("python") and "-m" in arguments and "json.tool" not in arguments:
         return [ShellCommand(arguments[arguments.index(Word("-m")) + 1 :])]
     if program == "function":
         return [ShellCommand([word for word in arguments[1:] if word != "{"])]

@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from ctx_tui.state.gate.forbidden import command_objection, path_objection, prohibited_command
+from ctx_tui.state.gate.forbidden import command_objection, path_objection
+from ctx_tui.state.shell.acts import named_command
 from ctx_tui.state.shell.parse import ShellError, parse
 from ctx_tui.state.shell.readonly import why_not_read_only
 from ctx_tui.state.shell.wrappers import every_command
@@ -165,13 +166,13 @@ def test_each_wrapper_is_seen_through():
 
 
 def test_what_a_policy_names_and_matches():
-    assert prohibited_command("'git push'").words == prohibited_command("git push").words == ["git", "push"]
-    assert [prohibited_command(text) for text in ("a | b", "a > b", "A=1", "'a", "")] == [None] * 5
+    assert named_command("'git push'").words == named_command("git push").words == ["git", "push"]
+    assert [named_command(text) for text in ("a | b", "a > b", "A=1", "'a", "")] == [None] * 5
     cases = {
         ("git push --force", "git push --force=a"): True,
         ("git push origin", "git origin push"): False,
         ("rm -rf", "rm -r a"): False,
-        ("rm -rf", "rm -r --force"): False,
+        ("rm -rf", "rm -r --force"): True,
         ("git", "git.exe"): True,
         ("git git", "git"): False,
         ("git push", "nice --odd 1 git push"): True,
@@ -187,7 +188,7 @@ def test_what_a_policy_names_and_matches():
 def test_scripts_may_not_name_our_files_and_only_the_humans_commands_are_refused():
     cases = {
         "node -e 'a(\".mcp.json\")'": True,
-        "python <<< 'open(\".ctx/a\")'": True,
+        'python <<< \'open(".ctx/a", "w")\'': True,
         "python -m json.tool .ctx/a.json": False,
         "python a.py -m .ctx/a.json": True,
         "python a.ctx.py": False,

@@ -62,7 +62,7 @@ env rm x
 env -S 'rm x'
 timeout 5 nice -n 2 rm x
 ls | xargs rm
-ls | xargs sort
+cat a | xargs sort
 sudo ls
 bash -c 'ls; rm x'
 bash script.sh
@@ -106,7 +106,7 @@ git remote add a b
 git grep -Orm x
 GIT_EXTERNAL_DIFF=x git diff
 PATH=. ls
-python -c 'print(1)'
+python -c 'import a'
 date -s now
 time -o x ls
 echo 'unclosed
