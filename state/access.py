@@ -41,6 +41,7 @@ _TABLE = {
         *("agent enable", "agent disable", "agent access", "policy apply", "policy import"),
         *("proposal approve", "proposal reject", "proposal defer", "source import"),
         *("claim reaffirm", "claim edit", "claim withdraw", "pack override", "graph forget"),
+        "docs dismiss",
         *("import", "restore", "backup prune"),
         *("extension enable", "extension disable", "model allow", "model revoke"),
     ),

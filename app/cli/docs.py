@@ -1,16 +1,19 @@
 """Commands for docs. Arguments and JSON follow Slate's."""
 
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say, say_detail, say_table
 from ctx_tui.app.cli.registry import arg, command, flag
-from ctx_tui.state.actions import docs
+from ctx_tui.state.actions import doc_triage, docs
 from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.doc_triage import Doubt
 from ctx_tui.state.actions.pre_push import pre_push_hook
 from ctx_tui.state.details.docs import doc_detail
-from ctx_tui.state.docs.model import CheckedStatement, Doc
+from ctx_tui.state.docs.finding import Finding
+from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.docs.trust import verification
 from ctx_tui.state.repo import config
 from ctx_tui.state.repo.plan import Plan
@@ -18,6 +21,8 @@ from ctx_tui.state.repo.text import count
 
 _DOCS = arg("docs", "names or paths", nargs="*", metavar="DOC")
 _LINE = arg("--line", "only the statement at this line", type=int)
+_STRICT = flag("--strict", "also doubt a statement that nobody vouched for once its code changes")
+_SINCE = arg("--since", "only what was broken since HEAD left this branch or commit", metavar="REF")
 _NONE = "No docs found. `ctx-tui docs init` creates a layer."
 
 
@@ -29,13 +34,35 @@ def _paths(call: Call) -> list[str]:
 
 
 def _judged(call: Call) -> Sequence[Doc]:
-    judge = call.reader.judge
-    return judge.judge(_paths(call) or judge.paths(config.load(call.reader.primary)), call.skipped)
+    """With --since, only the docs that the change broke."""
+    judge, strict = call.reader.judge, getattr(call.options, "strict", False)
+    paths = _paths(call) or judge.paths(config.load(call.reader.primary))
+    if since := getattr(call.options, "since", ""):
+        from ctx_tui.state.docs.change import broken_since, fork_point
+
+        return broken_since(judge, paths, fork_point(judge.tree.git, since), call.skipped, strict=strict)
+    return list(_with_progress(judge.each(paths, call.skipped, strict=strict), len(paths)))
 
 
-def _suspects(call: Call) -> list[CheckedStatement]:
-    line, statements = call.options.line, (statement for doc in _judged(call) for statement in doc.suspects)
-    return [checked for checked in statements if line is None or checked.statement.covers(line)]
+def _with_progress(judged: Iterable[Doc], total: int) -> Iterator[Doc]:
+    if not sys.stderr.isatty():
+        yield from judged
+        return
+    print(f"Checking {count(total, 'doc')}", end="", file=sys.stderr, flush=True)
+    for done, doc in enumerate(judged, 1):
+        print(f"\rChecking docs: {done:,} of {total:,}\x1b[K", end="", file=sys.stderr, flush=True)
+        yield doc
+    print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def _at_line(call: Call, doubts: Iterable[Doubt]) -> list[Doubt]:
+    line = call.options.line
+    return [
+        doubt
+        for doubt in doubts
+        if line is None
+        or (doubt.line == line if isinstance(doubt, Finding) else doubt.statement.covers(line))
+    ]
 
 
 @command(
@@ -53,15 +80,18 @@ def init(call: Call) -> None:
     "say how far each doc can be trusted",
     _DOCS,
     flag("--ci", "exit 1 if any is stale or needs verification"),
+    _STRICT,
+    _SINCE,
 )
 def status(call: Call) -> int:
     judged = _judged(call)
     rows = ((doc.status, doc.path, doc.reason) for doc in judged)
-    call.report([doc.to_json() for doc in judged], lambda: say_table(rows, _NONE))
-    return int(call.options.ci and any(doc.needs_attention for doc in judged))
+    none = f"Nothing since {call.options.since} broke a doc." if call.options.since else _NONE
+    call.report([doc.to_json() for doc in judged], lambda: say_table(rows, none))
+    return int(bool(call.options.ci or call.options.since) and any(doc.needs_attention for doc in judged))
 
 
-@command("docs verify", "score each doc from 0 to 1", _DOCS)
+@command("docs verify", "score each doc from 0 to 1", _DOCS, _STRICT)
 def verify(call: Call) -> None:
     scores = [verification(call.reader.judge, doc) for doc in _judged(call)]
     rows = (
@@ -77,7 +107,7 @@ def verify(call: Call) -> None:
     call.report(scores, lambda: say_table(rows, _NONE))
 
 
-@command("docs diff", "show what broke, and what sync would write", _DOCS)
+@command("docs diff", "show what broke, and what sync would write", _DOCS, _STRICT, _SINCE)
 def diff(call: Call) -> None:
     shown = [doc for doc in _judged(call) if doc.needs_attention or call.options.docs]
 
@@ -129,9 +159,33 @@ def mark(call: Call) -> None:
     call.write(lambda context: docs.mark(context, _paths(call), call.options.line))
 
 
-@command("docs rewrite", "point citations at where their targets moved", _DOCS, _LINE, writes=True)
+@command("docs rewrite", "write every sure successor in place of its old name", _DOCS, _LINE, writes=True)
 def rewrite(call: Call) -> None:
-    call.write(lambda context: docs.rewrite(context, _suspects(call)))
+    def plan(context: Context) -> Plan:
+        return doc_triage.rewrite(
+            context, _at_line(call, (d for doc in _judged(call) for d in doc.rewritable))
+        )
+
+    call.write(plan)
+
+
+@command(
+    "docs dismiss",
+    "record for the team that a finding is not a problem",
+    arg("docs", "a name or path", nargs=1, metavar="DOC"),
+    arg("--line", "only the findings at this line", type=int),
+    arg("--name", "only the findings of this name"),
+    arg("--reason", "why the doc is right"),
+    writes=True,
+)
+def dismiss(call: Call) -> None:
+    def plan(context: Context) -> Plan:
+        line, name = call.options.line, call.options.name
+        findings = (finding for doc in _judged(call) for finding in doc.findings)
+        chosen = [f for f in findings if line in (None, f.line) and (not name or name == f.name)]
+        return doc_triage.dismiss(context, chosen, call.options.reason)
+
+    call.write(plan)
 
 
 @command(
@@ -143,7 +197,12 @@ def rewrite(call: Call) -> None:
     writes=True,
 )
 def hand_off(call: Call) -> None:
-    call.write(lambda context: docs.hand_off(context, _suspects(call), call.options.agent))
+    def plan(context: Context) -> Plan:
+        (doc,) = _judged(call)
+        doubts = doc.doubts or [checked for checked in doc.statements if checked.changed]
+        return doc_triage.hand_off(context, _at_line(call, doubts), call.options.agent)
+
+    call.write(plan)
 
 
 @command(

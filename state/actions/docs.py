@@ -1,25 +1,21 @@
-"""Sync facts, vouch for statements, and mend citations."""
+"""Set up the layer, sync its facts, and vouch for statements."""
 
-import posixpath
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
-from urllib.parse import quote
 
-from ctx_tui.state.actions import tickets
 from ctx_tui.state.actions.claims import still_pinned
 from ctx_tui.state.actions.context import Context, required
-from ctx_tui.state.code.history import explain
 from ctx_tui.state.code.pin import Basis, Pin, State
 from ctx_tui.state.docs import stamps
 from ctx_tui.state.docs.judge import Judge
 from ctx_tui.state.docs.layer import BY_PATH, LAYER, Page, has_layer
-from ctx_tui.state.docs.model import CheckedStatement, Doc
+from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.docs.statements import Statement
 from ctx_tui.state.docs.sync import LayerWriter
 from ctx_tui.state.docs.trust import proposed_watches
-from ctx_tui.state.docs.vouches import ANY_STATEMENT, DocVouches, read_vouches, write_vouch
+from ctx_tui.state.docs.vouches import DocVouches, read_vouches, write_vouch
+from ctx_tui.state.markup.formats import format_of
 from ctx_tui.state.repo import config
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.merge import with_text
@@ -80,9 +76,9 @@ def _sync_layer(context: Context, judge: Judge, draft: Draft, paths: Sequence[st
     )
     LayerWriter(judge, draft, context.now).sync(docs, named=bool(paths))
     for doc in judge.judge([doc.path for doc in docs], []):
-        if doc.suspects:
+        if doc.doubts:
             draft.remarks.append(
-                f"{doc.path} still has {count(len(doc.suspects), 'suspect statement')}. Sync never vouches."
+                f"{doc.path} still has {count(len(doc.doubts), 'suspect statement')}. Sync never vouches."
             )
 
 
@@ -91,6 +87,8 @@ def mark(context: Context, paths: Sequence[str], line: int | None = None, key: s
     judge, draft = fresh_judge(context), context.draft()
     vouches = read_vouches(judge.tree, [])
     for doc in judge.judge(paths, []):
+        if format_of(doc.path).passages is None:
+            raise Refusal(f"Cannot vouch for {doc.path}: it {doc.reason}.")
         page = judge.tree.parsed(doc.path, Page.parse)
         if page is None or page.conflict or (doc.layer and page.damage):
             raise Refusal(f"Cannot vouch for {doc.path}: it {page.damage if page else 'is missing'}.")
@@ -103,6 +101,12 @@ def mark(context: Context, paths: Sequence[str], line: int | None = None, key: s
                 where = f"{doc.path}:{checked.statement.start}"
                 raise Refusal(
                     f"Cannot vouch for {where}: {gone.reason}. Edit it, or run `ctx-tui docs rewrite`."
+                )
+        for finding in doc.findings:
+            if (line is None and not key) or any(statement.covers(finding.line) for statement in statements):
+                raise Refusal(
+                    f"Cannot vouch for {doc.path}:{finding.line}: {finding.reason}. "
+                    "Edit it, or run `ctx-tui docs rewrite` or `ctx-tui docs dismiss`."
                 )
         known = vouches.get(doc.path, DocVouches())
         if pins := _new_pins(judge, doc, statements, known, context.actor.human):
@@ -148,78 +152,6 @@ def _new_pins(
             if pins and not (same and earlier and (earlier[0].human or not human)):
                 found.setdefault(statement.key, []).extend(pins)
     return found
-
-
-def rewrite(context: Context, statements: Sequence[CheckedStatement]) -> Plan:
-    """Point citations at where their targets went.
-
-    The old fingerprints go along, so a change stays visible.
-    """
-    judge, draft, rewritten = fresh_judge(context), context.draft(), {}
-    carried: dict[str, list[Pin]] = {}
-    for checked, verdict in [
-        (statement, suspect) for statement in statements for suspect in statement.suspect
-    ]:
-        old, drift = verdict.pin, explain(judge.tree, verdict, posixpath.dirname(checked.doc))
-        if drift.target and drift.new_ref not in ("", old.ref):
-            place, symbol = drift.target, ".".join(drift.target.symbol)
-            new = replace(
-                old,
-                ref=drift.new_ref,
-                path=place.path,
-                symbol=symbol,
-                start=place.start,
-                end=place.end,
-                content="",
-            )
-            _replace_ref(draft, checked, old, new)
-            carried.setdefault(checked.doc, []).append(new)
-            rewritten[old.ref] = new.ref
-    if not rewritten:
-        raise Refusal("No cited target could be traced to a new place. Edit the statement by hand.")
-    vouches = read_vouches(judge.tree, [])
-    for doc, pins in carried.items():
-        write_vouch(
-            draft, doc, vouches.get(doc, DocVouches()).revision + 1, {ANY_STATEMENT: pins}, context.now
-        )
-    return draft.plan("docs.rewrite", f"Rewrite {count(len(rewritten), 'citation')}", rewritten=rewritten)
-
-
-def _replace_ref(draft: Draft, checked: CheckedStatement, old: Pin, new: Pin) -> None:
-    """The citation as written, as a link spells it, and a link's label that repeats the path."""
-    label = {} if old.symbol or old.path == new.path else {old.path: new.path}
-    spellings = {quote(old.ref, safe="/#:"): quote(new.ref, safe="/#:"), **label, old.ref: new.ref}
-    with draft.editing(draft.root / checked.doc) as lines:
-        pattern = re.compile(rf"(?<![\w/.-])({'|'.join(map(re.escape, spellings))})(?![\w/-]|\.\w|:\d)")
-        own = range(checked.statement.start - 1, min(checked.statement.end, len(lines.text)))
-        definitions = (n for n, text in enumerate(lines.text) if re.match(r" {0,3}\[[^\]]+\]:", text))
-        hits = [n for n in own if pattern.search(lines.text[n])] or [
-            n for n in definitions if pattern.search(lines.text[n])
-        ]
-        if not hits:
-            raise Refusal(
-                f"{checked.doc}:{checked.statement.start} no longer spells out {old.ref}. Edit it by hand."
-            )
-        for index in hits:
-            lines.splice(
-                index, index + 1, [pattern.sub(lambda match: spellings[match[1]], lines.text[index])]
-            )
-
-
-def hand_off(context: Context, statements: Sequence[CheckedStatement], agent: str = "") -> Plan:
-    if not statements:
-        raise Refusal("There is no suspect statement to hand over.")
-    doc = statements[0].doc
-    findings = (
-        f"Line {c.statement.start}, “{shorten(c.statement.text, 120)}”: {c.suspect[0].reason}."
-        for c in statements[:20]
-    )
-    texts = {
-        "objective": f"Bring {doc} in line with the code. {' '.join(findings)}",
-        "execution_boundary": f"{doc} only.",
-        "exit_gate": f"Each statement is corrected or confirmed, and `ctx-tui docs mark {doc}` succeeds.",
-    }
-    return tickets.new_once(context, f"Update {doc}", agent, texts)
 
 
 def add_watches(context: Context, paths: Sequence[str]) -> tuple[Plan, list[Json]]:

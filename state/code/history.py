@@ -35,6 +35,8 @@ class Drift:
     """The citation rewritten for where its target is now."""
     target: Target | None = None
     lines: tuple[int, int] | None = None
+    later_commits: int = 0
+    """How many others have touched the file since. The diff holds their changes too."""
 
 
 def explain(tree: Checkout, verdict: PinVerdict, base: str = "") -> Drift:
@@ -50,7 +52,8 @@ def explain(tree: Checkout, verdict: PinVerdict, base: str = "") -> Drift:
     if old is None:
         return Drift(new_ref=new_ref, target=target)
     new = source_at(tree, target.path if target else pin.path)
-    return Drift(_diff(old, new, pin), culprit, new_ref, target, _lines_now(old, new, verdict))
+    later = tree.git.commits_since(culprit.id, pin.path) if culprit else 0
+    return Drift(_diff(old, new, pin), culprit, new_ref, target, _lines_now(old, new, verdict), later)
 
 
 def _turning_point(git: Git, pin: Pin) -> tuple[str, Commit | None]:

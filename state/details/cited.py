@@ -66,6 +66,11 @@ def drift(tree: Checkout, verdict: PinVerdict, base: str = "") -> Iterator[Block
     if found.commit:
         commit = found.commit
         yield Text(f"{commit.id[:7]} {commit.subject} ({commit.author}, {commit.date[:10]})", "info")
+        if found.later_commits:
+            later = count(found.later_commits, "later commit")
+            yield Text(
+                f"That was the first change. The diff is up to now, after {later} to the file.", "muted"
+            )
     elif found.diff:
         yield Text("Not committed yet.", "info")
     if found.new_ref:

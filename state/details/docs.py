@@ -2,20 +2,30 @@
 
 import posixpath
 from collections.abc import Iterator
+from contextlib import suppress
+from difflib import unified_diff
+from itertools import takewhile
 
 from ctx_tui.state.code.pin import Basis
-from ctx_tui.state.details.blocks import Block, Checks, Detail, Heading, Text
+from ctx_tui.state.code.resolve import source_at
+from ctx_tui.state.details.blocks import Block, Checks, Detail, Diff, Heading, Text
 from ctx_tui.state.details.cited import diff_blocks, drift, verdict_line
 from ctx_tui.state.details.labels import FRESHNESS_TONES, dotted
+from ctx_tui.state.docs.finding import PATH_KINDS, Finding
 from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
+from ctx_tui.state.docs.names.code_file import folded
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.text import count, shorten
-from ctx_tui.state.repo.tree import Checkout
+from ctx_tui.state.repo.tree import Checkout, CommitTree
 
-EXPLAINED_STATEMENTS = 10
+EXPLAINED_STATEMENTS = 3
+"""Each costs a search of the history. The others are explained on their own rows."""
+_REMOVED_LINES = 30
 
 _HOW_TO_CITE = (
     "A sentence is checked if it links to a file, or has a path, path:10-20 or module.name in backticks. "
-    "Only Markdown is read: reStructuredText and AsciiDoc pages are not listed here."
+    "Markdown, MDX and reStructuredText are read."
 )
 
 
@@ -31,17 +41,56 @@ def doc_detail(tree: Checkout, doc: Doc, *, explained: int = EXPLAINED_STATEMENT
         )
     elif doc.needs_sync:
         blocks += [Heading("Sync will write"), *diff_blocks(doc.facts_diff)]
-    elif doc.status is Freshness.UNCHECKED:
+    elif doc.status is Freshness.UNCHECKED and not doc.statements:
         blocks.append(Text(_HOW_TO_CITE, "muted"))
+    for finding in doc.findings:
+        blocks += [Heading(f"Line {finding.line}"), Text(finding.reason, "bad"), *_finding(finding)]
     for number, checked in enumerate(doc.suspects):
         blocks += [
             Heading(f"Line {checked.statement.start}"),
             *_statement(tree, checked, explain=number < explained),
         ]
-    if sound := [checked for checked in doc.statements if not checked.suspect]:
+    if changed := [checked for checked in doc.statements if checked.changed and not checked.suspect]:
+        blocks.append(
+            Heading(f"{count(len(changed), 'statement')} whose code has changed, and may still be true")
+        )
+        blocks.append(Checks(tuple((None, f"Line {c.statement.start}: {c.reason}") for c in changed)))
+    if sound := [checked for checked in doc.statements if not checked.changed]:
         blocks.append(Heading(f"{count(len(sound), 'statement')} whose code is unchanged"))
         blocks.append(Checks(tuple((True, _sound_line(checked)) for checked in sound)))
     return Detail(doc.path, tuple(blocks))
+
+
+def finding_detail(tree: Checkout, finding: Finding) -> Detail:
+    blocks = (Text(finding.reason, "bad"), *_finding(finding), *_removal(tree, finding))
+    return Detail(f"{finding.doc}:{finding.line}", blocks)
+
+
+def _finding(finding: Finding) -> Iterator[Block]:
+    yield Text(shorten(finding.text, 400), "accent")
+    commit = f"{finding.commit[:7]} {finding.commit_subject}".strip()
+    yield Text(
+        dotted(commit, "" if finding.source == finding.name else f"it was in {finding.source}"), "muted"
+    )
+
+
+def _removal(tree: Checkout, finding: Finding) -> Iterator[Block]:
+    """The part of the removing change that has the name."""
+    if finding.kind in PATH_KINDS or Privacy(tree).hides(finding.source):
+        return
+    with suppress(Refusal):
+        before = source_at(
+            CommitTree(tree.git, f"{finding.commit}^" if finding.commit else "HEAD"), finding.source
+        )
+        after = source_at(CommitTree(tree.git, finding.commit) if finding.commit else tree, finding.source)
+        old, new = (source.redacted_lines if source else [] for source in (before, after))
+        lines = list(unified_diff(old, new, lineterm="", n=2))[2:]
+        word = folded(finding.name)
+        at = next((n for n, line in enumerate(lines) if line[0] == "-" and word in folded(line)), None)
+        if at is not None:
+            start = max(at - 4, 0)
+            part = takewhile(lambda line: not line.startswith("@@"), lines[at : at + _REMOVED_LINES])
+            yield Diff("\n".join((*(line for line in lines[start:at] if not line.startswith("@@")), *part)))
 
 
 def _sound_line(checked: CheckedStatement) -> str:

@@ -26,6 +26,7 @@ from ctx_tui.state.details import (
 )
 from ctx_tui.state.details.blocks import Detail, Text, fields
 from ctx_tui.state.details.topic import Topic
+from ctx_tui.state.docs.finding import Finding
 from ctx_tui.state.docs.model import CheckedStatement, Doc
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt
@@ -100,7 +101,13 @@ _KINDS: Sequence[ItemKind[Any]] = (
         Doc,
         "a doc",
         lambda tree, _, doc: docs.doc_detail(tree, doc),
-        lambda _, doc: Place(doc.path, doc.suspects[0].statement.start if doc.suspects else 1),
+        lambda _, doc: Place(doc.path, doc.alarms[0].line if doc.alarms else 1),
+    ),
+    ItemKind[Finding](
+        Finding,
+        "a finding",
+        lambda tree, _, finding: docs.finding_detail(tree, finding),
+        lambda _, finding: Place(finding.doc, finding.line),
     ),
     ItemKind[CheckedStatement](
         CheckedStatement,

@@ -9,7 +9,7 @@ from ctx_tui.state.repo.plan import Plan
 
 MANY_FILES = 8
 
-_RECORDS_FOLDERS = ("vouches", "claims")
+_RECORDS_FOLDERS = ("vouches", "dismissals", "claims")
 """Their files are mostly fingerprints, and the detail says the rest better."""
 
 

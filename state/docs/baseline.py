@@ -22,7 +22,7 @@ from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
 
 _PAGES_AND_PICTURES = (*DOC_SUFFIXES, ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
-RULES = "3"
+RULES = "4"
 """Raise this when statements or fingerprints are worked out differently, to retire cached ones."""
 
 
@@ -36,10 +36,14 @@ def targets_of(tree: Tree, doc: str, citation: Citation, is_link: bool) -> list[
 def pin_citation(tree: Tree, doc: str, citation: Citation, is_link: bool) -> list[Pin]:
     pins = []
     for target in targets_of(tree, doc, citation, is_link):
-        is_navigation = is_link and not target.start and target.path.lower().endswith(_PAGES_AND_PICTURES)
-        existence = is_navigation or _is_bookkeeping(target, doc)
+        existence = rests_on_existence(target, doc, is_link)
         pins.append(make_pin(tree, citation.text, replace(target, folder=True) if existence else target))
     return [pin for pin in pins if pin]
+
+
+def rests_on_existence(target: Target, doc: str, is_link: bool) -> bool:
+    is_navigation = is_link and not target.start and target.path.lower().endswith(_PAGES_AND_PICTURES)
+    return target.folder or is_navigation or _is_bookkeeping(target, doc)
 
 
 def _is_bookkeeping(target: Target, doc: str) -> bool:
@@ -64,14 +68,14 @@ class Origin:
     """The clone's history ends here, so the sentence may be older."""
 
 
-def _wording(text: str) -> str:
+def wording(text: str) -> str:
     """Rewrapping, a new bullet sign or punctuation does not rewrite a sentence."""
     return " ".join(("", *re.findall(r"[^\W_]+", text.lower()), ""))
 
 
-def _sentence(statement: Statement, ref: str) -> str:
+def sentence_with(statement: Statement, ref: str) -> str:
     text = re.sub(r"^[>\s]*\d+[.)] ", "", statement.text)
-    return _wording(
+    return wording(
         next((part for part in re.split(r"(?<=[a-z0-9`)][.!?]) (?=[A-Z`\[])", text) if ref in part), text)
     )
 
@@ -114,7 +118,7 @@ class History:
         return dict(touched)
 
     def origin(self, doc: str, statement: Statement, ref: str) -> Origin:
-        sentence = _sentence(statement, ref)
+        sentence = sentence_with(statement, ref)
         real = posixpath.relpath(self._tree.real(doc) or self._tree.root / doc, self._tree.root)
         slot, version = (
             f"origin {doc} {digest([sentence])}",
@@ -139,7 +143,7 @@ class History:
 
     def _read_wording(self, commit: str, path: str) -> str | None:
         found = self._git.read_object(commit, path)
-        return _wording(decode(found[1])) if found else None
+        return wording(decode(found[1])) if found else None
 
     def _trace(self, origin: Origin, revision: str, path: str, sentence: str) -> Origin:
         """Go back through the doc's versions, and its renames, for as long as they hold the sentence."""

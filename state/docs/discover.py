@@ -1,14 +1,14 @@
-"""Which Markdown files count as docs."""
+"""Which files count as docs."""
 
 from pathspec import GitIgnoreSpec
 
+from ctx_tui.state.markup.formats import DOC_SUFFIXES
 from ctx_tui.state.repo.config import Config
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES
 from ctx_tui.state.repo.tree import Listing
 from ctx_tui.state.repo.ui_priority import give_way, in_turns
 
-_SUFFIXES = (*MARKDOWN_SUFFIXES, "rules")
+_SUFFIXES = (*DOC_SUFFIXES, "rules")
 
 
 def find_docs(listing: Listing, config: Config) -> list[str]:

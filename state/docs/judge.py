@@ -1,20 +1,25 @@
 """Judge every doc of a checkout by content."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import astuple, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 
+from ctx_tui.state.code.history import explain
 from ctx_tui.state.code.imports import imported
 from ctx_tui.state.code.pin import State
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs import stamps
-from ctx_tui.state.docs.baseline import RULES
 from ctx_tui.state.docs.discover import find_docs
+from ctx_tui.state.docs.dismissals import Dismissals, read_dismissals
 from ctx_tui.state.docs.facts import Facts, is_slates
+from ctx_tui.state.docs.finding import Finding
 from ctx_tui.state.docs.layer import BY_PATH, LAYER, LayerDoc, Page, has_layer
-from ctx_tui.state.docs.model import Doc, Freshness
+from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
+from ctx_tui.state.docs.names.checker import NameChecker
+from ctx_tui.state.docs.reading import Reading, read_doc
 from ctx_tui.state.docs.scan import ImportIndex, Scan
 from ctx_tui.state.docs.section_index import (
     SUFFIX,
@@ -28,8 +33,10 @@ from ctx_tui.state.docs.section_index import (
 )
 from ctx_tui.state.docs.slate_facts import imports_as_slate_reads
 from ctx_tui.state.docs.statement_check import StatementChecker
-from ctx_tui.state.docs.statements import Statement, find_statements
+from ctx_tui.state.docs.statements import Statement
+from ctx_tui.state.docs.unvouched import unvouched_statements
 from ctx_tui.state.docs.vouches import DocVouches, read_vouches
+from ctx_tui.state.markup.formats import format_of
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.config import Config
 from ctx_tui.state.repo.errors import Refusal, UsageError
@@ -48,6 +55,7 @@ class Judge:
         self._imports = ImportIndex(tree, self._cache, "imports", imported)
         self._slates_imports = ImportIndex(tree, self._cache, "slate's imports", imports_as_slate_reads)
         self.checker = StatementChecker(tree, self._cache)
+        self.names = NameChecker(tree)
         self._found: tuple[Listing, Config, list[str]] | None = None
 
     def notice(self, changed: Iterable[str] | None) -> None:
@@ -55,7 +63,9 @@ class Judge:
         self._imports.notice(changed)
         self._slates_imports.notice(changed)
         if changed is None:
-            self.checker = StatementChecker(self.tree, self._cache)
+            self.checker, self.names = StatementChecker(self.tree, self._cache), NameChecker(self.tree)
+        else:
+            self.names.notice(changed)
 
     def facts(self, adding: Sequence[str] = ()) -> Facts:
         pages = (self.tree.parsed_or_report(doc.path, Page.parse, []) for doc in LAYER[2:5])
@@ -87,7 +97,7 @@ class Judge:
         return [path for path in found if self.tree.parsed_or_report(path, parse_index, [])]
 
     def select(self, config: Config, names: Sequence[str], start: str = "") -> list[str]:
-        """The paths of docs given by name or path. Any Markdown file may be named."""
+        """The paths of docs given by name or path. Any file may be named."""
         known = {doc.name: doc.path for doc in LAYER} if has_layer(self.tree) else {}
         by_real = {self.tree.real(path): path for path in self.paths(config)}
         paths = []
@@ -104,63 +114,99 @@ class Judge:
         return list(dict.fromkeys(paths))
 
     def judge(
-        self, paths: Iterable[str], problems: list[Problem], pause: Callable[[], object] = tuple
+        self, paths: Iterable[str], problems: list[Problem], *, strict: bool = False
     ) -> tuple[Doc, ...]:
+        return tuple(self.each(paths, problems, strict=strict))
+
+    def each(self, paths: Iterable[str], problems: list[Problem], *, strict: bool = False) -> Iterator[Doc]:
+        """With `strict`, every statement counts as if it had been vouched for when it was written."""
         unreadable: list[Problem] = []
         vouches, facts, layered = read_vouches(self.tree, unreadable), self.facts(), has_layer(self.tree)
+        dismissed = read_dismissals(self.tree, problems)
         problems += unreadable
-        docs = []
         for path in paths:
-            pause()
             layer = BY_PATH.get(path) if layered else None
             try:
-                doc = self._judge(path, layer, vouches.get(path, DocVouches()), facts)
+                doc = self._judge(path, layer, vouches.get(path, DocVouches()), facts, dismissed, strict)
             except Refusal as error:
                 doc = Doc(path, Freshness.NEEDS_VERIFICATION, f"cannot be checked: {error}", layer)
-            if unreadable and doc.statements and doc.status is Freshness.FRESH:
+            if unreadable and doc.statements and not doc.needs_attention:
                 reason = f"{unreadable[0].path} is unreadable, and may hold a later vouch"
                 doc = replace(doc, status=Freshness.NEEDS_VERIFICATION, reason=reason)
-            docs.append(doc)
+            yield doc
         self._cache.save()
-        return tuple(docs)
+
+    def reading(self, path: str, page: Page) -> Reading:
+        return read_doc(path, page, self._cache)
 
     def statements(self, path: str, page: Page) -> list[Statement]:
-        lines = page.human_lines()
-        version = digest([RULES, *lines])
-        known = self._cache.get(f"statements {path}", version)
-        if known is None:
-            known = [astuple(statement) for statement in find_statements(lines)]
-            self._cache.put(f"statements {path}", version, known, work=len(lines) // 50)
-        return [
-            Statement(text, section, start, end, tuple(map(tuple, refs)))
-            for text, section, start, end, refs in known
-        ]
+        return self.reading(path, page).statements
 
-    def _judge(self, path: str, layer: LayerDoc | None, vouches: DocVouches, facts: Facts) -> Doc:
+    def _judge(
+        self,
+        path: str,
+        layer: LayerDoc | None,
+        vouches: DocVouches,
+        facts: Facts,
+        dismissed: Dismissals,
+        strict: bool,
+    ) -> Doc:
         if index := read_index(self.tree, path):
             return self._judge_index(path, index)
         if (index := read_index(self.tree, index_path(path))) and index.kind != IndexKind.AUTHORED:
             return Doc(path, Freshness.UNCHECKED, "is generated")
+        if (markup := format_of(path)).passages is None:
+            return Doc(path, Freshness.UNCHECKED, f"is {markup.name}, which cannot be read")
         page = self.tree.parsed(path, Page.parse)
         if page is None:
             return Doc(
                 path, Freshness.NEEDS_VERIFICATION, "is missing; `ctx-tui docs init` restores it", layer
             )
-        checked = (self.checker.check(path, statement, vouches) for statement in self.statements(path, page))
-        statements = tuple(statement for statement in checked if statement.verdicts)
+        reading = self.reading(path, page)
+        statements = self._checked(path, reading.statements, vouches, is_binding=strict or layer is not None)
+        statements = statements if strict else tuple(map(self._with_successors, statements))
+        report = self.names.check(path, page.lines, reading.mentions)
+        findings = tuple(
+            f for f in report.findings if not dismissed.covers(f) and not _is_told(f, statements)
+        )
         has_facts = layer is not None and layer.generated and page.block is not None and not page.damage
         has_facts = has_facts and not self.checker.is_sparse
         wrong, missing = facts.wrong_lines(layer.name, page) if layer and has_facts else ([], [])
-        doc = Doc(path, Freshness.FRESH, "", layer, statements, tuple(wrong), tuple(missing))
-        status, reason = _conclusion(doc, self._damage(page, layer, facts))
-        diff = facts.diff(layer.name, page) if layer and doc.needs_sync else ""
-        return replace(
-            doc,
-            status=status,
-            reason=reason,
-            facts_diff=diff,
-            since=self._doubted_since(doc) if status is Freshness.STALE else None,
+        damage = self._damage(page, layer, facts)
+        if report.untold and not (damage or layer or vouches.is_vouched):
+            damage = f"this shallow clone cannot tell whether {report.untold[0]} was ever here; fetch more"
+        doc = Doc(
+            path,
+            Freshness.FRESH,
+            "",
+            layer,
+            statements,
+            tuple(wrong),
+            tuple(missing),
+            findings=findings,
+            damage=damage,
         )
+        doc = concluded(
+            replace(doc, facts_diff=facts.diff(layer.name, page) if layer and doc.needs_sync else "")
+        )
+        return replace(doc, since=self._doubted_since(doc)) if doc.status is Freshness.STALE else doc
+
+    def _checked(
+        self, path: str, statements: Sequence[Statement], vouches: DocVouches, *, is_binding: bool
+    ) -> tuple[CheckedStatement, ...]:
+        pinned = [each for each in statements if is_binding or vouches.covers(each)]
+        checked = [
+            replace(self.checker.check(path, each, vouches), is_binding=is_binding or vouches.is_vouched)
+            for each in pinned
+        ]
+        others = [each for each in statements if not (is_binding or vouches.covers(each))]
+        checked += unvouched_statements(self.tree, self.names, path, others)
+        return tuple(sorted((c for c in checked if c.verdicts), key=lambda c: c.statement.start))
+
+    def _with_successors(self, checked: CheckedStatement) -> CheckedStatement:
+        moved = (verdict for verdict in checked.changed if verdict.state in (State.GONE, State.MOVED))
+        refs = ((v.pin.ref, explain(self.tree, v, posixpath.dirname(checked.doc)).new_ref) for v in moved)
+        return replace(checked, successors=tuple((old, new) for old, new in refs if new not in ("", old)))
 
     def _judge_index(self, path: str, index: SectionIndex) -> Doc:
         proof = self.tree.parsed(index.document, proof_of)
@@ -172,9 +218,10 @@ class Judge:
     def _doubted_since(self, doc: Doc) -> datetime | None:
         """An estimate: when the doc, or anything that it is doubted for, was last touched."""
         cited = (verdict.pin.path for statement in doc.suspects for verdict in statement.suspect)
+        sources = (finding.source for finding in doc.findings)
         places = [
             self.tree.root / path
-            for path in (doc.path, *cited, *(self.tree.names(".") if doc.needs_sync else ()))
+            for path in (doc.path, *cited, *sources, *(self.tree.names(".") if doc.needs_sync else ()))
         ]
         moments = []
         for place in (place for place in places if place.name not in (".git", ".ctx", "context_compass")):
@@ -199,19 +246,34 @@ class Judge:
         return "" if same else "watches files that have changed; read it, then vouch for it"
 
 
-def _conclusion(doc: Doc, damage: str) -> tuple[Freshness, str]:
-    suspects = doc.suspects
-    verdicts = [verdict for statement in suspects for verdict in statement.suspect]
-    more = f" (and {count(len(suspects) - 1, 'more statement')})" if len(suspects) > 1 else ""
-    if gone := next((verdict for verdict in verdicts if verdict.state is State.GONE), None):
-        return Freshness.STALE, gone.reason + more
-    if doc.needs_sync:
-        return Freshness.STALE, "its generated facts are out of date"
-    if damage or verdicts:
-        return Freshness.NEEDS_VERIFICATION, damage or verdicts[0].reason + more
+def _is_told(finding: Finding, statements: Sequence[CheckedStatement]) -> bool:
+    """A statement that is checked by its pins already says that this is gone."""
+    around = (checked for checked in statements if checked.statement.covers(finding.line))
+    return any(v.state is State.GONE and finding.name in v.pin.ref for c in around for v in c.suspect)
+
+
+def concluded(doc: Doc) -> Doc:
+    """With the status and the reason that its parts give."""
+    doc = replace(doc, status=Freshness.FRESH)
+    if alarms := doc.alarms:
+        more = f" (and {len(alarms) - 1} more)" if alarms[1:] else ""
+        is_damaged = doc.damage and alarms[0].status is not Freshness.STALE
+        return replace(
+            doc, status=alarms[0].status, reason=doc.damage if is_damaged else alarms[0].message + more
+        )
+    if changed := [verdict for statement in doc.statements for verdict in statement.changed]:
+        if all(verdict.state is State.UNKNOWN for verdict in changed):
+            return replace(doc, status=Freshness.UNCHECKED, reason=changed[0].reason)
+        touched = sum(bool(statement.changed) for statement in doc.statements)
+        share = f"{touched} of {count(len(doc.statements), 'statement')}"
+        return replace(
+            doc, status=Freshness.UNCHECKED, reason=f"not vouched for; the code of {share} has changed"
+        )
     if doc.statements:
         agents = f", vouched for by agent {', '.join(doc.vouched_by_agents)}" if doc.vouched_by_agents else ""
-        return Freshness.FRESH, f"{count(len(doc.statements), 'statement')} checked{agents}"
+        return replace(doc, reason=f"{count(len(doc.statements), 'statement')} checked{agents}")
     if doc.layer:
-        return Freshness.FRESH, "its facts match the repository" if doc.layer.generated else "cites nothing"
-    return Freshness.UNCHECKED, "cites nothing that can be checked"
+        return replace(
+            doc, reason="its facts match the repository" if doc.layer.generated else "cites nothing"
+        )
+    return replace(doc, status=Freshness.UNCHECKED, reason="cites no code, and no name in it is gone")

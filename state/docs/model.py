@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from ctx_tui.state.code.pin import State
+from ctx_tui.state.docs.finding import Finding
 from ctx_tui.state.repo.records import Json
 
 if TYPE_CHECKING:
@@ -32,30 +33,65 @@ class CheckedStatement:
     """What it was compared with, in words."""
     by_agent: str = ""
     """The agent on whose vouch it rests."""
+    is_binding: bool = True
+    """Whether a change to what it cites is an alarm: it is vouched for, in the layer, or judged strictly."""
+    successors: tuple[tuple[str, str], ...] = ()
+    """Citations whose target has moved, each with what to write now."""
 
     @property
-    def suspect(self) -> tuple[PinVerdict, ...]:
+    def reason(self) -> str:
+        """What is gone comes first."""
+        verdict = min(self.changed, key=lambda verdict: verdict.state is not State.GONE)
+        successor = dict(self.successors).get(verdict.pin.ref) if verdict.state is State.GONE else ""
+        return verdict.reason + (f"; now {successor}" if successor else "")
+
+    @property
+    def alarm(self) -> Alarm:
+        successor = self.successors[0][1] if self.successors else ""
+        return Alarm(self.doc, self.statement.start, self.status, self.reason, self.statement.text, successor)
+
+    @property
+    def changed(self) -> tuple[PinVerdict, ...]:
         return tuple(verdict for verdict in self.verdicts if verdict.state is not State.UNCHANGED)
 
     @property
+    def suspect(self) -> tuple[PinVerdict, ...]:
+        return self.changed if self.is_binding else ()
+
+    @property
     def status(self) -> Freshness:
+        if not self.is_binding:
+            return Freshness.UNCHECKED if self.changed else Freshness.FRESH
         if any(verdict.state is State.GONE for verdict in self.verdicts):
             return Freshness.STALE
         return Freshness.NEEDS_VERIFICATION if self.suspect else Freshness.FRESH
 
     def to_json(self) -> Json:
-        states = {verdict.state for verdict in self.suspect}
+        is_unknown = all(verdict.state is State.UNKNOWN for verdict in self.suspect)
         return {
             "text": self.statement.text,
             "section": self.statement.section,
             "kind": "human",
-            "status": "fresh" if not states else "unknowable" if states == {State.UNKNOWN} else "stale",
+            "status": "fresh" if not self.changed else "unknowable" if is_unknown else "stale",
             "refs": list(dict.fromkeys(verdict.pin.ref for verdict in self.verdicts)),
-            "risk": [verdict.reason for verdict in self.suspect],
+            "risk": [verdict.reason for verdict in self.changed],
             "line": self.statement.start,
             "verdict": self.status,
             "baseline": self.baseline,
         }
+
+
+@dataclass(frozen=True)
+class Alarm:
+    """One reason to look at a doc, at its line."""
+
+    path: str
+    line: int
+    status: Freshness
+    message: str
+    text: str = ""
+    """What the doc says there."""
+    successor: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,6 +107,9 @@ class Doc:
     facts_diff: str = ""
     indexed: str = ""
     """For a section index, its document."""
+    findings: tuple[Finding, ...] = ()
+    damage: str = ""
+    """Why the doc as a whole is in doubt."""
 
     @property
     def name(self) -> str:
@@ -86,6 +125,29 @@ class Doc:
         return tuple(
             sorted((c for c in self.statements if c.suspect), key=lambda c: c.status is not Freshness.STALE)
         )
+
+    @property
+    def doubts(self) -> tuple[Finding | CheckedStatement, ...]:
+        return (*self.findings, *self.suspects)
+
+    @property
+    def rewritable(self) -> tuple[Finding | CheckedStatement, ...]:
+        return (*(f for f in self.findings if f.rewrite), *(c for c in self.statements if c.successors))
+
+    @property
+    def alarms(self) -> list[Alarm]:
+        """All that makes it need attention. What is stale comes first."""
+        found = [
+            Alarm(self.path, f.line, Freshness.STALE, f.reason, f.text, f.successor) for f in self.findings
+        ]
+        found += [checked.alarm for checked in self.suspects]
+        if self.wrong_facts or self.missing_facts:
+            found.append(Alarm(self.path, 1, Freshness.STALE, "its generated facts are out of date"))
+        if self.damage:
+            found.append(Alarm(self.path, 1, Freshness.NEEDS_VERIFICATION, self.damage))
+        if self.needs_attention and not found:
+            found.append(Alarm(self.path, 1, self.status, self.reason))
+        return sorted(found, key=lambda alarm: alarm.status is not Freshness.STALE)
 
     @property
     def needs_sync(self) -> bool:
@@ -112,7 +174,7 @@ class Doc:
             "status": self.status,
             "reason": self.reason,
             "changed_watched": sorted(
-                {v.pin.path for statement in self.statements for v in statement.suspect}
+                {v.pin.path for statement in self.statements for v in statement.changed}
             ),
             "content_verified": self.status is Freshness.FRESH,
             "claims": [
@@ -120,5 +182,6 @@ class Doc:
                 *(fact(line, "sync would rewrite this line") for line in self.wrong_facts),
                 *(fact(line, "sync would add this line") for line in self.missing_facts),
             ],
+            "findings": [finding.to_json() for finding in self.findings],
             "vouched_by_agents": self.vouched_by_agents,
         }

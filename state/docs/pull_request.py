@@ -40,8 +40,7 @@ def comment_body(docs: Sequence[Doc]) -> str:
     for doc in doubted:
         lines.append(f"- **{doc.status}** {_code(doc.path)}: {_code(doc.reason)}")
         lines += [
-            f"  - line {checked.statement.start}: {_code(checked.statement.text)}"
-            for checked in doc.suspects[:10]
+            f"  - line {a.line}: {_code(a.message)} in {_code(a.text)}" for a in doc.alarms[:10] if a.text
         ]
     body = "\n".join(lines)
     body = body if len(body) <= _MAX_BODY else body[:_MAX_BODY].rpartition("\n")[0] + "\n- …"

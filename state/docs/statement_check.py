@@ -1,7 +1,6 @@
 """Check one statement against its baseline: the last vouch, or else the commit that wrote it."""
 
 import posixpath
-import re
 from dataclasses import replace
 
 from ctx_tui.state.code.citation import Citation
@@ -12,21 +11,14 @@ from ctx_tui.state.code.source import Source
 from ctx_tui.state.docs.baseline import RULES, History, Origin, pin_citation, targets_of
 from ctx_tui.state.docs.layer import BY_PATH
 from ctx_tui.state.docs.model import CheckedStatement
+from ctx_tui.state.docs.names.in_prose import EXAMPLE
+from ctx_tui.state.docs.names.places import COMMON_FILES
 from ctx_tui.state.docs.statements import Statement
 from ctx_tui.state.docs.vouches import DocVouches
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.tree import Checkout
-
-# Any project has these, so in a guide the bare name is as likely to mean the reader's own.
-_COMMON_FILES = re.compile(
-    r"(?i)setup\.(py|cfg)|manifest\.in|requirements.*\.txt|pyproject\.toml|tox\.ini|package(-lock)?\.json|yarn\.lock"
-    r"|tsconfig\.json|cargo\.toml|go\.mod|pom\.xml|\w+file|docker-compose\.ya?ml|\.[\w.-]+|(index|main|app|config)\.\w+"
-)
-
-
-_EXAMPLE = re.compile(r"(?i)\b(e\.g\.|for example|such as|your )")
 
 
 class StatementChecker:
@@ -98,13 +90,13 @@ class StatementChecker:
         named = citation.or_symbol or (() if citation.path else citation.symbol)
         if named and named[0].islower() and any(names[1:] for names in self._definitions_of(named[-1])):
             return f"{pin.path} is gone, but {citation.text} may name a member of an object"
-        in_a_guide = "/" in path and path not in BY_PATH and _COMMON_FILES.fullmatch(citation.path)
+        in_a_guide = "/" in path and path not in BY_PATH and COMMON_FILES.fullmatch(citation.path)
         if (
             citation.path == pin.path
             and "/" not in pin.path
             and not is_link
             and "/" not in citation.text
-            and (in_a_guide or _EXAMPLE.search(statement.text))
+            and (in_a_guide or EXAMPLE.search(statement.text))
         ):
             return f"{pin.path} is gone from here, but the name may mean the reader's own file"
         if self.tree.git.ignored([pin.path, f"{pin.path}/"]):
@@ -159,6 +151,11 @@ class StatementChecker:
                 verdict = replace(verdict, state=State.UNKNOWN, reason=doubt if cut else both)
             verdicts.append(verdict)
         return verdicts
+
+    def pins_when_written(
+        self, path: str, statement: Statement, citation: Citation, is_link: bool
+    ) -> list[Pin]:
+        return self._history.pins_at(self._history.origin(path, statement, citation.text), citation, is_link)
 
     def pins_now(self, path: str, citation: Citation, is_link: bool) -> list[Pin]:
         """Files that Git ignores exist on one machine only, so no statement can rest on them."""

@@ -1,4 +1,4 @@
-"""Find the statements in Markdown: each heading, paragraph, bullet or table row that cites something."""
+"""Find the statements in a doc: each heading, paragraph, bullet or table row that cites something."""
 
 import re
 from bisect import bisect_right
@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 from ctx_tui.state.code.citation import Citation, parse_citation, parse_link
 from ctx_tui.state.code.tokens import digest
-from ctx_tui.state.markup import markdown
-from ctx_tui.state.markup.parts import InlineSpan, SpanKind
+from ctx_tui.state.markup.parts import DocHeading, InlineSpan, Passage, SpanKind
 from ctx_tui.state.repo.text import one_line
 
 _BARE_PATH = re.compile(
@@ -40,11 +39,12 @@ class Statement:
                 yield citation, is_link
 
 
-def find_statements(lines: Sequence[str]) -> list[Statement]:
+def find_statements(
+    lines: Sequence[str], headings: Sequence[DocHeading], passages: Sequence[Passage]
+) -> list[Statement]:
     """Code fences hold examples, and are left out."""
-    headings = markdown.headings(lines)
     starts, found = [heading.start for heading in headings], []
-    for passage in markdown.passages(lines):
+    for passage in passages:
         if refs := tuple(dict.fromkeys(ref for span in passage.spans for ref in _refs(span))):
             above = bisect_right(starts, passage.start)
             text = one_line(" ".join(lines[passage.start - 1 : passage.end]))
@@ -56,9 +56,9 @@ def find_statements(lines: Sequence[str]) -> list[Statement]:
 def _refs(span: InlineSpan) -> list[tuple[str, bool]]:
     if span.kind is SpanKind.LINK:
         return [(span.text, True)] if parse_link(span.text) else []
-    if span.kind is SpanKind.CODE:
+    if span.kind in (SpanKind.CODE, SpanKind.OBJECT):
         return [(ref, False) for ref in _in_code(span.text, span.is_label)]
-    if span.is_label:
+    if span.is_label or span.kind is SpanKind.LABEL:
         return []
     words = (word for word in span.text.split() if "/" in word and len(word) < 300)
     return [(path, False) for word in words for path in _BARE_PATH.findall(word)]

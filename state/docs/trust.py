@@ -4,6 +4,7 @@ import re
 
 from ctx_tui.state.code.pin import State
 from ctx_tui.state.docs.baseline import targets_of
+from ctx_tui.state.docs.finding import PATH_KINDS
 from ctx_tui.state.docs.judge import Judge
 from ctx_tui.state.docs.layer import Page
 from ctx_tui.state.docs.model import Doc
@@ -19,6 +20,8 @@ def verification(judge: Judge, doc: Doc) -> Json:
     missing = sorted(
         {v.pin.path for v in verdicts if v.state is State.GONE and not judge.tree.kind(v.pin.path)}
     )
+    gone = {finding.source for finding in doc.findings if finding.kind in PATH_KINDS}
+    paths, missing = paths | gone, sorted({*missing, *gone})
     if page and doc.layer:  # as Slate does, count a path that never existed too
         named = (
             cited
@@ -32,8 +35,8 @@ def verification(judge: Judge, doc: Doc) -> Json:
         paths, missing = paths | never, sorted({*missing, *never})
     facts = sum(bool(line) for line in page.block_text.split("\n")) + len(doc.missing_facts) if page else 0
     total, suspect = (
-        len(doc.statements) + facts,
-        len(doc.suspects) + len(doc.wrong_facts) + len(doc.missing_facts),
+        len(doc.statements) + len(doc.findings) + facts,
+        len(doc.doubts) + len(doc.wrong_facts) + len(doc.missing_facts),
     )
     anchor = page.value("slate_synced_commit") if page else ""
     commits = judge.tree.git.commits_since(anchor) if re.fullmatch(r"[0-9a-f]{4,64}", anchor) else 0

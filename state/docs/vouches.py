@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ctx_tui.state.code.pin import Pin
+from ctx_tui.state.docs.statements import Statement
 from ctx_tui.state.repo import records, times
 from ctx_tui.state.repo.plan import Draft
 from ctx_tui.state.repo.problems import Problem
@@ -46,6 +47,7 @@ class DocVouches:
     def __init__(self, vouches: Sequence[Vouch] = ()) -> None:
         self.revision = max((vouch.revision for vouch in vouches), default=0)
         self.statements = {key for vouch in vouches for key in vouch.statements}
+        self.is_vouched = any(not vouch.is_carried for vouch in vouches)
         self._latest: dict[tuple[str, str], tuple[Vouch, list[Pin]]] = {}
         for vouch in sorted(vouches, key=lambda vouch: (vouch.revision, vouch.id)):
             for key, pins in vouch.statements.items():
@@ -61,6 +63,11 @@ class DocVouches:
     def find(self, statement: str, ref: str) -> tuple[Vouch, list[Pin]] | None:
         """A reworded statement keeps its citation's last pin: editing a sentence does not vouch for it."""
         return self.exact(statement, ref) or self.exact(ANY_STATEMENT, ref)
+
+    def covers(self, statement: Statement) -> bool:
+        return statement.key in self.statements or any(
+            self.find(statement.key, citation.text) for citation, _ in statement.citations()
+        )
 
 
 def read_vouches(tree: Tree, problems: list[Problem]) -> dict[str, DocVouches]:

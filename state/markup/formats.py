@@ -15,13 +15,15 @@ class DocFormat:
     headings: Callable[[Sequence[str]], list[DocHeading]]
     passages: Callable[[Sequence[str]], list[Passage]] | None = None
     """None if we cannot read its text."""
+    anchors: Callable[[Sequence[str]], list[str]] = markdown.anchors
 
 
 MARKDOWN = DocFormat("Markdown", MARKDOWN_SUFFIXES, markdown.headings, markdown.passages)
 FORMATS = (
+    DocFormat("MDX", (".mdx",), markdown.headings, markdown.mdx_passages),
     MARKDOWN,
-    DocFormat("reStructuredText", (".rst",), rst.headings),
-    DocFormat("AsciiDoc", (".adoc",), markdown.headings),
+    DocFormat("reStructuredText", (".rst",), rst.headings, rst.passages, rst.anchors),
+    DocFormat("AsciiDoc", (".adoc", ".asciidoc"), markdown.headings),
 )
 DOC_SUFFIXES = tuple(suffix for each in FORMATS for suffix in each.suffixes)
 

@@ -1,10 +1,11 @@
-"""Markdown: CommonMark with tables."""
+"""Markdown: CommonMark with tables, the roles and directives of MyST, and MDX."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from ctx_tui.state.markup import rst, sphinx
 from ctx_tui.state.markup.parts import DocHeading, InlineSpan, Passage, SpanKind
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import excess, fenced_lines
@@ -22,6 +23,15 @@ _HASHES = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*))?")
 _UNDERLINE = re.compile(r" {0,3}(?:=+|-+)[ \t]*")
 _OPENS_ANOTHER_BLOCK = re.compile(r" {4}|\t| *(?:[>|<]|[-*+] |\d+[.)] |[-*_= ]+$)")
 _HTML_LINK = re.compile(r"""\b(?:href|src)=["']([^"']+)""")
+_HTML_CODE = re.compile(r"<code>([^<]+)</code>")
+_DIRECTIVE = re.compile(r"\{([\w:-]+)\}\s*(.*)")
+_ROLE = re.compile(r"\{([\w:-]+)\}$")
+_AUTODOC = re.compile(r"::: +([\w.]+\.\w+)")
+_INDENTS_ITS_TEXT = ("!!! ", "??? ", "???+ ", '=== "')
+"""The admonitions and tabs of MkDocs."""
+_EXPLICIT_ANCHOR = re.compile(
+    r"""\b(?:id|name)=["']?([^"'\s>]+)|\{:? ?#([^\s}]+)|^\(([^()\s]+)\)=""", re.MULTILINE
+)
 
 
 def headings(lines: Sequence[str]) -> list[DocHeading]:
@@ -62,22 +72,77 @@ def hidden_lines(lines: Sequence[str]) -> set[int]:
     return hidden
 
 
+def anchors(lines: Sequence[str]) -> list[str]:
+    """What may follow a `#` in a link to this doc."""
+    titles = (heading.title for heading in headings([line.strip() for line in lines]))
+    plain = [re.sub(r"\]\([^()]*\)|</?[a-z][^<>`]*>(?![^`]*`)| *\{[^{}]*\}$", "", title) for title in titles]
+    return [*plain, *map("".join, _EXPLICIT_ANCHOR.findall("\n".join(lines)))]
+
+
 @cache
-def _parser() -> "MarkdownIt":
+def _parser(*, indented_code: bool, html_blocks: bool) -> "MarkdownIt":
+    """It leaves the inline text unparsed, as most of that holds no code and no link."""
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 1}).enable("table")
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 1}).enable("table")
+    parser.core.ruler.disable("inline")
+    parser.block.ruler.disable([] if indented_code else ["code"])
+    parser.block.ruler.disable([] if html_blocks else ["html_block"])
+    return parser
 
 
 def passages(lines: Sequence[str]) -> list[Passage]:
     _require_within_limits(lines)
-    found: dict[tuple[int, int], list[InlineSpan]] = {}
-    for token in _parser().parse("\n".join(lines)):
-        if token.map and token.nesting == 1 and token.level >= MAX_NESTING:  # the parser drops what is in it
-            raise Refusal(f"the doc is nested too deeply in line {token.map[0] + 1}. Flatten it.")
-        if token.type in ("inline", "html_block") and token.map:
-            found.setdefault((token.map[0], token.map[1]), []).extend(_spans(token))
-    return [Passage(start + 1, stop, tuple(spans)) for (start, stop), spans in found.items()]
+    indents_text = any(line.lstrip().startswith(_INDENTS_ITS_TEXT) for line in lines)
+    return _passages(_parser(indented_code=not indents_text, html_blocks=True), lines, 0, 0)
+
+
+def mdx_passages(lines: Sequence[str]) -> list[Passage]:
+    """In MDX, what a component holds is Markdown at any indent."""
+    _require_within_limits(lines)
+    text = ["" if line.strip().startswith("<") and _is_bare_tag(line) else line for line in lines]
+    return _passages(_parser(indented_code=False, html_blocks=False), text, 0, 0)
+
+
+def _is_bare_tag(line: str) -> bool:
+    return bool(re.fullmatch(r"\s*</?\w+>\s*", line))
+
+
+def _passages(parser: "MarkdownIt", lines: Sequence[str], offset: int, depth: int) -> list[Passage]:
+    """`offset` lines come before these, which lie in `depth` directives."""
+    prose: dict[tuple[int, int], list[InlineSpan]] = {}
+    found: list[Passage] = []
+    definitions: dict[str, object] = {}
+    for token in parser.parse("\n".join(lines), definitions):
+        if token.map is None:
+            continue
+        start, stop = offset + token.map[0], offset + token.map[1]
+        if (token.nesting == 1 and token.level >= MAX_NESTING) or depth >= MAX_NESTING:
+            raise Refusal(f"the doc is nested too deeply in line {start + 1}. Flatten it.")
+        if token.type == "inline":
+            prose.setdefault((start, stop), []).extend(_inline_spans(parser, token.content, definitions))
+        elif token.type == "html_block":
+            prose.setdefault((start, stop), []).extend(_html_spans(token.content))
+        elif token.type == "code_block":
+            found.append(Passage(start + 1, stop, language=""))
+        elif token.type == "fence":
+            found += _fence(parser, token, start + 1, depth)
+    found += [Passage(start + 1, stop, tuple(spans)) for (start, stop), spans in prose.items()]
+    return sorted(found, key=lambda passage: passage.start)
+
+
+def _fence(parser: "MarkdownIt", token: "Token", line: int, depth: int) -> list[Passage]:
+    body = token.content.removesuffix("\n").split("\n")
+    directive = _DIRECTIVE.match(token.info.strip())
+    name, argument = directive.groups() if directive else ("code", token.info)
+    if name == "eval-rst":
+        return rst.passages([*[""] * line, *body])
+    if sphinx.holds_code(name):
+        return [Passage(line + 1, line + len(body), language=sphinx.language_in(name, argument))]
+    opening = Passage(line, line, tuple(sphinx.directive_spans(name, argument)))
+    if name == "toctree":
+        return [Passage(n, n, tuple(sphinx.entry_spans(entry))) for n, entry in enumerate(body, line + 1)]
+    return [opening, *_passages(parser, body, line, depth + 1)]
 
 
 def _require_within_limits(lines: Sequence[str]) -> None:
@@ -90,17 +155,33 @@ def _require_within_limits(lines: Sequence[str]) -> None:
         raise Refusal(f"the doc has {past}. Split it, or add it to docs.exclude.")
 
 
-def _spans(block: "Token") -> Iterator[InlineSpan]:
-    in_link = False
-    for token in block.children or [block]:
+def _html_spans(html: str) -> list[InlineSpan]:
+    if html.lstrip().startswith("<!--"):
+        return []
+    links = [InlineSpan(SpanKind.LINK, target) for target in _HTML_LINK.findall(html)]
+    return links + [InlineSpan(SpanKind.CODE, code) for code in _HTML_CODE.findall(html)]
+
+
+def _inline_spans(parser: "MarkdownIt", text: str, definitions: dict[str, object]) -> Iterator[InlineSpan]:
+    if autodoc := _AUTODOC.match(text):
+        yield InlineSpan(SpanKind.OBJECT, autodoc[1])
+        return
+    if "[" not in text and "<" not in text and "`" not in text:
+        yield InlineSpan(SpanKind.TEXT, text)
+        return
+    in_link, role = False, None
+    for token in parser.inline.parse(text, parser, definitions, []):
         if token.type in ("link_open", "image"):
             in_link = token.type == "link_open"
             yield InlineSpan(SpanKind.LINK, str(token.attrGet("href") or token.attrGet("src") or ""))
         elif token.type == "link_close":
             in_link = False
-        elif token.type.startswith("html") and not token.content.lstrip().startswith("<!--"):
-            yield from (InlineSpan(SpanKind.LINK, target) for target in _HTML_LINK.findall(token.content))
+        elif token.type == "html_inline":
+            yield from _html_spans(token.content)
+        elif token.type == "code_inline" and role:
+            yield from sphinx.role_spans(role[1], token.content)
         elif token.type == "code_inline":
             yield InlineSpan(SpanKind.CODE, token.content, in_link)
         elif token.type == "text":
             yield InlineSpan(SpanKind.TEXT, token.content, in_link)
+        role = _ROLE.search(token.content[-40:]) if token.type == "text" else None

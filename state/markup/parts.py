@@ -16,7 +16,11 @@ class SpanKind(StrEnum):
     TEXT = "text"
     CODE = "code"
     LINK = "link"
-    """The target of a link or picture."""
+    """The target of a link, a picture or an included file."""
+    OBJECT = "object"
+    """What a role or directive says is a function, class, module or the like."""
+    LABEL = "label"
+    """The target of a cross-reference, which any doc may define."""
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,10 @@ class InlineSpan:
 
 @dataclass(frozen=True)
 class Passage:
-    """A heading, paragraph, bullet or table row."""
+    """A heading, paragraph, bullet or table row; or a block of code, which has no spans."""
 
     start: int
     end: int
-    spans: tuple[InlineSpan, ...]
+    spans: tuple[InlineSpan, ...] = ()
+    language: str | None = None
+    """For code, what it is said to be written in, which may be "". Its lines leave out any fence."""

@@ -28,11 +28,16 @@ LOCAL_PATH = f"{locate.LOCAL}/config.toml"
 
 _KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+"""
 _DEEP_KEY = rf"(?m)(?:^|[{{,])[ \t\[]*+(?:{_KEY_PART}){{{records.MAX_NESTING}}}"
+_GUIDES = (
+    "ARCHITECTURE BUILD BUILDING CONFIGURATION DESIGN DEVELOP DEVELOPING DEVELOPMENT FAQ GUIDE HACKING "
+    "INSTALL MAINTAINING RELEASE RELEASING TESTING TROUBLESHOOTING USAGE"
+)
 _DOCS = (
-    *("/README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "/CONTRIBUTING.md", "/ARCHITECTURE.md"),
-    *("/docs/", "/doc/", "system_docs/", "/.cursor/rules/", "/.cursorrules", "/.windsurf/rules/"),
-    *("/.windsurfrules", "/.clinerules", "/.claude/rules/", "/.github/copilot-instructions.md"),
-    "/.github/instructions/",
+    *("README.*", "CONTRIBUTING.*", *(f"/{name}.*" for name in _GUIDES.split())),
+    *("docs/", "doc/", "system_docs/", "/.github/"),
+    *("AGENTS.md", "AGENT.md", "CLAUDE.md", "GEMINI.md", "CRUSH.md", "QWEN.md", "SKILL.md", "skills/"),
+    *(".claude/", ".agents/", ".cursor/rules/", "/.cursorrules", "/.windsurf/rules/", "/.windsurfrules"),
+    "/.clinerules",
 )
 _HISTORY = (
     *("changelog*", "changes*", "history*", "news*", "release-notes*", "release_notes*", "releases/"),
@@ -47,7 +52,14 @@ _HISTORY = (
         "**/context_compass/examples/",
     ),
     *("**/context_compass/agent_onboarding/", "**/context_compass/AGENTS.md", "system_docs_read_first.md"),
-    *("node_modules/", "vendor/", "third_party/"),
+    *(
+        "node_modules/",
+        "vendor/",
+        "third_party/",
+        "testdata/",
+        "fixtures/",
+        "**/context_compass/**/README.md",
+    ),
 )
 
 

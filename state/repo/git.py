@@ -19,7 +19,7 @@ from ctx_tui.state.repo.ui_priority import in_turns
 _SETTINGS = ("core.quotePath=false", "core.fsmonitor=false", "color.ui=false", "log.showSignature=false")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_LAZY_FETCH": "1"}
 _PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color")
-_SUBMODULE_MODE = "160000"
+SUBMODULE_MODE = "160000"
 
 
 class GitError(Refusal):
@@ -113,6 +113,18 @@ class Git:
     def merge_base(self, other: str) -> str:
         return self.ask("merge-base", "HEAD", other)
 
+    def fill_checkout(self) -> None:
+        """Write HEAD's files into an empty checkout of ours. No filter, hook or submodule is run."""
+        filters = self.ask("config", "--name-only", "--get-regexp", r"^filter\.").split("\n")
+        off = (
+            *(f"{name}=" for name in filters if name),
+            f"core.hooksPath={os.devnull}",
+            "core.splitIndex=false",
+        )
+        settings = [word for setting in off for word in ("-c", setting)]
+        options = ("-u", "--reset", "--no-sparse-checkout", "--no-recurse-submodules")
+        self._finish(self._start(*settings, "read-tree", *options, "HEAD"), "read-tree")
+
     def shallow_commits(self) -> frozenset[str]:
         """The commits at which a shallow clone's history is cut."""
         shallow = Path(locate.common_dir(str(self.root)), "shallow")
@@ -155,7 +167,7 @@ class Git:
         for entry in _fields(self.run("ls-tree", "-r", "-z", commit)):
             about, _, path = entry.partition("\t")
             paths.append(path)
-            if about.startswith(_SUBMODULE_MODE):
+            if about.startswith(SUBMODULE_MODE):
                 submodules[path] = about.split()[2]
         return paths, submodules
 
@@ -163,21 +175,44 @@ class Git:
         """The type and content at `path`, following symlinks, from one long-lived process."""
         if "\n" in path:
             return None
+        header, content = self._object(f"{commit}:{path}")
+        is_missing = not header or header[-1] == b"missing"
+        if is_missing and (not header or b":" not in header[0] or self._is_unfetched(commit, path)):
+            raise GitError(f"this clone lacks an old version of {path}. Vouch, or use a full clone.")
+        return (header[1].decode(), content) if len(header) == 3 and header[-1].isdigit() else None
+
+    def read_blob(self, blob: str, path: str) -> bytes:
+        """`path` is for the error."""
+        header, content = self._object(blob)
+        if header[1:2] != [b"blob"]:
+            raise GitError(f"this clone lacks an old version of {path}. Use a full clone.")
+        return content
+
+    def _object(self, name: str) -> tuple[list[bytes], bytes]:
         with self._objects_lock:
             if self._objects is None or self._objects.poll() is not None:
                 self._objects = self._start("cat-file", "--batch", "--follow-symlinks")
             try:
-                self._objects.stdin.write(os.fsencode(f"{commit}:{path}\n"))
+                self._objects.stdin.write(os.fsencode(f"{name}\n"))
                 self._objects.stdin.flush()
             except OSError as error:
                 raise GitError(f"Git stopped answering ({error}). Run `git fsck`.") from error
             header = self._objects.stdout.readline().split()
-            if not header or (header[-1] == b"missing" and b":" not in header[0]):
-                raise GitError(f"this clone lacks an old version of {path}. Vouch, or use a full clone.")
-            if not header[-1].isdigit():
-                return None
-            content = self._objects.stdout.read(int(header[-1]) + 1)[:-1]
-        return (header[1].decode(), content) if len(header) == 3 else None
+            if not header:  # some versions stop at an object that was never fetched
+                self._objects = None
+            has_content = header and header[-1].isdigit()
+            return header, self._objects.stdout.read(int(header[-1]) + 1)[:-1] if has_content else b""
+
+    def _is_unfetched(self, commit: str, path: str) -> bool:
+        """In a partial clone, Git may call a file missing whose content was only never fetched."""
+        if not self._is_partial:
+            return False
+        entry = self.run("ls-tree", "-z", commit, "--", *_literal([path or "."]))
+        return bool(entry) and not entry.startswith(SUBMODULE_MODE.encode())
+
+    @cached_property
+    def _is_partial(self) -> bool:
+        return any(Path(locate.common_dir(str(self.root)), "objects/pack").glob("*.promisor"))
 
     def changed_since(self, commit: str) -> set[str]:
         """Paths that differ between `commit` and HEAD, or that are changed or new in the checkout."""
@@ -192,6 +227,9 @@ class Git:
     def renames_in(self, commit: str) -> dict[str, str]:
         return self._renames("diff-tree", "-r", "--no-commit-id", commit)
 
+    def renames_between(self, one: str, other: str) -> dict[str, str]:
+        return self._renames("diff-tree", "-r", one, other)
+
     def _renames(self, command: str, *arguments: str) -> dict[str, str]:
         names = _fields(self.run(command, "-z", "--name-status", "-M", "--diff-filter=R", *arguments))
         return dict(zip(names[1::3], names[2::3], strict=True))
@@ -203,14 +241,38 @@ class Git:
     def commit_before(self, moment: str) -> str:
         return self.ask("rev-list", "-1", f"--before={moment}", "HEAD")
 
-    def commits_since(self, commit: str) -> int:
-        return int(self.ask("rev-list", "--count", f"{commit}..HEAD") or 0)
+    def commits_since(self, commit: str, *paths: str) -> int:
+        return int(self.ask("rev-list", "--count", f"{commit}..HEAD", "--", *_literal(paths)) or 0)
+
+    def commits_after(self, commit: str) -> list[str]:
+        """Those of HEAD that `commit` lacks."""
+        return self.ask("rev-list", f"{commit}..HEAD", "--").split()
 
     def log(self, path: str, limit: int) -> list[Commit]:
         """The newest commits that touched `path`."""
         form = ("--no-commit-header", "--format=%H%x00%an%x00%aI%x00%s", "--encoding=UTF-8")
         output = self.run("rev-list", f"-{limit}", *form, "HEAD", "--", *_literal([path]), allow=(128,))
         return [Commit(*line.split("\0", 3)) for line in decode(output).split("\n") if line.count("\0") >= 3]
+
+    def commit_that_changed(self, commit: str, path: str, word: str) -> Commit:
+        """`commit` itself, or the newest that it merged which changed how often `path` has `word`."""
+        form = (
+            "-1",
+            "-s",
+            "--format=%H%x00%an%x00%aI%x00%s",
+            "--encoding=UTF-8",
+            "--no-textconv",
+            "--no-follow",
+        )
+        search = (
+            *([f"-S{word}"] if word else []),
+            "--no-merges",
+            f"{commit}^..{commit}",
+            "--",
+            *_literal([path]),
+        )
+        output = self.run("log", *form, *search, allow=(128,)) or self.run("log", *form, commit, "--")
+        return Commit(*decode(output).rstrip("\n").split("\0", 3))
 
     def recent_commits(self, limit: int) -> list[str]:
         """The ids of the newest commits, without merges."""

@@ -166,7 +166,11 @@ class Reader:
     def docs(self, problems: list[Problem], pause: Callable[[], object] = tuple) -> tuple[Doc, ...]:
         if not self.workspace.in_git:
             return ()
-        return self.judge.judge(self.judge.paths(self.settings(problems)), problems, pause)
+        docs = []
+        for doc in self.judge.each(self.judge.paths(self.settings(problems)), problems):
+            docs.append(doc)
+            pause()
+        return tuple(docs)
 
     def quick_snapshot(self, *, routed_only: bool = False, boards: Boards | None = None) -> Snapshot:
         """All but the verdicts. `boards` are ones that are known not to have changed."""

@@ -20,6 +20,14 @@ DAMAGE = {
     "another shape": lambda data: b'{"format": 1, "id": [], "kind": 3}',
     "nested": lambda data: b"[" * 100_000,
 }
+
+
+def dismiss_a_finding(repo):
+    repo.write("docs/lint.md", "Run `make lint`.\n")
+    repo.replace("Makefile", "lint:", "style:")
+    repo.ctx("docs", "dismiss", "docs/lint.md", "--yes")
+
+
 RECORDS = {
     "proposals": lambda repo: repo.propose(),
     "claims": lambda repo: repo.ctx("proposal", "approve", repo.propose(), "--yes"),
@@ -29,6 +37,7 @@ RECORDS = {
     "ledger": lambda repo: repo.propose(),
     "policies": lambda repo: repo.ctx("policy", "apply", "use uv", "--yes"),
     "vouches": lambda repo: repo.ctx("docs", "mark", "README.md"),
+    "dismissals": dismiss_a_finding,
     "local/gates": lambda repo: repo.request(),
     "local/prompts": lambda repo: repo.ctx("gate", "ask", "Which?"),
 }

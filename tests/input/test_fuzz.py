@@ -19,8 +19,8 @@ from ctx_tui.state.code.evidence import check_evidence, pin_evidence
 from ctx_tui.state.code.pin import Pin, State
 from ctx_tui.state.code.pins import check
 from ctx_tui.state.docs.layer import BEGIN, END, Page
+from ctx_tui.state.docs.reading import read_lines
 from ctx_tui.state.docs.stamps import set_keys, watched
-from ctx_tui.state.docs.statements import find_statements
 from ctx_tui.state.gate.attestation import parse_attestation
 from ctx_tui.state.gate.forbidden import command_objection
 from ctx_tui.state.policy.store import after_directive, engine_of
@@ -207,7 +207,9 @@ def reshaped(draw, value):
 def test_a_key_set_in_any_sound_frontmatter_reads_back(text):
     lines = Lines(text.encode())
     page = Page(lines.text)
-    assert all(1 <= c.start <= c.end <= len(page.lines) for c in find_statements(page.human_lines()))
+    assert all(
+        1 <= c.start <= c.end <= len(page.lines) for c in read_lines("a.md", page.human_lines()).statements
+    )
     assert set(watched(["app/tax.py", "b"], page.watches)) <= {"app/tax.py", "b"}
     if not page.damage:
         set_keys(lines, {"slate_synced_at": "now"})

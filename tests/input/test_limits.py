@@ -7,8 +7,8 @@ import pytest
 from ctx_tui.state.boards.board import ACTIVE, Board
 from ctx_tui.state.boards.install import parse_rules
 from ctx_tui.state.boards.ticket import parse_ticket
+from ctx_tui.state.docs.reading import read_lines
 from ctx_tui.state.docs.stamps import watched
-from ctx_tui.state.docs.statements import find_statements
 from ctx_tui.state.repo import change, config, plan, records
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.merge import carry_over
@@ -131,11 +131,11 @@ def test_a_doc_past_a_limit_is_never_fresh_and_the_others_are_checked(repo, text
 
 
 def test_a_claim_is_found_at_any_depth_that_is_not_refused():
-    assert all(find_statements([f"{'> ' * depth}`app/tax.py`"]) for depth in range(40))
-    assert all(find_statements([f"{'- ' * depth}`app/tax.py`"]) for depth in range(20))
+    assert all(read_lines("a.md", [f"{'> ' * depth}`app/tax.py`"]).statements for depth in range(40))
+    assert all(read_lines("a.md", [f"{'- ' * depth}`app/tax.py`"]).statements for depth in range(20))
     for line in ("> " * 40, "- " * 20, "- " * 21, "> " + "- " * 20):
         with pytest.raises(Refusal, match="nested too deeply"):
-            find_statements([f"{line}`app/tax.py`"])
+            read_lines("a.md", [f"{line}`app/tax.py`"])
 
 
 def test_runs_of_stars_in_a_watch_mean_what_two_do():

@@ -192,6 +192,8 @@ def docs(run, repo):
     for command in ("status", "verify", "diff", "read", "watches", "watches --apply", "comment --check"):
         run(f"docs {command}")
     run("docs ticket", "README.md")
+    run("docs status --since", "HEAD~", code=1)
+    run("docs dismiss", "docs/guide.md", "--check")
     run("docs rewrite", "docs/guide.md")
     run("docs sync")
     run("docs hook", "install")

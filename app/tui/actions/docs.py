@@ -1,31 +1,62 @@
 """Settling stale docs."""
 
+from collections.abc import Iterable, Sequence
+
 from ctx_tui.app.tui.actions.base import Action, Choice, outside_git
-from ctx_tui.app.tui.actions.form import Form, agent_field, asking, confirming
+from ctx_tui.app.tui.actions.form import Form, Line, agent_field, asking, confirming
 from ctx_tui.app.tui.keymap import keys
-from ctx_tui.state.actions import docs
-from ctx_tui.state.code.pin import State
+from ctx_tui.state.actions import doc_triage, docs
+from ctx_tui.state.actions.doc_triage import Doubt
+from ctx_tui.state.docs.finding import Finding
 from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
 from ctx_tui.state.snapshot.model import Snapshot
 
-DocItem = Doc | CheckedStatement
+DocItem = Doc | CheckedStatement | Finding
 
 
-def _suspects(subject: DocItem) -> tuple[CheckedStatement, ...]:
-    return subject.suspects if isinstance(subject, Doc) else (subject,)
+def _doubts(subject: DocItem) -> Sequence[Doubt]:
+    if isinstance(subject, Doc):
+        return subject.doubts or [checked for checked in subject.statements if checked.changed]
+    return [subject]
 
 
-def _not_vouchable(subject: DocItem, snapshot: Snapshot) -> str:
-    if isinstance(subject, Doc) and subject.indexed:
+def _rewritable(subject: DocItem) -> Sequence[Doubt]:
+    if isinstance(subject, Doc):
+        return subject.rewritable
+    return [subject] if (subject.rewrite if isinstance(subject, Finding) else subject.successors) else []
+
+
+def _findings(subjects: Sequence[Doc | Finding]) -> list[Finding]:
+    found = (finding for each in subjects for finding in (each.findings if isinstance(each, Doc) else [each]))
+    return list(dict.fromkeys(found))
+
+
+def _not_vouchable(subject: Doc | CheckedStatement, snapshot: Snapshot) -> str:
+    if isinstance(subject, CheckedStatement):
+        return subject.reason if subject.status is Freshness.STALE else ""
+    if subject.indexed:
         return keys.spell("it is an index, which {docs.sync} rebuilds")
-    verdicts = (verdict for statement in _suspects(subject) for verdict in statement.suspect)
-    gone = (verdict.reason for verdict in verdicts if verdict.state is State.GONE)
-    return next(gone, "it cites nothing" if subject.status is Freshness.UNCHECKED else "")
+    gone = (d.reason for d in subject.doubts if isinstance(d, Finding) or d.status is Freshness.STALE)
+    cites_nothing = subject.status is Freshness.UNCHECKED and not subject.statements
+    return next(gone, "it cites nothing" if cites_nothing else "")
 
 
-def _nothing_moved(subject: DocItem, snapshot: Snapshot) -> str:
-    states = {verdict.state for statement in _suspects(subject) for verdict in statement.suspect}
-    return "" if states & {State.GONE, State.MOVED} else "nothing that it cites has moved"
+def _all_rewritable(snapshot: Snapshot) -> list[Doubt]:
+    return [doubt for doc in snapshot.docs for doubt in doc.rewritable]
+
+
+def _several_can_be_rewritten(subject: object, snapshot: Snapshot) -> bool:
+    return isinstance(subject, DocItem) and sum(bool(doc.rewritable) for doc in snapshot.docs) > 1
+
+
+def _rewrite(doubts: Iterable[Doubt]) -> Form:
+    unique = list(dict.fromkeys(doubts))
+    return confirming(lambda context: doc_triage.rewrite(context, unique))
+
+
+def _dismiss(choice: Choice[Doc | Finding]) -> Form:
+    reason, findings = Line("Why (optional)"), _findings(choice.items)
+    return asking(reason, lambda context, why: doc_triage.dismiss(context, findings, why))
 
 
 def _no_facts(doc: Doc, snapshot: Snapshot) -> str:
@@ -34,7 +65,7 @@ def _no_facts(doc: Doc, snapshot: Snapshot) -> str:
     return keys.spell("it has no generated facts; edit it with {item.edit}, or vouch with {docs.mark}")
 
 
-def _is_worth_a_vouch(subject: DocItem, snapshot: Snapshot) -> bool:
+def _is_worth_a_vouch(subject: Doc | CheckedStatement, snapshot: Snapshot) -> bool:
     return isinstance(subject, CheckedStatement) or bool(subject.suspects) or not subject.needs_sync
 
 
@@ -42,7 +73,7 @@ def _several_need_sync(subject: object, snapshot: Snapshot) -> bool:
     return isinstance(subject, Doc) and sum(doc.needs_sync for doc in snapshot.docs) > 1
 
 
-def _vouch(choice: Choice[DocItem]) -> Form:
+def _vouch(choice: Choice[Doc | CheckedStatement]) -> Form:
     subject = choice.item
     path, key = (subject.path, "") if isinstance(subject, Doc) else (subject.doc, subject.statement.key)
     return confirming(lambda context: docs.mark(context, [path], key=key), with_detail=True)
@@ -50,7 +81,7 @@ def _vouch(choice: Choice[DocItem]) -> Form:
 
 def _hand_off(choice: Choice[DocItem]) -> Form:
     agent = agent_field(choice.snapshot, "Agent", optional=True)
-    return asking(agent, lambda context, name: docs.hand_off(context, _suspects(choice.item), name))
+    return asking(agent, lambda context, name: doc_triage.hand_off(context, _doubts(choice.item), name))
 
 
 ACTIONS = (
@@ -67,7 +98,7 @@ ACTIONS = (
         batch=True,
         seeks=True,
     ),
-    Action[DocItem](
+    Action[Doc | CheckedStatement](
         id="docs.mark",
         label="vouch",
         help="Vouch for a doc or one statement",
@@ -79,18 +110,36 @@ ACTIONS = (
     Action[DocItem](
         id="docs.rewrite",
         label="rewrite",
-        help="Point citations at where their targets moved",
-        on=(Doc, CheckedStatement),
-        form=lambda choice: confirming(lambda context: docs.rewrite(context, _suspects(choice.item))),
-        why_not=_nothing_moved,
+        help="Write each sure successor in place of its old name",
+        on=(Doc, CheckedStatement, Finding),
+        form=lambda choice: _rewrite(doubt for item in choice.items for doubt in _rewritable(item)),
+        why_not=lambda subject, _: "" if _rewritable(subject) else "nothing here has a sure successor",
+        batch=True,
     ),
     Action[DocItem](
         id="docs.ticket",
         label="ticket",
         help="Hand suspect statements to an agent",
-        on=(Doc, CheckedStatement),
+        on=(Doc, CheckedStatement, Finding),
         form=_hand_off,
-        why_not=lambda subject, _: "" if _suspects(subject) else "no statement is suspect",
+        why_not=lambda subject, _: "" if _doubts(subject) else "no statement is suspect",
+    ),
+    Action[Doc | Finding](
+        id="docs.dismiss",
+        label="not a problem",
+        help="Record for the team that a finding is not a problem",
+        on=(Doc, Finding),
+        form=_dismiss,
+        why_not=lambda subject, _: "" if _findings([subject]) else "it has no finding",
+        batch=True,
+    ),
+    Action[object](
+        id="docs.rewrite-all",
+        label="rewrite all",
+        help="Apply every sure rewrite, in all docs",
+        form=lambda choice: _rewrite(_all_rewritable(choice.snapshot)),
+        why_not=lambda _, snapshot: "" if _all_rewritable(snapshot) else "no doc has a sure rewrite",
+        offered=_several_can_be_rewritten,
     ),
     Action[object](
         id="docs.sync-all",

@@ -1,4 +1,4 @@
-"""Docs, their suspect statements, and graph nodes in doubt."""
+"""Docs, their findings and suspect statements, and graph nodes in doubt."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,6 +14,10 @@ def rows(snapshot: Snapshot) -> Iterator[Row]:
     for doc in sorted(snapshot.docs, key=lambda doc: list(Freshness).index(doc.status)):
         row = status_row(doc.path, doc, doc.status, doc.path, doc.reason)
         yield replace(row, tone=FRESHNESS_TONES[doc.status], waiting=doc.status is Freshness.STALE)
+        for finding in doc.findings:
+            now = f" → {finding.successor}" if finding.successor else ""
+            title = f"└ {finding.line}: {finding.subject}{now}"
+            yield replace(status_row(finding.key, finding, "", title), tone=FRESHNESS_TONES[Freshness.STALE])
         for checked in doc.suspects:
             title = f"└ {checked.statement.text.lstrip('-*# ')}"
             yield replace(

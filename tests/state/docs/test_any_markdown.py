@@ -6,8 +6,13 @@ from ctx_tui.state.repo import tree
 from support.repo import until
 
 
-def statuses(repo):
-    return {doc["path"]: doc["status"] for doc in repo.json("docs", "status")}
+def statuses(repo, *options):
+    return {doc["path"]: doc["status"] for doc in repo.json("docs", "status", *options)}
+
+
+def only_strictly_in_doubt(repo):
+    both = (statuses(repo, *options)["README.md"] for options in ((), ("--strict",)))
+    return tuple(both) == ("unchecked", "needs-verification")
 
 
 @pytest.fixture
@@ -43,8 +48,9 @@ def test_what_is_gone_enters_the_inbox_and_what_changed_stays_in_the_pane(readme
     assert statuses(readme) == {"README.md": "fresh"}
     readme.replace("app/tax.py", "20", "25")
     readme.commit("Raise the rate")
-    assert statuses(readme) == {"README.md": "needs-verification"} and readme.inbox() == []
-    shown = readme.ctx("docs", "diff").out
+    assert only_strictly_in_doubt(readme) and readme.inbox() == []
+    assert "the code of 1 of 2 statements has changed" in readme.ctx("docs", "status", "--ci").out
+    shown = readme.ctx("docs", "diff", "--strict").out
     assert all(
         part in shown for part in ("`tax.rate` is 20.", "Raise the rate", "-    return 20", "+    return 25")
     )
@@ -65,11 +71,11 @@ def test_the_baseline_is_the_commit_that_last_wrote_that_claim(readme):
     readme.replace("app/tax.py", "20", "25")
     readme.replace("README.md", "# Shop", "# The shop\n\nMore words.")
     readme.commit()
-    assert statuses(readme) == {"README.md": "needs-verification"}
+    assert only_strictly_in_doubt(readme)
     readme.replace("README.md", "is 20", "is 25")
     assert statuses(readme) == {"README.md": "fresh"}
     readme.replace("app/tax.py", "25", "30")
-    assert "both uncommitted" in readme.doc("README.md")["reason"]
+    assert "both uncommitted" in readme.ctx("docs", "status", "--strict").out
 
 
 def test_a_shallow_clone_cannot_prove_an_unvouched_claim(readme):
@@ -83,7 +89,7 @@ def test_vouching_for_one_claim_leaves_the_others_and_the_file_alone(readme):
     readme.replace("app/tax.py", "20", "25")
     readme.replace("app/cart.py", "sum", "max")
     readme.ctx("docs", "mark", "README.md", "--line", "3")
-    assert [claim["status"] for claim in readme.doc("README.md")["claims"]] == ["fresh", "stale"]
+    assert [claim["status"] for claim in readme.doc("README.md")["claims"]] == ["fresh", "unknowable"]
     readme.ctx("docs", "mark", "README.md", env={"CODEX_SESSION_ID": "s"})
     assert (
         "vouched for by agent codex" in readme.doc("README.md")["reason"] and readme.read("README.md") == text
@@ -136,7 +142,7 @@ def test_a_rewrite_never_hides_that_the_code_also_changed(repo):
     repo.commit()
     repo.ctx("docs", "rewrite", "README.md")
     repo.commit()
-    assert "app/vat.py" in repo.read("README.md") and statuses(repo) == {"README.md": "needs-verification"}
+    assert "app/vat.py" in repo.read("README.md") and only_strictly_in_doubt(repo)
 
 
 def test_suspect_claims_become_a_ticket(readme):
@@ -171,7 +177,7 @@ def test_rewrapping_or_editing_a_neighbouring_sentence_clears_no_flag(repo):
     repo.commit()
     repo.write("README.md", "- Tax is simple.\n  `tax.rate` is\n  20.\n")
     repo.commit()
-    assert statuses(repo) == {"README.md": "needs-verification"}
+    assert only_strictly_in_doubt(repo)
 
 
 @pytest.mark.parametrize(("moved", "expected"), [(["a.md", "b.md"], "fresh"), (["a.md"], "stale")])
@@ -191,7 +197,9 @@ def test_a_clone_that_lacks_something_is_never_fresh_and_never_falsely_stale(rea
     readme.replace("app/tax.py", "20", "25")
     readme.append("README.md", "\nMore.\n")
     readme.commit()
-    assert statuses(readme.clone("part", option)) == {"README.md": "needs-verification"}
+    part = readme.clone("part", option)
+    assert statuses(part)["README.md"] in ("needs-verification", "unchecked")
+    assert statuses(part, "--strict") == {"README.md": "needs-verification"}
 
 
 def test_a_vouched_doc_with_a_placeholder_is_fresh_in_a_shallow_clone(readme):
@@ -215,15 +223,13 @@ def test_cached_baselines_follow_the_docs_history(readme):
     readme.write("docs/many.md", "".join(f"- Case {n} is in `app/cart.py`.\n" for n in range(80)))
     readme.replace("app/tax.py", "20", "25")
     readme.commit()
-    assert statuses(readme)["README.md"] == "needs-verification" and list(
-        readme.root.glob(".ctx/local/cache/docs-*")
-    )
+    assert only_strictly_in_doubt(readme) and list(readme.root.glob(".ctx/local/cache/docs-*"))
     for old, new in (("is 20", "is 21"), ("is 21", "is 20")):
         readme.replace("README.md", old, new)
         readme.commit()
-    assert statuses(readme)["README.md"] == "fresh"
+    assert statuses(readme, "--strict")["README.md"] == "fresh"
     readme.git("checkout", "-q", "HEAD~2")
-    assert statuses(readme)["README.md"] == "needs-verification"
+    assert only_strictly_in_doubt(readme)
 
 
 def test_what_may_not_mean_our_file_is_not_called_gone(repo):
@@ -231,7 +237,9 @@ def test_what_may_not_mean_our_file_is_not_called_gone(repo):
     repo.commit()
     repo.git("rm", "-rq", "lib", "Makefile")
     repo.write(".gitignore", "lib/\n")
-    assert [claim["status"] for claim in repo.doc("docs/a.md")["claims"]] == ["unknowable"] * 2
+    assert statuses(repo) == {"docs/a.md": "unchecked"}
+    (doc,) = repo.json("docs", "status", "--strict")
+    assert [claim["status"] for claim in doc["claims"]] == ["unknowable"] * 2
 
 
 def test_a_name_that_is_still_defined_elsewhere_is_not_called_gone(repo):
@@ -242,4 +250,4 @@ def test_a_name_that_is_still_defined_elsewhere_is_not_called_gone(repo):
     assert statuses(repo) == {"README.md": "stale"}
     for name in "ab":
         repo.write(f"lib/{name}.py", "class Kit:\n    def fail(self): ...\n    def round_total(self): ...\n")
-    assert statuses(repo) == {"README.md": "needs-verification"}
+    assert only_strictly_in_doubt(repo)

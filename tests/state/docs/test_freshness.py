@@ -229,9 +229,9 @@ def test_a_file_in_a_submodule(repo, tmp_path, mark):
     if mark:
         repo.ctx("docs", "mark", "README.md")
     repo.commit()
-    assert repo.doc("README.md")["status"] == "fresh"
+    assert repo.doc("README.md")["status"] == ("fresh" if mark else "unchecked")
     repo.replace("lib/ext/retry.py", "3", "9")
-    assert repo.doc("README.md")["status"] == "needs-verification"
+    assert repo.json("docs", "status", "--strict")[0]["status"] == "needs-verification"
     assert repo.clone("bare").doc("README.md")["status"] == ("needs-verification" if mark else "unchecked")
 
 

@@ -1,0 +1,159 @@
+"""Settle what is in doubt in a doc: rewrite it, hand it to an agent, or say that it is not a problem."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from urllib.parse import quote
+
+from ctx_tui.state.actions import tickets
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.docs import fresh_judge
+from ctx_tui.state.code.history import explain
+from ctx_tui.state.code.pin import Pin, State
+from ctx_tui.state.code.pins import PinVerdict, check
+from ctx_tui.state.docs.dismissals import write_dismissal
+from ctx_tui.state.docs.finding import PATH_KINDS, Finding
+from ctx_tui.state.docs.judge import Judge
+from ctx_tui.state.docs.layer import Page
+from ctx_tui.state.docs.model import CheckedStatement
+from ctx_tui.state.docs.vouches import ANY_STATEMENT, DocVouches, read_vouches, write_vouch
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.text import count, one_line, shorten
+
+Doubt = Finding | CheckedStatement
+
+_LINES_IN_A_TICKET = 40
+
+
+def rewrite(context: Context, doubts: Sequence[Doubt]) -> Plan:
+    """Write each sure successor in place of its name. Old pins go along, so a change stays visible."""
+    judge, draft = fresh_judge(context), context.draft()
+    findings = [doubt for doubt in doubts if isinstance(doubt, Finding) and doubt.rewrite]
+    rewritten = {finding.name: finding.rewrite for finding in findings}
+    carried: dict[str, list[Pin]] = {}
+    places = sorted(((f, column) for f in findings for column in f.columns), key=lambda place: -place[1])
+    for finding, column in places:  # from the right, so that the other columns hold
+        _replace_name(draft, finding, column, judge)
+    for finding in findings:
+        carried.setdefault(finding.doc, []).extend(_changed_on_the_way(judge, finding))
+    for checked in (doubt for doubt in doubts if isinstance(doubt, CheckedStatement)):
+        for verdict in (v for v in checked.changed if v.state in (State.GONE, State.MOVED)):
+            if new := _moved_pin(judge, checked.doc, verdict):
+                _replace_ref(draft, checked, verdict.pin, new)
+                carried.setdefault(checked.doc, []).extend([new] if checked.is_binding else [])
+                rewritten[verdict.pin.ref] = new.ref
+    if not rewritten:
+        raise Refusal("Nothing here has a sure successor. Edit the doc, or run `ctx-tui docs ticket`.")
+    vouches = read_vouches(judge.tree, [])
+    for doc, pins in carried.items():
+        if pins:
+            revision = vouches.get(doc, DocVouches()).revision + 1
+            write_vouch(draft, doc, revision, {ANY_STATEMENT: pins}, context.now)
+    return draft.plan("docs.rewrite", f"Rewrite {count(len(rewritten), 'citation')}", rewritten=rewritten)
+
+
+def _replace_name(draft: Draft, finding: Finding, column: int, judge: Judge) -> None:
+    page, index = judge.tree.parsed(finding.doc, Page.parse), finding.line - 1
+    is_as_judged = page is not None and [line.strip() for line in page.lines[index : index + 1]] == [
+        finding.text
+    ]
+    with draft.editing(draft.root / finding.doc) as lines:
+        if not is_as_judged or not lines.text[index].startswith(finding.name, column):
+            raise Refusal(f"{finding.doc}:{finding.line} has changed since it was checked. Look again.")
+        text = lines.text[index]
+        head, tail = _relabelled(text[:column], finding), text[column + len(finding.name) :]
+        lines.splice(index, index + 1, [head + finding.rewrite + tail])
+
+
+def _relabelled(head: str, finding: Finding) -> str:
+    """`head` comes before a link's target. A label that repeats the path follows it."""
+    label = re.search(r"\[`?([^`\[\]]+)`?\]\($", head)
+    new = posixpath.normpath(posixpath.join(posixpath.dirname(finding.doc), finding.rewrite))
+    spellings = {posixpath.basename(finding.source): posixpath.basename(new), finding.source: new}
+    spellings[finding.name] = finding.rewrite
+    if label is None or label[1] not in spellings:
+        return head
+    return head[: label.start(1)] + spellings[label[1]] + head[label.end(1) :]
+
+
+def _moved_pin(judge: Judge, doc: str, verdict: PinVerdict) -> Pin | None:
+    drift = explain(judge.tree, verdict, posixpath.dirname(doc))
+    if drift.target is None or drift.new_ref in ("", verdict.pin.ref):
+        return None
+    place = drift.target
+    where = replace(
+        verdict.pin, path=place.path, symbol=".".join(place.symbol), start=place.start, end=place.end
+    )
+    return replace(where, ref=drift.new_ref, content="")
+
+
+def _changed_on_the_way(judge: Judge, finding: Finding) -> list[Pin]:
+    """The old pins of a file that was edited as well as moved. The new sentence alone would look fresh."""
+    page = judge.tree.parsed(finding.doc, Page.parse) if finding.kind in PATH_KINDS else None
+    around = [s for s in judge.statements(finding.doc, page) if s.covers(finding.line)] if page else []
+    pins = []
+    for statement in around:
+        for citation, is_link in statement.citations():
+            ref = citation.text.replace(finding.name, finding.rewrite)
+            if ref != citation.text:
+                moved = replace(citation, text=ref, path=citation.path.replace(finding.name, finding.rewrite))
+                old = judge.checker.pins_when_written(finding.doc, statement, citation, is_link)
+                new = judge.checker.pins_now(finding.doc, moved, is_link)
+                pins += [replace(a, ref=ref, path=b.path, content="") for a, b in zip(old, new, strict=False)]
+    return [pin for pin in pins if check(judge.tree, pin).state is State.CHANGED]
+
+
+def _replace_ref(draft: Draft, checked: CheckedStatement, old: Pin, new: Pin) -> None:
+    """The citation as written, as a link spells it, and a link's label that repeats the path."""
+    label = {} if old.symbol or old.path == new.path else {old.path: new.path}
+    spellings = {quote(old.ref, safe="/#:"): quote(new.ref, safe="/#:"), **label, old.ref: new.ref}
+    with draft.editing(draft.root / checked.doc) as lines:
+        pattern = re.compile(rf"(?<![\w/.-])({'|'.join(map(re.escape, spellings))})(?![\w/-]|\.\w|:\d)")
+        own = range(checked.statement.start - 1, min(checked.statement.end, len(lines.text)))
+        definitions = (n for n, text in enumerate(lines.text) if re.match(r" {0,3}\[[^\]]+\]:", text))
+        hits = [n for n in own if pattern.search(lines.text[n])] or [
+            n for n in definitions if pattern.search(lines.text[n])
+        ]
+        if not hits:
+            raise Refusal(
+                f"{checked.doc}:{checked.statement.start} no longer spells out {old.ref}. Edit it by hand."
+            )
+        for index in hits:
+            lines.splice(
+                index, index + 1, [pattern.sub(lambda match: spellings[match[1]], lines.text[index])]
+            )
+
+
+def hand_off(context: Context, doubts: Sequence[Doubt], agent: str = "") -> Plan:
+    if not doubts:
+        raise Refusal("There is no suspect statement to hand over.")
+    doc, lines = doubts[0].doc, []
+    for doubt in doubts[:_LINES_IN_A_TICKET]:
+        line, text = (
+            (doubt.line, doubt.text)
+            if isinstance(doubt, Finding)
+            else (doubt.statement.start, doubt.statement.text)
+        )
+        lines.append(f"Line {line}: {doubt.reason}. It reads “{shorten(text, 120)}”.")
+    if doubts[_LINES_IN_A_TICKET:]:
+        lines.append(f"`ctx-tui docs diff {doc}` lists {len(doubts) - _LINES_IN_A_TICKET} more.")
+    needs_vouch = any(isinstance(doubt, CheckedStatement) for doubt in doubts)
+    proof = f"docs mark {doc}" if needs_vouch else f"docs status --ci {doc}"
+    texts = {
+        "objective": f"Bring {doc} in line with the code. {' '.join(lines)}",
+        "execution_boundary": f"{doc} only.",
+        "exit_gate": f"Each statement is corrected or confirmed, and `ctx-tui {proof}` succeeds.",
+    }
+    return tickets.new_once(context, f"Update {doc}", agent, texts)
+
+
+def dismiss(context: Context, findings: Sequence[Finding], reason: str = "") -> Plan:
+    if not findings:
+        raise Refusal("There is no such finding. `ctx-tui docs diff` shows their lines and names.")
+    draft, first = context.draft(), findings[0]
+    write_dismissal(draft, findings, one_line(reason), context.now)
+    draft.remarks += [f"{finding.doc}:{finding.line}: {finding.reason}" for finding in findings]
+    what = count(len(findings), "finding") if findings[1:] else f"{first.name} in {first.doc}:{first.line}"
+    return draft.plan("docs.dismiss", f"Not a problem: {what}")

@@ -1,0 +1,69 @@
+"""A line of a doc that names what the repository no longer has."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ctx_tui.state.repo.records import Json
+
+
+class NameKind(StrEnum):
+    PATH = "path"
+    LINK = "link"
+    ANCHOR = "anchor"
+    LABEL = "label"
+    SYMBOL = "symbol"
+    MEMBER = "member"
+    IMPORT = "import"
+    PARAMETER = "parameter"
+    FLAG = "flag"
+    COMMAND = "command"
+    TARGET = "target"
+    VARIABLE = "variable"
+    KEY = "key"
+    VERSION = "version"
+    IMAGE = "image"
+    DEFAULT = "default"
+
+
+VALUE_KINDS = (NameKind.VERSION, NameKind.IMAGE, NameKind.DEFAULT)
+PATH_KINDS = (NameKind.PATH, NameKind.LINK)
+
+
+@dataclass(frozen=True)
+class Finding:
+    doc: str
+    line: int
+    columns: tuple[int, ...]
+    """Where the name starts on the line, in characters from 0. Empty if the line spells it another way."""
+    text: str
+    """The line, without its indent."""
+    context: str
+    """A digest of the words around the name, which outlasts rewrapping."""
+    kind: NameKind
+    name: str
+    subject: str
+    """The name with its role, such as "make target lint"."""
+    source: str
+    """The file that last declared it."""
+    commit: str = ""
+    """The commit that removed it. Empty if that change is not committed."""
+    commit_subject: str = ""
+    successor: str = ""
+    rewrite: str = ""
+    """What can surely be written in place of the name, at each of the columns."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.doc}:{self.line}:{self.name}"
+
+    @property
+    def reason(self) -> str:
+        if self.kind in VALUE_KINDS:
+            fate = f"changed in {self.commit[:7]}" if self.commit else "has changed, not committed yet"
+        else:
+            fate = f"is gone, removed in {self.commit[:7]}" if self.commit else "is gone, not committed yet"
+        return f"{self.subject} {fate}" + (f"; now {self.successor}" if self.successor else "")
+
+    def to_json(self) -> Json:
+        fields = ("line", "text", "kind", "name", "reason", "source", "commit", "successor", "rewrite")
+        return {name: getattr(self, name) for name in fields} | {"columns": list(self.columns)}

@@ -1,0 +1,143 @@
+"""A source or settings file, as the search for a name sees it."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import cached_property, lru_cache
+from string import ascii_letters, digits
+
+from ctx_tui.state.code.languages import Family, family_of, language_name
+from ctx_tui.state.repo.text import decode, is_binary
+
+MAX_BYTES = 1024 * 1024
+
+_WORD_BYTES = frozenset(f"{ascii_letters}{digits}_-".encode())
+_ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
+_OTHER_CODE = re.compile(
+    r"\.(proto|graphql|bash|zsh|fish|ps1|nix|tf|lua|vim|cmake|m|mm|css|scss|html|tmpl|j2|jinja)$"
+)
+_SETTINGS = re.compile(
+    r"(?i)\.(toml|ya?ml|jsonc?|json5|ini|cfg|mk|make|just|gradle|kts|xml|properties|env|example|in|mod)$"
+    r"|(^|/)(\.[\w.-]+|[^./]+|(make|docker)file\.[\w.-]+)$"
+)
+_NOT_OURS = re.compile(
+    r"(?i)(^|/)(node_modules|vendor|third_party|dist|testdata|(__)?(fixtures?|snapshots?|toolsnaps)(__)?"
+    r"|\.ctx|\.yarn|locales?|cassettes)/|[.-]lock\.\w+$|\.min\.\w+$"
+    r"|(^|/)(license|changelog|changes|news|authors|codeowners|readme)$"
+    r"|(^|/)\.(git\w+|cursorrules|windsurfrules|clinerules)$"
+)
+_ASIDE = re.compile(
+    r"(?i:(^|/)(tests?|__tests?__|e2e|_?examples?|samples?|demos?|bench(es|marks?)?"
+    r"|docs?(_src)?|website|playground)/|[-_]tests?/|(^|/)(test_|conftest\.|tests?\.)|[._-](tests?|spec|test-d)\.)|Tests?\.\w+$"
+)
+_DOUBLE, _SINGLE = r'"(?:[^"\\\n]|\\.)*+"', r"'(?:[^'\\\n]|\\.)*+'"
+_HASH_COMMENTS = re.compile(rf"({_DOUBLE}|{_SINGLE})|(?<!\S)#.*")
+_PYTHON_COMMENTS = re.compile(
+    rf'''\n[ \t]*+r?"""(?s:.*?)"""(?=[ \t]*\n)|("""(?s:.*?)"""|{_DOUBLE}|{_SINGLE})|#.*'''
+)
+_SLASH_COMMENTS = re.compile(
+    rf"({_DOUBLE}|'(?:[^'\\\n]|\\.){{1,200}}+'|`[^`\n]*+`)|(?<!:)//.*|(?<![\w/*])/\*(?s:.*?)(?:\*/|\Z)"
+)
+_INLINE_TESTS = re.compile(r"(?ms)^#\[cfg\(test\)\]\n(?:#.*?\n)?(?:pub )?mod \w+ \{.*?(?:^\}|\Z)")
+
+
+class Part(StrEnum):
+    CODE = "code"
+    SETTINGS = "settings"
+    ASIDE = "aside"
+    """Tests and examples, which may use a name that the product has lost."""
+
+
+@lru_cache(maxsize=200_000)
+def part_of(path: str) -> Part | None:
+    """None for a file that declares nothing: a doc, data, or other people's code."""
+    is_code = language_name(path) or _OTHER_CODE.search(path)
+    if not (is_code or _SETTINGS.search(path)) or _NOT_OURS.search(path):
+        return None
+    if _ASIDE.search(path):
+        return Part.ASIDE if is_code else None
+    return Part.CODE if is_code else Part.SETTINGS
+
+
+def folded(name: str) -> str:
+    """`--dry-run`, `dry_run` and `DryRun` fold alike."""
+    return name.lower().replace("_", "").replace("-", "")
+
+
+def words_in(data: bytes) -> set[str]:
+    """Folded. A word with hyphens counts both whole and in parts."""
+    if len(data) > MAX_BYTES or is_binary(data):
+        return set()
+    text = decode(data).encode() if data[:1] in b"\xfe\xff" else data
+    words = b" ".join(set(text.translate(_ONLY_WORDS).split())).decode().lower().replace("_", "")
+    return {*words.replace("-", "").split(), *words.replace("-", " ").split()}
+
+
+class Use:
+    """One place where a word stands."""
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        self._text, self.start, self.end = text, start, end
+        self.word = text[start:end]
+        self.lead = text[max(start - 200, 0) : start]
+        self.before = self.lead.rpartition("\n")[2]
+        self.after = text[end : end + 200].partition("\n")[0]
+
+    @property
+    def rest(self) -> str:
+        return self._text[self.end : self.end + 400]
+
+    @property
+    def is_quoted(self) -> bool:
+        """It is a whole string, or the name in a Go tag."""
+        quote = self.before[-1:]
+        return quote in ("'", '"', "`") and self.after.startswith((quote, ",omit", ",inline"))
+
+
+class CodeFile:
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path, self._data = path, data
+        self.part, self.family = part_of(path), family_of(path)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return words_in(self._data)
+
+    @cached_property
+    def whole_text(self) -> str:
+        return decode(self._data)
+
+    @cached_property
+    def text(self) -> str:
+        """Less comments, docstrings and Rust's inline tests: a name may outlive its meaning there."""
+        text = f"\n{self.whole_text}\n"
+        if self.family is Family.PYTHON:
+            return _PYTHON_COMMENTS.sub(r"\1", text)
+        if self.family:
+            return _SLASH_COMMENTS.sub(
+                r"\1", _INLINE_TESTS.sub("", text) if self.family is Family.RUST else text
+            )
+        return _HASH_COMMENTS.sub(r"\1", text)
+
+    def uses(self, word: str, *, with_comments: bool = False) -> Iterator[Use]:
+        """Where it stands whole. Hyphens count as letters for a word that has one."""
+        if word not in self.whole_text:
+            return
+        text, joiners = self.whole_text if with_comments else self.text, "_-" if "-" in word else "_"
+        start = text.find(word)
+        while start >= 0:
+            end = start + len(word)
+            edges = text[max(start - 1, 0) : start] + text[end : end + 1]
+            if not any(edge.isalnum() or edge in joiners for edge in edges):
+                yield Use(text, start, end)
+            start = text.find(word, end)
+
+    def has_folded(self, word: str) -> bool:
+        return folded(word) in self._words_of_text
+
+    @cached_property
+    def _words_of_text(self) -> set[str]:
+        return words_in(self.text.encode("utf-8", "replace"))
+
+    def has(self, word: str) -> bool:
+        return any(self.uses(word))

@@ -1,0 +1,101 @@
+"""Every name in a doc, with its line. Text about the past names what is gone on purpose."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
+from ctx_tui.state.docs.finding import NameKind
+from ctx_tui.state.docs.names.in_examples import Examples
+from ctx_tui.state.docs.names.in_prose import in_prose
+from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.markup.parts import DocHeading, Passage
+
+_POINTERS = (NameKind.LINK, NameKind.ANCHOR, NameKind.LABEL)
+"""These should lead somewhere even from a page about the past."""
+_RECORD = re.compile(
+    r"(?i)(^|[/_.-])(migrat\w*|upgrad\w*|breaking|deprecat\w*|plans?|rfcs?|proposals?|specs"
+    r"|archived?|legacy|roadmap|todo|whats-?new|updates|announc\w*|postmortems?|research"
+    r"|v\d+(\.[\dx]+)*/|versioned_docs|20\d\d-?\d\d(-?\d\d)?)([/_.-]|(?<=/))"
+)
+_HEADING_OF_THE_PAST = re.compile(
+    r"(?i)migrat|upgrading|upgrade (?:from|guide|to)|breaking|deprecat|removed|legacy|changelog|history"
+    r"|what.s new|release notes|^\W*(?:before|old)\b|^\W*(?:version )?v?\d+\.\d+"
+)
+_OF_THE_PAST = re.compile(
+    r"(?i)\b(?:deprecated|renamed|no longer|formerly|previously|legacy|obsolete|superseded"
+    r"|used to be|the old|older|removed in|replaces|replaced|prior to|(?:before|until) (?:v?\d|version)"
+    r"|(?:was|were|been|is|are|now) (?:removed|replaced|dropped|deleted|retired|gone|moved|called)"
+    r"|earlier versions?|does not exist|there is no|backwards?.compat\w*)\b"
+)
+_OPENS_AN_OLD_EXAMPLE = re.compile(
+    r"(?i)(?:^\W*|(?:#|//) *)(?:before|old|bad|wrong|don.t|deprecated|instead of)\b|❌"
+)
+_PAST_DIRECTIVE = re.compile(r"(?:\.\. |[`:]{3}\{)(?:version-?(?:changed|added|removed)|deprecated)")
+
+
+def mentions_in(
+    path: str, lines: Sequence[str], headings: Sequence[DocHeading], passages: Sequence[Passage]
+) -> dict[Mention, list[int]]:
+    """In the order in which the roles of one name should be tried."""
+    found: dict[Mention, list[int]] = {}
+    past = _lines_of_the_past(path, lines, headings)
+    for line, mention, is_past in _placed(lines, passages):
+        if mention.kind in _POINTERS or not (is_past or line in past):
+            places = found.setdefault(mention, [])
+            places += [] if line in places else [line]
+    return found
+
+
+def _lines_of_the_past(path: str, lines: Sequence[str], headings: Sequence[DocHeading]) -> set[int] | range:
+    if _RECORD.search(path):
+        return range(len(lines) + 1)
+    past: set[int] = set()
+    for place, heading in enumerate(headings):
+        if _HEADING_OF_THE_PAST.search(heading.title):
+            later = (other.start for other in headings[place + 1 :] if other.level <= heading.level)
+            past.update(range(heading.start, next(later, len(lines) + 1)))
+    for index, line in enumerate(lines):
+        if _PAST_DIRECTIVE.search(line):
+            past.update(range(index + 1, index + 5))
+    return past
+
+
+def _placed(lines: Sequence[str], passages: Sequence[Passage]) -> Iterator[tuple[int, Mention, bool]]:
+    blocks = (lines[each.start - 1 : each.end] for each in passages if each.language is not None)
+    examples = Examples("\n".join(line[:500] for block in blocks for line in block))
+    lead = ""
+    for passage in passages:
+        own = lines[passage.start - 1 : passage.end]
+        if passage.language is None:
+            lead = " ".join(line.strip() for line in own)
+            yield from _in_passage(passage, own, lead, examples)
+            continue
+        texts = [lead[-200:], lines[passage.start - 2], *own]
+        is_past = bool(_OF_THE_PAST.search(lead)) or any(
+            _OPENS_AN_OLD_EXAMPLE.search(text[:200]) for text in texts
+        )
+        for index, mention in examples.mentions([line[:500] for line in own], passage.language):
+            yield passage.start + index, mention, is_past or bool(_OF_THE_PAST.search(own[index]))
+        lead = ""
+
+
+def _in_passage(
+    passage: Passage, own: Sequence[str], text: str, examples: Examples
+) -> Iterator[tuple[int, Mention, bool]]:
+    mentions = dict.fromkeys(in_prose(passage, text, examples.types))
+    ends = (
+        [stop.end() for stop in re.finditer(r"[.!?] (?=[A-Z`\[*])", text)]
+        if mentions and _OF_THE_PAST.search(text)
+        else None
+    )
+    for mention in mentions:
+        holding = [n for n, line in enumerate(own) if mention.written in line] or [
+            n for n, line in enumerate(own) if mention.name in line
+        ]
+        is_past = False
+        if ends is not None:  # the sentence, and the next, which may say that it is gone
+            place = bisect_right(ends, max(text.find(mention.name), 0))
+            bounds = [0, *ends, len(text), len(text)]
+            is_past = bool(_OF_THE_PAST.search(text[bounds[place] : bounds[place + 2]]))
+        for index in holding or [0]:
+            yield passage.start + index, mention, is_past

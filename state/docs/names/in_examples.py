@@ -1,0 +1,186 @@
+"""The names in a block of code. What the examples define or import from elsewhere is not ours."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ctx_tui.state.docs.finding import NameKind
+from ctx_tui.state.docs.names.in_commands import FLAG, in_command_line
+from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.docs.names.rule import is_distinctive
+
+VARIABLE = re.compile(r"(?<![\w./-])[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+(?![\w*<{]|\.\w)")
+BARE_PATH = re.compile(r"(?<![\w/:.@~$}>-])(?:\.{0,2}[\w-][\w.-]*/|\.\./|\./)+(?:[\w.-]*\w)?(?![\w*<{$-])")
+
+_SHELLS = (
+    "",
+    "sh",
+    "bash",
+    "zsh",
+    "shell",
+    "console",
+    "shell-session",
+    "shellsession",
+    "fish",
+    "powershell",
+    "text",
+    "terminal",
+    "cmd",
+)
+_SETTINGS = ("toml", "yaml", "yml", "json", "jsonc", "json5", "ini", "cfg")
+_PYTHON = ("python", "py", "python3", "pycon")
+_CODE = (
+    *_PYTHON,
+    *[
+        "js",
+        "javascript",
+        "jsx",
+        "mjs",
+        "ts",
+        "typescript",
+        "tsx",
+        "go",
+        "golang",
+        "rust",
+        "rs",
+        "java",
+        "kotlin",
+        "ruby",
+        "c",
+        "cpp",
+        "csharp",
+    ],
+)
+_DEFINED = re.compile(
+    r"\b(?:def|class|fn|func|function|const|let(?: mut)?|var|struct|enum|trait|type|interface|as|for) +(\w+)"
+    r"|(?m:^)[ \t>.]*(\w+) *(?::[^=\n]+ |:)?= |(?m:^)func \(.*?\) (\w+)"
+)
+_INSTANCE = re.compile(
+    r"\b(\w+)(?:: \w+)? :?= (?:new |await |&)?(?:\w+\.)*([A-Z]\w+)(?:\(|\{|::new\()"
+    r"|\b([A-Z]\w+)\(.*\) as (\w+)"
+)
+_PYTHON_IMPORT = re.compile(r"[\s>]*(?:from ([\w.]+) )?import ([\w., (]*)")
+_NAMED_IMPORT = re.compile(r"""\s*(?:import (?:type )?\{(.*)\} from ["'](@?[\w/.-]+)["']|use (\w+)::(.*);)""")
+_STRING_OR_COMMENT = re.compile(r"""f?"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?:^|\s)(?:#|//).*""")
+_REFERENCE = re.compile(r"(?<![\w$])(?:(\w+)(?:\.|::))?([A-Za-z_]\w*+)(?=(\(|=(?!=))?)")
+_BRACKET_OR_KEYWORD = re.compile(r"(\w*)\(|(\))|(?<![\w.])(\w+)=(?!=)")
+_KEY = re.compile(r"""[\s#-]*["']?([A-Za-z][\w.-]*)["']?\s*[:=](?:\s|$)""")
+
+Placed = tuple[int, Mention]
+"""With the index of its line."""
+
+
+class Examples:
+    """All the code in one doc, since a later block goes on from an earlier one."""
+
+    def __init__(self, code: str) -> None:
+        self._own = {name for names in _DEFINED.findall(code) for name in names}
+        self._sources: dict[str, str] = {}
+        """The package that each imported name comes from."""
+        self.types: dict[str, str] = {}
+        """The class of each variable, where the examples give it only one."""
+        for variable, kind, opened, alias in _INSTANCE.findall(code):
+            name, made = variable or alias, kind or opened
+            self.types[name] = made if self.types.get(name, made) == made else ""
+
+    def mentions(self, lines: Sequence[str], language: str) -> Iterator[Placed]:
+        if language == "diff":
+            return
+        for index, line in enumerate(lines):
+            yield from (
+                (index, Mention(NameKind.VARIABLE, name, is_example=True))
+                for name in VARIABLE.findall(line)
+                if name not in self._own
+            )
+        looks_like_python = not language and any(
+            re.match(r"\s*(?:>>> |from \S+ import |import \w|def |@\w)", line) for line in lines
+        )
+        if language in _CODE or looks_like_python:
+            is_python = language in _PYTHON or looks_like_python
+            yield from self._in_code(lines, is_python)
+        elif language in _SETTINGS:
+            keys = ((index, _KEY.match(line)) for index, line in enumerate(lines))
+            yield from (
+                (n, Mention(NameKind.KEY, m[1], is_example=True))
+                for n, m in keys
+                if m and is_distinctive(m[1]) and not m[1].isupper()
+            )
+        elif language in _SHELLS:
+            yield from _in_shell(lines)
+
+    def _in_code(self, lines: Sequence[str], is_python: bool) -> Iterator[Placed]:
+        calls: list[str] = []
+        module = ""  # of an import whose bracket is still open
+        for index, whole in enumerate(lines):
+            line = _STRING_OR_COMMENT.sub('""', whole)
+            if is_python and (module or _PYTHON_IMPORT.match(line)):
+                module, found = self._python_import(line, module)
+            elif named := _NAMED_IMPORT.match(whole):
+                package = named[2] or named[3]
+                names = re.findall(r"(?<!as )\b(?!type |as )(\w+)\b(?!::)", named[1] or named[4] or "")
+                self._sources |= dict.fromkeys(names, package)
+                found = [Mention(NameKind.SYMBOL, name, package, is_example=True) for name in names]
+            else:
+                found = [*self._references(line), *(self._keywords(line, calls) if is_python else ())]
+            yield from ((index, mention) for mention in found)
+
+    def _python_import(self, line: str, module: str) -> tuple[str, list[Mention]]:
+        match = _PYTHON_IMPORT.match(line)
+        listed = match[2] if match else line
+        names = [item.split()[0] for item in re.split(r"[,()]", listed.replace('""', "")) if item.strip()]
+        if match and not match[1]:
+            self._sources |= {name.partition(".")[0]: name.partition(".")[0] for name in names}
+            return "", [Mention(NameKind.IMPORT, name, spelling=f"import {name}") for name in names]
+        source = match[1] if match else module
+        self._sources |= dict.fromkeys(names, source.partition(".")[0])
+        found = [Mention(NameKind.IMPORT, source, spelling=f"from {source}")] if match else []
+        found += [Mention(NameKind.IMPORT, name, source) for name in names]
+        is_open = ")" not in line and ("(" in line or not match)
+        return source if is_open else "", found if source[0] != "." else []
+
+    def _references(self, line: str) -> Iterator[Mention]:
+        for match in _REFERENCE.finditer(line):
+            holder, name, follows = match[1] or "", match[2], match[3]
+            if (
+                name in self._own
+                or holder in ("self", "this")
+                or (holder in self._own and holder not in self.types and not follows)
+            ):
+                continue
+            owner = self.types.get(holder) or ("" if holder in self._own else holder)
+            if (
+                owner
+                and owner not in self._own
+                and (owner[0].isupper() or name[0].isupper() or owner in self._sources)
+            ):
+                yield Mention(
+                    NameKind.MEMBER, name, owner, f"{holder}{line[match.end(1) : match.start(2)]}{name}", True
+                )
+            is_attribute = bool(holder) or line[: match.start()].endswith(".")
+            if is_distinctive(name) and (follows or is_attribute or name[0].isupper()):
+                source = self._sources.get(owner or name, "")
+                yield Mention(NameKind.SYMBOL, name, source, is_example=follows != "=")
+            if is_distinctive(holder) and holder[0].isupper() and holder not in self._own:
+                yield Mention(NameKind.SYMBOL, holder, self._sources.get(holder, ""), is_example=True)
+
+    def _keywords(self, line: str, calls: list[str]) -> Iterator[Mention]:
+        """`calls` holds the function of each bracket that is open."""
+        for callee, closed, keyword in _BRACKET_OR_KEYWORD.findall(line):
+            if keyword and calls and calls[-1] and calls[-1] not in self._own:
+                yield Mention(NameKind.PARAMETER, keyword, calls[-1], f"{keyword}=", True)
+            elif closed:
+                del calls[-1:]
+            elif not keyword:
+                calls.append(callee if is_distinctive(callee) or callee in self._sources else "")
+
+
+def _in_shell(lines: Sequence[str]) -> Iterator[Placed]:
+    command = ""
+    for index, line in enumerate(lines):
+        known = set(in_command_line(command))
+        command = f"{command} {line.strip().removesuffix(chr(92))}"[:2000]
+        yield from ((index, mention) for mention in in_command_line(command) if mention not in known)
+        if re.match(r"\s+(?:-\w,? )?--\w", line) and command.strip() == line.strip():  # a program's own help
+            yield from ((index, Mention(NameKind.FLAG, flag)) for flag in FLAG.findall(line)[:1])
+        paths = BARE_PATH.findall(line) if "/" in line and len(line) < 500 else ()
+        yield from ((index, Mention(NameKind.PATH, path, is_example=True)) for path in paths)
+        command = command if line.rstrip().endswith("\\") else ""

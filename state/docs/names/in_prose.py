@@ -1,0 +1,143 @@
+"""The names in a paragraph, bullet or table row."""
+
+import re
+from collections.abc import Iterator, Mapping
+from urllib.parse import unquote
+
+from ctx_tui.state.code.citation import parse_citation
+from ctx_tui.state.docs.finding import NameKind
+from ctx_tui.state.docs.names.in_commands import FLAG, in_command_line
+from ctx_tui.state.docs.names.in_examples import BARE_PATH, VARIABLE
+from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.docs.names.rule import is_distinctive
+from ctx_tui.state.markup.parts import InlineSpan, Passage, SpanKind
+
+EXAMPLE = re.compile(r"(?i)\b(e\.g\.|for example|such as|your )")
+
+_FORGE_URL = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+)/(?:blob|tree)/(?:main|master|HEAD)/([^#?]+)")
+_SUFFIXLESS_FILE = re.compile(r"[A-Za-z]+file|[A-Z]{6,}")
+_QUALIFIED = re.compile(r"[@&.]?((?:[A-Za-z_]\w*(?:\.|::|#))*)([A-Za-z_]\w*)(?:<.*>)?!?(\(.*\))?;?")
+_KEY = re.compile(r"""\[*["']?([A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*)["']?(?:\]+|\.[{<*].*|\s*[:=].*)?""")
+_LANGUAGES = {"python": "Python", "rust": "Rust", "msrv": "Rust", "rustc": "Rust", "go": "Go", "node": "Node"}
+_VERSION = re.compile(
+    r"(?i)\b(python|rustc?|msrv|go|node)(?:\.?js)?\b[\s*`:(]{0,6}(?:\]\([^)]*\)\s)?(?:version |is )?"
+    r"(>=|≥)?[ `*]{0,3}v?(\d+(?:\.\d+)?)"
+    r"(?:\.[\dx]+)*[`*]{0,2}(\+| (?:or|and) (?:later|newer|higher|above|greater|up))?"
+)
+_STATES_A_MINIMUM = re.compile(r"(?i)minimum|at least|requires?\b|msrv|pinned")
+_IMAGE = re.compile(r"(?<![\w/:.-])([a-z][\w/.-]*):(\d[\w.-]*\w)")
+_DEFAULT = re.compile(r"""(?i)\bdefaults?(?: value)?(?: to| is|:)[ *]*[`"']*(-?[\w./-]*\w)""")
+
+
+def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[Mention]:
+    """`types` gives the class of each variable in the doc's examples."""
+    is_example = bool(EXAMPLE.search(text))
+    for span in passage.spans:
+        if span.kind is SpanKind.LINK:
+            yield from _in_link(span.text)
+        elif span.kind is SpanKind.LABEL:
+            yield Mention(NameKind.LABEL, span.text)
+        elif span.kind is SpanKind.TEXT:
+            yield from _in_text(span)
+        elif len(span.text) < 300:
+            yield from _in_code(span, is_example, types)
+    yield from _values(passage, text)
+
+
+def _in_link(target: str) -> Iterator[Mention]:
+    if url := _FORGE_URL.match(target):
+        yield Mention(NameKind.LINK, unquote(url[2]).rstrip("/"), url[1], url[2].rstrip("/"))
+    elif not re.match(r"[a-zA-Z][\w+.-]*:(?!\d)|//", target):
+        spelled, _, anchor = target.partition("#")
+        page = re.sub(r"\?.*|:\d+(?:-\d+)?$", "", unquote(spelled))
+        if page:
+            yield Mention(NameKind.LINK, page)
+        if anchor:
+            yield Mention(NameKind.ANCHOR, unquote(anchor), page, f"#{unquote(anchor)}")
+
+
+def _in_text(span: InlineSpan) -> Iterator[Mention]:
+    words = [
+        word for word in span.text.split() if len(word) < 300 and not word.isalpha() and "://" not in word
+    ]
+    for word in words if not span.is_label else ():
+        yield from (
+            Mention(NameKind.PATH, path)
+            for path in BARE_PATH.findall(word)
+            if "." in path[1:] or path.endswith("/")
+        )
+        yield from (Mention(NameKind.VARIABLE, name) for name in VARIABLE.findall(word))
+        yield from (Mention(NameKind.FLAG, flag) for flag in FLAG.findall(word))
+
+
+def _in_code(span: InlineSpan, is_example: bool, types: Mapping[str, str]) -> Iterator[Mention]:
+    code = span.text.strip()
+    if span.kind is SpanKind.CODE and not span.is_label:
+        yield from _paths(code, is_example)
+    yield from (Mention(NameKind.VARIABLE, name) for name in VARIABLE.findall(code))
+    if code.startswith("-"):
+        yield from (Mention(NameKind.FLAG, flag) for flag in FLAG.findall(code))
+    elif " " in code:
+        yield from in_command_line(code)
+    citation = parse_citation(code)
+    if citation and citation.path and citation.symbol:
+        yield Mention(NameKind.SYMBOL, citation.symbol[-1])
+    elif (named := _QUALIFIED.fullmatch(code)) and (
+        not citation or not citation.path or citation.or_symbol or not named[1]
+    ):
+        yield from _symbols(named, span.kind is SpanKind.OBJECT, types)
+    if (key := _KEY.fullmatch(code)) and span.kind is SpanKind.CODE and not key[1].isupper():
+        if "." in key[1] and (key[1] != code or not citation or citation.or_symbol or "-" in code):
+            yield Mention(NameKind.KEY, key[1])
+        if is_distinctive(last := key[1].rpartition(".")[2]):
+            yield Mention(NameKind.KEY, last)
+            if key[1] != code and last.isidentifier():
+                yield Mention(NameKind.SYMBOL, last)
+
+
+def _paths(code: str, is_example: bool) -> Iterator[Mention]:
+    """Whatever its punctuation: it counts only if it existed."""
+    path = re.sub(
+        r"(?<=\w)(?::L?\d[\d,:L -]*|#\S+|::?[A-Za-z_][\w.:]*(?:\(\))?)$|/\*[*/.\w]*$", "", code
+    ).replace("\\", "/")
+    is_spelled_so = "/" in path or "." in path or _SUFFIXLESS_FILE.fullmatch(path)
+    is_elsewhere = "://" in path or (path.startswith("/") and "." not in path)  # a URL, or the reader's disk
+    if is_spelled_so and not is_elsewhere and path.strip("./"):
+        yield Mention(NameKind.PATH, path, is_example=is_example and "/" not in path)
+    if " " in code:
+        yield from (Mention(NameKind.PATH, part, is_example=True) for part in BARE_PATH.findall(code))
+
+
+def _symbols(named: re.Match[str], is_object: bool, types: Mapping[str, str]) -> Iterator[Mention]:
+    owners, name, arguments = re.findall(r"\w+", named[1]), named[2], named[3]
+    if owners:
+        owner = types.get(owners[0], "") if len(owners) == 1 else ""
+        yield Mention(NameKind.MEMBER, name, owner or ".".join(owners), named[1] + name)
+        if owners[-1][0].isupper() and is_distinctive(owners[-1]):
+            yield Mention(NameKind.SYMBOL, owners[-1])
+        if all(part.islower() for part in (*owners, name)) and "." in named[1] and not arguments:
+            yield Mention(NameKind.IMPORT, named[1] + name)
+    if is_distinctive(name):
+        yield Mention(NameKind.SYMBOL, name)
+    elif is_object or arguments or (name.istitle() and len(name) > 3):
+        yield Mention(NameKind.SYMBOL, name, spelling=f"{name}(" if arguments else f"{name}`")
+    for keyword in re.findall(r"[(,] *(\w+)=", arguments or ""):
+        yield Mention(NameKind.PARAMETER, keyword, name, f"{keyword}=")
+
+
+def _values(passage: Passage, text: str) -> Iterator[Mention]:
+    for match in _VERSION.finditer(text):
+        if match[2] or match[4] or _STATES_A_MINIMUM.search(text[max(match.start() - 60, 0) : match.end()]):
+            yield Mention(
+                NameKind.VERSION, match[3], _LANGUAGES[match[1].lower()], " ".join(match[0].split())
+            )
+    for image, tag in _IMAGE.findall(text) if ":" in text else ():
+        yield Mention(NameKind.IMAGE, tag, image, f"{image}:{tag}")
+    defaults = list(_DEFAULT.finditer(text))
+    code = [span.text for span in passage.spans if span.kind is SpanKind.CODE]
+    if (
+        len(defaults) == 1
+        and code
+        and (setting := re.search(r"-{0,2}[A-Za-z]\w*(?:[_-]\w+|[A-Z]\w+)+|--\w+", code[0]))
+    ):
+        yield Mention(NameKind.DEFAULT, defaults[0][1], setting[0], defaults[0][0])

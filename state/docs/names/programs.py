@@ -1,0 +1,192 @@
+"""What a command line names: our flags and subcommands, and the targets of task runners."""
+
+import posixpath
+import re
+
+from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind, declared_in
+from ctx_tui.state.code.targets import MAKE, NPM, RUNNERS
+from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, part_of
+from ctx_tui.state.docs.names.declarations import is_declaration, is_field
+from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.docs.names.rule import Rule, first_with, spellings_of
+from ctx_tui.state.docs.names.views import RepoView
+
+THIS_PROJECT = "."
+"""The owner of what follows `cargo run --` or `go run .`."""
+
+_TAKES_ARGUMENTS = re.compile(
+    r"argparse|add_argument|optparse|\bclick\b|\btyper\b|cyclopts|docopt|\bclap\b|structopt"
+    r"|\bargh\b|lexopt|bpaf|cobra|pflag|\"flag\"|urfave|\bkong\b|kingpin|commander|yargs|gunshi"
+    r"|\bcac\b|meow|citty|oclif|parseArgs|minimist|picocli|getopts?\b|\bargv\b|#\[(?:arg|command)\b"
+)
+_OPENS_AN_OPTION = re.compile(
+    r"""(?:add_argument|add_?option|[oO]ption|Parameter|addArgument)\(\s*(?:[^()]{0,60},\s*)?"""
+    r"""(?:\w+ ?= ?[\[({]?)?["'`](?:-\w,? )?(?:--[\w-]+ ?/ ?)?$|(?:\bcase |== ?)["']$|\n\s*(?:-\w ?\| ?)?$"""
+)
+_OPENS_A_BARE_OPTION = re.compile(
+    r"""(?:[fF]lags?(?:\(\)|Set)?\.\w+\((?:&[\w.]+, )?|Flag\{\s*Name: +|\blong(?:\(| ?= ?|:)"""
+    r"""|Arg::(?:new|with_name)\(|Long\(|\.option\(\s*)["']$"""
+)
+_OPTION_ATTRIBUTE = re.compile(
+    r"#\[(?:arg|clap|structopt)\((?:[^\]]*?\blong\s*[,)])[^\]]*\]\s*(?:pub(?:\(\w+\))? )?$"
+)
+_TYPED_OPTION = re.compile(
+    r""":[^\n]*(?:typer\.)?Option\((?!\s*[^()\n]*["']--)"""
+    r"""|: \{\s*type: ["'](?:string|boolean|number|enum|custom)"""
+)
+_OPENS_A_COMMAND = re.compile(
+    r"""(?:add_parser|[cC]ommand|Command::new|SubCommand::with_name)\(\s*(?:name ?= ?)?["'`]$|\bUse: +["`]$"""
+    r"""|Command\{\s*Name: +"$"""
+)
+
+
+def program_names(view: RepoView) -> set[str]:
+    """What the repository's commands may be called."""
+    manifests = view.named(
+        "manifest", lambda path: posixpath.basename(path) in PROJECT_FILES and part_of(path)
+    )
+    names = {THIS_PROJECT}
+    for path in manifests:
+        text = view.file(path).whole_text
+        for entry in declared_in(path, text):
+            if entry.kind in (EntryKind.PROGRAM, EntryKind.PACKAGE):
+                names.update((entry.name, re.sub(r"/v\d+$", "", entry.name).rpartition("/")[2]))
+        names.update(re.findall(r'\[\[bin\]\][^\[]*?name ?= ?"([\w-]+)', text))
+    mains = view.named("main", lambda path: re.search(r"(^|/)cmd/[^/]+/[^/]+\.go$", path))
+    return names | {path.split("/")[-2] for path in mains}
+
+
+def _takes_arguments(file: CodeFile) -> bool:
+    return bool(
+        re.search(r"(?i)cli|cmd|command|arg|opt|flag", file.path) or _TAKES_ARGUMENTS.search(file.whole_text)
+    )
+
+
+class Flags(Rule):
+    noun = "flag"
+
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        flag, bare = mention.name, mention.name.lstrip("-")
+        files = list(view.files_with(bare))
+        return (
+            first_with(files, [flag], _is_option)
+            or first_with(
+                files,
+                [bare],
+                lambda use: use.after[:1] in "\"'" and _OPENS_A_BARE_OPTION.search(use.lead[-80:]),
+            )
+            or first_with(filter(_takes_arguments, files), spellings_of(bare)[:4], _is_option_field)
+        )
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        bare = mention.name.lstrip("-")
+        for name in dict.fromkeys((bare, bare.removeprefix("no-"))):
+            for file in view.files_with(name, Part.CODE, Part.ASIDE):
+                if file.part is Part.ASIDE:
+                    if any(map(_is_option, file.uses(f"--{name}"))):
+                        return True
+                elif self._keeps(file, name):
+                    return True
+        return False
+
+    def _keeps(self, file: CodeFile, name: str) -> bool:
+        if "-" in name:
+            return file.has(f"--{name}") or any(map(file.has, spellings_of(name)))
+        uses = (use for spelling in (name, name.title()) for use in file.uses(spelling))
+        return _takes_arguments(file) and (
+            file.has(f"--{name}") or any(use.is_quoted or is_field(use) for use in uses)
+        )
+
+
+def _is_option(use: Use) -> bool:
+    opening = _OPENS_AN_OPTION.search(use.lead[-120:])
+    return opening is not None and (bool(use.before.strip()) or use.after.startswith((")", "=*)")))
+
+
+def _is_option_field(use: Use) -> bool:
+    return is_field(use) and bool(_OPTION_ATTRIBUTE.search(use.lead) or _TYPED_OPTION.match(use.rest))
+
+
+class Subcommands(Rule):
+    noun = "subcommand"
+
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        name = mention.name
+        files = [file for file in view.files_with(name) if _takes_arguments(file)]
+        enums = (file for file in files if "Subcommand" in file.whole_text)
+        return (
+            first_with(
+                files,
+                [name],
+                lambda use: use.after[:1] in "\"'` " and _OPENS_A_COMMAND.search(use.lead[-60:]),
+            )
+            or first_with(files, [name.replace("-", "_")], _is_decorated_command)
+            or first_with(
+                enums, [name.title().replace("-", "")], lambda use: use.before == "    " and is_field(use)
+            )
+        )
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        name = mention.name
+        return bool(
+            first_with(view.files_with(name), [name], lambda use: use.before[-1:] in ('"', "'", "`"))
+            or first_with(filter(_takes_arguments, view.files_with(name)), spellings_of(name), is_declaration)
+            or view.named(
+                f"command {name}", lambda path: re.search(rf"(?:commands?|cmd)/{re.escape(name)}\b", path)
+            )
+        )
+
+
+def _is_decorated_command(use: Use) -> bool:
+    return use.before == "def " and bool(re.search(r"\.command(\(\))?\n(@.*\n)*def $", use.lead))
+
+
+class Targets(Rule):
+    """The owner is the runner."""
+
+    def subject(self, mention: Mention) -> str:
+        return f"{RUNNERS[mention.owner].noun} {mention.name}"
+
+    def _files(self, view: RepoView, mention: Mention) -> list[CodeFile]:
+        runner = RUNNERS[mention.owner]
+        return [view.file(path) for path in view.named(runner.name, runner.owns)]
+
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        runner = RUNNERS[mention.owner]
+        near = (
+            file
+            for file in self._files(view, mention)
+            if file.part or doc.startswith(posixpath.dirname(file.path))
+        )
+        files = (file for file in near if mention.name in file.whole_text)
+        return next((file.path for file in files if mention.name in runner.targets(file.whole_text)), "")
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        name, runner = mention.name, RUNNERS[mention.owner]
+        for file in self._files(view, mention):
+            if runner is NPM:  # `yarn tsc` also runs a dependency's program
+                if f'"{name}"' in file.whole_text and any(
+                    e.name == name for e in declared_in(file.path, file.whole_text)
+                ):
+                    return True
+            elif name in runner.targets(file.whole_text) or _may_be_generated(file, mention):
+                return True
+        return False
+
+
+def _may_be_generated(file: CodeFile, mention: Mention) -> bool:
+    """By a pattern, a list, an alias, or the prefix of an included file."""
+    name = mention.name
+    if mention.owner == MAKE.name:
+        patterns = re.findall(r"(?m)^([\w.-]*)(?:%|\$[({]\w+[)}])([\w.-]*) ?:(?!=)", file.text)
+        if any((head or tail) and name.startswith(head) and name.endswith(tail) for head, tail in patterns):
+            return True
+        return any(re.match(r"\w+ *[:+?]?=|-?include", use.before) for use in file.uses(name))
+    if ":" in name and name.rpartition(":")[2] in RUNNERS[mention.owner].targets(file.whole_text):
+        return True
+    return any(
+        use.after[:1] not in ("-", ":")
+        and not use.before.endswith(("-", ":"))
+        and (use.is_quoted or "alias" in use.lead[-40:] or re.search(r"env_?list[^\[]*\[?[^\[]*$", use.lead))
+        for use in file.uses(name)
+    )

@@ -1,0 +1,261 @@
+"""The commit that removed a name, and what took its place."""
+
+import posixpath
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+
+from ctx_tui.state.docs.finding import PATH_KINDS, VALUE_KINDS, Finding, NameKind
+from ctx_tui.state.docs.names.lineage import Lineage
+from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.docs.names.places import anchor_key, anchors_of
+from ctx_tui.state.docs.names.rule import spellings_of
+from ctx_tui.state.docs.names.rules import RULE_OF
+from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched
+from ctx_tui.state.repo.git import Commit
+from ctx_tui.state.repo.merge import hunks
+
+RENAMES_FOLLOWED = 6
+
+_FILES_COMPARED = 12
+
+
+@dataclass(frozen=True)
+class Removal:
+    step: int
+    """One past the last if it is not committed."""
+    source: str
+    """The file that declared the name until then."""
+
+
+class Tracer:
+    def __init__(
+        self, now: Present, old: OldFiles, doc: str, lineage: Lineage, entry: tuple[int, str]
+    ) -> None:
+        """`entry` is the step at which the doc gained the name, and the doc's path then."""
+        self._now, self._old, self._timeline = now, old, old.timeline
+        self._doc, self._lineage, self._entry = doc, lineage, entry
+
+    def finding(self, mention: Mention, source: str) -> Finding:
+        """Without its place in the doc."""
+        removal = self.removal(mention, self._entry[0], source)
+        (successor, is_sure), commit = self.successor(mention, removal), self.commit(mention, removal)
+        has_moved = mention.kind is NameKind.MEMBER and "." in successor
+        is_whole = (
+            has_moved and mention.written == f"{mention.owner}.{mention.name}" and not mention.is_example
+        )
+        return Finding(
+            doc=self._doc,
+            line=0,
+            columns=(),
+            text="",
+            context="",
+            kind=mention.kind,
+            name=mention.written if is_whole else mention.name,
+            subject=RULE_OF[mention.kind].subject(mention),
+            source=removal.source,
+            commit=commit.id if commit else "",
+            commit_subject=commit.subject if commit else "",
+            successor=successor,
+            rewrite=successor if is_sure or is_whole else "",
+        )
+
+    def _doc_at(self, step: int) -> str:
+        if step > self._timeline.last:
+            return self._doc
+        return self._entry[1] if step <= self._entry[0] else self._lineage.path_at(step)
+
+    def removal(self, mention: Mention, step: int, source: str) -> Removal:
+        """`source` declares the name at `step`. The declaration is followed from file to file."""
+        last = self._timeline.last
+        while True:
+            lost = bisect_left(
+                range(last + 1), True, step + 1, key=lambda n: not self._declarer(mention, n, source)
+            )
+            holder = self._declarer(mention, lost - 1, source) or source
+            if holder == source or lost > last or lost - 1 == step:
+                return Removal(lost, holder)
+            step, source = lost - 1, holder
+
+    def commit(self, mention: Mention, removal: Removal) -> Commit | None:
+        """Within a merge, the commit of the branch that did it."""
+        if removal.step > self._timeline.last:
+            return None
+        is_place = mention.kind in PATH_KINDS
+        return self._timeline.git.commit_that_changed(
+            self._timeline.commits[removal.step], removal.source, "" if is_place else mention.name.lstrip("-")
+        )
+
+    def successor(self, mention: Mention, removal: Removal) -> tuple[str, bool]:
+        """And whether it can be written in place of the name."""
+        if mention.kind in PATH_KINDS:
+            path = self._moved_path(removal.source, removal.step)
+            return (self._respelled(mention, removal.source, path), True) if path else ("", False)
+        if mention.kind is NameKind.IMPORT and not mention.owner:
+            return self._moved_module(mention, removal), True
+        rule = RULE_OF[mention.kind]
+        if stated := rule.successor(self._now, mention, self._doc):
+            return stated, mention.kind in VALUE_KINDS
+        for _ in range(0 if mention.kind in VALUE_KINDS else RENAMES_FOLLOWED):
+            name = (
+                self._heading(mention, removal)
+                if mention.kind is NameKind.ANCHOR
+                else self._renamed(mention, removal)
+            )
+            mention = replace(mention, name=name)
+            if not name or rule.declarer(self._now, mention, self._doc):
+                return name, True
+            if removal.step > self._timeline.last:
+                break
+            removal = self.removal(
+                mention, removal.step, self._declarer(mention, removal.step, removal.source)
+            )
+        return "", False
+
+    def _view(self, step: int, source: str) -> RepoView:
+        return self._old.at(step, [source]) if step <= self._timeline.last else self._now
+
+    def _declarer(self, mention: Mention, step: int, source: str) -> str:
+        return RULE_OF[mention.kind].declarer(self._view(step, source), mention, self._doc_at(step))
+
+    def _renames(self, step: int) -> dict[str, str]:
+        return self._timeline.renames(step) if step <= self._timeline.last else self._now.renames()
+
+    def _moved_path(self, path: str, step: int) -> str:
+        for _ in range(RENAMES_FOLLOWED):
+            if self._now.exists(path):
+                return path
+            inside = list(self._old.at(step - 1).files_under(path))
+            path = (
+                _moved_folder(path, inside, self._renames(step)) if inside else self._moved_file(path, step)
+            )
+            if not path or step > self._timeline.last:
+                break
+            later = range(self._timeline.last + 1)
+            step = bisect_left(later, True, step + 1, key=lambda n: not self._old.at(n).exists(path))
+        return path if path and self._now.exists(path) else ""
+
+    def _moved_file(self, path: str, step: int) -> str:
+        """By Git's view, or else the same module as a folder or in a sister language."""
+        if renamed := self._renames(step).get(path):
+            return renamed
+        stem, before, after = posixpath.splitext(path)[0], self._old.at(step - 1), self._view(step, path)
+        heirs = [
+            other
+            for name in (posixpath.basename(stem), "mod", "index", "__init__")
+            for other in after.listing.by_stem.get(name, ())
+            if posixpath.splitext(other)[0] in (stem, f"{stem}/{name}")
+            and after.is_file(other)
+            and not before.is_file(other)
+        ]
+        return heirs[0] if len(heirs) == 1 else ""
+
+    def _respelled(self, mention: Mention, old: str, new: str) -> str:
+        """In the way that the doc wrote the old one."""
+        name, folder = mention.name, posixpath.dirname(self._doc)
+        ending = "/" if name.endswith("/") else ""
+        if mention.kind is NameKind.LINK and not mention.owner:
+            is_page = posixpath.splitext(name.rstrip("/"))[1] != posixpath.splitext(old)[1]
+            old, new = (posixpath.splitext(path)[0] if is_page else path for path in (old, new))
+            if not name.startswith("/"):
+                lead = "./" if name.startswith("./") and new.startswith(folder) else ""
+                return (
+                    lead
+                    + posixpath.relpath(new, folder or ".")
+                    + (".html" if is_page and name.endswith(".html") else ending)
+                )
+        if name.startswith("../"):
+            return posixpath.relpath(new, folder or ".") + ending
+        tail = name.removeprefix("./").strip("/")
+        root, lead = old.removesuffix(tail), name[: name.index(tail)]
+        return lead + new.removeprefix(root) + ending if new.startswith(root) else new + ending
+
+    def _moved_module(self, mention: Mention, removal: Removal) -> str:
+        root = removal.source[: removal.source.rfind(mention.name.replace(".", "/"))]
+        path = self._moved_path(removal.source, removal.step)
+        module = path.removeprefix(root).removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        return module if path.startswith(root) and path.endswith(".py") else ""
+
+    def _heading(self, mention: Mention, removal: Removal) -> str:
+        """The one heading that stands where the old one did, if the two are alike."""
+        old, new = (
+            list(anchors_of(self._view(step, "").file(removal.source)).values())
+            for step in (removal.step - 1, removal.step)
+        )
+        for hunk in hunks(old, new):
+            gone, come = old[hunk.start : hunk.stop], new[hunk.first : hunk.last]
+            for title, other in zip(gone, come, strict=True) if len(gone) == len(come) else ():
+                if anchor_key(title) == anchor_key(mention.name) and _likeness(title, other) >= 0.5:
+                    return re.sub(r"[^\w -]", "", other.lower()).replace(" ", "-")
+        return ""
+
+    def _renamed(self, mention: Mention, removal: Removal) -> str:
+        """The new name that the removing change wrote where the old one stood."""
+        step, source, bare = removal.step, removal.source, mention.name.lstrip("-")
+        before, after, renames = self._view(step - 1, source), self._view(step, source), self._renames(step)
+        changed = self._timeline.changed[step] if step <= self._timeline.last else sorted(self._now.changed())
+        users = (p for p in changed if p != source and is_searched(p) and bare in before.file(p).whole_text)
+        votes: Counter[str] = Counter()
+        for path, _ in zip((source, *users), range(_FILES_COMPARED), strict=False):
+            old, new = before.file(path).text, after.file(renames.get(path, path)).text
+            for spelling in spellings_of(bare) if mention.kind in _RESPELLED else [bare]:
+                for word, weight in _replacements(spelling, old, new):
+                    votes[mention.name.removesuffix(bare) + _in_style(word, spelling, bare)] += weight
+        heirs = [
+            name
+            for name, weight in votes.most_common(3)
+            if weight + 2 * (_likeness(name, mention.name) >= 0.6) >= 3
+            and self._declarer(replace(mention, name=name), step, source)
+            and not self._declarer(replace(mention, name=name), step - 1, source)
+        ]
+        return heirs[0] if len(heirs) == 1 else ""
+
+
+_RESPELLED = (NameKind.FLAG, NameKind.COMMAND, NameKind.KEY, NameKind.VARIABLE)
+
+
+def _likeness(one: str, other: str) -> float:
+    return SequenceMatcher(None, one.lower(), other.lower()).ratio()
+
+
+def _in_style(word: str, found_as: str, written_as: str) -> str:
+    """The code may spell `--dry-run` as `dry_run`."""
+    if found_as == written_as:
+        return word
+    parts = re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+", word)
+    if written_as.isupper():
+        return "_".join(parts).upper()
+    if written_as != written_as.lower():
+        return parts[0].lower() + "".join(part.title() for part in parts[1:]) if parts else word
+    return ("_" if "_" in written_as else "-").join(parts).lower()
+
+
+def _replacements(name: str, old_text: str, new_text: str) -> Iterator[tuple[str, int]]:
+    """Words that stand where `name` did. One weighs more if its line and the next are otherwise the same."""
+    if name not in old_text:
+        return
+    old, new = old_text.split("\n"), new_text.split("\n")
+    word = r"([\w:.-]+)" if re.search(r"[:.-]", name) else r"(\w+(?:[:-]\w+)*)"
+    for hunk in hunks(old, new):
+        for index in range(hunk.start, hunk.stop):
+            found = re.search(rf"(?<!\w){re.escape(name)}(?!\w)", old[index]) if name in old[index] else None
+            if found is None:
+                continue
+            head, tail = old[index][: found.start()], old[index][found.end() :]
+            shape = re.compile(re.escape(head) + word + re.escape(tail[:1]) + ("" if tail else "$"))
+            for place in range(hunk.first, min(hunk.last, hunk.first + 300)):
+                if (match := shape.match(new[place])) and match[1] != name:
+                    is_whole = new[place] == head + match[1] + tail
+                    goes_on = is_whole and old[index + 1 : index + 2] == new[place + 1 : place + 2]
+                    if is_whole or _likeness(match[1], name) >= 0.6:
+                        yield match[1], 3 if goes_on and len(tail + old[index + 1][:99].strip()) > 8 else 1
+
+
+def _moved_folder(folder: str, inside: list[str], renames: dict[str, str]) -> str:
+    """Where most of its files went, keeping their names."""
+    moved = ((path[len(folder) :], renames[path]) for path in inside if path in renames)
+    homes = Counter(new.removesuffix(tail) for tail, new in moved if new.endswith(tail))
+    return next((home for home, files in homes.most_common(1) if files * 2 > len(inside)), "")

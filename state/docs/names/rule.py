@@ -1,0 +1,54 @@
+"""How names in one role are declared, and what counts as their survival."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+
+from ctx_tui.state.docs.names.code_file import CodeFile, Use
+from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.docs.names.views import RepoView
+
+
+class Rule(ABC):
+    """A declaration must be plain, and any sign of life is survival. Both err towards silence."""
+
+    noun = ""
+
+    @abstractmethod
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        """The file that declares the name in this role, or ""."""
+
+    @abstractmethod
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool: ...
+
+    def subject(self, mention: Mention) -> str:
+        return f"{self.noun} {mention.name}".strip()
+
+    def successor(self, view: RepoView, mention: Mention, doc: str) -> str:
+        """What took its place, where the present alone can tell."""
+        return ""
+
+
+def first_with(files: Iterable[CodeFile], words: Iterable[str], test: Callable[[Use], object]) -> str:
+    """The first file in which one of the words has a use that passes the test."""
+    spellings = list(words)
+    return next((f.path for f in files if any(test(use) for word in spellings for use in f.uses(word))), "")
+
+
+def spellings_of(name: str) -> list[str]:
+    """As written, then in snake, kebab, camel, Pascal and upper case."""
+    parts = [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+", name)]
+    pascal = "".join(part.title() for part in parts)
+    styles = (
+        "_".join(parts),
+        "-".join(parts),
+        pascal[:1].lower() + pascal[1:],
+        pascal,
+        "_".join(parts).upper(),
+    )
+    return [spelling for spelling in dict.fromkeys((name, *styles)) if spelling]
+
+
+def is_distinctive(name: str) -> bool:
+    """It is not also a plain word."""
+    return bool(re.search(r"[A-Za-z\d][_-]+[A-Za-z]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|^_+[a-z]+$", name))

@@ -1,0 +1,24 @@
+"""The rule for each role that a name can have."""
+
+from ctx_tui.state.docs.finding import NameKind
+from ctx_tui.state.docs.names import places, programs, settings, symbols
+from ctx_tui.state.docs.names.rule import Rule
+
+RULE_OF: dict[NameKind, Rule] = {
+    NameKind.PATH: places.Paths(),
+    NameKind.LINK: places.Links(),
+    NameKind.ANCHOR: places.Anchors(),
+    NameKind.LABEL: places.Labels(),
+    NameKind.SYMBOL: symbols.Symbols(),
+    NameKind.MEMBER: symbols.Members(),
+    NameKind.IMPORT: symbols.Imports(),
+    NameKind.PARAMETER: symbols.Parameters(),
+    NameKind.FLAG: programs.Flags(),
+    NameKind.COMMAND: programs.Subcommands(),
+    NameKind.TARGET: programs.Targets(),
+    NameKind.VARIABLE: settings.Variables(),
+    NameKind.KEY: settings.Keys(),
+    NameKind.VERSION: settings.Versions(),
+    NameKind.IMAGE: settings.Images(),
+    NameKind.DEFAULT: settings.Defaults(),
+}

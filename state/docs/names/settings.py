@@ -1,0 +1,210 @@
+"""Environment variables, config keys, and the values that a manifest or a default fixes."""
+
+import posixpath
+import re
+from abc import abstractmethod
+from collections.abc import Iterator
+
+from ctx_tui.state.docs.names.code_file import Part, Use
+from ctx_tui.state.docs.names.declarations import is_field
+from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.docs.names.rule import Rule, first_with, spellings_of
+from ctx_tui.state.docs.names.views import RepoView
+
+_MINIMUMS = {
+    "Python": (
+        r"pyproject\.toml|setup\.(py|cfg)",
+        r"""(?:requires-python|python_requires|\npython) *= *["']?(?:>=|\^|~=) *(3\.\d+)""",
+    ),
+    "Rust": (r"Cargo\.toml|rust-toolchain\.toml", r'(?:rust-version|channel) *= *"(1\.\d+)'),
+    "Go": (r"go\.mod", r"\ngo (1\.\d+)"),
+    "Node": (r"package\.json", r'"node": *"(?:>=|\^) *v?(\d+)'),
+}
+"""For each language, the files at the root that state its oldest version, and how."""
+_LITERAL = r"""["']?(-?[\w./-]+)["']?\s*(?:[,;)\]}\n]|$)"""
+_DEFAULT = re.compile(rf"""\bdefault(?:_value(?:_t)?|Value)?\s*[=:(]\s*{_LITERAL}""")
+_ASSIGNED = re.compile(rf"(?::[^=\n]+)? ?= ?{_LITERAL}")
+
+
+class Variables(Rule):
+    noun = "variable"
+
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        name = mention.name
+        return first_with(view.files_with(name), [name], _reads_variable) or self._built(
+            view, name, strictly=True
+        )
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        name = mention.name
+        files = view.files_with(name, Part.CODE, Part.SETTINGS)
+        return bool(
+            any(file.has(name) for file in files)
+            or first_with(
+                view.files_with(name, Part.ASIDE),
+                [name],
+                lambda use: "env" in use.before.lower()[-12:] and "set" not in use.before.lower(),
+            )
+            or self._built(view, name, strictly=False)
+        )
+
+    def _built(self, view: RepoView, name: str, *, strictly: bool) -> str:
+        """From a prefix and the name of a setting, as many libraries do."""
+        for cut in re.finditer("_+", name):
+            prefix, setting = name[: cut.start()], name[cut.end() :].rpartition("__")[2].lower()
+            prefixes = (prefix, f"{prefix}_", prefix.lower(), f"{prefix.lower()}_")
+            if not setting or not first_with(view.files_with(prefix), prefixes, _is_prefix):
+                continue
+            files = view.files_with(setting)
+            if strictly:
+                return first_with(
+                    (f for f in files if "env" in f.words or "envprefix" in f.words),
+                    spellings_of(setting)[:3],
+                    lambda use: use.is_quoted or is_field(use),
+                )
+            if found := first_with(files, spellings_of(setting), lambda use: True):
+                return found
+            if "_" in setting and (
+                found := first_with(
+                    view.files_with(setting.rpartition("_")[2]),
+                    [prefix + "_"],
+                    lambda use: use.after[:1] in "{%$",
+                )
+            ):
+                return found
+        return ""
+
+
+def _reads_variable(use: Use) -> bool:
+    return use.is_quoted or use.before.endswith(("env.", '"$', "${"))
+
+
+def _is_prefix(use: Use) -> bool:
+    is_string = use.before[-1:] in ('"', "'", "`") and use.after[:1] in ('"', "'", "`", "{", "%", "$")
+    return (
+        is_string
+        and (use.word.endswith("_") or "prefix" in use.before.lower())
+        and (use.word.isupper() or "env" in use.before.lower())
+    )
+
+
+class Keys(Rule):
+    """A key or a fixed value in a config file or a payload. Serialisers change its case, so any will do."""
+
+    noun = "key"
+
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        name = mention.name
+        if "." in name:
+            return first_with(view.files_with(name), [name], _opens_a_string)
+        renaming = (file for file in view.files_with(name) if "rename_all" in file.whole_text)
+        return first_with(view.files_with(name), [name], _is_key) or first_with(
+            renaming, spellings_of(name)[1:], is_field
+        )
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        name = mention.name
+        if "." not in name:
+            return any(view.files_with(name, Part.SETTINGS)) or any(
+                file.has_folded(name) for file in view.files_with(name)
+            )
+        if any(file.has(name) for file in view.files_with(name, Part.CODE, Part.SETTINGS)):
+            return True
+        head, _, last = name.rpartition(".")
+        has_siblings = first_with(
+            view.files_with(head), [head], lambda use: _opens_a_string(use) and re.match(r"\.\w", use.after)
+        )
+        return not has_siblings and any(file.has_folded(last) for file in view.files_with(last))
+
+
+def _opens_a_string(use: Use) -> bool:
+    return use.before[-1:] in ('"', "'", "`") and use.after[:1] in ('"', "'", "`", ".")
+
+
+def _is_key(use: Use) -> bool:
+    return use.is_quoted and not re.search(r"\b(?:from|import|require\() ?.$", use.before)
+
+
+class _Values(Rule):
+    """The name is a value, and the owner is what has it."""
+
+    @abstractmethod
+    def values(self, view: RepoView, mention: Mention, doc: str) -> Iterator[tuple[str, str]]:
+        """Each with its file."""
+
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        return next(
+            (path for value, path in self.values(view, mention, doc) if _same(value, mention.name)), ""
+        )
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        values = [value for value, _ in self.values(view, mention, doc)]
+        return not values or any(_same(value, mention.name) for value in values)
+
+    def successor(self, view: RepoView, mention: Mention, doc: str) -> str:
+        values = {value for value, _ in self.values(view, mention, doc)}
+        return values.pop() if len(values) == 1 else ""
+
+
+def _same(one: str, other: str) -> bool:
+    return len({text.lower().replace("_", "").removesuffix(".0") for text in (one, other)}) == 1
+
+
+class Versions(_Values):
+    def subject(self, mention: Mention) -> str:
+        return f"the {mention.owner} version {mention.name}"
+
+    def values(self, view: RepoView, mention: Mention, doc: str) -> Iterator[tuple[str, str]]:
+        """Of the nearest folder above the doc that states one."""
+        names, pattern = _MINIMUMS[mention.owner]
+        paths = view.named(mention.owner, lambda path: re.fullmatch(names, posixpath.basename(path)))
+        above = [path for path in paths if f"/{doc}".startswith(f"/{path}".rpartition("/")[0] + "/")]
+        found = [(value, path) for path in above for value in re.findall(pattern, view.file(path).text)]
+        depth = max((path.count("/") for _, path in found), default=0)
+        return (each for each in found if each[1].count("/") == depth)
+
+
+class Images(_Values):
+    def subject(self, mention: Mention) -> str:
+        return f"the tag of {mention.owner}:{mention.name}"
+
+    def values(self, view: RepoView, mention: Mention, doc: str) -> Iterator[tuple[str, str]]:
+        for path in view.named("Dockerfile", lambda path: "dockerfile" in posixpath.basename(path).lower()):
+            bases = re.findall(r"(?m)^FROM (?:--\S+ )?(\S+?):([\w.-]+)", view.file(path).whole_text)
+            yield from ((tag, path) for image, tag in bases if image == mention.owner)
+
+
+class Defaults(_Values):
+    def subject(self, mention: Mention) -> str:
+        return f"the default {mention.name} of {mention.owner}"
+
+    def values(self, view: RepoView, mention: Mention, doc: str) -> Iterator[tuple[str, str]]:
+        bare = mention.owner.lstrip("-")
+        for file in view.files_with(bare):
+            for use in (use for word in {mention.owner, *spellings_of(bare)} for use in file.uses(word)):
+                if value := _default_at(use):
+                    yield value, file.path
+        for file in view.files_with(f"default{bare}"):
+            for use in (use for word in spellings_of(f"default_{bare}") for use in file.uses(word)):
+                if assigned := _ASSIGNED.match(use.rest):
+                    yield assigned[1], file.path
+
+
+def _default_at(use: Use) -> str:
+    """A literal, given right where the setting is declared."""
+    match = None
+    if is_field(use):
+        attribute = re.search(r"#\[[^\]]*\]\s*(?:pub )?$", use.lead)
+        match = _DEFAULT.search(attribute[0]) if attribute else _ASSIGNED.match(use.rest)
+        match = match or _DEFAULT.search(
+            re.split(r"\n\s*[)}]|\n\s*\w+: [{A-Za-z]\S*(?: =|$)", use.rest)[0]
+            if use.after.endswith(("(", "{"))
+            else use.after
+        )
+    elif use.is_quoted and re.search(r"[fF]lags?(?:\(\))?\.\w+\(", use.before):
+        match = re.match(rf'",(?: "\w?",(?=.*,))? {_LITERAL}', use.after)
+    elif use.is_quoted and use.word.startswith("--"):
+        match = _DEFAULT.search(re.split(r"""\)\n|["']--""", use.rest)[0] + ")")
+    value = match[1] if match else ""
+    is_quoted = match is not None and match.string[match.start(1) - 1] in "\"'"
+    return value if is_quoted or re.fullmatch(r"(?i)-?[\d._]+|true|false", value) else ""

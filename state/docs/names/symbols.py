@@ -1,0 +1,245 @@
+"""Symbols: bare, as a member of a type or module, imported, or as a parameter."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from ctx_tui.state.code.languages import Family, family_of
+from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use
+from ctx_tui.state.docs.names.declarations import (
+    bracketed,
+    is_declaration,
+    is_definition,
+    is_type,
+    type_blocks,
+)
+from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.docs.names.rule import Rule, first_with, is_distinctive
+from ctx_tui.state.docs.names.views import RepoView
+
+_FRONT_STEMS = ("__init__", "index", "mod", "lib")
+_ANSWERS_TO_ANY_NAME = re.compile(
+    r"def __getattr(?:ibute)?__|import \*|export \*|::\*;|\bDeref\b|globals\(\)"
+)
+_PLAIN_BASES = ("object", "Generic", "ABC", "Protocol", "extends", "implements", "metaclass", "ABCMeta")
+_BASES_FOLLOWED = 4
+
+
+class Symbols(Rule):
+    """With no owner in sight, a symbol is gone only if the code no longer has the word."""
+
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        is_plain = not is_distinctive(mention.name)
+        test = is_definition if is_plain or mention.is_example else is_declaration
+        return first_with(view.files_with(mention.name), [mention.name], test)
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        name = mention.name
+        return any(file.has(name) for file in view.files_with(name, Part.CODE, Part.SETTINGS)) or bool(
+            first_with(view.files_with(name, Part.ASIDE), [name], is_declaration)
+        )
+
+
+def module_files(view: RepoView, module: str) -> list[CodeFile]:
+    """The files of the modules and packages whose path ends in this dotted name."""
+    parts = [part for part in re.split(r"\.|::", module) if part != "crate"] or ["lib"]
+    listing, tail = view.listing, "/" + "/".join(parts)
+
+    def is_it(path: str) -> bool:
+        return f"/{path}".replace("/src/", "/").replace("-", "_").endswith(tail)
+
+    named = [path for path in listing.by_stem.get(parts[-1], ()) if is_it(posixpath.splitext(path)[0])]
+    folders = listing.derived(
+        f"module {module}",
+        lambda: [
+            name
+            for name in listing.by_folder
+            if parts[-1] in name.replace("-", "_") and is_it(name.removesuffix("/src"))
+        ],
+    )
+    inside = (path for folder in folders for path in listing.by_folder[folder])
+    fronts = [
+        p for p in inside if p.endswith(".go") or posixpath.basename(p).partition(".")[0] in _FRONT_STEMS
+    ]
+    files = (view.file(path) for path in (*named, *fronts) if family_of(path) and view.is_file(path))
+    return [file for file in files if file.part is Part.CODE]
+
+
+def _types_named(view: RepoView, name: str) -> list[tuple[CodeFile, range]]:
+    return [(file, block) for file in view.files_with(name) for block in type_blocks(file, name)]
+
+
+def _bases(file: CodeFile, block: range) -> list[str]:
+    header = re.split(r":\s*\n|\{", file.text[block.start : block.stop], maxsplit=1)[0][:500]
+    for _ in range(3):
+        header = re.sub(r"\[[^\[\]]*\]|<[^<>]*>|\w+=\w+", "", header)
+    names = [name.rpartition(".")[2] for name in re.findall(r"[\w.]+", header)[1:]]
+    return [name for name in names if name not in _PLAIN_BASES]
+
+
+def _is_receiver(owner: str, use: Use) -> bool:
+    return use.before.startswith("func (") and owner in re.findall(r"\w+", use.before)
+
+
+class Members(Rule):
+    """`Cart.total` or `pay.fee`. Another owner's member of that name does not keep it alive."""
+
+    def subject(self, mention: Mention) -> str:
+        return f"{mention.owner}.{mention.name}"
+
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        owner, name = mention.owner.rpartition(".")[2], mention.name
+        if owner[:1].isupper():
+            for file, block in _types_named(view, owner):
+                if any(use.start in block and is_declaration(use) for use in file.uses(name)):
+                    return file.path
+            return first_with(view.files_with(name), [name], lambda use: _is_receiver(owner, use))
+        return first_with(module_files(view, mention.owner), [name], _is_offered_by_module)
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        owner, name = mention.owner.rpartition(".")[2], mention.name
+        if owner[:1].isupper():
+            return self._type_may_have(view, owner, name, _BASES_FOLLOWED)
+        files = module_files(view, mention.owner)
+        if any(_module_may_have(view, file, name) for file in files) or module_files(
+            view, f"{mention.owner}.{name}"
+        ):
+            return True
+        may_be_a_variable = "." not in mention.owner and not name[0].isupper()
+        return may_be_a_variable and bool(
+            first_with(
+                view.files_with(name), [name], lambda use: use.before[:1].isspace() and is_declaration(use)
+            )
+        )
+
+    def successor(self, view: RepoView, mention: Mention, doc: str) -> str:
+        return "" if mention.owner.rpartition(".")[2][:1].isupper() else _new_module(view, mention)
+
+    def _type_may_have(self, view: RepoView, owner: str, name: str, depth: int) -> bool:
+        """A type that is not ours, or no longer is, may have anything."""
+        blocks = _types_named(view, owner)
+        if not blocks or not depth:
+            return True
+        for file, block in blocks:
+            text = file.text[block.start : block.stop]
+            own = (use for use in file.uses(name) if use.start in block)
+            if any(
+                not use.before.endswith(".") or use.before.endswith(("self.", "this.", "cls.")) for use in own
+            ):
+                return True
+            if _ANSWERS_TO_ANY_NAME.search(text) or re.match(r"\w+(?:<.*>)? ?=", text):
+                return True
+            if file.family in (Family.GO, Family.RUST):  # embedding, traits and macros lend members
+                return bool(first_with(view.files_with(name), [name], is_declaration))
+            if any(self._type_may_have(view, base, name, depth - 1) for base in _bases(file, block)):
+                return True
+        return bool(
+            first_with(
+                view.files_with(name), [name], lambda use: use.before.endswith((f"{owner}.", "prototype."))
+            )
+        )
+
+
+def _is_offered_by_module(use: Use) -> bool:
+    is_top_level = not use.before[:1].isspace() and not use.before.startswith("func (")
+    return is_top_level and (is_definition(use) or use.before.startswith(("from .", "export {", "pub use ")))
+
+
+def _module_may_have(view: RepoView, file: CodeFile, name: str) -> bool:
+    return file.has(name) or (
+        bool(_ANSWERS_TO_ANY_NAME.search(file.text))
+        and any(other.has(name) for other in view.files_with(name))
+    )
+
+
+def _new_module(view: RepoView, mention: Mention) -> str:
+    """Where a Python name has moved to, if one module defines it."""
+    name = mention.name
+    homes = [
+        file.path
+        for file in view.files_with(name)
+        if any(not use.before[:1].isspace() and is_definition(use) for use in file.uses(name))
+    ]
+    if len(homes) != 1 or family_of(homes[0]) is not Family.PYTHON:
+        return ""
+    parts = homes[0].removesuffix(".py").removesuffix("/__init__").split("/")
+    top = mention.owner.partition(".")[0]
+    start = len(parts) - 1 - parts[::-1].index(top) if top in parts else len(parts) - 1
+    return ".".join((*parts[start:], name))
+
+
+class Imports(Rule):
+    """A Python module, or with an owner a name that is imported from one."""
+
+    def subject(self, mention: Mention) -> str:
+        return f"{mention.owner}.{mention.name}" if mention.owner else f"module {mention.name}"
+
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        files = list(self._rooted(view, mention.owner or mention.name))
+        if mention.owner:
+            return next((file.path for file in files if file.has(mention.name)), "")
+        return files[0].path if files else ""
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        whole = f"{mention.owner}.{mention.name}".lstrip(".")
+        if module_files(view, whole) or view.ending_in(whole.replace(".", "/")):
+            return True
+        owner, _, name = whole.rpartition(".")
+        files = module_files(view, owner) if owner else []
+        if not mention.owner:
+            return any(file.has(name) and not file.has(whole) for file in files) or bool(
+                first_with(view.files_with(whole, Part.CODE, Part.SETTINGS), [whole], _is_module_elsewhere)
+            )
+        return not files or any(_module_may_have(view, file, name) for file in files)
+
+    def successor(self, view: RepoView, mention: Mention, doc: str) -> str:
+        return _new_module(view, mention) if mention.owner else ""
+
+    def _rooted(self, view: RepoView, module: str) -> Iterator[CodeFile]:
+        """`import json` does not mean our `app/json.py`."""
+        tail = module.replace(".", "/")
+        for file in module_files(view, module):
+            root = file.path[: file.path.rfind(tail)]
+            is_package = "/" in file.path[len(root) :]
+            if file.family is Family.PYTHON and is_package and not view.is_file(f"{root}__init__.py"):
+                yield file
+
+
+def _is_module_elsewhere(use: Use) -> bool:
+    """Our own code still imports it, or names it as an alias."""
+    return use.is_quoted or use.before.strip() in ("from", "import")
+
+
+class Parameters(Rule):
+    """A keyword argument of one of our Python functions or classes."""
+
+    def subject(self, mention: Mention) -> str:
+        return f"parameter {mention.name} of {mention.owner}"
+
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        signatures = _signatures(view, mention.owner)
+        return next((path for path, text in signatures if mention.name in _parameters_in(text)), "")
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        signatures = list(_signatures(view, mention.owner))
+        if not signatures or any(mention.name in _parameters_in(text) for _, text in signatures):
+            return True
+        takes_any = any("**" in text for _, text in signatures)
+        return takes_any and bool(first_with(view.files_with(mention.name), [mention.name], is_declaration))
+
+
+def _parameters_in(signature: str) -> list[str]:
+    return re.findall(r"(?:^|[(,])\s*(\w+)\s*(?=[:=,)])", signature, re.MULTILINE)
+
+
+def _signatures(view: RepoView, name: str) -> Iterator[tuple[str, str]]:
+    """A class with no constructor of its own takes its fields, and whatever its bases do."""
+    for file in (file for file in view.files_with(name) if file.family is Family.PYTHON):
+        for use in file.uses(name):
+            if use.before.endswith("def "):
+                yield file.path, bracketed(file.text, use.end)
+            elif is_type(use):
+                block = next(block for block in type_blocks(file, name) if block.start == use.start)
+                start = file.text.find("def __init__(", block.start, block.stop)
+                fields = re.findall(r"(?m)^    \w+:", file.text[block.start : block.stop])
+                yield file.path, bracketed(file.text, start) if start > 0 else "\n".join((*fields, "**"))

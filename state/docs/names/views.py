@@ -1,0 +1,278 @@
+"""The repository as it is now, and as it was at one step, behind the same few questions."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+
+from ctx_tui.state.code.timeline import Timeline
+from ctx_tui.state.docs.names.code_file import MAX_BYTES, CodeFile, Part, folded, part_of, words_in
+from ctx_tui.state.repo.records import BadFile
+from ctx_tui.state.repo.tree import Checkout, CommitTree, Listing
+from ctx_tui.state.repo.ui_priority import give_way
+
+SEARCHED_BYTES = 100_000_000
+"""About how much old source is searched. It sets how many steps lie between two that are read whole."""
+
+_EXACT_STEPS = 8
+"""The newest steps are all read whole."""
+_FILES_OF_ONE_CHANGE = 200
+
+
+def key_word(name: str) -> str:
+    """The folded word that any file with this name must hold."""
+    return folded(max(re.findall(r"[A-Za-z0-9_-]+", name), key=len, default=""))
+
+
+class RepoView(ABC):
+    @property
+    @abstractmethod
+    def listing(self) -> Listing:
+        """It may also hold paths that are absent in this view."""
+
+    @abstractmethod
+    def is_file(self, path: str) -> bool: ...
+
+    @abstractmethod
+    def file(self, path: str) -> CodeFile:
+        """Empty if it is absent."""
+
+    @abstractmethod
+    def _paths_with(self, word: str) -> Iterable[str]: ...
+
+    def files_with(self, name: str, *parts: Part) -> Iterator[CodeFile]:
+        """Those that may hold the name in some spelling. By default, of the code."""
+        wanted = parts or (Part.CODE,)
+        return (self.file(path) for path in self._paths_with(key_word(name)) if part_of(path) in wanted)
+
+    def files_under(self, folder: str) -> Iterator[str]:
+        listing = self.listing
+        inner = listing.by_folder if folder in listing.folders else ()
+        folders = (name for name in inner if f"{name}/".startswith(f"{folder}/"))
+        return (path for name in folders for path in listing.by_folder[name] if self.is_file(path))
+
+    def exists(self, path: str) -> bool:
+        return self.is_file(path) or any(self.files_under(path))
+
+    def ending_in(self, tail: str) -> list[str]:
+        """The files and folders whose path ends in these names."""
+        by_name = self.listing.derived("by name", lambda: _by_name(self.listing))
+        named = by_name.get(tail.rpartition("/")[2], ())
+        return [path for path in named if f"/{path}".endswith(f"/{tail}") and self.exists(path)]
+
+    def named(self, label: str, test: Callable[[str], object]) -> list[str]:
+        """The files whose path passes a test. `label` names the test."""
+        matching = self.listing.derived(f"named {label}", lambda: list(filter(test, self.listing.paths)))
+        return [path for path in matching if self.is_file(path)]
+
+
+def _by_name(listing: Listing) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in (*listing.paths, *sorted(listing.folders)):
+        found.setdefault(path.rpartition("/")[2], []).append(path)
+    return found
+
+
+class Present(RepoView):
+    """The checkout. What a sparse one leaves out is read from HEAD."""
+
+    def __init__(self, tree: Checkout) -> None:
+        self.tree = tree
+        self.consulted: set[str] = set()
+        """The files that were read since this was last emptied."""
+        self._changed: set[str] | None = None
+        self._files = lru_cache(maxsize=4096)(self._read)
+        self._index: dict[str, list[str]] = {}
+        self._indexed: set[str] = set()
+        self._is_indexed = False
+        self._renames: dict[str, str] | None = None
+        self._left_out: set[str] = set()
+        self._listings: tuple[Listing, Listing] | None = None
+
+    def notice(self, changed: Iterable[str]) -> None:
+        """The index keeps their old words, which only makes a search look in vain."""
+        self._indexed.difference_update(changed)
+        self._files.cache_clear()
+        self._renames = self._changed = None
+        self._is_indexed = False
+
+    @property
+    def listing(self) -> Listing:
+        on_disk = self.tree.listing()
+        if self._listings is None or self._listings[0] is not on_disk:
+            self._left_out = self.tree.git.left_out() - on_disk.members
+            whole = Listing([*on_disk.paths, *sorted(self._left_out)]) if self._left_out else on_disk
+            self._listings = on_disk, whole
+        return self._listings[1]
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.listing is not self.tree.listing()
+
+    def is_file(self, path: str) -> bool:
+        return path in self.listing.members
+
+    def exists(self, path: str) -> bool:
+        return self.listing.covers(path)
+
+    def file(self, path: str) -> CodeFile:
+        self.consulted.add(path)
+        return self._files(path)
+
+    def changed(self) -> set[str]:
+        """What is not committed."""
+        if self._changed is None:
+            git = self.tree.git
+            self._changed = git.changed_since("HEAD") if git.commit_id() else set(self.listing.paths)
+        return self._changed
+
+    def renames(self) -> dict[str, str]:
+        """Those not committed. Git sees only staged ones, so files that kept most lines count too."""
+        if self._renames is None:
+            head, changed = CommitTree(self.tree.git, "HEAD"), sorted(self.changed())[:_FILES_OF_ONE_CHANGE]
+            gone = {p: set((head.read(p) or b"").split(b"\n")) for p in changed if not self.is_file(p)}
+            new = {p: set(self._data(p).split(b"\n")) for p in changed if gone and not head.kind(p)}
+            alike = {
+                old: [p for p in new if 2 * len(new[p] & lines) > len(new[p] | lines)]
+                for old, lines in gone.items()
+            }
+            unstaged = {old: paths[0] for old, paths in alike.items() if len(paths) == 1}
+            self._renames = unstaged | self.tree.git.renames("HEAD")
+        return self._renames
+
+    @cached_property
+    def source_bytes(self) -> int:
+        return sum(min(self.tree.size(p), MAX_BYTES) for p in self.listing.paths if is_searched(p))
+
+    def _data(self, path: str) -> bytes:
+        tree = CommitTree(self.tree.git, "HEAD") if path in self._left_out else self.tree
+        try:
+            return tree.read(path) or b""
+        except BadFile:
+            return b""
+
+    def _read(self, path: str) -> CodeFile:
+        return CodeFile(path, self._data(path) if self.is_file(path) else b"")
+
+    def _update_index(self) -> None:
+        for path in self.listing.paths:
+            if path not in self._indexed and part_of(path):
+                give_way()
+                for word in words_in(self._data(path)):
+                    self._index.setdefault(word, []).append(path)
+                self._indexed.add(path)
+        self._is_indexed = True
+
+    def _paths_with(self, word: str) -> Iterable[str]:
+        if not self._is_indexed:
+            self._update_index()
+        return dict.fromkeys(self._index.get(word, ()))
+
+
+def is_searched(path: str) -> bool:
+    return part_of(path) in (Part.CODE, Part.SETTINGS)
+
+
+class OldFiles:
+    """The files of past steps. A blob is read once, however many steps share it."""
+
+    def __init__(self, timeline: Timeline, source_bytes: int) -> None:
+        self.timeline = timeline
+        self._words: dict[str, str] = {}
+        """Each blob's words, between spaces."""
+        self.file = lru_cache(maxsize=2048)(self._read)
+        self._searched = [path for path in timeline.ever.paths if is_searched(path)]
+        self._whole_steps: dict[int, tuple[set[str], list[tuple[str, str]]]] = {}
+        affordable = min(max(SEARCHED_BYTES // (source_bytes + 1), 4), 64)
+        self._stride = 1 << (len(timeline.commits) // affordable).bit_length()
+
+    def at(self, step: int, near: Sequence[str] | None = None) -> "Past":
+        """With `near`, a search looks only in those files, and in what the step itself changed."""
+        return Past(self, step, near)
+
+    def _read(self, path: str, blob: str) -> CodeFile:
+        return CodeFile(path, self._data(path, blob))
+
+    def _data(self, path: str, blob: str) -> bytes:
+        is_file = blob and blob not in self.timeline.submodule_commits
+        return self.timeline.git.read_blob(blob, path) if is_file else b""
+
+    def words_of(self, path: str, blob: str) -> str:
+        if blob not in self._words:
+            give_way()
+            words = words_in(self._data(path, blob))
+            self._words[blob] = f" {' '.join(words)} "
+        return self._words[blob]
+
+    def likely_paths(self, word: str, step: int) -> list[str]:
+        """The files that hold the word at the nearest steps that are read whole."""
+        below = step - step % self._stride
+        steps = (below, min(below + self._stride, self.timeline.last))
+        if self.timeline.last - step < _EXACT_STEPS:
+            steps = (step, step)
+        found = (self._whole(near) for near in dict.fromkeys(steps))
+        padded = f" {word} "
+        return [path for every, files in found if word in every for path, words in files if padded in words]
+
+    def _whole(self, step: int) -> tuple[set[str], list[tuple[str, str]]]:
+        if step not in self._whole_steps:
+            blobs = ((path, self.timeline.blob(path, step)) for path in self._searched)
+            files = [(path, self.words_of(path, blob)) for path, blob in blobs if blob]
+            self._whole_steps[step] = set("".join(words for _, words in files).split()), files
+        return self._whole_steps[step]
+
+
+class Past(RepoView):
+    def __init__(self, old: OldFiles, step: int, near: Sequence[str] | None) -> None:
+        self._old, self._timeline, self._step, self._near = old, old.timeline, step, near
+
+    @property
+    def listing(self) -> Listing:
+        return self._timeline.ever
+
+    def is_file(self, path: str) -> bool:
+        return bool(self._timeline.blob(path, self._step))
+
+    def file(self, path: str) -> CodeFile:
+        return self._old.file(path, self._timeline.blob(path, self._step))
+
+    def _paths_with(self, word: str) -> Iterable[str]:
+        likely = self._old.likely_paths(word, self._step) if self._near is None else self._near
+        changed = self._timeline.changed[self._step]
+        is_sweeping = self._near is None and len(changed) > _FILES_OF_ONE_CHANGE
+        for path in dict.fromkeys(likely if is_sweeping else (*likely, *changed)):
+            blob = self._timeline.blob(path, self._step) if is_searched(path) else ""
+            if blob and f" {word} " in self._old.words_of(path, blob):
+                yield path
+
+
+class BeforeChange(RepoView):
+    """A commit, read as the present less what has changed since."""
+
+    def __init__(self, now: Present, commit: str) -> None:
+        self._now, self._tree = now, CommitTree(now.tree.git, commit)
+        self.changed = now.tree.git.changed_since(commit)
+        self.commits = set(now.tree.git.commits_after(commit))
+        self._files: dict[str, CodeFile] = {}
+        self._searched = [path for path in sorted(self.changed) if part_of(path)]
+
+    @property
+    def listing(self) -> Listing:
+        return self._tree.listing()
+
+    def is_file(self, path: str) -> bool:
+        return path in self.listing.members
+
+    def exists(self, path: str) -> bool:
+        return self.listing.covers(path)
+
+    def file(self, path: str) -> CodeFile:
+        if path not in self.changed:
+            return self._now.file(path)
+        if path not in self._files:
+            self._files[path] = CodeFile(path, self._tree.read(path) or b"")
+        return self._files[path]
+
+    def _paths_with(self, word: str) -> Iterable[str]:
+        same = [path for path in self._now._paths_with(word) if path not in self.changed]
+        return same + [path for path in self._searched if word in self.file(path).words]
