@@ -13,6 +13,7 @@ from ctx_tui.app.cli.output import say, say_detail, say_json
 from ctx_tui.state.access import Who, who_may_run
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.identity import acting_as, command_caller
+from ctx_tui.state.actions.layer_access import within_ceiling
 from ctx_tui.state.details.plans import plan_detail
 from ctx_tui.state.gate.caller import agent_shell
 from ctx_tui.state.gate.gates import Gate
@@ -104,6 +105,7 @@ class Call:
             context = self.context()
             if who_may_run(name) is not Who.ANYONE and not options.check:
                 context.require_access()
+                return within_ceiling(context, make_plan(context))
             return make_plan(context)
 
         if options.check:

@@ -64,7 +64,7 @@ def search(call: Call) -> None:
 @command(
     "explain",
     "what something is, who uses it and what was decided",
-    arg("target", "a path, symbol or component"),
+    arg("target", "a path, symbol, component or dependency"),
 )
 def show_explanation(call: Call) -> None:
     call.answer(explain(call.library, call.options.target, start_folder(call.context())))

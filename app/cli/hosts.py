@@ -6,9 +6,10 @@ from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say, say_table
 from ctx_tui.app.cli.registry import arg, command, flag
 from ctx_tui.state.actions import hosts
+from ctx_tui.state.actions.layer_access import slate_access
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import config
-from ctx_tui.state.repo.choices import AgentAccess
+from ctx_tui.state.repo.choices import SLATE_ACCESS, AgentAccess
 
 _HOST = arg("host", "the agent's program", choices=(*HOSTS, "all"))
 
@@ -43,22 +44,30 @@ def access(call: Call) -> None:
     if call.options.access:
         call.write(lambda context: hosts.set_access(context, AgentAccess(call.options.access)))
     else:
-        current = config.load(call.reader.primary).access
-        call.report({"access": current}, lambda: say(current))
+        ceilings, in_words = _ceilings(call)
+        call.report(ceilings, lambda: say(in_words))
+
+
+def _ceilings(call: Call) -> tuple[dict[str, AgentAccess], str]:
+    """`access` is the stricter of ours and Slate's."""
+    ours, slates = config.load(call.reader.primary).access, slate_access(call.reader)
+    if ours is AgentAccess.READ or slates is AgentAccess.FULL:
+        return {"access": ours, "outside_layer": ours}, ours
+    in_words = f"{slates} for the docs layer, by {SLATE_ACCESS}; {ours} for the rest"
+    return {"access": slates, "outside_layer": ours}, in_words
 
 
 @command("agent status", "show which hosts are enabled, and the agents' access")
 def agent_status(call: Call) -> None:
     settings = config.load(call.reader.primary)
+    ceilings, in_words = _ceilings(call)
     rows = [
         ("hosts", ", ".join(settings.hosts) or "none"),
         ("gate", settings.gate_mode),
-        ("access", settings.access),
+        ("access", in_words),
     ]
     clients = {name: name in settings.hosts for name in HOSTS}
-    call.report(
-        {"access": settings.access, "mode": settings.gate_mode, "clients": clients}, lambda: say_table(rows)
-    )
+    call.report({**ceilings, "mode": settings.gate_mode, "clients": clients}, lambda: say_table(rows))
 
 
 @command("hook", "answer one hook call; a host runs this", arg("host", "the caller", choices=tuple(HOSTS)))

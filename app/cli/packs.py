@@ -5,12 +5,14 @@ from ctx_tui.app.cli.output import say, say_table
 from ctx_tui.app.cli.registry import arg, command
 from ctx_tui.state.packs import saved
 from ctx_tui.state.packs.build import build_pack
-from ctx_tui.state.packs.model import DEFAULT_BUDGET, ESTIMATE, Pack
+from ctx_tui.state.packs.model import ESTIMATE, Pack
 from ctx_tui.state.packs.override import grant_override
 from ctx_tui.state.repo.records import Json
 
 _TASK = arg("task", "what the agent is to do", nargs="+", metavar="TASK")
-_BUDGET = arg("--budget", f"in tokens ({ESTIMATE})", type=int, default=DEFAULT_BUDGET, metavar="N")
+_BUDGET = arg(
+    "--budget", f"in tokens ({ESTIMATE}); `packs.budget` by default", type=int, default=None, metavar="N"
+)
 _ID = arg("id", "as in `pack history`")
 
 

@@ -10,6 +10,7 @@ from ctx_tui.state.actions import proposals
 from ctx_tui.state.actions.lookup import find_proposal
 from ctx_tui.state.details.kinds import describe
 from ctx_tui.state.explore.decision_records import notice_decisions
+from ctx_tui.state.knowledge.period import Period
 from ctx_tui.state.knowledge.states import ProposalStatus, StatementKind
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.vocabulary import spellings
@@ -20,7 +21,15 @@ from ctx_tui.state.snapshot.status_json import proposal_json
 IDS = arg("ids", "as the list shows them", nargs="+", metavar="ID")
 ID = arg("id", "as the list shows it")
 NOTE = arg("--note", "kept with the decision")
-EDITS = (arg("--title", "a new title"), arg("--text", "new words"), EVIDENCE)
+PERIOD = (
+    arg("--valid-from", "the first day on which it holds, UTC; or `none`", metavar="DATE"),
+    arg("--valid-until", "the last day on which it holds, UTC; or `none`", metavar="DATE"),
+)
+EDITS = (arg("--title", "a new title"), arg("--text", "new words"), EVIDENCE, *PERIOD)
+
+
+def typed_period(call: Call) -> Period:
+    return Period(call.options.valid_from, call.options.valid_until)
 
 
 @command(
@@ -32,6 +41,7 @@ EDITS = (arg("--title", "a new title"), arg("--text", "new words"), EVIDENCE)
     arg("--kind", "where packs put it; fact by default", choices=spellings(StatementKind)),
     arg("--topic", "statements on one topic compete; by default it is the title"),
     arg("--replaces", "a proposal to retire, or a claim to revise", metavar="ID"),
+    *PERIOD,
     AUTHOR,
     writes=True,
 )
@@ -39,7 +49,14 @@ def new(call: Call) -> None:
     o = call.options
     call.write(
         lambda c: proposals.new(
-            c, o.title, o.text, o.evidence, kind=o.kind, topic=o.topic, replaces=o.replaces
+            c,
+            o.title,
+            o.text,
+            o.evidence,
+            kind=o.kind,
+            topic=o.topic,
+            replaces=o.replaces,
+            period=typed_period(call),
         ),
         lambda plan: f"Proposed as {plan.result['id']}",
     )
@@ -68,7 +85,7 @@ def show(call: Call) -> None:
 def _review(call: Call, status: ProposalStatus) -> None:
     o = call.options
     edits = (
-        {"title": o.title, "text": o.text, "evidence": o.evidence}
+        {"title": o.title, "text": o.text, "evidence": o.evidence, "period": typed_period(call)}
         if status == ProposalStatus.APPROVED
         else {}
     )

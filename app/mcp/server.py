@@ -23,6 +23,7 @@ from ctx_tui.state.details.kinds import describe
 from ctx_tui.state.details.plain import plain_lines
 from ctx_tui.state.docs.trust import verification
 from ctx_tui.state.extensions.redaction import Redacting
+from ctx_tui.state.knowledge.period import Period
 from ctx_tui.state.repo import config
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
@@ -239,13 +240,25 @@ def _knowledge_tools(server: MCPServer, session: Session) -> None:
         )
 
     @server.tool()
-    def propose(title: str, text: str, evidence: list[str], kind: str = "", replaces: str = "") -> Json:
-        """Offer a lasting statement about the project for the human's review. Evidence: paths, path:START-END
-        or symbols. Kind: fact, overview, goal, decision, convention, constraint, interface or risk. Replaces:
-        the id of a proposal or claim that this one corrects."""
+    def propose(
+        title: str,
+        text: str,
+        evidence: list[str],
+        kind: str = "",
+        replaces: str = "",
+        valid_from: str = "",
+        valid_until: str = "",
+    ) -> Json:
+        """Offer a lasting statement about the project for the human's review. Evidence: paths, path:START-
+        END, symbols, folders, commits or dependencies. Kind: fact, overview, goal, decision, convention,
+        constraint, interface or risk. Replaces: the id of a proposal or claim that this one corrects. The
+        two dates limit when it holds."""
         given = {"title": title, "text": text, "kind": kind, "replaces": replaces}
+        given |= {"valid_from": valid_from, "valid_until": valid_until}
         return session.write(
             "propose",
-            lambda c: proposals.new(c, title, text, evidence, kind=kind, replaces=replaces),
+            lambda c: proposals.new(
+                c, title, text, evidence, kind=kind, replaces=replaces, period=Period(valid_from, valid_until)
+            ),
             **given,
         )

@@ -15,6 +15,7 @@ from mcp.types import ToolAnnotations
 from ctx_tui.state.access import ALWAYS_TOOLS
 from ctx_tui.state.actions import gate
 from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.layer_access import within_ceiling
 from ctx_tui.state.gate.caller import ANY, claim_call
 from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.hosts.event import ours_words
@@ -69,7 +70,9 @@ class Session:
 
     def write(self, tool: str, make_plan: Callable[[Context], Plan], **arguments: object) -> Json:
         with self.call(tool, **arguments) as context:
-            plan = change.commit(context.workspace, lambda: make_plan(context.renewed()))
+            plan = change.commit(
+                context.workspace, lambda: within_ceiling(context, make_plan(context.renewed()))
+            )
         return {
             "done": plan.title if plan.edits else "Nothing to change.",
             "remarks": plan.remarks,

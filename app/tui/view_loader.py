@@ -86,11 +86,12 @@ class ViewLoader:
             while board.view.reads_more:
                 view, place, snapshot = board.view, board.place, board.snapshot
                 version = (self._updates, snapshot.verdicts) if view.indexed else board.shown
-                if self._loaded == (wanted := (view.id, place, board.visit, version)):
+                asked = board.pane.query_text if view.takes_filter else place
+                if self._loaded == (wanted := (view.id, asked, board.visit, version)):
                     return
                 self._loaded = wanted
                 try:
-                    rows, empty = await self._rows(view, snapshot, place), view.nothing_at(place)
+                    rows, empty = await self._rows(view, snapshot, asked), view.nothing_at(place)
                 except Exception as error:
                     rows, empty = [], explained(error)
                     self._retry_if_unbuilt(error)

@@ -8,6 +8,7 @@ from pathlib import Path
 from ctx_tui.state.actions import local_use
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.host_files import rewritten
+from ctx_tui.state.actions.layer_access import HOW_TO_LIFT, SLATE_LIMITS, slate_access
 from ctx_tui.state.actions.setup import register_merge_driver
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.registry import HOSTS
@@ -116,4 +117,6 @@ def _holds_nothing(host: Host, data: bytes) -> bool:
 def set_access(context: Context, access: AgentAccess) -> Plan:
     draft = context.draft("")
     context.write_config(draft, {"agents.access": access.value})
+    if access is AgentAccess.FULL and slate_access(context.reader) is AgentAccess.READ:
+        draft.remarks.append(f"{SLATE_LIMITS}. {HOW_TO_LIFT}")
     return draft.plan("agent.access", f"Give agents {access} access", access=access)

@@ -12,6 +12,7 @@ from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.knowledge import local_proposals
 from ctx_tui.state.knowledge.evidence import require_sound_evidence
+from ctx_tui.state.knowledge.period import ALWAYS, Period
 from ctx_tui.state.knowledge.proposals import Proposal, ProposalReview, competitors, parse_proposal
 from ctx_tui.state.knowledge.states import ProposalStatus, StatementKind
 from ctx_tui.state.repo import records
@@ -39,6 +40,7 @@ def new(
     replaces: str = "",
     origin: str = "",
     pins: tuple[Pin, ...] = (),
+    period: Period = ALWAYS,
 ) -> Plan:
     chosen = require_word(StatementKind, kind, "kind of proposal") if kind else Unlisted("")
     pins, draft = pins or claims.pinned(context, context.root(), evidence), context.draft("")
@@ -46,7 +48,15 @@ def new(
     title, text, topic = cleaned = Redacting().within(given)
     if cleaned != given:
         draft.remarks.append("It held a secret, which was redacted.")
-    proposal = Proposal(records.new_id("p"), title, text, context.actor.name, context.stamp, pins)
+    proposal = Proposal(
+        records.new_id("p"),
+        title,
+        text,
+        context.actor.name,
+        context.stamp,
+        pins,
+        period=ALWAYS.edited(period),
+    )
     proposal = _replacing(
         context,
         draft,
@@ -92,9 +102,10 @@ def review(
     title: str = "",
     text: str = "",
     evidence: Sequence[str] = (),
+    period: Period = ALWAYS,
 ) -> Plan:
-    """An approval may edit the title, text or evidence."""
-    if (title or text or evidence) and len(proposals) > 1:
+    """An approval may edit the title, text, evidence or period."""
+    if (title or text or evidence or period) and len(proposals) > 1:
         raise UsageError("Only one proposal at a time can be edited. Name one.")
     draft, note, revisions = context.draft(""), Redacting()(note.strip()), []
     for shown in proposals:
@@ -105,11 +116,15 @@ def review(
                 raise Refusal(f"{shown.id} and {rivals[0].id} compete. Approve one of them.")
             pins = claims.pinned(context, root, evidence) or shown.evidence
             edited = replace(
-                shown, title=one_line(title) or shown.title, text=text.strip() or shown.text, evidence=pins
+                shown,
+                title=one_line(title) or shown.title,
+                text=text.strip() or shown.text,
+                evidence=pins,
+                period=shown.period.edited(period),
             )
             require_sound_evidence(Checkout(root), edited)
             draft.checks.append(partial(_still_sound, root, edited))
-            revisions.append(claims.approve(context, draft, edited, note, edited=edited != shown))
+            revisions += claims.approve(context, draft, edited, note, edited=edited != shown)
     draft.remarks += [proposal.title for proposal in proposals] if len(proposals) > 1 else []
     verb = _VERBS[status]
     subject = proposals[0].title if len(proposals) == 1 else count(len(proposals), "proposal")

@@ -23,6 +23,11 @@ class Basis(StrEnum):
     """Tokens."""
     TEXT = "text"
     EXISTENCE = "existence"
+    COMMIT = "commit"
+    FOLDER = "folder"
+    """The names and text of the files in it."""
+    DEPENDENCY = "dependency"
+    """What one manifest says of one package."""
     FOREIGN = "foreign"
     """Nothing that we can check: the pin came from elsewhere."""
 
@@ -46,6 +51,10 @@ class Pin:
     """For a line range, its number of tokens."""
     copies: int = 0
     """For a line range, how often the same tokens stood in the file."""
+
+    @property
+    def is_a_path(self) -> bool:
+        return self.basis not in (Basis.COMMIT, Basis.FOREIGN)
 
     def to_json(self) -> Json:
         return {key: value for key, value in asdict(self).items() if value}

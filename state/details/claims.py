@@ -6,6 +6,7 @@ from ctx_tui.state.details.proposals import evidence_blocks, wording_blocks
 from ctx_tui.state.knowledge.claims import Revision
 from ctx_tui.state.knowledge.standing import Standing
 from ctx_tui.state.knowledge.states import ClaimStatus, RevisionAction
+from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo.tree import Checkout
 
 
@@ -15,7 +16,7 @@ def standing_detail(tree: Checkout, standing: Standing) -> Detail:
         "good"
         if standing.status is ClaimStatus.CURRENT
         else "muted"
-        if standing.status is ClaimStatus.WITHDRAWN
+        if standing.trust is not Trust.UNSETTLED
         else "warn"
     )
     own, *sides = claim.sides if claim.is_forked else [latest]
@@ -27,7 +28,16 @@ def standing_detail(tree: Checkout, standing: Standing) -> Detail:
     ]
     theirs = tuple(block for label, revision in others for block in _revised(label, revision))
     said = Columns(_revised("Side 1" if sides else "This one", own), theirs) if others else Text(latest.text)
-    about = Text(dotted(latest.kind, f"from {latest.author}", claim.worktree, claim.id), "muted")
+    about = Text(
+        dotted(
+            latest.kind,
+            f"holds {latest.period}" if latest.period else "",
+            f"from {latest.author}",
+            claim.worktree,
+            claim.id,
+        ),
+        "muted",
+    )
     cited = () if standing.status is ClaimStatus.WITHDRAWN else evidence_blocks(tree, latest.evidence)
     history: list[Block] = [Heading("Review history"), *map(_revision, reversed(claim.revisions))]
     return Detail(

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.details.blocks import Block, Columns, Detail, Heading, Text, fields
-from ctx_tui.state.details.cited import evidence
 from ctx_tui.state.details.labels import dotted
+from ctx_tui.state.details.project_pins import cited_blocks
 from ctx_tui.state.knowledge.evidence import evidence_verdicts
 from ctx_tui.state.knowledge.proposals import Proposal, competitors
 from ctx_tui.state.knowledge.sources import FOLDER as SOURCES
@@ -20,7 +20,7 @@ def evidence_blocks(tree: Checkout, pins: Sequence[Pin]) -> Iterator[Block]:
     if any(pin.path.startswith(f"{SOURCES}/") for pin in pins):
         yield Text("Some of it is an outside source, which is untrusted.", "warn")
     yield from (
-        evidence(tree, evidence_verdicts(tree, pins))
+        (block for verdict in evidence_verdicts(tree, pins) for block in cited_blocks(tree, verdict))
         if pins
         else [Text("None, so it cannot be approved.", "warn")]
     )
@@ -37,6 +37,7 @@ def proposal_detail(tree: Checkout, snapshot: Snapshot, proposal: Proposal) -> D
     about = dotted(
         label or proposal.status,
         f"from {proposal.author}",
+        f"holds {proposal.period}" if proposal.period else "",
         ago(proposal.created, snapshot.at),
         proposal.cited_in,
         proposal.id,
@@ -45,7 +46,10 @@ def proposal_detail(tree: Checkout, snapshot: Snapshot, proposal: Proposal) -> D
         c
         for c in snapshot.claims
         if c.status is not ClaimStatus.WITHDRAWN
-        and (c.id == proposal.replaces or c.claim.subject == proposal.subject)
+        and (
+            c.id == proposal.replaces
+            or (c.claim.subject == proposal.subject and c.claim.latest.period.overlaps(proposal.period))
+        )
     )
     others = (
         [

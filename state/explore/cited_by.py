@@ -4,8 +4,8 @@ from ctx_tui.state.actions.claims import pinned
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.lookup import find_claim, find_proposal
 from ctx_tui.state.details.blocks import Detail
-from ctx_tui.state.details.cited import evidence
 from ctx_tui.state.details.plain import plain_lines
+from ctx_tui.state.details.project_pins import cited_blocks
 from ctx_tui.state.explore.library import Answer
 from ctx_tui.state.knowledge.evidence import evidence_verdicts
 from ctx_tui.state.repo.errors import Refusal
@@ -22,7 +22,7 @@ def evidence_of(context: Context, name: str) -> Answer:
         if tree.git.ignored([pins[0].path]):
             raise Refusal(f"Git ignores {name}, so it is withheld.")
     verdicts = evidence_verdicts(tree, pins)
-    shown = [tuple(evidence(tree, [verdict])) for verdict in verdicts]
+    shown = [tuple(cited_blocks(tree, verdict)) for verdict in verdicts]
     listed = [
         {
             "ref": WITHHELD if Privacy(tree).hides(verdict.pin.path) else verdict.pin.ref,

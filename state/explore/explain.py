@@ -1,23 +1,28 @@
-"""Explain a path, a symbol or a component: what it is, who uses it, and what was decided about it."""
+"""Explain a path, symbol, component or dependency: what it is, who uses it, and what was decided."""
 
 import posixpath
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ctx_tui.state.code.citation import parse_citation
+from ctx_tui.state.code.languages import SymbolKind
 from ctx_tui.state.code.resolve import Target, resolve, source_at
 from ctx_tui.state.details.blocks import Block, Code, Detail, Fields, Heading, Text
 from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.docs.layer import Page
+from ctx_tui.state.explore.dependency import declarations_of, importers_of
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.explore.project_map import component_lines
-from ctx_tui.state.explore.timeline import commit_events, event_lines
+from ctx_tui.state.explore.symbol_history import symbol_commits
+from ctx_tui.state.explore.timeline import TimelineEvent, event_lines, latest_commits
 from ctx_tui.state.index import file_kinds
 from ctx_tui.state.index.components import components, under
+from ctx_tui.state.index.declarations import is_marked_overload
 from ctx_tui.state.index.file_kinds import FileKind
 from ctx_tui.state.index.store import storable
 from ctx_tui.state.index.words import as_phrase
+from ctx_tui.state.knowledge.project_pins import DEPENDENCY
 from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo.errors import Refusal
@@ -25,6 +30,7 @@ from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import count, shorten
 
 _LISTED = 15
+_COMMITS = 5
 _CODE_LINES = 200
 _FILES_READ = 60
 _OF_FILE = "JOIN files ON id = file WHERE path = ?"
@@ -37,9 +43,7 @@ def targets_of(library: Library, name: str, start: str = "") -> list[Target]:
     found = resolve(library.tree, citation, (start, "")) if citation else []
     found = found or (library.ask(lambda db: list(_named(db, name.rstrip("/")))) if name.strip("/") else [])
     ignored = library.tree.git.ignored([target.path for target in found])
-    if shared := [t for t in found if t.path not in ignored and not library.index.privacy.hides(t.path)]:
-        return shared
-    raise Refusal(f"No indexed path, symbol or component is called {name}. Try `ctx-tui search`.")
+    return [t for t in found if t.path not in ignored and not library.index.privacy.hides(t.path)]
 
 
 def _named(db: sqlite3.Connection, name: str) -> Iterator[Target]:
@@ -60,7 +64,66 @@ def _named(db: sqlite3.Connection, name: str) -> Iterator[Target]:
 
 
 def explain(library: Library, name: str, start: str = "") -> Answer:
-    return explain_target(library, *targets_of(library, name, start))
+    """A name that a manifest declares is that dependency, unless it is a path as it stands."""
+    package = storable(name).strip().removeprefix(DEPENDENCY)
+    targets, declared = targets_of(library, name, start), declarations_of(library, package)
+    if declared and not any(library.tree.kind(posixpath.join(base, name)) for base in (start, "")):
+        return _explain_dependency(library, declared, targets)
+    if not targets:
+        raise Refusal(
+            f"No indexed path, symbol, component or dependency is called {name}. Try `ctx-tui search`."
+        )
+    return explain_target(library, *targets)
+
+
+def _explain_dependency(library: Library, declared: list[Json], others: list[Target]) -> Answer:
+    name, manifest = declared[0]["name"], declared[0]["manifest"]
+    users = importers_of(library, name)
+    decided = [
+        *_claims(library, Target(manifest, symbol=(name,))),
+        *_mentions(library, name, rf"(?i:{re.escape(name)})"),
+    ]
+    places = tuple(
+        (
+            f"{d['manifest']}:{d['line']}",
+            dotted(
+                d["version"] or "any version", "optional, or to develop" if d["development"] else "to run"
+            ),
+        )
+        for d in declared[:_LISTED]
+    )
+    blocks: list[Block] = [Text(dotted("dependency", Trust.OBSERVED), "muted"), Fields(places)]
+    blocks += [Heading(f"Imported by {count(len(users), 'file')} (inferred from its name)"), _lines(users)]
+    blocks += [*_decided_blocks(decided), *_also_blocks(others)]
+    data = {
+        "target": name,
+        "kind": "dependency",
+        "path": manifest,
+        "trust": Trust.OBSERVED,
+        "declared": declared,
+    }
+    links = {"used_by": users[:200], "decisions": decided, "commits": [], "also": list(map(_label, others))}
+    return Answer(Detail(name, tuple(blocks)), data | links)
+
+
+def _decided_blocks(decided: list[Json]) -> list[Block]:
+    said = tuple(
+        (d["trust"], dotted(d["text"], d["source"], ", ".join(d.get("evidence", ())))) for d in decided
+    )
+    return [Heading("Decided and written"), Fields(said) if said else Text("Nothing cites it.", "muted")]
+
+
+def _also_blocks(others: Sequence[Target]) -> list[Block]:
+    return [Heading("The name also fits"), _lines([_label(other) for other in others])] if others else []
+
+
+def _last_changes(library: Library, target: Target) -> tuple[str, list[TimelineEvent]]:
+    """A heading and its commits. Without a parser, a symbol's own lines are unknown."""
+    source = source_at(library.tree, target.path) if target.symbol else None
+    if source and source.find(target.symbol):
+        return "Last changed", symbol_commits(library, target, _COMMITS)
+    commits = latest_commits(library, target.path, _COMMITS)
+    return "Its file last changed" if target.symbol else "Last changed", commits
 
 
 def explain_target(library: Library, target: Target, *others: Target) -> Answer:
@@ -68,8 +131,8 @@ def explain_target(library: Library, target: Target, *others: Target) -> Answer:
     target = _whole_symbol(library, target)
     what, data = _component(library, target) if target.folder else _code(library, target)
     users = _users(library, target)
-    decided = [*_claims(library, target), *_mentions(library, target)]
-    commits = library.ask(lambda db: commit_events(db, 5, target.path))
+    decided = [*_claims(library, target), *_mentions_of(library, target)]
+    heading, commits = _last_changes(library, target)
     blocks: list[Block] = [Text(dotted(kind, Trust.OBSERVED), "muted"), *what]
     blocks += [
         Heading(
@@ -78,12 +141,9 @@ def explain_target(library: Library, target: Target, *others: Target) -> Answer:
         ),
         _lines(users),
     ]
-    said = tuple(
-        (d["trust"], dotted(d["text"], d["source"], ", ".join(d.get("evidence", ())))) for d in decided
-    )
-    blocks += [Heading("Decided and written"), Fields(said) if said else Text("Nothing cites it.", "muted")]
-    blocks += [Heading("Last changed (observed)"), event_lines(commits)] if commits else []
-    blocks += [Heading("The name also fits"), _lines([_label(other) for other in others])] if others else []
+    blocks += _decided_blocks(decided)
+    blocks += [Heading(f"{heading} (observed)"), event_lines(commits)] if commits else []
+    blocks += _also_blocks(others)
     data |= {"target": _label(target), "kind": kind, "path": target.path, "trust": Trust.OBSERVED}
     data |= {"used_by": users[:200], "decisions": decided, "commits": [c.to_json() for c in commits]}
     return Answer(Detail(_label(target), tuple(blocks)), data | {"also": list(map(_label, others))})
@@ -110,7 +170,11 @@ def _whole_symbol(library: Library, target: Target) -> Target:
         s for s in (source.symbols if source else ()) if s.is_definition and s.start <= target.start <= s.end
     )
     found = next((s for s in around if s.names[-1] == target.symbol[-1]), None)
-    return Target(target.path, found.start, found.end, found.names) if found else target
+    if source is None or found is None:
+        return target
+    if found.kind is SymbolKind.FUNCTION and is_marked_overload(source.lines, found.start):
+        found = source.find(found.names)[-1]
+    return Target(target.path, found.start, found.end, found.names)
 
 
 def _component(library: Library, target: Target) -> tuple[list[Block], Json]:
@@ -123,8 +187,8 @@ def _component(library: Library, target: Target) -> tuple[list[Block], Json]:
 
 
 def declared_in(library: Library, path: str) -> list[Json]:
-    rows = library.rows(f"SELECT name, kind, line FROM symbols {_OF_FILE} ORDER BY line", path)
-    return [{"name": name, "kind": kind, "line": line} for name, kind, line in rows]
+    rows = library.rows(f"SELECT name, kind, line, owner FROM symbols {_OF_FILE} ORDER BY line", path)
+    return [{"name": name, "kind": kind, "line": line, "owner": owner} for name, kind, line, owner in rows]
 
 
 def _code(library: Library, target: Target) -> tuple[list[Block], Json]:
@@ -211,17 +275,21 @@ def _claims(library: Library, target: Target) -> Iterator[Json]:
                 break
 
 
-def _mentions(library: Library, target: Target) -> Iterator[Json]:
+def _mentions_of(library: Library, target: Target) -> Iterator[Json]:
     name = target.symbol[-1] if target.symbol else posixpath.basename(target.path)
     is_distinctive = re.search(r"[._]|.[A-Z]", name)
     spelled = (
         re.escape(name) if is_distinctive else rf"(?<=[`./:]){re.escape(name)}|{re.escape(name)}(?=[`(/])"
     )
     spelled = rf"(?<=[.:#]){re.escape(name)}" if target.symbol[1:] else spelled
+    return _mentions(library, name, spelled, target.path)
+
+
+def _mentions(library: Library, name: str, spelled: str, own_path: str = "") -> Iterator[Json]:
     mention = re.compile(rf"(?<!\w)(?:{spelled})(?!\w)")
     docs = library.ask(lambda db: _holding(db, name, FileKind.DECISION, FileKind.DOC, FileKind.TICKET))
     left = _LISTED // 2
-    for path in (path for path in docs[:_FILES_READ] if path != target.path):
+    for path in (path for path in docs[:_FILES_READ] if path != own_path):
         found = next(
             (
                 (n, line)

@@ -119,7 +119,7 @@ class Library:
         latest = claim.claim.latest
         about = {"id": claim.id, "kind": latest.kind, "status": claim.status, "trust": claim.trust}
         words = {"title": latest.title, "text": latest.text, "reviewer": latest.reviewer, "at": latest.at}
-        return about | words | {"evidence": self.refs(latest.evidence)}
+        return about | words | latest.period.to_json() | {"evidence": self.refs(latest.evidence)}
 
     def _project_files(self, listed: list[str]) -> list[str]:
         """Of an install, only its tickets and its docs about the project. Git may be ignoring the tickets."""

@@ -57,9 +57,7 @@ def overview(library: Library) -> Answer:
     docs, decided = summaries(library, FileKind.DOC), summaries(library, FileKind.DECISION)
     languages = sum((part.languages for part in parts), Counter[str]())
     settled = [library.claim_json(claim) for claim in library.claims if claim.status is ClaimStatus.CURRENT]
-    unsettled = sum(
-        claim.status not in (ClaimStatus.CURRENT, ClaimStatus.WITHDRAWN) for claim in library.claims
-    )
+    unsettled = sum(claim.trust is Trust.UNSETTLED for claim in library.claims)
     pending = sum(proposal.is_open for proposal in library.reader.proposals([]))
     central, recent = library.ask(most_imported), events(library, 10)
     sections: dict[str, Block | None] = {

@@ -1,17 +1,22 @@
 """One timeline of commits, decisions and what agents did."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum
+from itertools import islice
 
 from ctx_tui.state.boards.states import NoteType
+from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.details.blocks import Detail, Fields, Text
 from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.index.components import under
 from ctx_tui.state.index.file_kinds import is_decision
+from ctx_tui.state.knowledge.proposals import read_proposals
+from ctx_tui.state.knowledge.standing import PROOF
+from ctx_tui.state.knowledge.states import ProposalStatus
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo import ledger
 from ctx_tui.state.repo.records import Json
@@ -43,42 +48,50 @@ class TimelineEvent:
         return {**vars(self), "at": stamp(self.at), "files": list(self.files)}
 
 
-def commit_events(
-    db: sqlite3.Connection, limit: int, path: str = "", *, words: str = "", commit: str = ""
-) -> list[TimelineEvent]:
-    """The newest that touched a file or folder, hold some words, or have an id that starts so."""
+def commit_event(
+    name: str, time: int, subject: str, author: str, body: str, files: tuple[str, ...]
+) -> TimelineEvent:
+    kind = TimelineKind.DECISION if any(map(is_decision, files)) and len(files) <= 5 else TimelineKind.COMMIT
+    at = datetime.fromtimestamp(min(max(time, 0), _LAST_SECOND), UTC)
+    return TimelineEvent(name, at, kind, subject, author, text=body, files=files)
+
+
+def commit_events(db: sqlite3.Connection, path: str = "", *, commit: str = "") -> Iterator[TimelineEvent]:
+    """Newest first: all, or those that touched a file or folder, or whose id starts so."""
     touching = "AND id IN (SELECT commit_id FROM touches WHERE path = ? OR path BETWEEN ? AND ?)"
     rows = db.execute(
         f"""SELECT id, hash, time, subject, author, body FROM commits
-        WHERE substr(hash, 1, ?) = ? {" AND instr(lower(subject || ' ' || author), ?)" * len(words.split())}
-        {touching if path else ""} ORDER BY age LIMIT ?""",
-        (len(commit), commit, *words.lower().split(), *((path, *under(path)) if path else ()), limit),
+        WHERE substr(hash, 1, ?) = ? {touching if path else ""} ORDER BY age""",
+        (len(commit), commit, *((path, *under(path)) if path else ())),
     ).fetchall()
-    events = []
     for key, name, time, subject, author, body in rows:
         touched = db.execute("SELECT path FROM touches WHERE commit_id = ? ORDER BY 1 LIMIT 50", (key,))
-        files = tuple(path for (path,) in touched)
-        kind = (
-            TimelineKind.DECISION if any(map(is_decision, files)) and len(files) <= 5 else TimelineKind.COMMIT
-        )
-        at = datetime.fromtimestamp(min(max(time, 0), _LAST_SECOND), UTC)
-        events.append(TimelineEvent(name, at, kind, subject, author, text=body, files=files))
-    return events
+        yield commit_event(name, time, subject, author, body, tuple(path for (path,) in touched))
+
+
+def latest_commits(library: Library, path: str, limit: int) -> list[TimelineEvent]:
+    return library.ask(lambda db: list(islice(commit_events(db, path), limit)))
 
 
 def events(
     library: Library, limit: int = 50, *, words: str = "", kind: str = "", path: str = ""
 ) -> list[TimelineEvent]:
-    """Newest first."""
-    commits = library.ask(lambda db: commit_events(db, limit * (100 if kind else 1), path, words=words))
-    wanted = (
+    """The newest of all the events that fit."""
+
+    def fits(event: TimelineEvent) -> bool:
+        text, key = f"{event.kind} {event.title} {event.actor}".casefold(), event.id.casefold()
+        has_words = all(
+            word in text or (len(word) > 3 and key.startswith(word)) for word in words.casefold().split()
+        )
+        return has_words and kind in ("", event.kind)
+
+    commits = library.ask(lambda db: list(islice(filter(fits, commit_events(db, path)), limit)))
+    recorded = (
         event
         for event in reversed(list(_recorded(library)))
-        if all(word in f"{event.title} {event.actor}".lower() for word in words.lower().split())
-        and (not path or any(f"{name}/".startswith(f"{path}/") for name in event.files))
+        if fits(event) and (not path or any(f"{name}/".startswith(f"{path}/") for name in event.files))
     )
-    found = sorted((e for e in (*wanted, *commits) if kind in ("", e.kind)), key=lambda e: e.at, reverse=True)
-    return found[:limit]
+    return sorted((*recorded, *commits), key=lambda event: event.at, reverse=True)[:limit]
 
 
 def _kind_of(entry: ledger.LedgerEntry) -> TimelineKind:
@@ -93,13 +106,14 @@ def _kind_of(entry: ledger.LedgerEntry) -> TimelineKind:
 def _recorded(library: Library) -> Iterator[TimelineEvent]:
     redacted, privacy = library.index.redacting, library.index.privacy
     entries = library.reader.ledger().entries
-    cited = {r.claim: [pin.path for pin in r.evidence] for c in library.claims for r in c.claim.revisions}
+    cited = {
+        r.claim: [pin.path for pin in r.evidence if pin.is_a_path]
+        for c in library.claims
+        for r in c.claim.revisions
+    }
     undone = {str(entry.details.get("undoes")) for entry in entries}
     for entry in entries:
-        claims = entry.details.get("claims")
-        about = [
-            path for key in (claims if isinstance(claims, list) else ()) for path in cited.get(str(key), ())
-        ]
+        about = [path for key in _listed(entry, "claims") for path in cited.get(str(key), ())]
         files = tuple(path for path in (*about, *entry.files) if not privacy.reason(path))
         kind, remark = _kind_of(entry), redacted(str(entry.details.get("note", "")))
         yield TimelineEvent(
@@ -111,6 +125,7 @@ def _recorded(library: Library) -> Iterator[TimelineEvent]:
             text=remark,
             files=files,
         )
+    yield from _decided_elsewhere(library, entries)
     by_command = {entry.at for entry in entries if entry.kind.startswith("ticket.")}
     for ticket in library.reader.nearby_boards().tickets:
         path = library.boards.path(ticket.path)
@@ -139,6 +154,46 @@ def _recorded(library: Library) -> Iterator[TimelineEvent]:
                 redacted(dotted(f"{gate.agent} is {gate.state}", gate.reason)),
                 gate.agent,
             )
+
+
+def _decided_elsewhere(library: Library, entries: Sequence[ledger.LedgerEntry]) -> Iterator[TimelineEvent]:
+    """What an import brought, at the time of the decision. The ledger has only the import itself."""
+    imports = [entry for entry in entries if entry.kind == "import"]
+    decided_here = {str(key) for e in entries if e.kind == "proposal.reject" for key in _listed(e, "ids")}
+    redacted = library.index.redacting
+
+    def event(
+        key: str, verb: str, title: str, by: str, at: str, note: str, pins: Sequence[Pin]
+    ) -> TimelineEvent:
+        files = tuple(
+            pin.path for pin in pins if pin.is_a_path and not library.index.privacy.reason(pin.path)
+        )
+        moment, words = parse_time(at) or EPOCH, redacted(f"{verb.title()}: {title} (imported)")
+        return TimelineEvent(
+            key, moment, TimelineKind.DECISION, words, by, Trust.DOCUMENTED, redacted(note), files
+        )
+
+    proved = {str(digest) for entry in imports for digest in _listed(entry, PROOF)}
+    for r in (revision for claim in library.claims for revision in claim.claim.revisions):
+        if proved and r.digest in proved:
+            yield event(r.id, r.action, r.title, r.reviewer, r.at, r.note, r.evidence)
+    for proposal in read_proposals(library.reader.primary, []) if imports else ():
+        for review in proposal.reviews:
+            if review.status is ProposalStatus.REJECTED and proposal.id not in decided_here:
+                yield event(
+                    proposal.id,
+                    "reject",
+                    proposal.title,
+                    review.by,
+                    review.at,
+                    review.note,
+                    proposal.evidence,
+                )
+
+
+def _listed(entry: ledger.LedgerEntry, key: str) -> list[object]:
+    value = entry.details.get(key)
+    return value if isinstance(value, list) else []
 
 
 def ledger_report(library: Library, limit: int) -> Answer:

@@ -33,6 +33,8 @@ class Declaration:
     name: str
     kind: str
     line: int
+    owner: str = ""
+    """The class or type that it belongs to."""
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,9 @@ class Extension:
 
     def analyze(self, file: ports.File) -> ports.Analysis:
         def is_sound(found: ports.Analysis) -> bool:
-            symbols = _each(ports.Declaration, lambda s: _texts(s.name, s.kind) and _is_line(s.line, lines))
+            symbols = _each(
+                ports.Declaration, lambda s: _texts(s.name, s.kind, s.owner) and _is_line(s.line, lines)
+            )
             return type(found) is ports.Analysis and symbols(found.symbols) and _each(str)(found.imports)
 
         lines = file.text.count("\n") + 1

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ctx_tui.state import access
 from ctx_tui.state.hosts.registry import HOSTS
+from ctx_tui.state.repo.choices import SLATE_ACCESS
 from ctx_tui.state.shell.parse import ShellCommand
 from ctx_tui.state.shell.wrappers import possible_commands
 
@@ -16,7 +17,7 @@ _INTERPRETERS = ("python", "node", "perl", "ruby", "deno", "bun", "php")
 
 def settings_paths() -> list[str]:
     """With `.ctx`, these are protected in every checkout and in the home folder."""
-    return [*(name for host in HOSTS.values() for name in host.settings_files), *_USERS_FOLDERS]
+    return [*(name for host in HOSTS.values() for name in host.settings_files), *_USERS_FOLDERS, SLATE_ACCESS]
 
 
 def command_objection(commands: Sequence[ShellCommand], prohibited: Sequence[str]) -> str:
@@ -26,6 +27,8 @@ def command_objection(commands: Sequence[ShellCommand], prohibited: Sequence[str
             return objection
         if _is_script(command) and _touches_our_files(command):
             return "A script may not change ctx-tui's records or the hook settings. Read them with `cat`."
+        if command.program == "slate" and "agent" in command.words and {"full", "--full"} & {*command.words}:
+            return "Slate's ceiling on agents is for the human to lift. Ask with `ctx-tui gate ask QUESTION`."
         for words in prohibited:
             if _matches(command, words):
                 return f"The policy `prohibit run {words}` forbids this. Find another way, or ask the human."

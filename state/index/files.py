@@ -161,8 +161,8 @@ class FileIndexer:
         for table, text in zip(_TEXT_TABLES, texts, strict=True):
             db.execute(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", (key, searchable(text)))
         db.executemany(
-            "INSERT INTO symbols VALUES (?, ?, ?, ?)",
-            [(key, storable(s.name), storable(s.kind), s.line) for s in content.symbols],
+            "INSERT INTO symbols VALUES (?, ?, ?, ?, ?)",
+            [(key, storable(s.name), storable(s.kind), s.line, storable(s.owner)) for s in content.symbols],
         )
         db.executemany(
             "INSERT INTO imports VALUES (?, ?, ?)",

@@ -118,23 +118,38 @@ async def _hits(db: "Connection", question: str, words: list[str], query: str, l
 
 
 async def _symbols(db: "Connection", question: str, words: list[str], query: str, limit: int) -> list[Hit]:
-    columns = "SELECT name, kind, path, line FROM symbols JOIN files ON id = file"
-    name = re.split(r"[.:#]", question.removesuffix("()"))[-1] or question
+    """In `Cart.total`, what stands before the name is its type or its module."""
+    columns = "SELECT name, owner, kind, path, line FROM symbols JOIN files ON id = file"
+    *before, name = re.split(r"[.:#]+", question.removesuffix("()"))
+    owner = before[-1].lower() if before else ""
     starting = await db.execute_fetchall(
-        f"{columns} WHERE name BETWEEN ? AND ? ORDER BY name LIMIT 200", (name, f"{name}\U0010ffff")
+        f"{columns} WHERE name BETWEEN ? AND ? AND (? != '' OR lower(owner) = ?) "
+        "ORDER BY lower(owner) != ?, name LIMIT 200",
+        (name, f"{name}\U0010ffff", name, owner or None, owner),
     )
     inside = await db.execute_fetchall(
         f"{columns} WHERE file IN (SELECT rowid FROM file_symbols WHERE file_symbols MATCH ? LIMIT 100)"
-        f"{' AND instr(lower(name), ?)' * len(words)} LIMIT 200",
+        f"{' AND instr(lower(owner || name), ?)' * len(words)} LIMIT 200",
         (query, *map(stem, words)),
     )
-    found = sorted(
-        {*map(tuple, starting), *map(tuple, inside)},
-        key=lambda row: (file_kinds.role_of(row[2]) != FileKind.SOURCE, row[0] != name, len(row[0]), row),
-    )
+
+    def rank(row: tuple[str, str, str, str, int]) -> tuple[object, ...]:
+        found, its_owner, _, path, _ = row
+        module = posixpath.basename(path).partition(".")[0]
+        is_elsewhere = bool(owner) and owner != (its_owner or module).lower()
+        only_by_owner = not any(stem(word) in found.lower() for word in words)
+        is_source = file_kinds.role_of(path) == FileKind.SOURCE
+        return is_elsewhere, only_by_owner, not is_source, found != name, len(found), row
+
+    rows = sorted({tuple(row) for row in (*starting, *inside)}, key=rank)
     return [
-        Hit("symbol", name, "observed", path, line, snippet=kind) for name, kind, path, line in found[:limit]
+        Hit("symbol", qualified(its_owner, found), "observed", path, line, snippet=kind)
+        for found, its_owner, kind, path, line in rows[:limit]
     ]
+
+
+def qualified(owner: str, name: str) -> str:
+    return f"{owner}.{name}" if owner else name
 
 
 def _folders_named(path: str, words: list[str]) -> list[str]:

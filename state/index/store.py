@@ -10,7 +10,7 @@ from pathlib import Path
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.workspace import Workspace
 
-SCHEMA = "5"
+SCHEMA = "6"
 """Raise it when a table changes, or what goes into one: words, roles, extractors, secret shapes."""
 
 _LOCK_SECONDS = 600
@@ -24,7 +24,7 @@ CREATE TABLE files (
 CREATE VIRTUAL TABLE file_text USING fts5(words, {_WORDS});
 CREATE VIRTUAL TABLE file_path USING fts5(words, {_WORDS});
 CREATE VIRTUAL TABLE file_symbols USING fts5(words, {_WORDS});
-CREATE TABLE symbols (file INTEGER, name TEXT COLLATE NOCASE, kind TEXT, line INTEGER);
+CREATE TABLE symbols (file INTEGER, name TEXT COLLATE NOCASE, kind TEXT, line INTEGER, owner TEXT);
 CREATE INDEX symbols_by_file ON symbols (file);
 CREATE INDEX symbols_by_name ON symbols (name);
 CREATE TABLE imports (file INTEGER, spelled TEXT, target TEXT);

@@ -5,21 +5,16 @@ from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
-from ctx_tui.state.knowledge.proposals import Proposal
-from ctx_tui.state.knowledge.states import StatementKind
+from ctx_tui.state.knowledge.atlas_names import kind_of, proposal_id
+from ctx_tui.state.knowledge.proposals import FOLDER, Proposal
 from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.tree import Checkout
 
 PATH = ".context-atlas/atlas.db"
 
-_KINDS = {
-    "context_update": StatementKind.OVERVIEW,
-    "decision": StatementKind.DECISION,
-    "risk": StatementKind.RISK,
-}
-
 
 def read_atlas_queue(tree: Checkout, problems: list[Problem]) -> tuple[Proposal, ...]:
+    """Less those that were imported, which are decided here."""
     if tree.kind(PATH) != "file":
         return ()
     import sqlite3
@@ -27,11 +22,12 @@ def read_atlas_queue(tree: Checkout, problems: list[Problem]) -> tuple[Proposal,
     path = tree.root / PATH
     try:
         stats = [file.stat() for file in (path, Path(f"{path}-wal")) if file.exists()]
-        return _pending(path, tuple((s.st_mtime_ns, s.st_size, s.st_ino) for s in stats if s.st_size))
+        pending = _pending(path, tuple((s.st_mtime_ns, s.st_size, s.st_ino) for s in stats if s.st_size))
     except (sqlite3.Error, OSError, ValueError, TypeError) as error:
         message = f"Atlas's proposals cannot be read ({error}). Check the database with Atlas's `validate`."
         problems.append(Problem(PATH, 1, message, ProblemCode.ATLAS, warning=True))
         return ()
+    return tuple(p for p in pending if not tree.kind(f"{FOLDER}/{proposal_id(p.id)}.json"))
 
 
 @lru_cache(maxsize=64)
@@ -58,7 +54,7 @@ def _pending(path: Path, version: object) -> tuple[Proposal, ...]:
                 "Context Atlas",
                 created,
                 (),
-                kind=_KINDS.get(kind, StatementKind.FACT),
+                kind=kind_of(kind),
                 read_only=reason,
             )
         )

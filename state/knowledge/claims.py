@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ctx_tui.state.code.pin import Pin
+from ctx_tui.state.knowledge.period import ALWAYS, Period, typed_moment
 from ctx_tui.state.knowledge.proposals import subject_of
 from ctx_tui.state.knowledge.states import RevisionAction, StatementKind
 from ctx_tui.state.repo import records
-from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.times import EPOCH, parse_time
@@ -54,6 +54,11 @@ class Revision:
     worktree: str = field(default="", compare=False)
     made_in: str = ""
     """The worktree whose files it cited, if it is stored at home."""
+    period: Period = ALWAYS
+
+    def contradicts(self, other: "Revision") -> bool:
+        """Of two on one subject."""
+        return self.text != other.text and self.period.overlaps(other.period)
 
     @property
     def cited_in(self) -> str:
@@ -79,6 +84,7 @@ class Revision:
     def to_json(self) -> Json:
         texts = {name: getattr(self, name) for name in _TEXTS}
         texts |= {"made_in": self.made_in} if self.made_in else {}  # absent, so that older digests hold
+        texts |= self.period.to_json()
         return texts | {"evidence": [pin.to_json() for pin in self.evidence], "follows": list(self.follows)}
 
     @classmethod
@@ -94,6 +100,7 @@ class Revision:
             evidence=tuple(map(Pin.from_json, records.field(fields, "evidence", list))),
             follows=records.strings(fields, "follows"),
             made_in=records.field(fields, "made_in", str, ""),
+            period=Period.from_json(fields),
         )
 
 
@@ -127,7 +134,7 @@ class Claim:
     @property
     def is_forked(self) -> bool:
         return (
-            len({(head.text, head.action is RevisionAction.WITHDRAW) for head in self.heads}) > 1
+            len({(head.text, head.period, head.action is RevisionAction.WITHDRAW) for head in self.heads}) > 1
             and not self.withdrawn
         )
 
@@ -151,17 +158,12 @@ def read_revisions(tree: Tree, problems: list[Problem]) -> tuple[Revision, ...]:
     return tuple(tree.records(FOLDER, parse_revision, problems))
 
 
-def believed_at(revisions: Iterable[Revision], when: str) -> list[Revision]:
-    """The latest revision of each claim that stood then. A date with no time means the end of that day."""
-    moment = parse_time(when)
-    if moment is None:
-        raise UsageError(f"{when} is not a clear date. Write it as 2026-03-04, with a time if you like.")
-    moment = moment if ":" in when else moment.replace(hour=23, minute=59, second=59)
-    return [
-        claim.latest
-        for claim in claims_from(r for r in revisions if r.moment <= moment)
-        if not claim.withdrawn
-    ]
+def believed_at(revisions: Iterable[Revision], when: str, valid_at: str = "") -> list[Revision]:
+    """The latest revision of each claim that stood `when`, or now. With `valid_at`, those for that time."""
+    known_by = typed_moment(when) if when else None
+    about = typed_moment(valid_at) if valid_at else None
+    claims = claims_from(r for r in revisions if known_by is None or r.moment <= known_by)
+    return [c.latest for c in claims if not c.withdrawn and (about is None or c.latest.period.covers(about))]
 
 
 def claims_from(revisions: Iterable[Revision]) -> list[Claim]:

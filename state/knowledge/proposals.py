@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ctx_tui.state.code.pin import Pin
+from ctx_tui.state.knowledge.period import ALWAYS, Period
 from ctx_tui.state.knowledge.states import ProposalStatus, StatementKind
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo import records
@@ -46,6 +47,7 @@ class Proposal:
     """Why it cannot be decided here."""
     made_in: str = ""
     """The worktree whose files it cites, if it is stored at home. That worktree may be gone."""
+    period: Period = ALWAYS
 
     @property
     def cited_in(self) -> str:
@@ -95,6 +97,7 @@ class Proposal:
             "evidence": [pin.to_json() for pin in self.evidence],
             "reviews": [vars(review) for review in self.reviews],
             **({"made_in": self.made_in} if self.made_in else {}),
+            **self.period.to_json(),
         }
 
 
@@ -109,6 +112,7 @@ def competitors(proposal: Proposal, proposals: Iterable[Proposal]) -> list[Propo
         for other in proposals
         if other.is_open
         and other.id != proposal.id
+        and other.period.overlaps(proposal.period)
         and (other.subject == proposal.subject or (other.replaces and other.replaces == proposal.replaces))
     ]
 
@@ -140,6 +144,7 @@ def parse_proposal(path: str, data: bytes) -> Proposal:
         replaces,
         origin,
         made_in=records.field(fields, "made_in", str, ""),
+        period=Period.from_json(fields),
     )
     if not path.endswith(f"/{key}.json") or "/" in key or not isinstance(proposal.status, ProposalStatus):
         raise BadFile("is not named after its id, or has an unknown status. Restore it from Git.")

@@ -6,12 +6,13 @@ from datetime import datetime
 
 from ctx_tui.state.code.history import SEARCHED_COMMITS
 from ctx_tui.state.code.pin import Basis, Pin
-from ctx_tui.state.code.pins import PinVerdict, check
+from ctx_tui.state.code.pins import PinVerdict
 from ctx_tui.state.code.resolve import source_at
 from ctx_tui.state.knowledge.claims import Claim, Revision
-from ctx_tui.state.knowledge.evidence import HIDDEN, evidence_verdicts
+from ctx_tui.state.knowledge.evidence import HIDDEN, check_any, evidence_verdicts
 from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.knowledge.trust import Trust
+from ctx_tui.state.repo import times
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.ledger import Report
 from ctx_tui.state.repo.records import Json
@@ -19,6 +20,13 @@ from ctx_tui.state.repo.tree import Checkout, CommitTree
 
 PROOF = "revisions"
 """The key under which a ledger entry lists the digests of the revisions that it wrote."""
+
+_TRUST = {
+    ClaimStatus.CURRENT: Trust.APPROVED,
+    ClaimStatus.WITHDRAWN: Trust.WITHDRAWN,
+    ClaimStatus.EXPIRED: Trust.NOT_IN_FORCE,
+    ClaimStatus.UPCOMING: Trust.NOT_IN_FORCE,
+}
 
 
 @dataclass(frozen=True)
@@ -49,9 +57,7 @@ class Standing:
 
     @property
     def trust(self) -> Trust:
-        return {ClaimStatus.CURRENT: Trust.APPROVED, ClaimStatus.WITHDRAWN: Trust.WITHDRAWN}.get(
-            self.status, Trust.UNSETTLED
-        )
+        return _TRUST.get(self.status, Trust.UNSETTLED)
 
     def to_json(self) -> Json:
         about = {
@@ -103,11 +109,13 @@ def standings(
 ) -> Iterator[Standing]:
     """`unreadable` holds the paths of damaged revisions."""
     objections, by_subject = {claim.id: proofs.objection(claim) for claim in claims}, dict[str, list[Claim]]()
+    now = times.now()
     for claim in claims:
-        if not claim.withdrawn and not objections[claim.id]:
+        if not claim.withdrawn and not objections[claim.id] and now < claim.latest.period.end:
             by_subject.setdefault(claim.subject, []).append(claim)
     for claim in claims:
-        rivals = tuple(c for c in by_subject.get(claim.subject, ()) if c.latest.text != claim.latest.text)
+        period = claim.latest.period
+        rivals = tuple(c for c in by_subject.get(claim.subject, ()) if c.latest.contradicts(claim.latest))
         if damaged := next((path for path in unreadable if f"/{claim.id}-" in path), ""):
             yield Standing(
                 claim, ClaimStatus.UNSETTLED, f"{damaged} is unreadable, and may revise it", proved=False
@@ -118,8 +126,12 @@ def standings(
             yield Standing(claim, ClaimStatus.WITHDRAWN, claim.latest.note)
         elif claim.is_forked:
             yield Standing(claim, ClaimStatus.CONFLICTING, "two branches revised it differently", True)
+        elif now >= period.end:
+            yield Standing(claim, ClaimStatus.EXPIRED, f"it held {period}")
         elif rivals:
             yield Standing(claim, ClaimStatus.CONFLICTING, f"{rivals[0].id} says otherwise", True, rivals)
+        elif now < period.start:
+            yield Standing(claim, ClaimStatus.UPCOMING, f"it will hold {period}")
         else:
             yield _by_evidence(claim, tree_of(claim))
 
@@ -136,7 +148,7 @@ def tree_cited_by(claim: Claim, home: Checkout) -> Checkout:
 def _has_held(tree: Checkout, pin: Pin) -> bool:
     try:
         history = (CommitTree(tree.git, old.id) for old in tree.git.log(pin.path, SEARCHED_COMMITS))
-        return check(tree, pin).holds or any(check(old, pin).holds for old in history)
+        return check_any(tree, pin).holds or any(check_any(old, pin).holds for old in history)
     except Refusal:
         return False
 
@@ -172,6 +184,6 @@ def _is_committed(tree: Checkout, verdict: PinVerdict) -> bool:
         if (before and before.content) == (now and now.content):
             return True
         history = (CommitTree(tree.git, old.id) for old in tree.git.log(pin.path, SEARCHED_COMMITS))
-        return any(check(old, pin).holds for old in history)
+        return any(check_any(old, pin).holds for old in history)
     except Refusal:
         return True

@@ -36,6 +36,8 @@ class ClaimStatus(StrEnum):
     UNSETTLED = "unsettled"
     CONFLICTING = "conflicting"
     WITHDRAWN = "withdrawn"
+    UPCOMING = "upcoming"
+    EXPIRED = "expired"
 
 
 class SourceType(StrEnum):

@@ -15,6 +15,8 @@ class Trust(StrEnum):
     PROPOSED = "proposed"
     UNSETTLED = "unsettled"
     """Once approved, but no longer proved."""
+    NOT_IN_FORCE = "not-in-force"
+    """Approved, but for a period that is over or has not begun."""
     WITHDRAWN = "withdrawn"
     UNTRUSTED = "untrusted"
     """Brought in from outside."""

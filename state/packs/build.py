@@ -10,8 +10,9 @@ from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.packs.candidates import Candidate, Task
 from ctx_tui.state.packs.from_files import from_files
 from ctx_tui.state.packs.from_records import from_records
-from ctx_tui.state.packs.model import DEFAULT_BUDGET, Exclusion, Pack, PackItem, PackSection
+from ctx_tui.state.packs.model import Exclusion, Pack, PackItem, PackSection
 from ctx_tui.state.packs.override import standing_override
+from ctx_tui.state.repo import config
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.text import count, one_line
 
@@ -22,9 +23,9 @@ _LARGEST_SHARE = 0.5
 """One piece that takes more of the budget than this waits until the others have had their turn."""
 
 
-def build_pack(
-    library: Library, task: str, budget: int = DEFAULT_BUDGET, *, may_override: bool = True
-) -> Pack:
+def build_pack(library: Library, task: str, budget: int | None = None, *, may_override: bool = True) -> Pack:
+    if budget is None:
+        budget = config.load(library.reader.primary).pack_budget
     task = storable(one_line(task))
     if not 0 < len(task) <= MAX_TASK_CHARACTERS:
         raise UsageError(f"Describe the task in 1 to {MAX_TASK_CHARACTERS:,} characters.")

@@ -6,7 +6,8 @@ from ctx_tui.state.explore.library import Library
 from ctx_tui.state.index.file_kinds import FileKind
 from ctx_tui.state.index.ranking import rank
 from ctx_tui.state.packs.excerpts import Excerpt, excerpts, relevance, word_weights
-from ctx_tui.state.packs.model import DEFAULT_BUDGET, PackItem
+from ctx_tui.state.packs.model import PackItem
+from ctx_tui.state.repo.config import Config
 
 BEST_FILES = 10
 UNRELATED = "low-relevance"
@@ -26,7 +27,7 @@ class Candidate:
 class Task:
     def __init__(self, library: Library, text: str, budget: int) -> None:
         self.library = library
-        self.scale = max(round(budget / DEFAULT_BUDGET), 1)
+        self.scale = max(round(budget / Config.pack_budget), 1)
         self.ranked = library.ask(lambda db: rank(db, text))
         self.weights = library.ask(lambda db: word_weights(db, text))
         self.files = tuple(found.path for found in self.ranked if found.role != FileKind.TICKET)[:BEST_FILES]

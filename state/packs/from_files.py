@@ -2,11 +2,10 @@
 
 import posixpath
 from collections.abc import Iterator
-from functools import partial
 
 from ctx_tui.state.docs.layer import Page
 from ctx_tui.state.docs.vouches import DocVouches, read_vouches
-from ctx_tui.state.explore.timeline import commit_events
+from ctx_tui.state.explore.timeline import latest_commits
 from ctx_tui.state.index import file_kinds
 from ctx_tui.state.index.extractors import decision_status
 from ctx_tui.state.index.file_kinds import FileKind
@@ -132,7 +131,7 @@ def _staleness(task: Task, path: str, piece: Excerpt) -> str:
 
 def _history(task: Task) -> Iterator[Candidate]:
     for place, path in enumerate(task.files[:3]):
-        if commits := task.library.ask(partial(commit_events, limit=3, path=path)):
+        if commits := latest_commits(task.library, path, 3):
             text = "; ".join(f"{c.id[:7]} {c.at:%Y-%m-%d} {c.title[:120]}" for c in commits)
             item = PackItem(PackSection.RECENT_CHANGES, path, Trust.OBSERVED, text, cites=(path,))
             yield Candidate(item, 0.55 / (1 + place / 2), label=f"{path} history")

@@ -89,7 +89,7 @@ def _claims(task: Task) -> Iterator[Candidate]:
     bearings = [
         (_bearing(task, claim), claim)
         for claim in task.library.claims
-        if claim.status is not ClaimStatus.WITHDRAWN
+        if claim.trust in (Trust.APPROVED, Trust.UNSETTLED)
     ]
     ordered = sorted(bearings, key=lambda pair: -pair[0])
     related = sum(bearing > 0.1 for bearing, _ in ordered)
@@ -124,7 +124,7 @@ def _claim(task: Task, claim: Standing, worth: float) -> Candidate:
     )
     section, text = (
         _SECTION_OF_CLAIM.get(latest.kind, PackSection.DECISIONS),
-        f"{latest.title}: {latest.text}",
+        f"{latest.title}: {latest.text}" + (f" (holds {latest.period})" if latest.period else ""),
     )
     item = PackItem(section, f"{claim.id} ({cited})", claim.trust, text, cites=paths, revision=latest.id)
     return Candidate(

@@ -12,7 +12,6 @@ from ctx_tui.state.repo import records
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import one_line, safe
 
-DEFAULT_BUDGET = 8000
 ESTIMATE = "characters / 4"
 
 

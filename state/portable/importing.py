@@ -10,6 +10,7 @@ from ctx_tui.state.actions.context import Context
 from ctx_tui.state.explore.library import Library
 from ctx_tui.state.knowledge import claims, proposals, sources
 from ctx_tui.state.portable import atlas
+from ctx_tui.state.portable.atlas_records import as_knowledge
 from ctx_tui.state.portable.export import KIND, checksum, shared_knowledge
 from ctx_tui.state.portable.files import may_be_ours, read_given
 from ctx_tui.state.repo import records
@@ -32,6 +33,8 @@ class _Incoming:
     is_ours: bool
     """Whether it was exported from this repository."""
     remarks: tuple[str, ...] = ()
+    is_converted: bool = False
+    """Its pins depend on the code and the release at each import, so a record that is here stays as it is."""
 
 
 def _verified(library: Library, data: bytes) -> _Incoming:
@@ -40,8 +43,8 @@ def _verified(library: Library, data: bytes) -> _Incoming:
         whole = json.loads(decode(data), parse_float=atlas.Number)
         if "schemaVersion" in whole:
             payload = atlas.verified_payload(whole)
-            knowledge, remarks = atlas.as_knowledge(library.tree, payload)
-            return _Incoming(knowledge, atlas.is_from(payload, roots), remarks)
+            knowledge, remarks = as_knowledge(library.tree, payload)
+            return _Incoming(knowledge, atlas.is_from(payload, roots), remarks, is_converted=True)
         records.check_format(whole["format"])
         if whole["kind"] != KIND or whole["checksum"] != checksum(whole["knowledge"]):
             raise BadFile("does not match its checksum, so it was edited or damaged. Export it again.")
@@ -55,7 +58,7 @@ def _verified(library: Library, data: bytes) -> _Incoming:
 
 
 def import_knowledge(context: Context, name: str, *, other_repository: bool = False) -> Plan:
-    library, draft = Library(context.reader), context.draft()
+    library, draft = Library(context.reader), context.draft("")
     held, added, revisions = shared_knowledge(library, []), dict.fromkeys(_KINDS, 0), []
     try:
         incoming = _verified(library, read_given(name))
@@ -74,7 +77,9 @@ def import_knowledge(context: Context, name: str, *, other_repository: bool = Fa
                     draft.write(draft.root / path, data)
                     added[kind] += 1
                     revisions += [record] if isinstance(record, claims.Revision) else []
-                elif not _agrees(record.to_json(), same.get(key) or parse(path, existing).to_json()):
+                elif not incoming.is_converted and not _agrees(
+                    record.to_json(), same.get(key) or parse(path, existing).to_json()
+                ):
                     raise BadFile(f"holds {key}, which differs from {path}. Nothing was imported.")
     except BadFile as error:
         raise Refusal(f"{name} {error}") from None

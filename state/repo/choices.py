@@ -19,6 +19,10 @@ class LandStyle(StrEnum):
     KEEP = "keep"
 
 
+SLATE_ACCESS = ".slate/agent-access"
+"""Holds Slate's own ceiling on agents."""
+
+
 class AgentAccess(StrEnum):
     READ = "read"
     FULL = "full"

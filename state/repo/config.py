@@ -81,6 +81,9 @@ class Config:
         default=AgentAccess.FULL,
         metadata=_about("agents.access", "Whether agents may write with our tools: read or full."),
     )
+    pack_budget: int = field(
+        default=8000, metadata=_about("packs.budget", "A pack's default size in tokens.")
+    )
     hosts: tuple[str, ...] = field(
         default=(), metadata=_about("agents.hosts", "The hosts whose hooks are enabled.")
     )
@@ -131,6 +134,10 @@ def parse(path: str, data: bytes) -> Config:
             if word not in list(choices):
                 raise BadFile(f"sets {key} to {table[name]!r}. Use one of: {', '.join(choices)}.")
             values[setting.name] = choices(word)
+        elif type(setting.default) is int:
+            if not re.fullmatch(r"[1-9][0-9]{0,8}", number := str(table[name]).strip()):
+                raise BadFile(f"sets {key} to {table[name]!r}. Use a whole number above zero.")
+            values[setting.name] = int(number)
         else:
             values[setting.name] = records.strings(table, name)
     return Config(**values, unknown=tuple(_unknown_keys(text, document)))

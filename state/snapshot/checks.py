@@ -114,10 +114,10 @@ def claim_standings(reader: Reader, problems: list[Problem], *, here: bool = Fal
     return tuple(standings(claims, proofs, tree_of, [problem.path for problem in unreadable]))
 
 
-def believed(reader: Reader, when: str) -> list[Revision]:
+def believed(reader: Reader, when: str, valid_at: str = "") -> list[Revision]:
     """What stood at that date, by the revisions that the ledger proves."""
     proofs = Proofs(ledger.verify(reader.tree(worktree.root)) for worktree in reader.workspace.worktrees())
-    return believed_at(filter(proofs.proves, reader.revisions([])), when)
+    return believed_at(filter(proofs.proves, reader.revisions([])), when, valid_at)
 
 
 def findings_in(reader: Reader, root: Path, now: datetime, pause: Pause = tuple) -> Iterator[BoardFinding]:

@@ -7,6 +7,7 @@ from ctx_tui.state.actions import claims
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.knowledge.standing import Standing
 from ctx_tui.state.knowledge.states import ClaimStatus
+from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo.plan import Plan
 
 
@@ -27,7 +28,13 @@ def _edit(choice: Choice[Standing]) -> Form:
 
     def plan(context: Context, edits: Edits) -> Plan:
         return claims.reaffirm(
-            context, [claim], edits.note, text=edits.text, title=edits.title, evidence=edits.evidence
+            context,
+            [claim],
+            edits.note,
+            text=edits.text,
+            title=edits.title,
+            evidence=edits.evidence,
+            period=edits.period,
         )
 
     return editing(claim.latest, plan)
@@ -49,7 +56,7 @@ ACTIONS = (
         help="Approve claims again, for the code as it is",
         on=(Standing,),
         form=_reaffirm,
-        offered=lambda claim, _: claim.status is not ClaimStatus.CURRENT,
+        offered=lambda claim, _: claim.trust in (Trust.UNSETTLED, Trust.WITHDRAWN),
         batch=True,
     ),
     Action[Standing](id="claim.edit", label="edit claim", help="Edit a claim", on=(Standing,), form=_edit),

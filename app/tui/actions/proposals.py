@@ -16,6 +16,7 @@ from ctx_tui.app.tui.actions.form import (
 from ctx_tui.state.actions import proposals
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.knowledge.claims import Revision
+from ctx_tui.state.knowledge.period import ALWAYS, Period
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.knowledge.states import ProposalStatus
 from ctx_tui.state.repo.plan import Plan
@@ -29,6 +30,7 @@ class Edits:
     text: str
     title: str
     evidence: Sequence[str]
+    period: Period
     note: str
 
 
@@ -36,15 +38,17 @@ def editing(shown: Proposal | Revision, plan: Callable[[Context, Edits], Plan]) 
     text, note = Prose("Text", shown.text), Prose("Note (optional)")
     title = Line("Title", shown.title, to_edit=True)
     evidence = Line("Evidence", ", ".join(pin.ref for pin in shown.evidence), to_edit=True)
+    holds = Line("Holds", str(shown.period) or "always", to_edit=True)
 
     def edited(context: Context, answers: Answers) -> Plan:
         def new(field: Field[str]) -> str:
             return required(answers[field], f"The {field.label.lower()}") if field in answers.changed else ""
 
         refs = [ref.strip() for ref in new(evidence).split(", ") if ref.strip()]
-        return plan(context, Edits(new(text), new(title), refs, answers[note]))
+        period = Period.from_words(answers[holds]) if holds in answers.changed else ALWAYS
+        return plan(context, Edits(new(text), new(title), refs, period, answers[note]))
 
-    return Form(edited, [text, title, evidence, note], with_detail=True)
+    return Form(edited, [text, title, evidence, holds, note], with_detail=True)
 
 
 def _decided(proposal: Proposal, snapshot: Snapshot) -> str:
@@ -80,6 +84,7 @@ def _edit(choice: Choice[Proposal]) -> Form:
             text=edits.text,
             title=edits.title,
             evidence=edits.evidence,
+            period=edits.period,
         )
 
     return editing(choice.item, plan)

@@ -38,6 +38,8 @@ class View:
     """What is typed is the view's place, and no filter."""
     live: bool = False
     """It is the search, which runs on the event loop at each key."""
+    takes_filter: bool = False
+    """It lists only some of its rows, so `load` gets the filter in place of the place."""
     checked: bool = False
     """Some of its rows come from the verdicts."""
     is_listed: bool = True

@@ -12,6 +12,7 @@ from ctx_tui.state.explore import explain, project_map
 from ctx_tui.state.explore.library import Library
 from ctx_tui.state.graph.graph import Graph
 from ctx_tui.state.index.components import components
+from ctx_tui.state.index.search import qualified
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.state.snapshot.reader import Reader
@@ -78,4 +79,5 @@ def _file_rows(library: Library, path: str) -> Iterator[Row]:
         name, line = symbol["name"], symbol["line"]
         if symbol["kind"] != "class" or not nodes:
             topic = Topic(partial(explained, library, Target(path, line, line, (name,))), path, line)
-            yield Row(f"{name}()", topic, symbol["kind"], "muted", name, f"line {line}")
+            title = qualified(symbol["owner"], name)
+            yield Row(f"{title}()", topic, symbol["kind"], "muted", title, f"line {line}")

@@ -90,6 +90,7 @@ _OTHERS = (
         title="Timeline",
         empty="Nothing has happened yet.",
         load=_rows_of("timeline"),
+        takes_filter=True,
         indexed=True,
     ),
     View(

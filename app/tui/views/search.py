@@ -44,11 +44,11 @@ async def rows(library: Library, snapshot: Snapshot, question: str) -> list[Row]
 
 def _hit_detail(library: Library, hit: Hit, question: str) -> Detail:
     if hit.kind == "commit":
-        return event_detail(library.ask(lambda db: timeline.commit_events(db, 1, commit=hit.id))[0])
+        return event_detail(library.ask(lambda db: next(timeline.commit_events(db, commit=hit.id))))
     if hit.id:
         return Detail(hit.title, (Text(dotted(hit.kind, hit.trust), "warn"), Text(hit.snippet or hit.title)))
     if hit.kind in ("symbol", "component"):
-        symbol = (hit.title,) if hit.kind == "symbol" else ()
+        symbol = tuple(hit.title.split(".")) if hit.kind == "symbol" else ()
         return explained(library, Target(hit.path, hit.line, hit.line, symbol, folder=not symbol))
     line = find.with_line(library, hit, question).line or 1
     first = max(line - 6, 1)

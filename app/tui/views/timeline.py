@@ -8,6 +8,7 @@ from ctx_tui.state.details.labels import Tone, dotted
 from ctx_tui.state.details.topic import Topic
 from ctx_tui.state.explore import timeline
 from ctx_tui.state.explore.library import Library
+from ctx_tui.state.index.commits import MAX_COMMITS
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.widgets.row import Row
@@ -34,8 +35,9 @@ def event_detail(event: timeline.TimelineEvent) -> Detail:
     )
 
 
-def rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
-    for event in timeline.events(Library(reader), _EVENTS):
+def rows(reader: Reader, snapshot: Snapshot, words: str) -> Iterator[Row]:
+    found = timeline.events(Library(reader), _EVENTS + 1, words=words)
+    for event in found[:_EVENTS]:
         topic = Topic(partial(event_detail, event), "".join(event.files[:1]))
         yield Row(
             event.id,
@@ -45,4 +47,14 @@ def rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
             event.title,
             event.actor,
             event.at,
+        )
+    if len(found) > _EVENTS:
+        advice = f"Only {_EVENTS} are listed. The filter searches them all, back to {MAX_COMMITS:,} commits."
+        yield Row(
+            f"older {words}",
+            Topic(partial(Detail, "Older events", (Text(advice),))),
+            "",
+            "muted",
+            "Older events",
+            advice,
         )

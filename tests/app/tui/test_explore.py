@@ -75,3 +75,15 @@ async def test_a_large_document_opens_by_its_outline_and_s_rebuilds_its_index(re
         await app.press("escape")
         await app.confirm("s")
     assert "The end." in repo.json("index", "slice", "big.md", "Part 999")["text"]
+
+
+async def test_the_timelines_filter_finds_events_that_are_too_old_to_be_listed(repo, monkeypatch):
+    monkeypatch.setattr("ctx_tui.app.tui.views.timeline._EVENTS", 2)
+    for subject in ("Größe first", "Second", "Third"):
+        repo.commit(subject)
+    async with running(repo.root) as app:
+        await app.press("T")
+        await app.sees("Third", "Older events")
+        assert "Größe" not in app.text
+        await app.press("slash", *"first")
+        await app.sees("Größe first")
