@@ -31,10 +31,11 @@ _TABLE = {
         *("docs hook", "docs comment", "index update", "index build", "index bundle"),
         *("pack save", "pack send", "pack refresh"),
         *("graph", "graph extract", "graph document", "graph describe", "graph vouch", "graph ticket"),
+        "graph migrate",
         *("export", "backup", "backup create", "backup verify", "extension list", "model status"),
     ),
     Who.HUMAN: (
-        *("hook", "serve", "fleet", "undo", "board repair", "board merge", "ledger recover"),
+        *("hook", "serve", "fleet", "undo", "board repair", "board reset", "board merge", "ledger recover"),
         *("ticket accept", "ticket return", "ticket answer"),
         *("review mark", "review comment", "review send", "review resolve", "review check", "land"),
         *("gate certify", "gate reject", "gate revoke", "gate answer"),

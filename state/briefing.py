@@ -79,6 +79,8 @@ def _work_of(boards: Boards, name: str) -> list[Work]:
 
 def _place(reader: Reader, boards: Boards, work: Work) -> str:
     """A path that the agent can open from its own checkout."""
+    if work.issue:
+        return work.issue
     if work.worktree == reader.workspace.here.label:
         return boards.path(work.path)
     return str(reader.tree_of(work.worktree).root / boards.path(work.path))
@@ -144,6 +146,8 @@ def _resume(reader: Reader, boards: Boards, work: Work) -> Iterator[str]:
 
 
 def _unclaimed(reader: Reader, boards: Boards) -> list[str]:
+    if boards.moved:
+        return [boards.moved]
     free = [work for work in all_work(boards) if work.row and not work.agents]
     lines = [f"- {work.name} ({work.status}): {_place(reader, boards, work)}" for work in free[:_LISTED]]
     return ["No ticket is assigned to you." + (" These are unassigned:" if lines else ""), *lines]

@@ -7,6 +7,7 @@ from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say
 from ctx_tui.app.cli.registry import arg, command, flag, positive
 from ctx_tui.state.actions import boards
+from ctx_tui.state.actions.board_reset import reset_lanes
 from ctx_tui.state.merging.markers import MARKER_SIZE
 from ctx_tui.state.repo.problems import grouped, location
 from ctx_tui.state.repo.text import count
@@ -51,6 +52,16 @@ def repair(call: Call) -> None:
 @command("board migrate", "move old boards into regions", writes=True)
 def migrate(call: Call) -> None:
     call.write(boards.migrate_boards)
+
+
+@command(
+    "board reset",
+    "empty the boards, and delete all tickets, artifacts, system docs and special instructions",
+    flag("--purge-user-defined", "delete your own roles too"),
+    writes=True,
+)
+def reset(call: Call) -> None:
+    call.write(lambda context: reset_lanes(context, purge_roles=call.options.purge_user_defined))
 
 
 @command(

@@ -10,10 +10,14 @@ from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.actions.lookup import repo_path
 from ctx_tui.state.details.graph import node_detail
 from ctx_tui.state.graph.descriptors import Node, NodeState
+from ctx_tui.state.graph.edges import Cardinality, Relation
 from ctx_tui.state.repo.errors import UsageError
+from ctx_tui.state.repo.records import Json
+from ctx_tui.state.repo.vocabulary import require_word, spellings
 
 _NODES = arg("nodes", "ids, or the ends of them", nargs="+", metavar="NODE")
 _NODE = arg("nodes", "an id, or the end of one", nargs=1, metavar="NODE")
+_SRC = arg("--src", "the folder that ids start from; by default src, else the root")
 _AREA = arg("area", "a file or folder", nargs="?", default="")
 
 
@@ -64,7 +68,7 @@ def show(call: Call) -> None:
 @command(
     "graph extract",
     "write the derived tier, keeping all that was authored",
-    arg("--src", "the folder that ids start from; by default src, else the root"),
+    _SRC,
     writes=True,
 )
 def extract(call: Call) -> None:
@@ -84,6 +88,11 @@ def document(call: Call) -> None:
     repeated("--responsibility", "TEXT", "something that it answers for"),
     repeated("--owns", "STATE", "state that it owns"),
     repeated("--phase", "NAME", "a phase of the lifecycle in which it acts"),
+    repeated("--edge", "RELATION:NODE", f"add an edge: {', '.join(Relation)}"),
+    arg("--why", "the reason for those edges"),
+    arg("--cardinality", "of those edges", choices=spellings(Cardinality)),
+    repeated("--edge-phase", "NAME", "a phase in which those edges matter"),
+    repeated("--remove-edge", "RELATION:NODE", "take an authored edge away"),
     writes=True,
 )
 def describe(call: Call) -> None:
@@ -94,11 +103,39 @@ def describe(call: Call) -> None:
         "owns_state": o.owns,
         "phases": o.phase,
     }
-    if not any(given.values()):
-        raise UsageError("Give --role, --responsibility, --owns or --phase.")
-    call.write(
-        lambda c: graph.vouch(c, _nodes(c, o.nodes), {name: value for name, value in given.items() if value})
-    )
+    fields = {name: value for name, value in given.items() if value}
+    about_edges = {"why": o.why, "cardinality": o.cardinality, "phase": o.edge_phase}
+    about_edges = {name: value for name, value in about_edges.items() if value}
+    if about_edges and not o.edge:
+        raise UsageError("--why, --cardinality and --edge-phase describe an edge. Add --edge.")
+    if not (fields or o.edge or o.remove_edge):
+        raise UsageError("Give --role, --responsibility, --owns, --phase, --edge or --remove-edge.")
+    added = [
+        edge | about_edges | {"relation": require_word(Relation, edge["relation"], "relation")}
+        for edge in map(_edge, o.edge)
+    ]
+    removed = list(map(_edge, o.remove_edge))
+    call.write(lambda c: graph.describe(c, _nodes(c, o.nodes)[0], fields, added, removed))
+
+
+def _edge(text: str) -> Json:
+    relation, _, to = (part.strip() for part in text.partition(":"))
+    if not to:
+        raise UsageError(f"{text} is not an edge. Write RELATION:NODE, as in uses:shop.Cart.")
+    return {"to": to, "relation": relation}
+
+
+@command(
+    "graph migrate",
+    "extract, and carry over what was authored in a graph of the retired JSON format",
+    arg("file", "the old graph"),
+    _SRC,
+    writes=True,
+)
+def migrate(call: Call) -> None:
+    o = call.options
+    text = call.input_text(call.path(o.file), "the graph")
+    call.write(lambda c: graph.migrate(c, o.file, text, repo_path(c, o.src) if o.src else None))
 
 
 @command("graph vouch", "vouch that descriptions match the code as it is now", _NODES, writes=True)

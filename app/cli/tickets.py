@@ -29,9 +29,12 @@ def _text(call: Call, option: str) -> str:
 
 @command("ticket list", "list the open tickets")
 def list_tickets(call: Call) -> None:
-    works = list(all_work(call.reader.boards()))
+    boards = call.reader.boards()
+    works = list(all_work(boards))
     rows = ((work.key, work.status, ", ".join(work.agents), work.path) for work in works)
-    call.report(list(map(work_json, works)), lambda: say_table(rows, "There are no open tickets."))
+    call.report(
+        list(map(work_json, works)), lambda: say_table(rows, boards.moved or "There are no open tickets.")
+    )
 
 
 @command("ticket show", "show a ticket, with its notes and their evidence", TICKET)

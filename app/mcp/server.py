@@ -121,7 +121,7 @@ def _board_tools(server: MCPServer, session: Session) -> None:
                     for w in all_work(context.boards)
                     if not privacy.hides(context.boards.path(w.path))
                 )
-                return "\n".join(listed) or "There are no open tickets."
+                return "\n".join(listed) or context.boards.moved or "There are no open tickets."
             work = find_work(context, ticket)
             if privacy.hides(context.boards.path(work.path)):
                 raise Refusal("That ticket is ignored, so it is withheld.")

@@ -91,7 +91,7 @@ class ViewLoader:
                     return
                 self._loaded = wanted
                 try:
-                    rows, empty = await self._rows(view, snapshot, asked), view.nothing_at(place)
+                    rows, empty = await self._rows(view, snapshot, asked), view.nothing_at(place, snapshot)
                 except Exception as error:
                     rows, empty = [], explained(error)
                     self._retry_if_unbuilt(error)

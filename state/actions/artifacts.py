@@ -51,7 +51,7 @@ def link(context: Context, work: Work, path: str, disposition: str = "", kind: s
     }
     cells |= {"disposition": chosen, "next": "Keep it until the ticket closes.", "updated_at": context.stamp}
     editor.boards.add_row(sections.LINKED, cells | {"reread": "HELPFUL"})
-    if path not in editor.current().artifact_paths:
+    if not work.issue and path not in editor.current().artifact_paths:
         with editor.ticket() as lines:
             ticket_edit.add_artifact_path(lines, written)
     _mirror(editor, chosen)
@@ -91,6 +91,6 @@ def set_disposition(context: Context, artifact: ArtifactRow, disposition: str) -
 def _mirror(editor: WorkEditor, disposition: str) -> None:
     """A ticket states one disposition for all its artifacts, so it follows the board only when they agree."""
     rows = filter(editor.work.owns, editor.boards.entries(sections.LINKED))
-    if all(fold(row["disposition"]) == disposition for row in rows):
+    if not editor.work.issue and all(fold(row["disposition"]) == disposition for row in rows):
         with editor.ticket() as lines:
             ticket_edit.set_artifact_field(lines, "DISPOSITION", disposition)

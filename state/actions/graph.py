@@ -9,14 +9,15 @@ from ctx_tui.state.actions import tickets
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.docs.section_index import IndexKind, write_index
 from ctx_tui.state.extensions.redaction import Redacting
-from ctx_tui.state.graph import document
+from ctx_tui.state.graph import document, legacy
 from ctx_tui.state.graph.descriptors import STAMP, Node, NodeState, dump, has_authored, written_by_people
+from ctx_tui.state.graph.edges import edge_key, set_edges
 from ctx_tui.state.graph.extract import SPAN
 from ctx_tui.state.graph.graph import Graph
 from ctx_tui.state.repo.errors import Conflict, Refusal, Unfilled
 from ctx_tui.state.repo.plan import Draft, Plan, content_of
 from ctx_tui.state.repo.privacy import Privacy
-from ctx_tui.state.repo.records import Json
+from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.repo.tree import Checkout
 
@@ -43,6 +44,35 @@ def find_node(graph: Graph, name: str) -> Node:
 
 def extract(context: Context, root: str | None = None) -> Plan:
     graph, draft = fresh_graph(context, root), context.draft()
+    descriptors = _extracted(context, graph, draft)
+    _write_descriptors(graph, draft, descriptors)
+    return draft.plan("graph.extract", "Extract the source graph", descriptors=len(descriptors))
+
+
+def migrate(context: Context, name: str, text: str, root: str | None = None) -> Plan:
+    """Extract, and add what was authored in a graph of the retired format."""
+    graph, draft = fresh_graph(context, root), context.draft()
+    try:
+        nodes, edges = Redacting().within(list(legacy.read_legacy(text)))
+    except BadFile as error:
+        raise Refusal(f"{name} {error}") from None
+    descriptors = _extracted(context, graph, draft)
+    carried = legacy.carry(nodes, edges, descriptors)
+    _write_descriptors(graph, draft, descriptors)
+    draft.remarks += [f"{line}." for line in carried.unmatched]
+    if carried.unmatched:
+        draft.remarks.append(f"Keep {name} until you have placed these by hand.")
+    if carried.nodes:
+        draft.remarks.append(
+            "The descriptions count as stale until you check them and run `ctx-tui graph vouch`."
+        )
+    title = f"Carry {count(carried.nodes, 'description')} and {count(carried.edges, 'edge')} into the graph"
+    return draft.plan(
+        "graph.migrate", title, described=carried.nodes, edges=carried.edges, unmatched=len(carried.unmatched)
+    )
+
+
+def _extracted(context: Context, graph: Graph, draft: Draft) -> dict[str, Json]:
     if (
         graph.stored
         and (own := fresh_graph(context).layout[0]) != graph.layout[0]
@@ -61,13 +91,16 @@ def extract(context: Context, root: str | None = None) -> Plan:
             f"There is no code that we parse under {graph.layout[0] or '.'}. Name its folder with --src."
         )
     _follow_moves(descriptors)
+    return descriptors
+
+
+def _write_descriptors(graph: Graph, draft: Draft, descriptors: Mapping[str, Json]) -> None:
     for path, descriptor in descriptors.items():
         if not descriptor["nodes"] and not has_authored(descriptor):
             draft.delete(draft.root / path)
         elif descriptor != graph.stored.get(path):
             draft.write(draft.root / path, dump(descriptor), whole=True)
     draft.remarks += (f"{problem.path}: {problem.message}" for problem in graph.problems)
-    return draft.plan("graph.extract", "Extract the source graph", descriptors=len(descriptors))
 
 
 def _follow_moves(descriptors: Mapping[str, Json]) -> None:
@@ -129,23 +162,52 @@ def _unchanged(path: Path, content: bytes | None) -> None:
         raise Conflict(f"{path.name} changed while you were looking.")
 
 
+def _stamp(descriptor: Json, node: Node, fields: Mapping[str, object]) -> None:
+    if node.state is NodeState.RETIRED:
+        raise Refusal(f"{node.id} is gone from the code. Forget it, or restore the code.")
+    if node.state is NodeState.UNSEMANTIC and not fields:
+        raise Unfilled(f"{node.id} has no description to vouch for. Its purpose is needed.")
+    descriptor["nodes"][node.id].update(
+        {**Redacting().within(dict(fields)), STAMP: node.fields.get(SPAN, "")}
+    )
+
+
 def vouch(context: Context, nodes: Sequence[Node], fields: Mapping[str, object] | None = None) -> Plan:
     """Stamp descriptions as true of the code now, after setting any `fields`."""
+    subject = nodes[0].id if len(nodes) == 1 else count(len(nodes), "node")
+    draft = _editing(context, nodes, partial(_stamp, fields=fields or {}))
+    title = f"{'Describe' if fields else 'Vouch for'} {subject}"
+    return draft.plan("graph.vouch", title, nodes=[node.id for node in nodes])
+
+
+def describe(
+    context: Context, node: Node, fields: Mapping[str, object], added: Sequence[Json], removed: Sequence[Json]
+) -> Plan:
+    """An edge has no `from` yet, and its `to` may be the end of an id. Edges alone vouch for nothing."""
+    graph, own = (
+        fresh_graph(context),
+        {edge_key(edge): edge for edge in node.edges if edge["origin"] == "authored"},
+    )
+    new = [{"from": node.id, **edge, "to": find_node(graph, edge["to"]).id} for edge in added]
+    gone = []
+    for edge in removed:
+        fitting = [
+            old
+            for (_, relation, to), old in own.items()
+            if relation == edge["relation"] and f".{to}".endswith(f".{edge['to']}")
+        ]
+        if len(fitting) != 1:
+            raise Refusal(
+                f"{node.id} has {count(len(fitting), 'such edge')}. `ctx-tui graph show` lists its edges."
+            )
+        gone += fitting
 
     def edit(descriptor: Json, node: Node) -> None:
-        if node.state is NodeState.RETIRED:
-            raise Refusal(f"{node.id} is gone from the code. Forget it, or restore the code.")
-        if node.state is NodeState.UNSEMANTIC and not fields:
-            raise Unfilled(f"{node.id} has no description to vouch for. Its purpose is needed.")
-        descriptor["nodes"][node.id].update(
-            {**Redacting().within(dict(fields or {})), STAMP: node.fields.get(SPAN, "")}
-        )
+        if fields or node.is_retired:
+            _stamp(descriptor, node, fields)
+        set_edges(descriptor, Redacting().within(new), gone)
 
-    title = (
-        f"{'Describe' if fields else 'Vouch for'} "
-        f"{nodes[0].id if len(nodes) == 1 else count(len(nodes), 'node')}"
-    )
-    return _editing(context, nodes, edit).plan("graph.vouch", title, nodes=[node.id for node in nodes])
+    return _editing(context, [node], edit).plan("graph.vouch", f"Describe {node.id}", nodes=[node.id])
 
 
 def forget(context: Context, nodes: Sequence[Node]) -> Plan:

@@ -54,6 +54,8 @@ def names_work(context: Context, name: str) -> bool:
 
 def find_work(context: Context, name: str) -> Work:
     """By work item, path, slug or id. Of copies that were edited by hand, a worktree means its own."""
+    if context.boards.moved:
+        raise Refusal(context.boards.moved)
     here = context.workspace.here.label
     matches = (_named(context.boards, name) or _shelved(context, name)) if name.strip() else []
     if len({work.path for work in matches}) == 1 and (here or not context.actor.human):

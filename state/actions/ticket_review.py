@@ -83,6 +83,8 @@ def _close(editor: WorkEditor, summary: str, delete: Collection[str]) -> str:
         with editor.ticket() as lines:
             ticket_edit.mark_completed(lines, context.stamp, shorten(summary, 300), editor.wrap)
         path = editor.shelve(Shelf.COMPLETED)
+    elif work.issue:
+        editor.release_claims("Ticket accepted.")
     else:
         remarks.append(f"{work.name} has no ticket file, so only the boards change.")
     boards, closure = editor.boards, {"ticket": path, "closed_at": context.stamp, "cleared_at": context.stamp}

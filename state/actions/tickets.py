@@ -13,6 +13,7 @@ from ctx_tui.state.actions.work_edit import MODE_OF, WorkEditor
 from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards import ticket_edit
 from ctx_tui.state.boards.evidence import evidence_bases
+from ctx_tui.state.boards.install import CONFIG, default_template
 from ctx_tui.state.boards.markup import fold
 from ctx_tui.state.boards.model import Anchor, file_name
 from ctx_tui.state.boards.read import ticket_paths
@@ -64,6 +65,9 @@ def new(
     kind = require_word(TicketKind, kind.lower(), "kind of ticket")
     draft, slug, day = context.draft(context.board_home), _free_slug(context, title), context.stamp[:10]
     boards, caller = context.editor(draft, context.board_home), context.caller
+    rules = boards.boards.rules
+    if not rules.has_ticket_files:
+        raise Refusal(f"Tickets here are Issues ({rules.ticket_backend}). Create it at {rules.issues_link}")
     path = f"tickets/{LANES[kind]}/{day}_{slug}_{kind}.md"
     agent = agent or (context.actor.name if caller else "")
     metadata = {
@@ -77,8 +81,12 @@ def new(
         "Created": context.stamp,
         "Updated": context.stamp,
     }
-    name = f"templates/{kind}_template.md"
-    template = draft.read(boards.path(name)) or shipped_files()[name]
+    name, custom = default_template(kind), dict(rules.templates).get(kind)
+    template = boards.tree.read(boards.boards.path(custom or name)) or (
+        None if custom else shipped_files()[name]
+    )
+    if template is None:
+        raise Refusal(f"The {kind} template, {custom}, is missing or empty. Restore it, or correct {CONFIG}.")
     defaults = {
         "objective": title,
         "execution_boundary": "What the objective needs.",
@@ -183,18 +191,21 @@ def set_status(context: Context, work: Work, status: str, reason: str = "", next
     _require_open(work)
     editor = WorkEditor(context, context.draft(work.worktree), work)
     title = f"Set {work.name} to {status}"
-    ticket = editor.current()
-    if ticket.status == status and (work.row is None or work.row.status == status) and not reason + next_step:
+    ticket = None if work.issue else editor.current()
+    old = ticket.status if ticket else work.status
+    if old == status and (work.row is None or work.row.status == status) and not reason + next_step:
         return editor.draft.plan("ticket.status", title, path=work.path, status=status)
     if editor.boards.boards.rules.require_reason and not reason.strip():
         raise Refusal("A change of status needs a reason. Add --reason TEXT.")
-    if ticket.status != status:
+    if ticket and old != status:
         if status is TicketStatus.REVIEW and not context.actor.human:
             _require_proof_once(context, work)
         editor.transition(status, reason or "Not given.")
-    if status in (TicketStatus.IN_PROGRESS, TicketStatus.REVIEW) and {
-        note.type for note in ticket.open_requests
-    } == {NoteType.BLOCKER}:
+    if (
+        ticket
+        and status in (TicketStatus.IN_PROGRESS, TicketStatus.REVIEW)
+        and {note.type for note in ticket.open_requests} == {NoteType.BLOCKER}
+    ):
         editor.add_note(NoteType.DECISION, f"No longer blocked. {reason}", {})
     cells = {
         "status": status,
@@ -206,7 +217,7 @@ def set_status(context: Context, work: Work, status: str, reason: str = "", next
         or ("Owner reviews the work." if status == TicketStatus.REVIEW else reason or "Continue.")
     }
     if status == TicketStatus.IN_PROGRESS and context.caller and not work.agents:
-        editor.set_metadata(agent_name=context.actor.name)
+        editor.name_agent(context.actor.name)
         cells["agent_name"] = context.actor.name
     if status == TicketStatus.DRAFT:
         editor.boards.remove_work_items(work.owns)
@@ -229,8 +240,7 @@ def assign(context: Context, work: Work, agent: str) -> Plan:
         one_line(required(agent, "The agent's name")),
         WorkEditor(context, context.draft(work.worktree), work),
     )
-    if work.ticket:
-        editor.set_metadata(agent_name=agent)
+    editor.name_agent(agent)
     editor.route(agent_name=agent)
     if agent not in (context.actor.name, "unassigned"):
         post_if_possible(context, editor.draft, [agent], f"{work.name} is now yours.", work, "HANDOFF")

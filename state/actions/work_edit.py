@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards import ticket_edit
+from ctx_tui.state.boards.board_edit import MAX_ANCHORS, Match
 from ctx_tui.state.boards.markup import Outline
-from ctx_tui.state.boards.model import ArtifactRow, Entry, WorkItem
+from ctx_tui.state.boards.model import ArtifactRow, Entry, IssueClaim, WorkItem, names_in, plain
 from ctx_tui.state.boards.states import NoteType, Shelf, TicketStatus, WorkMode
 from ctx_tui.state.boards.ticket import LANES, Ticket, parse_ticket
 from ctx_tui.state.boards.work import Work, lineage
@@ -33,6 +34,8 @@ class WorkEditor:
         """The worktree that a change at home is made from. Its citations are of that worktree's files."""
         self.code = context.tree() if self.made_in else self.boards.tree
         self.wrap = self.boards.boards.rules.wrap
+        if work.issue:
+            draft.remarks.append(f"Only the boards change. Update the Issue too: {work.issue}")
         if work.ticket and work.ticket.agile:
             raise Refusal(
                 f"{work.path} carries Agile metadata, which any edit of ours would invalidate, so it is "
@@ -46,6 +49,8 @@ class WorkEditor:
 
     @contextmanager
     def ticket(self) -> Iterator[Lines]:
+        if self.work.issue:
+            raise Refusal(f"{self.work.name} is an Issue. Change it at {self.work.issue}")
         if self.work.ticket is None:
             raise Refusal(
                 f"{self.work.name} has no ticket file at {self.work.path}. Restore it, or correct the row."
@@ -110,6 +115,54 @@ class WorkEditor:
         self.boards.add_row(sections.ACTIVE, row)
         parents = lineage(self.boards.boards, ticket)[:-1]
         self.boards.add_detail(row, [*(parent.path for parent in parents), row["ticket"]])
+
+    def release_claims(self, reason: str, match: Match = lambda claim: True) -> None:
+        """Move claims on the work's Issue to the released ones."""
+        boards, released = self.boards, {"reason": reason, "released_at": self.context.stamp}
+        if not self.work.issue:
+            return
+        for claim in boards.remove_rows(
+            sections.ISSUE_CLAIMS, IssueClaim, lambda c: self.work.owns(c) and match(c)
+        ):
+            boards.add_row(sections.RELEASED_CLAIMS, {**claim.cells, **released}, first=True)
+        rows = sorted(
+            boards.entries(sections.RELEASED_CLAIMS), key=lambda row: row["released_at"], reverse=True
+        )
+        oldest = {row.line for row in rows[MAX_ANCHORS:]}
+        boards.remove_rows(sections.RELEASED_CLAIMS, Entry, lambda row: row.line in oldest)
+
+    def name_agent(self, agent: str) -> None:
+        """In the ticket, or for an Issue as its primary claim."""
+        if self.work.issue:
+            self._transfer_claim(agent)
+        elif self.work.ticket:
+            self.set_metadata(agent_name=agent)
+
+    def _transfer_claim(self, agent: str) -> None:
+        def is_primary(entry: Entry) -> bool:
+            return isinstance(entry, IssueClaim) and entry.is_primary and self.work.owns(entry)
+
+        claims = list(filter(is_primary, self.boards.entries(sections.ISSUE_CLAIMS, IssueClaim)))
+        if [plain(claim["agent_name"]) for claim in claims] == [agent] or not self.boards.path(
+            sections.ISSUES
+        ).exists():
+            return
+        self.release_claims(f"Assigned to {agent}.", is_primary)
+        if names_in(agent):
+            cells = {
+                "owner": self.context.reader.human,
+                "responsibility": self.work.name,
+                "branch_or_pr": "none",
+            }
+            held = {
+                "issue": self.work.issue,
+                "claim": "primary",
+                "agent_name": agent,
+                "updated_at": self.context.stamp,
+            }
+            self.boards.add_row(
+                sections.ISSUE_CLAIMS, {**cells, **(claims[0].cells if claims else {}), **held}
+            )
 
     def shelve(self, shelf: Shelf) -> str:
         """Move the ticket, as the last edit to it, and point its artifact and context rows there."""

@@ -10,6 +10,7 @@ from ctx_tui.state.repo.text import split_lines
 
 ATTENTION, MAILBOX, ARTIFACTS = "attention_board.md", "mailbox_board.md", "artifact_board.md"
 CONTEXT = "context_management/context_board.md"
+ISSUES = "issue_board.md"
 MAX_COLUMNS = 50
 
 
@@ -39,6 +40,7 @@ CLOSED = _section(
     "closed_anchors",
     "work_item status agent_name ticket note closed_at",
 )
+ATTENTION_NOTES = _section(ATTENTION, "Notes", "notes")
 ROSTER = _section(
     MAILBOX, "Checked-In Agents", "checked_in", "agent_name owner checked_in_at last_checked status"
 )
@@ -63,6 +65,15 @@ CONTEXT_LINKS = _section(
 )
 CONTEXT_CLEARED = _section(
     CONTEXT, "Recently Cleared Context Links", "", "context_id ticket context_artifact_path reason cleared_at"
+)
+ISSUE_CLAIMS = _section(
+    ISSUES,
+    "Active Claims",
+    "active_claims",
+    "issue claim owner agent_name responsibility branch_or_pr updated_at",
+)
+RELEASED_CLAIMS = _section(
+    ISSUES, "Released Claims", "released_claims", "issue agent_name responsibility reason released_at"
 )
 
 SECTIONS = (

@@ -9,6 +9,7 @@ from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards import repairs
 from ctx_tui.state.boards.board import Board
 from ctx_tui.state.boards.board_edit import MAX_ANCHORS
+from ctx_tui.state.boards.issue_checks import issue_problems
 from ctx_tui.state.boards.markup import fold
 from ctx_tui.state.boards.model import (
     HUMAN_NAMES,
@@ -67,6 +68,7 @@ class BoardChecks:
         for row in boards.attention:
             yield from self._route(row)
             yield from self._cells(row)
+        yield from map(BoardFinding, issue_problems(boards))
         yield from self._details()
         yield from self._anchors()
         yield from self._mail()
@@ -83,6 +85,8 @@ class BoardChecks:
             yield from self._times(entry)
 
     def _place(self, entry: Entry) -> str | None:
+        if entry.issue and not self._boards.rules.has_ticket_files:
+            return entry.issue
         return self._places.get(file_name(entry.ticket))
 
     def _layout(self) -> Iterator[BoardFinding]:
@@ -128,7 +132,7 @@ class BoardChecks:
                 else None
             )
             yield _broken(row, ProblemCode.ROW_SHELVED, message, repair)
-        elif row.ticket != place or f"{self._folder}/" in row["ticket"]:
+        elif not row.issue and (row.ticket != place or f"{self._folder}/" in row["ticket"]):
             message = f"{row.key} should name its ticket as {place}."
             yield _broken(
                 row, ProblemCode.TICKET_PATH, message, repairs.set_cells(sections.ACTIVE, row, ticket=place)

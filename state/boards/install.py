@@ -1,16 +1,17 @@
 """Find a Context Compass install, and read its config."""
 
 import posixpath
+import re
 import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ctx_tui.state.boards.board import ARTIFACTS, ATTENTION, MAILBOX
-from ctx_tui.state.boards.states import Disposition
+from ctx_tui.state.boards.states import Disposition, TicketBackend, TicketKind
 from ctx_tui.state.repo.records import MAX_NESTING, BadFile, settings_text
 from ctx_tui.state.repo.tree import Tree
-from ctx_tui.state.repo.vocabulary import spellings
+from ctx_tui.state.repo.vocabulary import Unlisted, read_word, spellings
 
 DEFAULT_FOLDER = "context_compass"
 CONFIG = "config/context_compass_config.yaml"
@@ -18,10 +19,23 @@ MAX_VALUES = 50_000
 DISPOSITIONS = spellings(Disposition)
 CONTRACT_KEYS = ("entry_gate", "execution_boundary", "exit_gate", "failure_escalation")
 
+_REPOSITORY_KEYS: Mapping[str, str] = {
+    TicketBackend.GITHUB_CODEX_PLUGIN: "work_tracking.github_codex_plugin.issues_repository",
+    TicketBackend.GITHUB_ISSUES: "work_tracking.github_issues.repository",
+}
+
+
+def default_template(kind: TicketKind) -> str:
+    return f"templates/{kind}_template.md"
+
 
 @dataclass(frozen=True)
 class BoardRules:
-    ticket_backend: str = "local"
+    ticket_backend: TicketBackend | Unlisted = TicketBackend.LOCAL
+    issues_repository: str = ""
+    """As `owner/name`."""
+    templates: tuple[tuple[TicketKind, str], ...] = ()
+    """The install's own, where the config names one."""
     message_backend: str = "mailbox"
     minimum_score: int = 7
     required_contract: tuple[str, ...] = CONTRACT_KEYS
@@ -31,6 +45,15 @@ class BoardRules:
     dispositions: tuple[str, ...] = DISPOSITIONS
     clean_up_on_close: bool = True
     wrap: int = 110
+
+    @property
+    def has_ticket_files(self) -> bool:
+        return self.ticket_backend not in (TicketBackend.GITHUB_CODEX_PLUGIN, TicketBackend.GITHUB_ISSUES)
+
+    @property
+    def issues_link(self) -> str:
+        repository = self.issues_repository
+        return f"https://github.com/{repository}/issues" if repository else "the repository's Issues page"
 
 
 def find_install(tree: Tree, start: str = "") -> str | None:
@@ -103,9 +126,15 @@ def parse_rules(path: str, data: bytes) -> BoardRules:
             raise BadFile(f"sets {key} to {reprlib.repr(value)}. Use a value like {default!r}.")
         return default if value in (None, "") else value
 
-    backend = setting("work_tracking.backend", "local").strip().lower()
+    word = setting("work_tracking.backend", "local").strip().lower()
+    backend = TicketBackend.LOCAL if word == "files" else read_word(TicketBackend, word)
+    repository = setting(_REPOSITORY_KEYS[backend], "") if backend in _REPOSITORY_KEYS else ""
+    named = re.search(r"([\w.-]+/[\w.-]+?)(?:\.git|/issues)?/?$", repository.strip()[-300:])
+    templates = ((kind, setting(f"ticket_design.templates.{kind}", "").strip()) for kind in TicketKind)
     return BoardRules(
-        ticket_backend="local" if backend == "files" else backend,
+        ticket_backend=backend,
+        issues_repository=named[1] if named else "",
+        templates=tuple((kind, path) for kind, path in templates if path not in ("", default_template(kind))),
         message_backend=setting("agent_communication.backend", "mailbox").strip().lower(),
         minimum_score=setting("workflow.ticket_microcycle.minimum_note_score", 7),
         required_contract=tuple(

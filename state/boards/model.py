@@ -36,6 +36,12 @@ def path_in(cell: str) -> str:
     return re.sub(rf"^(\./)?(.*\b{DEFAULT_FOLDER}/)?", "", plain(path).replace("\\", "/"))
 
 
+def issue_in(cell: str) -> str:
+    """The address of the Issue that a cell names, or ""."""
+    found = re.search(r"https://[\w.-]{1,200}/[\w.-]{1,200}/[\w.-]{1,200}/issues/\d+", cell)
+    return found[0] if found else ""
+
+
 def names_in(cell: str) -> tuple[str, ...]:
     """The agents that a cell names, less remarks in brackets."""
     names = (
@@ -66,7 +72,12 @@ class Entry:
 
     @cached_property
     def ticket(self) -> str:
-        return path_in(self["ticket"])
+        """A path, or an Issue's address."""
+        return self.issue or path_in(self["ticket"])
+
+    @cached_property
+    def issue(self) -> str:
+        return issue_in(self["ticket"] or self["issue"])
 
     @cached_property
     def status(self) -> TicketStatus | Unlisted:
@@ -115,6 +126,22 @@ class ArtifactRow(Entry):
     @property
     def disposition(self) -> Disposition | Unlisted:
         return read_word(Disposition, fold(re.split(r" [-(]", self["disposition"])[0]))
+
+
+class IssueClaim(Entry):
+    """An agent's share in an Issue: primary, review or support."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.issue} {self.agent} {self['claim']}"
+
+    @property
+    def agent(self) -> str:
+        return plain(self["agent_name"])
+
+    @property
+    def is_primary(self) -> bool:
+        return fold(self["claim"]) == "primary"
 
 
 class RosterRow(Entry):
@@ -171,11 +198,15 @@ class Boards:
     roster: tuple[RosterRow, ...] = ()
     messages: tuple[Message, ...] = ()
     context_links: tuple[Entry, ...] = ()
+    issue_claims: tuple[IssueClaim, ...] = ()
     tickets: tuple[Ticket, ...] = ()
     """Open tickets, and any other that an active row names."""
     problems: tuple[Problem, ...] = ()
     read_only: str = ""
     """Why tickets and boards cannot be written, if they cannot."""
+
+    moved: str = ""
+    """Says where the work lives, if that is not on these boards. They are then empty."""
 
     @property
     def install(self) -> str:
@@ -210,5 +241,7 @@ class Boards:
 
 
 def file_name(ticket: str) -> str:
-    """What identifies a ticket on every shelf."""
+    """What identifies a ticket on every shelf, or an Issue."""
+    if ticket.startswith("https://"):
+        return ticket.lower()
     return posixpath.basename(ticket).lower().removesuffix(".md").removesuffix("_completed")

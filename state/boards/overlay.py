@@ -10,7 +10,7 @@ from ctx_tui.state.repo.overlay import overlay
 
 _COLLECTIONS = (
     *("attention", "closed", "details", "alerts", "artifacts", "cleared"),
-    *("roster", "messages", "context_links", "tickets"),
+    *("roster", "messages", "context_links", "issue_claims", "tickets"),
 )
 
 
@@ -21,6 +21,8 @@ def with_worktree(
 
     `completed` has closed there since.
     """
+    if shown.moved or linked.moved:
+        return shown
     closed_at = {file_name(anchor.ticket): anchor.at for anchor in shown.closed}
 
     def is_settled(ticket: str, changed: datetime | None) -> bool:

@@ -15,13 +15,16 @@ from ctx_tui.state.boards.model import (
     ArtifactRow,
     Boards,
     Entry,
+    IssueClaim,
     Message,
     RosterRow,
     WorkDetail,
     WorkItem,
     file_name,
+    issue_in,
 )
 from ctx_tui.state.boards.record import Record
+from ctx_tui.state.boards.states import TicketBackend
 from ctx_tui.state.boards.ticket import LANES, SHELVES, Ticket, parse_ticket
 from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.tree import Tree
@@ -84,7 +87,11 @@ class _Reader:
         self._boards: dict[str, tuple[str, Board]] = {}
 
     def read(self, routed_only: bool, ticket_bytes: int | None) -> Boards:
+        backend = self._rules.ticket_backend
+        if backend is TicketBackend.GITHUB_ISSUES:
+            return self._moved()
         self._check_backends()
+        has_claims = backend is TicketBackend.GITHUB_CODEX_PLUGIN
         attention = self._rows(sections.ACTIVE, WorkItem)
         has_mail = self._rules.message_backend != "codex_mcp"
         boards = Boards(
@@ -99,19 +106,32 @@ class _Reader:
             roster=self._rows(sections.ROSTER, RosterRow),
             messages=self._messages() if has_mail else (),
             context_links=self._rows(sections.CONTEXT_LINKS, Entry),
-            tickets=self._tickets(attention, routed_only, ticket_bytes),
+            issue_claims=self._rows(sections.ISSUE_CLAIMS, IssueClaim) if has_claims else (),
+            tickets=self._tickets(attention, routed_only or has_claims, ticket_bytes),
             read_only=self._read_only,
         )
         return replace(boards, problems=tuple(self._problems))
 
+    def _moved(self) -> Boards:
+        """A move leaves the old rows on disk, and a link to the new boards in the notes."""
+        path = board_path(self._tree, self._folder, self._rules, sections.ATTENTION)
+        board, issues = (
+            self._tree.parsed_or_report(path, Board.parse, []) or Board([]),
+            self._rules.issues_link,
+        )
+        links = (issue_in(line) for _, line in board.data_lines(sections.ATTENTION_NOTES))
+        link = next((link for link in links if link.lower().startswith(f"{issues.lower()}/")), issues)
+        moved = f"The work lives at {link} (github_issues), so the tickets and boards here are not used."
+        problem = Problem(f"{self._folder}/{CONFIG}", 1, moved, ProblemCode.BACKEND, warning=True)
+        return Boards(self._folder, self._rules, problems=(problem,), read_only=moved, moved=moved)
+
     def _check_backends(self) -> None:
         tickets, messages = self._rules.ticket_backend, self._rules.message_backend
         path = f"{self._folder}/{CONFIG}"
-        if tickets != "local":
+        if not isinstance(tickets, TicketBackend):
             self._read_only = (
-                f"work_tracking.backend is {tickets}, so tickets are not in these files and "
-                f"the boards may be "
-                "out of date. They are shown read-only; work them in that backend."
+                f"work_tracking.backend is {tickets}, which this release does not know, so the boards are "
+                f"read-only. Use one of: {', '.join(TicketBackend)}."
             )
             self._problems.append(Problem(path, 1, self._read_only, ProblemCode.BACKEND))
         if messages != "mailbox":

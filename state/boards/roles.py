@@ -10,6 +10,7 @@ from ctx_tui.state.boards.install import BoardRules, actual_name
 from ctx_tui.state.boards.markup import Outline
 from ctx_tui.state.boards.model import Boards, path_in, plain
 from ctx_tui.state.boards.shipping import shipped_files
+from ctx_tui.state.boards.states import TicketBackend
 from ctx_tui.state.boards.table import column_names, is_rule, read_row
 from ctx_tui.state.boards.ticket import section_span
 from ctx_tui.state.repo.errors import UsageError
@@ -197,10 +198,14 @@ def _entries(text: str, rules: BoardRules) -> list[tuple[str, ReadingState, bool
 
 
 def _state(label: str, rules: BoardRules) -> ReadingState | None:
+    has_boards = rules.ticket_backend is not TicketBackend.GITHUB_ISSUES
     applies = {
-        "local backend": rules.ticket_backend == "local",
-        "github codex plugin": rules.ticket_backend == "github_codex_plugin",
-        "mailbox communication": rules.message_backend == "mailbox",
+        "local backend": rules.ticket_backend is TicketBackend.LOCAL,
+        "local boards": has_boards,
+        "github codex plugin": rules.ticket_backend is TicketBackend.GITHUB_CODEX_PLUGIN,
+        "github issues backend": not has_boards,
+        "mailbox communication": has_boards and rules.message_backend == "mailbox",
+        "claude internal communication": rules.message_backend == "claude_internal_communication",
         "codex mcp communication": rules.message_backend == "codex_mcp",
     }
     if any(label.startswith(condition) and not holds for condition, holds in applies.items()):

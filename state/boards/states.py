@@ -80,3 +80,13 @@ class WaitsFor(StrEnum):
     ANSWER = "answer"
     ACCEPT = "accept"
     DECIDE = "decide"
+
+
+class TicketBackend(StrEnum):
+    """Where tickets are kept."""
+
+    LOCAL = "local"
+    GITHUB_CODEX_PLUGIN = "github_codex_plugin"
+    """Tickets are Issues. The boards are still files."""
+    GITHUB_ISSUES = "github_issues"
+    """Tickets and boards are Issues, and nobody reads the files."""

@@ -157,6 +157,8 @@ def earliest_open_request(outline: Outline) -> datetime:
 
 
 def shelf_of(path: str) -> Shelf:
+    if path.startswith("https://"):
+        return Shelf.OPEN
     return next((Shelf(part) for part in path.lower().split("/")[:-1] if part in SHELVES), Shelf.OPEN)
 
 

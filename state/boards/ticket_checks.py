@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from ctx_tui.state.boards.board_edit import BoardEditor
 from ctx_tui.state.boards.checks import BoardFinding
 from ctx_tui.state.boards.evidence import Evidence, NoteEvidence
-from ctx_tui.state.boards.model import Boards, path_in
+from ctx_tui.state.boards.markup import Outline
+from ctx_tui.state.boards.model import Boards, path_in, plain
 from ctx_tui.state.boards.repairs import Repair
 from ctx_tui.state.boards.states import NoteType, TicketStatus
-from ctx_tui.state.boards.ticket import Note, Ticket
+from ctx_tui.state.boards.ticket import Note, Ticket, bullets
 from ctx_tui.state.boards.ticket_edit import set_metadata
+from ctx_tui.state.boards.work import Work
 from ctx_tui.state.code.pin import State
 from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.times import parse_time, stamp
@@ -28,7 +30,7 @@ class TicketChecks:
     """One pass over the tickets."""
 
     def __init__(self, tree: Checkout, boards: Boards) -> None:
-        self._boards, self._evidence = boards, NoteEvidence(tree, boards)
+        self._tree, self._boards, self._evidence = tree, boards, NoteEvidence(tree, boards)
 
     def run(self, ticket: Ticket) -> Iterator[BoardFinding]:
         boards = self._boards
@@ -36,7 +38,11 @@ class TicketChecks:
         in_notes = (
             issue for note in ticket.notes for issue in _note_issues(boards, note, self._evidence.of(note))
         )
-        for line, code, message in (*_issues(boards, ticket), *in_notes):
+        for line, code, message in (
+            *_issues(boards, ticket),
+            *_context_issues(self._tree, boards, ticket),
+            *in_notes,
+        ):
             yield BoardFinding(Problem(path, line, message, code, warning=True))
         updated, latest = parse_time(ticket.metadata.get("updated", "")), ticket.updated
         if updated and latest and updated < latest:
@@ -101,6 +107,30 @@ def _issues(boards: Boards, ticket: Ticket) -> Iterator[Issue]:
                 ProblemCode.ARTIFACT_UNLISTED,
                 f"{path} has no row on the artifact board. Run `ctx-tui artifact link`.",
             )
+
+
+def _context_issues(tree: Checkout, boards: Boards, ticket: Ticket) -> Iterator[Issue]:
+    outline = Outline(ticket.sections.get("context_management", "").split("\n"))
+    stated = {key: value for key, value, _ in bullets(outline, range(len(outline.lines)))}
+    is_required = re.match(r"(?i)\W*(true|yes)\b(?! *\|)", stated.get("context_management_required", ""))
+    if not is_required or ticket.status is TicketStatus.DRAFT:
+        return
+    named = re.findall(r"(?i)\bCTX-\d[\w-]*", stated.get("context_ids", ""))
+    links = [link for link in boards.context_links if plain(link.key) in named or Work(ticket).owns(link)]
+    paths = (path_in(link["context_artifact_path"]) for link in links)
+    faults = [
+        f"{name} is not on the context board"
+        for name in named
+        if name not in {plain(link.key) for link in links}
+    ]
+    faults += [
+        f"{path or 'its file'} is missing"
+        for path in paths
+        if not (path and (tree.kind(boards.path(path)) or tree.kind(path)))
+    ]
+    for fault in faults or ([] if links else ["has none"]):
+        advice = "Write the pack, and link it on the context board."
+        yield 1, ProblemCode.CONTEXT_MISSING, f"{ticket.slug} requires a context pack, but {fault}. {advice}"
 
 
 def _note_issues(boards: Boards, note: Note, evidence: Evidence) -> Iterator[Issue]:

@@ -47,6 +47,11 @@ class Work:
         return self.ticket.path if self.ticket else self.row.ticket if self.row else ""
 
     @property
+    def issue(self) -> str:
+        """Its address, if the ticket is an Issue."""
+        return self.row.issue if self.row else ""
+
+    @property
     def status(self) -> TicketStatus | Unlisted:
         """Where the ticket and the board disagree, the ticket wins, unless its status is no known one."""
         own = self.ticket.status if self.ticket else Unlisted("")
@@ -73,7 +78,7 @@ class Work:
         """
         if self.ticket is None and isinstance(entry, WorkItem):
             return entry.key == self.name
-        return "tickets/" in self.path and file_name(entry.ticket) == file_name(self.path)
+        return bool("tickets/" in self.path or self.issue) and file_name(entry.ticket) == file_name(self.path)
 
     def artifacts(self, boards: Boards) -> list[ArtifactRow]:
         return [artifact for artifact in boards.artifacts if self.owns(artifact)]

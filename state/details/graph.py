@@ -23,15 +23,19 @@ NODE_TONES: dict[str, Tone] = {
 
 def node_detail(tree: Checkout, node: Node) -> Detail:
     blocks: list[Block] = [Text(dotted(node.state, node.reason), NODE_TONES.get(node.state, "muted"))]
-    if node.authored:
+    written, found = (
+        "\n".join(edge_text(edge) for edge in node.edges if edge["origin"] == origin)
+        for origin in ("authored", "derived")
+    )
+    if node.authored or written:
         blocks += [
             Heading("Described (documented)"),
-            fields(*((k, as_text(v)) for k, v in node.authored.items())),
+            fields(*((k, as_text(v)) for k, v in node.authored.items()), ("edges", written)),
         ]
     derived = fields(
         (as_text(node.fields.get("kind", "node")), f"{node.path}:{node.line}"),
         ("methods", as_text(node.fields.get("public_methods", ""))),
-        ("edges", "\n".join(map(edge_text, node.edges))),
+        ("edges", found),
     )
     blocks += [Heading("Derived (observed)"), derived]
     changes = (

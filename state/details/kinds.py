@@ -72,7 +72,7 @@ def _row_place(snapshot: Snapshot, row: Entry) -> Place:
 
 
 def _first_cited(evidence: Sequence[Pin]) -> Place | None:
-    return Place(evidence[0].path, evidence[0].start or 1) if evidence else None
+    return next((Place(pin.path, pin.start or 1) for pin in evidence if pin.is_a_path), None)
 
 
 _KINDS: Sequence[ItemKind[Any]] = (

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ctx_tui.state.boards.evidence import NoteEvidence, tree_cited_by
+from ctx_tui.state.boards.model import NOBODY, IssueClaim
 from ctx_tui.state.boards.states import WaitsFor
 from ctx_tui.state.boards.ticket import Note, Ticket
 from ctx_tui.state.boards.work import Work, waiting_for
@@ -35,6 +36,11 @@ def work_detail(tree: Checkout, snapshot: Snapshot, work: Work) -> Detail:
     return Detail(work.name, tuple(_work(tree, snapshot, work)))
 
 
+def _claim_line(claim: IssueClaim) -> tuple[str, str]:
+    branch = claim["branch_or_pr"] if claim["branch_or_pr"].lower() not in NOBODY else ""
+    return f"{claim['claim']} claim", dotted(claim.agent, claim["responsibility"], branch)
+
+
 def _work(tree: Checkout, snapshot: Snapshot, work: Work) -> Iterator[Block]:
     ticket, row, boards = work.ticket, work.row, snapshot.boards
     evidence = NoteEvidence(tree, boards)
@@ -45,7 +51,10 @@ def _work(tree: Checkout, snapshot: Snapshot, work: Work) -> Iterator[Block]:
     yield Text(
         dotted(*about, ago(work.updated, snapshot.at), work.worked_in and f"in {work.worked_in}"), "muted"
     )
-    if ticket is None:
+    if work.issue:
+        yield Text(f"Its ticket is {work.issue}, whose status wins over the board's.", "info")
+        yield fields(*(_claim_line(claim) for claim in boards.issue_claims if work.owns(claim)))
+    elif ticket is None:
         yield Text(f"Its ticket, {work.path or 'which is not named'}, is not here.", "warn")
     elif ticket.agile or boards.read_only:
         yield Text(

@@ -127,7 +127,8 @@ class Library:
             return listed
         install = self.boards.path("")
         own = (p for p in listed if not p.startswith(install) or _PROJECT_DOCS.match(p, len(install)))
-        return [*own, *ticket_paths(self.tree, self.boards.install, ("", *SHELVES))]
+        shelves = ("", *SHELVES) if self.boards.rules.has_ticket_files else SHELVES
+        return [*own, *ticket_paths(self.tree, self.boards.install, shelves)]
 
     def _records(self) -> Iterator[IndexedRecord]:
         """A claim is stored as unsettled. Only whoever has just checked it may say better."""

@@ -43,6 +43,8 @@ class ProblemCode(StrEnum):
     ARTIFACT_SHARED = "artifact-shared"
     ARTIFACT_UNLISTED = "artifact-unlisted"
     CONTEXT_FINISHED = "context-finished"
+    CONTEXT_MISSING = "context-missing"
+    ISSUE_CLAIM = "issue-claim"
     TIME = "time"
     UPDATED = "updated"
     DONE_NOT_CLOSED = "done-not-closed"

@@ -79,6 +79,7 @@ def snapshot_json(snapshot: Snapshot) -> Json:
         "schema": SCHEMA,
         "inbox": list(map(item_json, inbox(snapshot))),
         "attention": list(map(entry_json, boards.attention)),
+        "issue_claims": list(map(entry_json, boards.issue_claims)),
         "closed": list(map(entry_json, boards.closed)),
         "alerts": list(map(entry_json, boards.alerts)),
         "artifacts": list(map(entry_json, boards.artifacts)),

@@ -173,6 +173,8 @@ def graph(run, repo):
     run("graph")
     run("graph vouch", "Till")
     run("graph forget", "Old", "--yes")
+    repo.write("../old.json", '{"nodes": [{"id": "gone", "role": "Went"}]}')
+    run("graph migrate", "../old.json")
     run("graph document")
     run("graph ticket", "app")
 
@@ -296,6 +298,7 @@ def damage(run, repo):
     repo.write(boards.MAILBOX, boards.mailbox(messages=boards.message(), regions=False))
     run("board check", code=1)
     run("board migrate")
+    run("board reset", "--check")
     run("board repair", "--yes")
     run("board merge", "--path", boards.MAILBOX, *[boards.MAILBOX] * 3)
     repo.remove("context_compass/agent_onboarding/default/engineer/SKILLS.MD")

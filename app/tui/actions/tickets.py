@@ -25,6 +25,8 @@ def not_open(work: Work, snapshot: Snapshot) -> str:
 
 
 def no_open_ticket(work: Work, snapshot: Snapshot) -> str:
+    if work.issue:
+        return f"its ticket is the Issue {work.issue}"
     return not_open(work, snapshot) if work.ticket else "its ticket file is missing"
 
 
@@ -161,6 +163,8 @@ PLANNING = (
         label="new ticket",
         help="Create a ticket",
         form=_new,
-        offered=lambda subject, snapshot: subject is None and bool(snapshot.boards.folder),
+        offered=lambda subject, snapshot: (
+            subject is None and bool(snapshot.boards.folder) and snapshot.boards.rules.has_ticket_files
+        ),
     ),
 )

@@ -42,6 +42,7 @@ class View:
     """It lists only some of its rows, so `load` gets the filter in place of the place."""
     checked: bool = False
     """Some of its rows come from the verdicts."""
+    is_a_board: bool = False
     is_listed: bool = True
     """A key or the palette opens it."""
 
@@ -54,12 +55,14 @@ class View:
         return self.live or self.load is not None
 
     def nothing_in(self, snapshot: Snapshot) -> str:
+        if self.is_a_board and snapshot.boards.moved:
+            return snapshot.boards.moved
         return "Checking…" if self.checked and not snapshot.is_checked else keys.spell(self.empty)
 
-    def nothing_at(self, place: str) -> str:
+    def nothing_at(self, place: str, snapshot: Snapshot) -> str:
         if self.prompt and place:
             return f"Nothing for “{place}”. Press {keys.name('view.filter')} to change it."
-        return keys.spell(self.empty)
+        return self.nothing_in(snapshot)
 
 
 Loader = Callable[[Reader, Snapshot, str], Iterable[Row]]

@@ -36,8 +36,15 @@ PANES = (
         title="Attention",
         empty="No active work. {ticket.new} creates a ticket.",
         rows=tickets.rows,
+        is_a_board=True,
     ),
-    View(id="artifacts", title="Artifacts", empty="No ticket has linked a file.", rows=artifacts.rows),
+    View(
+        id="artifacts",
+        title="Artifacts",
+        empty="No ticket has linked a file.",
+        rows=artifacts.rows,
+        is_a_board=True,
+    ),
     View(
         id="mailbox",
         title="Mailbox",
@@ -60,6 +67,7 @@ _OTHERS = (
         title="Tickets",
         empty="No tickets. {ticket.new} creates one.",
         load=_rows_of("ticket_tree"),
+        is_a_board=True,
     ),
     View(id="problems", title="Problems", empty="No problems.", rows=problems.rows, checked=True),
     View(

@@ -18,7 +18,7 @@ from ctx_tui.widgets.row import Row
 def rows(reader: Reader, snapshot: Snapshot, place: str) -> Iterator[Row]:
     """Epics, stories and tasks as a tree."""
     works = {work.path or work.name: work for work in all_work(snapshot.boards)}
-    for worktree in reader.workspace.worktrees():
+    for worktree in () if snapshot.boards.moved else reader.workspace.worktrees():
         tree = reader.tree(worktree.root)
         for path in ticket_paths(tree, snapshot.boards.install, SHELVES):
             if ticket := tree.parsed_or_report(path, parse_ticket, []):

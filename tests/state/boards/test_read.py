@@ -115,13 +115,11 @@ def test_damage_is_named_and_the_file_is_not_written(repo, content, cause, rows)
     assert repo.read(ATTENTION) == content
 
 
-def test_another_backend_is_named_and_read_only(repo):
+def test_an_unknown_backend_is_named_and_read_only(repo):
     boards.install(repo, "review")
-    repo.write(
-        "context_compass/config/context_compass_config.yaml", "work_tracking:\n  backend: github_issues\n"
-    )
-    assert "github_issues" in repo.status()["problems"][0]["message"]
-    assert "github_issues" in repo.ctx("ticket", "accept", "retry", "--yes", code=1).err
+    repo.write("context_compass/config/context_compass_config.yaml", "work_tracking:\n  backend: jira\n")
+    assert "jira" in repo.status()["problems"][0]["message"]
+    assert "jira" in repo.ctx("ticket", "accept", "retry", "--yes", code=1).err
 
 
 def test_swapped_anchor_cells_and_quoted_alerts(repo):

@@ -158,3 +158,52 @@ def test_names_that_collide_can_still_be_told_apart(repo):
     repo.ctx("graph", "describe", "src/a.js::a.A", "--role", f"Uses {TOKEN}")
     assert "Uses [REDACTED" in repo.read(f"{GRAPH}/a.js.json")
     assert "another root" in repo.ctx("graph", "extract", "--src", "app", code=1).err
+
+
+def authored_edges(repo, node):
+    return [edge for edge in repo.json("graph", "show", node)["edges"] if edge.pop("origin") == "authored"]
+
+
+def test_authored_edges_are_recorded_updated_and_removed(repo):
+    shop(repo)
+    repo.ctx("graph", "describe", "Kept", "--edge", "owns:Edited", "--edge", "uses:Base", "--why", "It must.")
+    repo.ctx(
+        "graph",
+        "describe",
+        "Kept",
+        "--edge",
+        "owns:Edited",
+        "--cardinality",
+        "one_to_many",
+        "--remove-edge",
+        "uses:Base",
+    )
+    repo.ctx("graph", "extract")
+    edge = {"from": "shop.cart.Kept", "to": "shop.cart.Edited", "relation": "owns", "why": "It must."}
+    assert authored_edges(repo, "Kept") == [edge | {"cardinality": "one_to_many"}]
+    assert states(repo)["Kept"] == "UNSEMANTIC"
+    for bad, cause in {"likes:Base": "relation", "uses:Nothing": "no node", "Base": "RELATION:NODE"}.items():
+        assert cause in repo.ctx("graph", "describe", "Kept", "--edge", bad, code=None).err
+
+
+def test_a_graph_of_the_retired_format_is_carried_over_without_losing_newer_words(repo):
+    shop(repo)
+    repo.ctx("graph", "describe", "Plain", "--role", "Newer")
+    nodes = {
+        "shop.cart.Kept": {"role": "Keeps", "include": False},
+        "old.Edited": {"file": "src/shop/cart.py", "label": "Edited", "role": "Moved"},
+        "shop.cart.Plain": {"role": "Older"},
+        "old.Lost": {"role": "Lost"},
+    }
+    edges = [
+        {"from": "old.Edited", "to": "shop.cart.Kept", "relation": "uses"},
+        {"from": "old.Lost", "to": "x"},
+    ]
+    repo.write("old.json", json.dumps({"nodes": nodes, "edges": edges}))
+    told = repo.ctx("graph", "migrate", "old.json").out
+    assert all(text in told for text in ("old.Lost", "keeps its newer role", "Keep old.json"))
+    assert repo.json("graph", "show", "Kept")["authored"] == {"include": False, "role": "Keeps"}
+    assert authored_edges(repo, "Edited") == [edges[0] | {"from": "shop.cart.Edited"}]
+    assert (states(repo)["Edited"], states(repo)["Plain"]) == ("SEMANTICS_STALE", "AUTHORED")
+    assert not repo.json("graph", "migrate", "old.json")["written"]
+    assert "not a JSON graph" in repo.ctx("graph", "migrate", "Makefile", code=1).err
