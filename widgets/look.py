@@ -19,6 +19,8 @@ DARK = {
     "bad": "#ff8591",
     "added": "#1c3029",
     "removed": "#38212b",
+    "added-word": "#2b5640",
+    "removed-word": "#682f3d",
 }
 LIGHT = {
     "background": "#fafaf7",
@@ -34,6 +36,8 @@ LIGHT = {
     "bad": "#c0283c",
     "added": "#dff3e2",
     "removed": "#fbe3e5",
+    "added-word": "#aee3b8",
+    "removed-word": "#f5b8be",
 }
 TERMINAL = {"accent": "blue", "info": "cyan", "good": "green", "warn": "yellow", "bad": "red"}
 

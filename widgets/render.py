@@ -1,13 +1,10 @@
 """Draw detail blocks as lines of Rich text. All text is made safe here, and is never read as markup."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.console import Console
-from rich.style import Style
 from rich.text import Text
 
 from ctx_tui.state.details import blocks
@@ -15,9 +12,7 @@ from ctx_tui.state.details.blocks import Block
 from ctx_tui.state.repo.text import safe
 from ctx_tui.state.repo.ui_priority import give_way
 from ctx_tui.widgets.look import Look
-
-if TYPE_CHECKING:
-    from pygments.lexer import Lexer
+from ctx_tui.widgets.syntax import colours
 
 MARKS = {True: ("✓", "good"), False: ("✗", "bad"), None: ("?", "warn")}
 
@@ -108,24 +103,9 @@ class Renderer:
             yield self._filled(drawn, width, "surface")
 
     def _highlighted(self, code: blocks.Code) -> list[Text]:
-        lines = [Text(safe(line)) for line in code.lines]
-        if not self._look.syntax_theme:
-            return lines
-        from rich.syntax import Syntax  # loads Pygments
-
-        source = "\n".join(line.plain for line in lines)
-        syntax = Syntax(
-            source,
-            _lexer(code.path.rpartition("/")[2]),
-            theme=self._look.syntax_theme,
-            background_color="default",
-        )
-        coloured = syntax.highlight(source).split("\n", allow_blank=True)
-        for line, model in zip(lines, coloured, strict=False):
-            for start, end, style in model.spans:
-                if not isinstance(style, str) and style.color and line.plain == model.plain:
-                    line.stylize(Style(color=style.color), start, end)
-        return lines
+        lines, theme = list(map(safe, code.lines)), self._look.syntax_theme
+        spans = colours(code.path, lines, theme) if theme else iter(())
+        return [Text(line, spans=next(spans, [])) for line in lines]
 
     def _diff(self, text: str, width: int) -> Iterator[Text]:
         for line in safe(text).split("\n"):
@@ -141,14 +121,6 @@ class Renderer:
             )
             for part in self._hanging(Text(lead, style), Text(body, style), width):
                 yield self._filled(part, width, fill)
-
-
-@lru_cache(maxsize=256)
-def _lexer(name: str) -> "Lexer | str":
-    """Pygments tries every one of its patterns on a name each time that it is asked."""
-    from rich.syntax import Syntax
-
-    return Syntax("", Syntax.guess_lexer(name)).lexer or "text"
 
 
 def _wants_gap(previous: Block, block: Block) -> bool:

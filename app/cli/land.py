@@ -14,6 +14,7 @@ from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Conflict, Refusal
 from ctx_tui.state.review import approval
 from ctx_tui.state.review.landing import NeedsAgent
+from ctx_tui.state.review.landing_note import recover
 from ctx_tui.state.snapshot.review import review_json
 
 
@@ -40,19 +41,18 @@ def land(call: Call) -> None:
         call.report(review_json(shown.review) | about, lambda: _show(call, shown, "\nNothing was written."))
         return
     has_consent = call.has_consent("land")
-    actions.recover(call.context())
+    recover(call.reader.workspace)
     try:
         landed = _land(call, has_consent=has_consent)
     except NeedsAgent as stop:
         raise Refusal(f"{stop} {_hand_back(call, stop)}") from None
-    note, kept = landed.note, _remove(call, landed, has_consent=has_consent)
-    done = (
-        f"Landed on {note.onto} as {note.commit[:7]}."
-        if note.commit != note.before
-        else f"It was on {note.onto} already."
-    )
+    kept = _remove(call, landed, has_consent=has_consent)
     about = {"title": landed.plan.title, "written": True, "remarks": landed.plan.remarks, "removed": not kept}
-    lines = (f"{done} Nothing was pushed. `ctx-tui undo` takes it back.", *landed.plan.remarks, kept)
+    lines = (
+        f"{landed.outcome} Nothing was pushed. `ctx-tui undo` takes it back.",
+        *landed.plan.remarks,
+        kept,
+    )
     call.report({**about, **landed.plan.result}, lambda: say("\n  ".join(filter(None, lines))))
 
 

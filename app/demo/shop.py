@@ -57,57 +57,57 @@ class Shop:
         self.root = root
 
     def build(self) -> None:
-        self._write(_FILES)
-        self._git("init", "-q", "-b", "main")
-        self._git("config", "user.name", "you")
-        self._git("config", "user.email", "you@example.invalid")
-        self._do("you", 72, setup.init)
-        self._do("you", 72, lambda c: hosts.enable(c, ["claude"]))
-        self._do("you", 72, lambda c: policies.apply_directive(c, "prohibit run git push"))
-        self._commit("Open the shop", 72)
+        self.write(_FILES)
+        self.git("init", "-q", "-b", "main")
+        self.git("config", "user.name", "you")
+        self.git("config", "user.email", "you@example.invalid")
+        self.do("you", 72, setup.init)
+        self.do("you", 72, lambda c: hosts.enable(c, ["claude"]))
+        self.do("you", 72, lambda c: policies.apply_directive(c, "prohibit run git push"))
+        self.commit("Open the shop", 72)
         self._work()
-        self._write(
+        self.write(
             {
                 "shop/tax.py": "def rate():\n    return 21\n",
                 "billing/invoice.py": "from shop.cart import total\n",
             }
         )
-        self._commit("Raise the tax rate, and start on invoices", 1)
-        self._do("you", 1, lambda c: docs.sync(c, [".slate/architecture.md"]))
-        self._do("you", 1, lambda c: docs.mark(c, ["docs/payments.md"]))
+        self.commit("Raise the tax rate, and start on invoices", 1)
+        self.do("you", 1, lambda c: docs.sync(c, [".slate/architecture.md"]))
+        self.do("you", 1, lambda c: docs.mark(c, ["docs/payments.md"]))
         for note in (self.root / ".ctx/local/undo").iterdir():
             note.unlink()  # `u` should undo the visitor's actions, not the set-up
 
     def _work(self) -> None:
         exit_gate = {"exit_gate": "A timed-out payment is tried five times, with growing pauses."}
-        self._do("builder_1", 50, lambda c: mail.check_in(c, "builder_1", "codex"))
-        self._do(
+        self.do("builder_1", 50, lambda c: mail.check_in(c, "builder_1", "codex"))
+        self.do(
             "builder_1", 50, lambda c: tickets.new(c, "Payment retry", agent="builder_1", texts=exit_gate)
         )
-        self._do("builder_1", 30, lambda c: tickets.new(c, "Invoice totals", agent="helper_1"))
-        self._do("reviewer_1", 9, lambda c: tickets.new(c, "Cart discounts", agent="reviewer_1"))
-        self._do(
+        self.do("builder_1", 30, lambda c: tickets.new(c, "Invoice totals", agent="helper_1"))
+        self.do("reviewer_1", 9, lambda c: tickets.new(c, "Cart discounts", agent="reviewer_1"))
+        self.do(
             "reviewer_1",
             3,
             lambda c: tickets.set_status(
                 c, find_work(c, "cart_discounts"), "in_progress", "Writing the tests."
             ),
         )
-        self._do("reviewer_1", 3, lambda c: mail.check_in(c, "reviewer_1", "gemini"))
+        self.do("reviewer_1", 3, lambda c: mail.check_in(c, "reviewer_1", "gemini"))
         ticket = next(self.root.glob("context_compass/tickets/tasks/*payment_retry*"))
         steps = "Checklist\n- [x] Back off\n- [x] Give up after five tries\n"
         ticket.write_text(
             ticket.read_text().replace("Checklist\n", steps).replace("- Not run.", "pytest: 14 passed.")
         )
         log = "context_compass/artifacts/retry_timings.txt"
-        self._write({"shop/retry.py": RETRY, log: "attempt 1  0.2 s\nattempt 2  0.4 s\nattempt 3  0.8 s\n"})
-        self._commit("Retry payments that time out", 27)
+        self.write({"shop/retry.py": RETRY, log: "attempt 1  0.2 s\nattempt 2  0.4 s\nattempt 3  0.8 s\n"})
+        self.commit("Retry payments that time out", 27)
         claim, lines = "The pause doubles after each timeout.", ["shop/retry.py:9-13"]
-        self._do(
+        self.do(
             "builder_1", 27, lambda c: tickets.note(c, find_work(c, "payment_retry"), "FACT", claim, lines)
         )
-        self._do("builder_1", 27, lambda c: artifacts.link(c, find_work(c, "payment_retry"), log))
-        self._do(
+        self.do("builder_1", 27, lambda c: artifacts.link(c, find_work(c, "payment_retry"), log))
+        self.do(
             "builder_1",
             26,
             lambda c: tickets.set_status(c, find_work(c, "payment_retry"), "review", "Tests pass."),
@@ -116,40 +116,38 @@ class Shop:
             "Calls to the bank are tried five times, and the pause doubles from 0.2 s. Callers "
             "must not add retries."
         )
-        self._do(
+        self.do(
             "builder_1",
             2,
             lambda c: proposals.new(c, "Retries back off exponentially", text, ["retry.with_retry"]),
         )
-        self._do(
+        self.do(
             "builder_1",
             40,
             lambda c: proposals.new(c, "Prices are whole cents", "No floats.", ["cart.total"]),
         )
-        self._do(
-            "you", 39, lambda c: proposals.review(c, c.reader.proposals([])[:1], ProposalStatus.APPROVED)
-        )
-        self._do("builder_1", 2, lambda c: mail.check_in(c, "builder_1", "codex"))
-        self._do(
+        self.do("you", 39, lambda c: proposals.review(c, c.reader.proposals([])[:1], ProposalStatus.APPROVED))
+        self.do("builder_1", 2, lambda c: mail.check_in(c, "builder_1", "codex"))
+        self.do(
             "builder_1", 2, lambda c: mail.send(c, "helper_1", "Use with_retry for the invoice upload too.")
         )
 
-    def _do(self, name: str, hours_ago: float, action: Callable[[Context], Plan]) -> None:
+    def do(self, name: str, hours_ago: float, action: Callable[[Context], Plan]) -> None:
         workspace = Workspace.open(self.root)
         moment = times.now() - timedelta(hours=hours_ago)
         change.apply(
             workspace, action(Context(Reader(workspace), Actor(name, human=name == "you"), now=moment))
         )
 
-    def _write(self, files: Mapping[str, str]) -> None:
+    def write(self, files: Mapping[str, str]) -> None:
         for name, text in files.items():
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
             (self.root / name).write_text(text)
 
-    def _commit(self, subject: str, hours_ago: float) -> None:
-        self._git("add", "-A")
-        self._git("commit", "-q", "-m", subject, when=times.stamp(times.now() - timedelta(hours=hours_ago)))
+    def commit(self, subject: str, hours_ago: float) -> None:
+        self.git("add", "-A")
+        self.git("commit", "-q", "-m", subject, when=times.stamp(times.now() - timedelta(hours=hours_ago)))
 
-    def _git(self, *arguments: str, when: str = "") -> None:
+    def git(self, *arguments: str, when: str = "") -> None:
         dates = {"GIT_AUTHOR_DATE": when, "GIT_COMMITTER_DATE": when} if when else {}
         subprocess.run(["git", *arguments], cwd=self.root, env=isolated_environment() | dates, check=True)

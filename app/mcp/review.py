@@ -5,7 +5,7 @@ from mcp.server.mcpserver import MCPServer
 from ctx_tui.app.mcp.session import Json, Session
 from ctx_tui.state.actions import review as actions
 from ctx_tui.state.details.plain import plain_lines
-from ctx_tui.state.details.review import proof_blocks, totals, warnings
+from ctx_tui.state.details.review import extent, proof_blocks, warnings
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.snapshot.review import with_disturbed
 
@@ -27,7 +27,7 @@ def add_tools(server: MCPServer, session: Session) -> None:
             )
             comments = (each for each in own.comments if not each.comment.resolved)
             return {
-                "change": totals(own),
+                "change": extent(own),
                 "checks": list(plain_lines(proof_blocks(own, context.now))),
                 "flags": list(plain_lines(warnings(own, 30, privacy))),
                 "comments": [actions.comment_text(each, privacy) for each in comments],

@@ -77,6 +77,10 @@ class ActionRunner:
                 about = f"Key: {action.key}" if action.key else ""
                 yield SystemCommand(title, about, partial(self.begin, screen, action, screen.chosen))
 
+    def dialog_closed(self) -> None:
+        """One that an action opened for itself."""
+        self._closed(None)
+
     def cursor_moved(self) -> None:
         self._displaced_at = 0
 
@@ -89,7 +93,7 @@ class ActionRunner:
 
     async def _follow_attestation(self) -> None:
         """An agent that was denied often attests while the human is already looking at it."""
-        if (opened := self._open) is None or self._app.screen is not opened.preview:
+        if (opened := self._open) is None or not opened.preview.is_active:
             return
         shown = opened.rows[0].subject if opened.rows and opened.action.on else None
         if not isinstance(shown, Gate) or opened.preview.is_writing:
@@ -112,6 +116,7 @@ class ActionRunner:
             except Refusal as error:
                 app.warn(str(error))
         elif action.form:
+            await screen.settled()
             form = action.form(choice)
             about = partial(form.about, app.reader) if form.about else None
             if form.with_detail and len(rows) == 1:

@@ -76,7 +76,7 @@ class CtxApp(BaseApp):
             first,
             lambda new: self.post_message(self._read(new)),
             self._show_warning,
-            self._view_loader.notice,
+            self._notice,
             checked=lambda: self.call_later(lambda: self._detail_loader.code_changed()),
         )
         self._is_painted, self._collector = False, IdleCollector()
@@ -153,6 +153,13 @@ class CtxApp(BaseApp):
             import_module("ctx_tui.app.tui.action_runner")  # the footer is about to need the actions
         rows = {view.id: unique(view.rows(snapshot)) for view in VIEWS.values() if view.rows}
         return SnapshotRead(snapshot, rows, {row.id for row in rows["inbox"] if row.tag in BLOCKING})
+
+    def _notice(self, changed: frozenset[str] | None) -> None:
+        """Runs off the UI thread."""
+        self._view_loader.notice(changed)
+        for screen in self.screen_stack[1:]:
+            if isinstance(screen, ActionScreen):
+                screen.call_later(screen.files_changed)
 
     def _show_warning(self, text: str) -> None:
         self.dashboard.warning = text

@@ -3,9 +3,10 @@
 from ctx_tui.app.tui.actions.registry import actions_of
 from ctx_tui.app.tui.screens.base import ActionScreen
 from ctx_tui.app.tui.screens.dashboard import Dashboard
+from ctx_tui.app.tui.screens.review import ReviewScreen
 from ctx_tui.state.details.kinds import noun_of
 
-SCREENS: tuple[type[ActionScreen], ...] = (Dashboard,)
+SCREENS: tuple[type[ActionScreen], ...] = (Dashboard, ReviewScreen)
 FIELD_KEYS = {"field.newline": "Start a new line", "field.editor": "Write the text in your editor"}
 
 

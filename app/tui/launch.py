@@ -3,10 +3,11 @@
 import os
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from ctx_tui.app.tui.app import CtxApp
-from ctx_tui.state.repo.errors import UsageError
+from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.snapshot.reader import Reader
 
@@ -23,6 +24,11 @@ def open_app(directory: Path, theme: str | None = None, notice: str = "") -> Ctx
         from ctx_tui.state.repo import change
 
         change.settle(workspace)
+    if any((workspace.local / "review/landing").glob("*.json")):
+        from ctx_tui.state.review.landing_note import recover
+
+        with suppress(Refusal):  # the next landing says why
+            recover(workspace)
     reader = Reader(workspace)
     return CtxApp(reader, reader.partial_snapshot(), theme or preferred_theme(os.environ), notice)
 

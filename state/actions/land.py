@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ctx_tui.state.actions import mail, ticket_review
 from ctx_tui.state.actions.context import Context
+from ctx_tui.state.boards.work import Work
 from ctx_tui.state.code.diff import Status, changed_paths
 from ctx_tui.state.gate.states import Presence
 from ctx_tui.state.repo import change, config
@@ -18,6 +19,7 @@ from ctx_tui.state.review import landing_note as notes
 from ctx_tui.state.review.change import read_change
 from ctx_tui.state.review.landing import Landing, listed, prepare
 from ctx_tui.state.review.landing_note import LANDED, SAVED, LandingNote
+from ctx_tui.state.review.marks import mark_of
 from ctx_tui.state.review.running import Watcher
 from ctx_tui.state.review.store import Store
 from ctx_tui.state.review.target import Target
@@ -41,26 +43,36 @@ class Landed:
     target: Target
     plan: Plan
 
-
-def recover(context: Context) -> None:
-    """Put right what a killed landing left. If it had landed, landing again closes its ticket."""
-    if notes.under_way(context.workspace):
-        with notes.one_at_a_time(context.workspace):
-            for note in notes.under_way(context.workspace):
-                notes.give_back(context.workspace, note)
-                if not note.has_landed(context.reader.primary.git) or not Path(note.root).exists():
-                    notes.forget(context.workspace, note)
+    @property
+    def outcome(self) -> str:
+        note = self.note
+        is_new = note.commit != note.before
+        return f"Landed on {note.onto} as {note.commit[:7]}." if is_new else f"It was on {note.onto} already."
 
 
 def preview(context: Context, target: Target, onto: str = "") -> Preview:
     reader, settings = context.reader, config.load(context.reader.primary)
     review = read_review(reader, context.boards, target, whole=read_change(context.workspace, target, onto))
     landing = prepare(review.whole, review.whole.store, settings.commits, settings.checks)
-    remarks = list(ticket_review.accept(context, [review.work]).remarks) if review.work else []
+    remarks = _remarks_on_closing(context, review.work) if review.work else []
     for gate in reader.gates():
         if gate.agent in target.agents and gate.presence(context.now) is Presence.WORKING:
             remarks.append(f"{gate.agent} is still working. The landing stops if it edits anything.")
     return Preview(with_disturbed(reader, review), landing, _message(review), tuple(remarks))
+
+
+def _remarks_on_closing(
+    context: Context, work: Work, summary: str = "", delete: Collection[str] = ()
+) -> list[str]:
+    """It raises whatever would refuse to close the ticket."""
+    draft = context.draft(work.worktree)
+    ticket_review.close(context, draft, [work], summary, delete)
+    return draft.remarks
+
+
+def differs(seen: Review, now: Review) -> bool:
+    """Whether the work is another than the one that was seen. A rebase alone does not make it so."""
+    return set(map(mark_of, seen.whole.work)) != set(map(mark_of, now.whole.work))
 
 
 def _message(review: Review) -> str:
@@ -91,8 +103,8 @@ def land(
 ) -> Landed:
     """Raises Conflict if it is no longer what was shown, and NeedsAgent if the work is at fault."""
     workspace, target = context.workspace, shown.review.target
-    if shown.review.work:  # whatever would refuse to close the ticket must do so now
-        ticket_review.accept(context.renewed(), [shown.review.work], summary, delete)
+    if shown.review.work:
+        _remarks_on_closing(context.renewed(), shown.review.work, summary, delete)
     with notes.one_at_a_time(workspace):
         root = str(shown.landing.change.store.root)
         killed = [

@@ -9,7 +9,7 @@ from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.actions.lookup import find_work, names_work
 from ctx_tui.state.code.diff import FileDiff, lines_of
 from ctx_tui.state.repo import records
-from ctx_tui.state.repo.errors import Refusal, UsageError
+from ctx_tui.state.repo.errors import Refusal, Unfilled, UsageError
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.secrets import find_secrets, without
@@ -172,7 +172,7 @@ def send(context: Context, review: Review, note: str = "") -> Plan:
     """Send the drafts as the next round, and the ticket back with them."""
     target, work, due = review.target, review.work, review.drafts
     if not due and not note.strip():
-        raise Refusal("There is nothing to send. Write a comment first, or add a note.")
+        raise Unfilled("There is nothing to send. Write a comment first, or add a note.")
     number, draft = review.round + 1, context.draft(work.worktree if work else None)
     text = round_text(context, review, number, note)
     if work:

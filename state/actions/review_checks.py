@@ -58,15 +58,16 @@ def reminder_for(context: Context, work: Work) -> str:
             locate.replace_file(str(workspace.local_folder(_REMINDED) / name), work.name)
     except (Refusal, OSError):  # what cannot be said just once is left to the human to see
         return ""
+    if not missing:
+        return ""
     listed = ", ".join(f"`{check}`" for check in missing)
     return (
-        (
-            f"{work.name} is not ready for review: no pass of {listed} has been seen on the files as "
-            "they are now. "
-            "Run each without a pipe, fix what fails, then ask for review again. If they cannot pass, "
-            "say why and "
-            "ask again: this is said only once."
-        )
-        if missing
-        else ""
+        f"{work.name} is not ready for review: no pass of {listed} has been seen on the files as they are "
+        "now. Run each without a pipe, fix what fails, then ask for review again. If they cannot pass, say "
+        "why and ask again: this is said only once."
     )
+
+
+def request_to_fix(failed: Sequence[Run]) -> str:
+    ends = (f"`{run.command}` failed:\n{runs.last_lines(run.output)}".strip() for run in failed)
+    return "\n\n".join(("The checks fail on your work. Fix that, and ask for review again.", *ends))

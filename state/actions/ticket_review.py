@@ -17,6 +17,7 @@ from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.times import stamp
 from ctx_tui.state.repo.tree import normalise
 from ctx_tui.state.repo.vocabulary import Unlisted
+from ctx_tui.state.snapshot.review_target import Targets
 
 
 def deletable(boards: Boards, works: Sequence[Work]) -> list[str]:
@@ -29,8 +30,20 @@ def deletable(boards: Boards, works: Sequence[Work]) -> list[str]:
 def accept(context: Context, works: Sequence[Work], summary: str = "", delete: Collection[str] = ()) -> Plan:
     draft = context.draft(works[0].worktree)
     result = close(context, draft, works, summary, delete)
+    draft.remarks += _unlanded(context, works)
     title = f"Accept {works[0].name if len(result['paths']) == 1 else count(len(result['paths']), 'ticket')}"
     return draft.plan("ticket.accept", title, **result)
+
+
+def _unlanded(context: Context, works: Sequence[Work]) -> list[str]:
+    if not context.workspace.in_git:
+        return []
+    targets = Targets(context.workspace, context.boards, context.reader.gates())
+    return [
+        f"This lands nothing. `ctx-tui land {target.branch or target.label}` lands {target.ticket}."
+        for target in map(targets.of_work, works)
+        if target.is_apart
+    ]
 
 
 def close(
@@ -54,7 +67,6 @@ def _end_reviews(context: Context, draft: Draft, works: Sequence[Work]) -> None:
     if not (context.workspace.local / "review").is_dir():
         return
     from ctx_tui.state.review import comments  # only once something has been reviewed
-    from ctx_tui.state.snapshot.review_target import Targets
 
     targets = Targets(context.workspace, context.boards, context.reader.gates())
     for work in works:

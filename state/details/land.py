@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from ctx_tui.state.details.blocks import Block, Detail, Heading, Text, fields
+from ctx_tui.state.details.blocks import Block, Detail, Text, fields
 from ctx_tui.state.details.review import brief
 from ctx_tui.state.repo.choices import LandStyle
 from ctx_tui.state.repo.text import count
@@ -39,4 +39,4 @@ def landing_detail(
         ("reviewed", f"{sum(file.path in review.reviewed for file in work)} of {count(len(work), 'file')}"),
         ("message", message),
     )
-    return Detail(title, (*warned, fields(*steps), Heading("Proof"), *brief(review, now)))
+    return Detail(title, (*warned, fields(*steps), *brief(review, now)))

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.code.diff import FileDiff, Status
-from ctx_tui.state.details.blocks import Block, Checks, Detail, Fields, Heading, Text
+from ctx_tui.state.details.blocks import Block, Checks, Code, Detail, Fields, Heading, Text
 from ctx_tui.state.details.cited import diff_blocks
 from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.gate.gates import Gate
@@ -16,8 +16,9 @@ from ctx_tui.state.repo.text import count, decode
 from ctx_tui.state.repo.times import ago, parse_time
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.workspace import Workspace
-from ctx_tui.state.review.change import Fold
-from ctx_tui.state.review.comments import CommentState
+from ctx_tui.state.review.change import Change, Fold
+from ctx_tui.state.review.comments import CommentState, Placed
+from ctx_tui.state.review.flags import FlagKind
 from ctx_tui.state.review.runs import Proof, Result
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.state.snapshot.reader import Reader
@@ -36,7 +37,7 @@ def proof_line(proof: Proof, now: datetime) -> tuple[bool | None, str]:
     if run.result is Result.UNKNOWN:
         return None, f"{what}: result unknown, as {run.note} ({when})"
     if proof.is_current:
-        said = f"{what}: {run.result} on this content{some}{f', {run.note}' * bool(run.note)}"
+        said = ", ".join(filter(None, (f"{what}: {run.result} on this content{some}", run.note)))
         return (None if run.is_partial else True) if proof.holds else False, said
     others = f" and {len(proof.changed) - 1} more" if proof.changed[1:] else ""
     why = f"{proof.changed[0]}{others} changed since" if proof.changed else "we cannot tell on what content"
@@ -77,18 +78,35 @@ def warnings(review: Review, limit: int | None = None, privacy: Privacy | None =
         yield Text(f"… and {len(lines) - limit} more", "warn")
 
 
-def totals(review: Review) -> str:
-    change = review.shown
-    added, removed = (
-        sum(numbers) for numbers in zip((0, 0), *((f.added, f.removed) for f in change.work), strict=True)
+def headlines(review: Review, now: datetime) -> Iterator[Block]:
+    """The proof and the warnings, with the gravest first."""
+    checks = [
+        item for block in proof_blocks(review, now) if isinstance(block, Checks) for item in block.items
+    ]
+    warned = list(warnings(review))
+    claims = sum(flag.kind is FlagKind.UNPROVEN_CLAIM for flag in review.flags)
+    yield from warned[:claims]
+    yield from (Checks((check,)) for check in sorted(checks, key=lambda check: check[0] is not False))
+    yield from warned[claims:]
+
+
+def comment_detail(placed: Placed) -> Detail:
+    comment = placed.comment
+    said = (Text(text) for text in (comment.text, *comment.replies))
+    return Detail(
+        placed.place, (Heading(placed.place), Code(comment.path, comment.line, comment.code[:12]), *said)
     )
-    where = review.target.branch or review.target.label
-    since = f"since round {review.round}" if review.is_since_round else change.span.about
-    return ", ".join(
-        filter(
-            None, (count(len(change.work), "file"), f"+{added} -{removed}", where and f"on {where}", since)
-        )
-    )
+
+
+def totals(change: Change) -> list[str]:
+    added, removed = sum(file.added for file in change.work), sum(file.removed for file in change.work)
+    where = change.target.branch or change.target.label
+    return [count(len(change.work), "file"), f"+{added} -{removed}", *([f"on {where}"] if where else [])]
+
+
+def extent(review: Review) -> str:
+    since = f"since round {review.round}" if review.is_since_round else review.shown.span.about
+    return ", ".join((*totals(review.shown), since))
 
 
 def _about(review: Review, file: FileDiff) -> str:
@@ -104,7 +122,7 @@ def _about(review: Review, file: FileDiff) -> str:
 
 def file_blocks(review: Review, limit: int | None = None, privacy: Privacy | None = None) -> Iterator[Block]:
     """With a limit, folded files are only counted."""
-    yield Heading(totals(review))
+    yield Heading(extent(review))
     flagged, folds = {flag.path for flag in review.flags}, review.shown.folds
     files = [file for file in review.files if not limit or not folds[file.path] or file.path in flagged]
     if files:

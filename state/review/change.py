@@ -10,7 +10,7 @@ from ctx_tui.state.code.diff import MAX_DRAWN_BYTES, SUBMODULE, SYMLINK, FileDif
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review import paths
 from ctx_tui.state.review.store import Content, Store
-from ctx_tui.state.review.target import Span, Target, span_of
+from ctx_tui.state.review.target import Span, Target, branch_of, span_of
 
 _MODES = {"100644": "a plain file", "100755": "executable", SYMLINK: "a symlink", SUBMODULE: "a submodule"}
 
@@ -66,7 +66,8 @@ class Change:
             size = max(self._sizes.get(blob, 0) for blob in (file.old_blob, file.blob))
             notes.append(f"{'too large to draw' if size > MAX_DRAWN_BYTES else 'binary'}, {size:,} bytes")
         if file.blob and file.mode != (file.old_mode if file.old_blob else "100644"):
-            notes.append(f"{'now ' * bool(file.old_blob)}{_MODES.get(file.mode, file.mode)}")
+            mode = _MODES.get(file.mode, file.mode)
+            notes.append(f"now {mode}" if file.old_blob else mode)
         return ", ".join(notes)
 
     def lines(self, file: FileDiff, *, old: bool = False) -> list[str]:
@@ -74,6 +75,11 @@ class Change:
         if file.is_opaque:
             return []
         return [f"Subproject commit {blob}"] if mode == SUBMODULE else lines_of(self.store.read(blob))
+
+    def unchanged_lines(self, path: str) -> list[str]:
+        """Those of a file outside the change, if it is text and can be drawn."""
+        data = self.store.read(self.store.blob_at(self.content.tree, path))
+        return lines_of(data) if len(data) <= MAX_DRAWN_BYTES and b"\0" not in data else []
 
     def since(self, tree: str, base: str) -> "Change":
         """Only what changed since the work was `tree`, on `base`. What a rebase brought in is left out."""
@@ -88,6 +94,8 @@ def read_change(
     """`earlier` is returned as it is, if it still holds."""
     workspace.require_git()
     store = Store.private(workspace, target.worktree.root if target.worktree else workspace.primary)
+    if target.worktree:
+        target = replace(target, branch=branch_of(target.worktree.root))
     span = span_of(workspace, store.git, target, onto)
     content = store.content() if target.worktree else Content(store.tree_of(span.tip))
     if earlier and (earlier.target, earlier.span, earlier.content) == (target, span, content):

@@ -114,7 +114,7 @@ class Placed:
         if self.is_outdated or not self.line:
             return self.path
         lines = f"{self.line}-{self.end}" if self.end > self.line else str(self.line)
-        return f"{self.path}:{lines}{' (removed)' * self.comment.on_removed}"
+        return f"{self.path}:{lines} (removed)" if self.comment.on_removed else f"{self.path}:{lines}"
 
 
 _parse_comment, _parse_round = local_records.parser(Comment()), local_records.parser(Round())

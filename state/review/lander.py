@@ -32,11 +32,9 @@ from ctx_tui.state.review.landing_note import SAVED, LandingNote
 from ctx_tui.state.review.paths import is_litter
 from ctx_tui.state.review.recording import ran_on
 from ctx_tui.state.review.running import Watcher, run, run_check
-from ctx_tui.state.review.runs import Result, end_of
+from ctx_tui.state.review.runs import Result, end_of, last_lines
 from ctx_tui.state.review.store import Store
-from ctx_tui.state.review.target import HEADS, checkout_of, span_of
-
-_TOLD_LINES = 25
+from ctx_tui.state.review.target import HEADS, branch_of, checkout_of, span_of
 
 
 class Lander:
@@ -53,6 +51,7 @@ class Lander:
         store, change = self._store, shown.change
         now = store.content().tree if self._target.worktree else change.content.tree
         is_same = span_of(self._workspace, store.git, self._target, shown.onto) == self._span
+        is_same &= self._target.worktree is None or branch_of(store.root) == self._target.branch
         differing = changed_paths(change.store.git, change.content.tree, now)
         if not is_same or any(
             not self._target.bookkeeping.holds(path) and not is_litter(path) for path in differing
@@ -131,7 +130,7 @@ class Lander:
     def _replayed(self) -> str:
         """The branch's commits, rebased and without our bookkeeping. Those left empty are dropped."""
         store, git, head = self._store, self._store.git, self._landing.start
-        signs = git.ask("config", "--bool", "commit.gpgsign") == "true"
+        signs = self._landing.signs
         span = f"{self._span.base}..{self._span.tip}"
         for line in git.run(
             "rev-list", "--reverse", "--topo-order", "--no-merges", "--parents", span
@@ -194,7 +193,7 @@ class Lander:
             raise Conflict("The work changed while it was being checked.")
 
     def _failed(self, what: str, output: str) -> NeedsAgent:
-        onto, end = self._landing.onto, "\n".join(output.split("\n")[-_TOLD_LINES:])
+        onto, end = self._landing.onto, last_lines(output)
         request = (
             f"Your work did not land: {what} failed once it was rebased on {onto}. Commit it, rebase it, "
             f"fix this, and ask for review again.\n\n{end}"

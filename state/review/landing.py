@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from ctx_tui.state.code.diff import Status, changed_paths
@@ -52,6 +53,10 @@ class Landing:
     checks: tuple[str, ...]
     is_integrated: bool = False
     """The branch already has all of it."""
+
+    @cached_property
+    def signs(self) -> bool:
+        return self.change.store.git.ask("config", "--bool", "commit.gpgsign") == "true"
 
     @property
     def onto(self) -> str:

@@ -140,3 +140,13 @@ def _restore(store: Store, note: LandingNote) -> None:
         staged = shutil.copy2(copy, f"{copy}.tmp")
         os.replace(staged, _own(store.root, "index"))
         git.run("update-index", "-q", "--refresh", allow=(1,))
+
+
+def recover(workspace: Workspace) -> None:
+    """Put right what a killed landing left. If it had landed, landing again closes its ticket."""
+    if under_way(workspace):
+        with one_at_a_time(workspace):
+            for note in under_way(workspace):
+                give_back(workspace, note)
+                if not note.has_landed(Git(workspace.primary)) or not Path(note.root).exists():
+                    forget(workspace, note)

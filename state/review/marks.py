@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from ctx_tui.state.code.diff import FileDiff
@@ -27,6 +28,7 @@ class _Marks:
 _parse = local_records.parser(_Marks())
 
 
+@lru_cache(maxsize=4096)
 def mark_of(file: FileDiff) -> str:
     """The changed lines and one line around them, which no clean rebase alters. Not their numbers."""
     lines = f"{file.old_blob} {file.blob}".encode() if file.is_opaque else file.unnumbered_patch

@@ -125,7 +125,7 @@ def _task(program: str, arguments: Sequence[str]) -> Recognised | None:
         narrowed or scoped or bool(settings and kind is CheckKind.TEST) or _is_partial("", kind, passed_on)
     )
     runner = (
-        "npm" if program in ("pnpm", "yarn", "bun") else program.removesuffix("w").removeprefix("g" * is_make)
+        "npm" if program in ("pnpm", "yarn", "bun") else program.removesuffix("w").replace("gmake", "make")
     )
     return Recognised(
         " ".join((runner, *("test" if task == "t" else task for task in tasks))), kind, is_partial

@@ -23,6 +23,7 @@ KEPT = 500
 OUTPUT_LINES = 40
 
 _OUTPUT_CHARACTERS = 4000
+_TOLD_LINES = 25
 _JUDGED = 12
 """How many different checks of one change are compared with its content."""
 
@@ -72,6 +73,11 @@ _parse = local_records.parser(Run())
 def end_of(output: str) -> str:
     text = plain_output(output[-50_000:])
     return "\n".join(without(text, find_secrets(text)).split("\n")[-OUTPUT_LINES:])[-_OUTPUT_CHARACTERS:]
+
+
+def last_lines(output: str) -> str:
+    """As many as an agent is told."""
+    return "\n".join(output.split("\n")[-_TOLD_LINES:])
 
 
 def record(workspace: Workspace, run: Run) -> None:

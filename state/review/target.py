@@ -34,6 +34,11 @@ class Target:
     bookkeeping: Bookkeeping = field(default_factory=Bookkeeping)
 
     @property
+    def is_apart(self) -> bool:
+        """Whether the work is somewhere other than the home checkout."""
+        return self.worktree is None or bool(self.label)
+
+    @property
     def label(self) -> str:
         return self.worktree.label if self.worktree else ""
 

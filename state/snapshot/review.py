@@ -36,6 +36,10 @@ class Disturbed:
     cause_line: int = 0
     claim: str = ""
 
+    @property
+    def said(self) -> str:
+        return self.message if self.claim else f"{self.path}:{self.line} {self.message}"
+
 
 @dataclass(frozen=True)
 class Review:
@@ -93,6 +97,12 @@ class Review:
         """A mark is for a file's whole change, whichever part is shown."""
         files = (self.marked_as(file) for file in self.shown.files if self.marks)
         return frozenset(file.path for file in files if mark_of(file) in self.marks)
+
+    @cached_property
+    def to_review(self) -> tuple[str, ...]:
+        """A folded file needs no mark, unless it is flagged."""
+        flagged = {flag.path for flag in self.flags}
+        return tuple(path for path, fold in self.shown.folds.items() if not fold or path in flagged)
 
     def marked_as(self, file: FileDiff) -> FileDiff:
         return self.whole.by_path.get(file.path, file)

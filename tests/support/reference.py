@@ -8,6 +8,7 @@ from ctx_tui.app.cli.registry import COMMANDS
 from ctx_tui.app.tui.key_reference import key_reference
 from ctx_tui.app.tui.keymap import DEFAULT_KEYS
 from ctx_tui.app.tui.screens.dashboard import Dashboard
+from ctx_tui.app.tui.screens.review import ReviewScreen
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -39,7 +40,8 @@ def commands():
 
 def pages():
     """Each page with its generated part up to date."""
-    for name, content in (("keys.md", keys(Dashboard)), ("commands.md", commands())):
+    screens = f"{keys(Dashboard)}\n\n## In a review\n\n{keys(ReviewScreen)}"
+    for name, content in (("keys.md", screens), ("commands.md", commands())):
         before, _, after = re.split(
             r"(?s)(?<=<!-- BEGIN generated -->\n)(.*)(?=<!-- END generated -->)", (DOCS / name).read_text()
         )

@@ -51,7 +51,7 @@ class Action(Generic[S]):
     """Empty if it needs no item."""
     form: Callable[[Choice[S]], Form] | None = None
     run: Callable[[CtxApp, Choice[S]], Awaitable[None]] | None = None
-    """In place of a form, for an action that writes nothing."""
+    """In place of a form, for an action that needs no preview, or has a dialog of its own."""
     why_not: Callable[[S, Snapshot], str] = lambda subject, snapshot: ""
     """Empty if it can be taken now."""
     offered: Callable[[S, Snapshot], bool] = lambda subject, snapshot: True

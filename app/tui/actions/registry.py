@@ -9,11 +9,13 @@ from ctx_tui.app.tui.actions import (
     docs,
     gate,
     graph,
+    land,
     mail,
     packs,
     policies,
     project,
     proposals,
+    review,
     tickets,
 )
 from ctx_tui.app.tui.actions.base import Action, obstacle
@@ -21,7 +23,9 @@ from ctx_tui.state.snapshot.model import Snapshot
 
 ACTIONS: Sequence[Action[Any]] = (
     *gate.ACTIONS,
+    land.ACCEPT,
     *tickets.DECISIONS,
+    *review.ACTIONS,
     *proposals.ACTIONS,
     *claims.ACTIONS,
     *graph.ACTIONS,

@@ -82,17 +82,17 @@ def _new(choice: Choice[object]) -> Form:
     return Form(plan, [title, done_when, agent, kind])
 
 
+ACCEPT_ONLY = Action[Work](
+    id="ticket.accept",
+    label="accept",
+    help="Close tickets. One with a branch of its own is landed first",
+    on=(Work,),
+    form=_accept,
+    why_not=not_open,
+    offered=_is_in_review,
+    batch=True,
+)
 DECISIONS = (
-    Action[Work](
-        id="ticket.accept",
-        label="accept",
-        help="Close tickets",
-        on=(Work,),
-        form=_accept,
-        why_not=not_open,
-        offered=_is_in_review,
-        batch=True,
-    ),
     Action[Work](
         id="ticket.return",
         label="send back",

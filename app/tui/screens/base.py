@@ -81,6 +81,12 @@ class ActionScreen(Screen[None]):
     def take_snapshot(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
 
+    def files_changed(self) -> None:
+        """Some file has, which the snapshot may not show."""
+
+    async def settled(self) -> None:
+        """Returns once all that this screen was saving is saved."""
+
     def seek(self, is_wanted: Callable[[object], bool]) -> None:
         """Go to the first such item that waits on the human, if this screen can."""
 

@@ -229,7 +229,7 @@ async def test_help_lists_every_key_and_the_palette_opens_the_roles(repo):
         for _ in range(12):
             shown += app.text
             await app.press("pagedown")
-        assert [action.id for action in ACTIONS if action.help not in shown] == []
+        assert [action.id for action in ACTIONS if action.on_dashboard and action.help not in shown] == []
         await app.press("escape", "ctrl+p", *"show roles")
         await app.sees("Show Roles")
         await app.press("enter")

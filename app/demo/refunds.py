@@ -1,0 +1,123 @@
+"""The demo's work to review: an agent's worktree, one round old, whose last pass is out of date."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ctx_tui.app.demo.shop import Shop
+from ctx_tui.state.actions import review, review_checks, tickets
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.lookup import find_work
+from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.workspace import Workspace
+from ctx_tui.state.review.paths import Bookkeeping
+from ctx_tui.state.review.running import Watcher, run_check
+from ctx_tui.state.review.store import Store
+
+AGENT, TICKET, BRANCH = "builder_2", "partial_refunds", "partial-refunds"
+CHECK = "python3 -m unittest -q"
+
+_CODE, _TESTS = "shop/refund.py", "test_refund.py"
+_BEFORE = {
+    ".gitignore": "__pycache__/\n",
+    "docs/refunds.md": "# Refunds\n\nSupport staff call `refund.refund_all` to give money back.\n",
+    _CODE: '''"""Give money back."""
+
+DAYS_TO_RETURN = 30
+
+
+class Refused(Exception):
+    pass
+
+
+def refund_all(order, today):
+    if today - order["day"] > DAYS_TO_RETURN:
+        raise Refused("too late")
+    if order["refunded"]:
+        raise Refused("already refunded")
+    order["refunded"] = order["paid"]
+    return order["paid"]
+''',
+    _TESTS: """import unittest
+
+from shop.refund import Refused, refund_all
+
+
+class Refunds(unittest.TestCase):
+    def setUp(self):
+        self.order = {"day": 1, "paid": 900, "refunded": 0}
+
+    def test_money_comes_back(self):
+        self.assertEqual(refund_all(self.order, 5), 900)
+
+    def test_never_more_than_was_paid(self):
+        refund_all(self.order, 5)
+        with self.assertRaises(Refused):
+            refund_all(self.order, 6)
+""",
+}
+_FIRST_TRY = {
+    _CODE: _BEFORE[_CODE].partition("def refund_all")[0]
+    + """def refund(order, today, cents):
+    if today - order["day"] > DAYS_TO_RETURN:
+        raise Refused("too late")
+    if order["refunded"]:
+        raise Refused("already refunded")
+    order["refunded"] = cents
+    return cents
+""",
+    _TESTS: _BEFORE[_TESTS].replace("refund_all", "refund").replace("5)", "5, 900)").replace("6)", "6, 1)"),
+}
+_SECOND_TRY = {
+    _CODE: _FIRST_TRY[_CODE]
+    .replace('order["refunded"]:', 'cents > order["paid"]:')
+    .replace("already refunded", "more than was paid")
+    .replace("] = cents", "] += cents"),
+    _TESTS: _FIRST_TRY[_TESTS].replace(
+        "    def test_never", '    @unittest.skip("flaky")\n    def test_never'
+    ),
+    "CHANGES.md": "# Changes\n\n- An order can be refunded in several parts.\n",
+}
+
+
+def add_work_to_review(shop: Shop) -> None:
+    def name_the_check(context: Context) -> Plan:
+        context.write_config(draft := context.draft(), {"review.checks": [CHECK]})
+        return draft.plan("config", "Name the checks")
+
+    shop.write(_BEFORE)
+    shop.do("you", 1, name_the_check)
+    shop.commit("Give refunds", 0.9)
+    shop.do("you", 0.8, lambda context: tickets.new(context, "Partial refunds", agent=AGENT))
+    work = Shop(shop.root.with_name(BRANCH))
+    shop.git("worktree", "add", "-q", "-b", BRANCH, str(work.root))
+    work.write(_FIRST_TRY)
+    _really_check(work.root)
+    shop.do(AGENT, 0.5, _asking("Refunds take an amount."))
+    shop.do("you", 0.4, _comment)
+    shop.do("you", 0.4, lambda context: review.send(context, review.find_review(context, TICKET)))
+    work.write(_SECOND_TRY)
+    shop.do(AGENT, 0.2, _answer)
+    shop.do(AGENT, 0.1, _asking("All tests pass."))
+
+
+def _really_check(root: Path) -> None:
+    run_check(Store.private(Workspace.open(root), root), CHECK, BRANCH, AGENT, Bookkeeping(), Watcher())
+
+
+def _asking(reason: str) -> Callable[[Context], Plan]:
+    def ask(context: Context) -> Plan:
+        work = find_work(context, TICKET)
+        review_checks.reminder_for(context, work)  # which this agent ignores
+        return tickets.set_status(context, work, "review", reason)
+
+    return ask
+
+
+def _comment(context: Context) -> Plan:
+    blank = review.blank_comment(context, review.find_review(context, TICKET), _CODE, 16)
+    return review.save_comment(context, blank, "A second partial refund must work too.")
+
+
+def _answer(context: Context) -> Plan:
+    comment = review.find_review(context, TICKET).comments[0].comment
+    return review.reply(context, comment, "Done: refunds now add up.")

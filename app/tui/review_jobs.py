@@ -1,0 +1,196 @@
+"""The steps of running the checks, and of landing."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ctx_tui.app.tui.actions.form import Field, Prose, Tick
+from ctx_tui.app.tui.keymap import keys
+from ctx_tui.app.tui.screens.job import ENTER, ESCAPE, JobDialog, Question
+from ctx_tui.state.actions import land, review_checks, ticket_review
+from ctx_tui.state.actions import review as review_actions
+from ctx_tui.state.actions.context import Context, human
+from ctx_tui.state.details.blocks import Block, Checks, Heading, Text
+from ctx_tui.state.details.land import landing_detail
+from ctx_tui.state.repo import change, times
+from ctx_tui.state.repo.errors import Conflict, Refusal
+from ctx_tui.state.repo.text import safe
+from ctx_tui.state.review import approval
+from ctx_tui.state.review.landing import NeedsAgent
+from ctx_tui.state.review.landing_note import recover
+from ctx_tui.state.review.running import Cancelled, Watcher
+from ctx_tui.state.review.runs import Result
+from ctx_tui.state.review.target import Target
+from ctx_tui.state.snapshot.review import Review, read_review
+
+if TYPE_CHECKING:
+    from ctx_tui.app.tui.app import CtxApp
+
+_HAND_BACK, _ACCEPT, _REMOVE = "r", "a", "x"
+
+
+def context_of(app: "CtxApp") -> Context:
+    return Context(app.reader, human(app.reader.workspace))
+
+
+def _new_commands(commands: Sequence[str]) -> list[Block]:
+    warning = Text("\n".join(f"$ {command}" for command in commands), "warn")
+    return [Heading("New to you in this clone, and run with your rights"), warning] if commands else []
+
+
+def _tell(app: "CtxApp", text: str) -> None:
+    app.notify(safe(text), markup=False, timeout=4)
+
+
+async def _hand_back(app: "CtxApp", target: Target, request: str) -> None:
+    def send() -> str:
+        context = context_of(app)
+        review = read_review(app.reader, context.boards, target)
+        return change.commit(
+            context.workspace, lambda: review_actions.send(context.renewed(), review, request)
+        ).title
+
+    _tell(app, f"✓ {await asyncio.to_thread(send)}.")
+
+
+def _offer_to_agent(target: Target) -> dict[str, str]:
+    return {_HAND_BACK: f"hand it to {target.agents[0]}"} if target.agents else {}
+
+
+async def run_checks(app: "CtxApp", review: Review, dialog: JobDialog) -> None:
+    context, target = await asyncio.to_thread(context_of, app), review.target
+    commands, title = review_checks.commands_for(context, review), f"Checks of {target.ticket or target.name}"
+    if new := approval.unapproved(context.workspace, commands):
+        if (
+            await dialog.ask(
+                Question(title, _new_commands(new), {ENTER: "approve and run", ESCAPE: "cancel"})
+            )
+            != ENTER
+        ):
+            return
+        approval.approve(context.workspace, new)
+    try:
+        runs = await dialog.follow(title, partial(review_checks.run_checks, context, review, commands))
+    except Cancelled:
+        _tell(app, "The checks were cancelled.")
+        return
+    results = Checks(tuple((run.result is Result.PASSED, f"{run.command}: {run.result}") for run in runs))
+    failed = [run for run in runs if run.result is not Result.PASSED]
+    choices = _offer_to_agent(target) if failed else {ENTER: "close"}
+    if await dialog.ask(Question(title, [results], choices)) == _HAND_BACK:
+        await _hand_back(app, target, review_checks.request_to_fix(failed))
+
+
+class LandingSteps:
+    def __init__(self, app: "CtxApp", target: Target, seen: Review | None) -> None:
+        """`seen` is the review that the human came from, if any."""
+        self._app, self._target, self._seen, self._message = app, target, seen, ""
+        self.title = f"Land {target.ticket or target.name}"
+        self.has_landed = self.wants_only_to_accept = False
+
+    async def run(self, dialog: JobDialog) -> None:
+        warning = ""
+        while True:
+            try:
+                await self._attempt(dialog, warning)
+                return
+            except Conflict as error:
+                warning = f"{error} Nothing has landed. This is how things stand now."
+                dialog.hide_output()
+            except Cancelled:
+                _tell(self._app, "The landing was cancelled, and all is as it was.")
+                return
+            except Refusal as error:
+                await self._refused(dialog, error)
+                return
+
+    def _preview(self) -> land.Preview:
+        recover(self._app.reader.workspace)
+        return land.preview(context_of(self._app), self._target)
+
+    async def _attempt(self, dialog: JobDialog, warning: str) -> None:
+        shown = await asyncio.to_thread(self._preview)
+        review, landing, workspace = shown.review, shown.landing, self._app.reader.workspace
+        if self._seen and not warning and land.differs(self._seen, review):
+            warning = "The work has changed since the review screen showed it."
+        new = approval.unapproved(workspace, () if landing.is_integrated else landing.checks)
+        detail = landing_detail(review, landing, "", shown.remarks, times.now())
+        message, only_accept = (
+            Prose("Message", self._message or shown.message),
+            Tick("Only accept; do not land"),
+        )
+        works = [review.work] if review.work else []
+        deletions = {
+            path: Tick(f"Delete {path}")
+            for path in ticket_review.deletable(self._app.dashboard.snapshot.boards, works)
+        }
+        fields: list[Field[str] | Field[bool]] = [
+            *([] if landing.is_integrated else [message]),
+            *deletions.values(),
+        ]
+        fields += [only_accept] if works and not landing.is_integrated else []
+        blocks = [Text(warning, "bad"), *_new_commands(new), *detail.blocks]
+        if (
+            await dialog.ask(Question(detail.title, blocks, {ENTER: "confirm", ESCAPE: "cancel"}, fields))
+            != ENTER
+        ):
+            return
+        answers = dialog.answers
+        self._message = "" if answers[message] == shown.message else answers[message]
+        self.wants_only_to_accept = answers[only_accept]
+        if self.wants_only_to_accept:
+            return
+        approval.approve(workspace, new)
+        delete = [path for path, tick in deletions.items() if answers[tick]]
+
+        def job(watcher: Watcher) -> land.Landed:
+            return land.land(context_of(self._app), shown, watcher, self._message, delete=delete)
+
+        if landing.signs and not self._app.is_headless:
+            landed = self._in_the_terminal(job)
+        else:
+            landed = await dialog.follow(detail.title, job)
+        self.has_landed = True
+        await self._landed(dialog, landed)
+
+    def _in_the_terminal(self, job: Callable[[Watcher], land.Landed]) -> land.Landed:
+        """Signing may ask for a passphrase. Textual resumes only if nothing is raised meanwhile."""
+        failure: BaseException = Cancelled("Cancelled.")
+        landed = None
+        with self._app.suspend():
+            try:
+                landed = job(Watcher(lambda line: print(safe(line), flush=True)))
+            except KeyboardInterrupt:
+                pass
+            except Exception as error:
+                failure = error
+        if landed is None:
+            raise failure
+        return landed
+
+    async def _landed(self, dialog: JobDialog, landed: land.Landed) -> None:
+        context = await asyncio.to_thread(context_of, self._app)
+        why = await asyncio.to_thread(land.why_worktree_stays, context, landed.target)
+        undo = keys.spell("Nothing was pushed, and {undo} takes it back.")
+        blocks = [
+            Text(f"✓ {landed.outcome} {undo}", "good"),
+            *(Text(each, "warn") for each in landed.plan.remarks),
+        ]
+        if landed.target.label and landed.target.worktree:
+            offer = (
+                f"{landed.target.worktree.root} can now be removed. No session can resume there afterwards."
+            )
+            blocks.append(Text(f"Its worktree stays: {why}" if why else offer, "muted"))
+        choices = {ENTER: "close", **({} if why else {_REMOVE: "remove the worktree"})}
+        if await dialog.ask(Question(landed.plan.title, blocks, choices)) == _REMOVE:
+            await asyncio.to_thread(land.remove_worktree, context.renewed(), landed)
+            _tell(self._app, "✓ Removed the worktree and its branch.")
+
+    async def _refused(self, dialog: JobDialog, error: Refusal) -> None:
+        choices = _offer_to_agent(self._target) if isinstance(error, NeedsAgent) else {}
+        choices |= {_ACCEPT: "only accept"} if self._target.ticket and not self.has_landed else {}
+        chosen = await dialog.ask(Question(self.title, [Text(str(error), "bad")], choices))
+        self.wants_only_to_accept = chosen == _ACCEPT
+        if chosen == _HAND_BACK and isinstance(error, NeedsAgent):
+            await _hand_back(self._app, self._target, error.request)
