@@ -11,6 +11,7 @@ from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import config
 from ctx_tui.state.repo.choices import GateMode
+from ctx_tui.state.repo.git import GitError
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.times import age
 from ctx_tui.state.snapshot.model import Snapshot
@@ -38,15 +39,22 @@ def _version_of(program: str) -> str:
     return decode(done.stdout).strip().split("\n")[0]
 
 
+def _repository(reader: Reader) -> Check:
+    root, fix = reader.workspace.root, "Run `git init`."
+    if reader.workspace.in_git:
+        try:
+            reader.tree(root).git.run("rev-parse", "--git-dir")
+        except GitError as error:
+            fix = str(error)
+        else:
+            fix = ""
+    return Check("repository", not fix, str(root), fix)
+
+
 def examine(reader: Reader) -> Iterator[Check]:
     snapshot, git, ours = reader.quick_snapshot(), _version_of("git"), f"{PROGRAM} {version(DISTRIBUTION)}"
     yield Check("git", bool(git), git or "not on PATH", "" if git else "Install Git.")
-    yield Check(
-        "repository",
-        snapshot.in_git,
-        str(reader.workspace.root),
-        "" if snapshot.in_git else "Run `git init`.",
-    )
+    yield _repository(reader)
     if (path := shutil.which(PROGRAM)) is None:
         fix = "Add its folder to PATH. Until then every hook does nothing, and agents run ungated."
         yield Check("command", False if snapshot.config.hosts else None, f"{PROGRAM} is not on PATH", fix)

@@ -9,6 +9,8 @@ from ctx_tui.state.repo.text import count
 
 @command("index update", "bring the search index up to date; other commands do so themselves")
 def update(call: Call) -> None:
+    if call.library.index.unsaved:
+        call.warn(call.library.index.unsaved)
     done = call.library.updated
     read = {"files": done.files, "commits": done.commits} if done else {}
     call.report(

@@ -1,15 +1,13 @@
 """The MCP tools: thin calls into `state`. None of them certifies, approves or changes a policy."""
 
 import asyncio
-import json
-from typing import Any, Literal
+from typing import Literal
 
 from mcp.server.mcpserver import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent
 
 from ctx_tui.app.mcp import explore, review
 from ctx_tui.app.mcp.session import MAX_WAIT_SECONDS, READS, Json, Session
+from ctx_tui.app.mcp.wire import RedactingServer
 from ctx_tui.state.access import MCP_SERVER
 from ctx_tui.state.actions import artifacts, gate, mail, proposals
 from ctx_tui.state.actions import docs as doc_actions
@@ -22,7 +20,6 @@ from ctx_tui.state.details.docs import doc_detail
 from ctx_tui.state.details.kinds import describe
 from ctx_tui.state.details.plain import plain_lines
 from ctx_tui.state.docs.trust import verification
-from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.knowledge.period import Period
 from ctx_tui.state.repo import config
 from ctx_tui.state.repo.errors import Refusal
@@ -34,26 +31,6 @@ from ctx_tui.state.repo.workspace import Workspace
 _INSTRUCTIONS = (
     "Call onboard first. You cannot edit until the human certifies you: request_certification, then wait."
 )
-
-
-class RedactingServer(MCPServer):
-    """No reply and no error leaves without having its secrets taken out."""
-
-    async def call_tool(self, *arguments: Any, **options: Any) -> Any:
-        try:
-            redacted = Redacting()
-            try:
-                result = await super().call_tool(*arguments, **options)
-            except ToolError as error:
-                raise ToolError(redacted(str(error))) from None
-            if isinstance(result, CallToolResult):
-                data = result.structured_content = redacted.within(result.structured_content)
-                for part in (part for part in result.content if isinstance(part, TextContent)):
-                    is_json = data is not None and list(data) != ["result"]
-                    part.text = json.dumps(data, ensure_ascii=False) if is_json else redacted(part.text)
-        except Refusal as error:
-            raise ToolError(str(error)) from None
-        return result
 
 
 def build_server(workspace: Workspace) -> MCPServer:

@@ -143,7 +143,7 @@ class CtxApp(BaseApp):
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, ActionScreen):
             yield from self.runner.commands(screen)
-            for move in (move for move in screen.MOVES if move.in_palette):
+            for move in (move for move in screen.MOVES if move.in_palette and move.id not in keys.withheld):
                 about = f"Key: {key}" if (key := keys.first(move.id)) else ""
                 yield SystemCommand(move.help, about, partial(self.run_action, move.runs, screen))
 

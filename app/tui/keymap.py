@@ -129,6 +129,7 @@ DEFAULT_KEYS = {
     "export": "",
     "backup.create": "",
 }
+NEED_A_TERMINAL = ("item.edit", "field.editor")
 
 _NAMED = "enter|escape|space|tab|backspace|delete|insert|home|end|pageup|pagedown|up|down|left|right|f\\d\\d?"
 _KEY = re.compile(rf"\S|(?:shift\+)?(?:{_NAMED})|(?:(?:ctrl|alt|super)\+)+(?:shift\+)?(?:[a-z0-9]|{_NAMED})")
@@ -140,6 +141,8 @@ class KeyMap:
         self.remapped: dict[str, tuple[str, ...]] = {}
         self.faults: list[str] = []
         """What is wrong in the user's `[keys]`. Such an entry keeps its default."""
+        self.withheld: tuple[str, ...] = ()
+        """Ids that cannot work where the app is shown, and so are not offered."""
 
     def load(self) -> None:
         """Take the `[keys]` table of the user's settings."""
@@ -164,7 +167,7 @@ class KeyMap:
                 self.remapped[prefix + name] = _listed(value)
 
     def of(self, id: str) -> tuple[str, ...]:
-        return self.remapped.get(id, tuple(DEFAULT_KEYS[id].split()))
+        return () if id in self.withheld else self.remapped.get(id, tuple(DEFAULT_KEYS[id].split()))
 
     def first(self, id: str) -> str:
         """As it is shown. Empty if the id has no key."""

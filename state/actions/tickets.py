@@ -32,12 +32,21 @@ from ctx_tui.state.repo.times import stamp
 from ctx_tui.state.repo.vocabulary import require_word
 
 
+def _words_of(title: str) -> str:
+    """Latin letters lose their accents. In other scripts a mark is part of the spelling."""
+    plain = re.sub(
+        r"(?<=[a-z])[\u0300-\u036f]+|[\ufe00-\ufe0f]", "", unicodedata.normalize("NFKD", title).lower()
+    )
+    kept = (
+        char if unicodedata.category(char)[0] in "LMN" else " "
+        for char in unicodedata.normalize("NFC", plain)
+    )
+    return "_".join("".join(kept).split())
+
+
 def _free_slug(context: Context, title: str) -> str:
     """Unique on every shelf of every worktree, and among the recent tickets of every branch."""
-    letters = "".join(
-        char for char in unicodedata.normalize("NFKD", title) if not unicodedata.combining(char)
-    )
-    slug = re.sub(r"(?<=.{30})_.*", "", fold(letters))[:50] or "ticket"
+    slug = re.sub(r"(?<=.{30})_.*", "", _words_of(title))[:50] or "ticket"
     folder = context.boards.install
     trees = (context.reader.tree(worktree.root) for worktree in context.workspace.worktrees())
     taken = {slug_of(path) for tree in trees for path in ticket_paths(tree, folder, ("", *SHELVES))}

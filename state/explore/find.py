@@ -1,6 +1,5 @@
 """Search, with each hit labelled by how far it can be trusted now."""
 
-import asyncio
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +7,6 @@ from dataclasses import replace
 from ctx_tui.state.details.blocks import Detail, Fields, Text
 from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.explore.library import Answer, Library
-from ctx_tui.state.index.index import NotBuilt
 from ctx_tui.state.index.search import Hit, located, search
 from ctx_tui.state.knowledge.standing import Standing
 from ctx_tui.state.repo.text import shorten
@@ -20,9 +18,26 @@ async def find(library: Library, question: str, claims: Sequence[Standing], limi
 
     try:
         async with aiosqlite.connect(library.index.store.address, uri=True) as db:
-            hits = await search(db, question, limit)
+            hits = await search(db.execute_fetchall, question, limit)
     except sqlite3.DatabaseError as error:
         raise library.index.refusal_for(error) from error
+    return _with_trust(hits, claims)
+
+
+def _find_now(db: sqlite3.Connection, question: str, limit: int) -> list[Hit]:
+    """With no event loop: in Codex's sandbox, one that waits for a thread is never woken."""
+
+    async def fetch(sql: str, values: Sequence[object]) -> list[object]:
+        return db.execute(sql, values).fetchall()
+
+    try:
+        search(fetch, question, limit).send(None)
+    except StopIteration as finished:
+        return list(finished.value)
+    raise AssertionError("the search waited for something other than the database")
+
+
+def _with_trust(hits: list[Hit], claims: Sequence[Standing]) -> list[Hit]:
     trust = {claim.id: claim.trust for claim in claims}
     return [replace(hit, trust=trust.get(hit.id, hit.trust)) for hit in hits]
 
@@ -33,11 +48,7 @@ def with_line(library: Library, hit: Hit, question: str) -> Hit:
 
 
 def search_answer(library: Library, question: str, limit: int = 20) -> Answer:
-    try:
-        hits = asyncio.run(find(library, question, library.claims, limit))
-    except NotBuilt:
-        library.update()
-        hits = asyncio.run(find(library, question, library.claims, limit))
+    hits = _with_trust(library.ask(lambda db: _find_now(db, question, limit)), library.claims)
     hits = [with_line(library, replace(hit, snippet=shorten(hit.snippet, 300)), question) for hit in hits]
     rows = Fields(tuple((hit.kind, dotted(*_described(hit))) for hit in hits))
     detail = Detail(f"Search: {question}", (rows if hits else Text("Nothing matches.", "muted"),))

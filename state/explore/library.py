@@ -97,9 +97,10 @@ class Library:
     def problems(self) -> list[Problem]:
         """What went wrong in extensions: each cause once, with the first file that met it."""
         failures = "SELECT min(path), problem FROM files WHERE problem != '' GROUP BY problem LIMIT 20"
-        rows = self.rows(failures)
+        rows, unsaved = self.rows(failures), self.index.unsaved
         return [
             *self.extensions.problems,
+            *([Problem(".", 1, unsaved, ProblemCode.INDEX, warning=True)] if unsaved else ()),
             *(Problem(path, 1, text, ProblemCode.EXTENSION) for path, text in rows),
         ]
 

@@ -24,9 +24,9 @@ def privacy_report(library: Library) -> Answer:
     withheld = {reason: left_out[reason] for reason in (SENSITIVE, IGNORED, "generated")}
     secrets = Counter(kind for kinds in redacted.values() for kind in kinds.split())
     sources = Counter(str(source.sensitivity) for source in read_sources(library.tree, []))
-    path = library.index.store.path
+    path, unsaved = library.index.store.path, library.index.unsaved
     mode, rules = (
-        f"{stat.S_IMODE(path.stat().st_mode):04o}",
+        f"{0 if unsaved else stat.S_IMODE(path.stat().st_mode):04o}",
         [n for n in IGNORE_FILES if library.tree.kind(n)],
     )
 
@@ -44,7 +44,10 @@ def privacy_report(library: Library) -> Answer:
         if redacted
         else Text("None found.", "muted"),
         Heading("Where"),
-        fields(("index", f"{path} (mode {mode})"), ("rules", ", ".join(rules) or "no .ctxignore")),
+        fields(
+            ("index", "in memory only" if unsaved else f"{path} (mode {mode})"),
+            ("rules", ", ".join(rules) or "no .ctxignore"),
+        ),
     )
     data = {"held": held, "withheld": withheld, "path_only": dict(unread), "secrets": dict(secrets)}
     data |= {"sources": dict(sources)}

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TypeVar
 
 from ctx_tui.state.extensions.redaction import Redacting
@@ -16,7 +15,7 @@ from ctx_tui.state.index.commits import update_commits
 from ctx_tui.state.index.file_kinds import is_generated
 from ctx_tui.state.index.files import FileIndexer
 from ctx_tui.state.index.records import IndexedRecord, update_records
-from ctx_tui.state.index.store import Store, storable
+from ctx_tui.state.index.store import MemoryStore, Store, storable
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.tree import Checkout
@@ -27,6 +26,7 @@ T = TypeVar("T")
 Progress = Callable[[str, int, int], object]
 """Called with what is being read, how much of it is done, and how much there is."""
 
+_NO_ROOM = (errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOSPC, errno.EDQUOT)
 _NOT_DAMAGE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY)
 
 
@@ -46,19 +46,23 @@ class Index:
         self._workspace, self._tree, self._extensions = workspace, tree, extensions
         self.privacy, self.redacting = Privacy(tree), Redacting(extensions)
         self._rules = f"{self.privacy.version} {extensions.version}"
+        self.unsaved = ""
+        """Why the index is held in memory, if it is."""
 
     @cached_property
     def store(self) -> Store:
-        """In a read-only checkout, the index lasts as long as this object."""
         try:
             folder = self._workspace.local_folder("cache")
             tempfile.TemporaryFile(dir=folder).close()
         except OSError as error:
-            if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
-                raise _cannot_write(error) from error
-            self._scratch = tempfile.TemporaryDirectory(prefix="ctx-tui-")
-            folder = Path(self._scratch.name)
+            return self._store_in_memory(error)
         return Store(self._workspace, folder)
+
+    def _store_in_memory(self, error: Exception) -> Store:
+        if isinstance(error, OSError) and error.errno not in _NO_ROOM:
+            raise _cannot_write(error) from error
+        self.unsaved = str(_cannot_write(error))
+        return MemoryStore(self._workspace)
 
     def update(
         self,
@@ -77,7 +81,10 @@ class Index:
                     self.store.discard()
                     return self._update(paths, records, progress)
         except (OSError, sqlite3.DatabaseError) as error:
-            raise _cannot_write(error) from error
+            if self.unsaved:
+                raise _cannot_write(error) from error
+            self.store = self._store_in_memory(error)
+        return self.update(paths, records, progress)
 
     def ask(self, question: Callable[[sqlite3.Connection], T]) -> T:
         self.require_built()

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ctx_tui.state.code.manifests import EntryKind
 from ctx_tui.state.index import file_kinds
@@ -11,8 +12,8 @@ from ctx_tui.state.index.file_kinds import FileKind
 from ctx_tui.state.index.store import storable
 from ctx_tui.state.index.words import stem, typed_words
 
-if TYPE_CHECKING:
-    from aiosqlite import Connection
+Fetch = Callable[[str, Sequence[object]], Awaitable[Iterable[Any]]]
+"""Gives the rows of a statement."""
 
 _KIND_OF_ROLE: dict[str, str] = {
     FileKind.DOC: "doc",
@@ -52,7 +53,7 @@ def _file_hit(path: str, role: str) -> Hit:
     return Hit(kind, path, "observed" if kind == "file" else "documented", path)
 
 
-async def search(db: "Connection", question: str, limit: int) -> list[Hit]:
+async def search(fetch: Fetch, question: str, limit: int) -> list[Hit]:
     """Hits with every word, of which the last may be unfinished. Failing that, hits with any."""
     question, words = storable(question).strip(), typed_words(question)[:_WORDS]
     if not words:
@@ -65,14 +66,14 @@ async def search(db: "Connection", question: str, limit: int) -> list[Hit]:
     ]
     queries = [" AND ".join((*whole, ending)) for ending in (endings if len(words[-1]) > 5 else endings[:1])]
     for query in (*queries, *([" OR ".join((*whole, last))] if whole else [])):
-        if found := await _hits(db, question, words, query, limit):
+        if found := await _hits(fetch, question, words, query, limit):
             return found
     return []
 
 
-async def _hits(db: "Connection", question: str, words: list[str], query: str, limit: int) -> list[Hit]:
+async def _hits(fetch: Fetch, question: str, words: list[str], query: str, limit: int) -> list[Hit]:
     async def rows(sql: str, *values: object) -> list[Any]:
-        return list(await db.execute_fetchall(f"{sql} LIMIT {limit}", values))
+        return list(await fetch(f"{sql} LIMIT {limit}", values))
 
     def best_of(table: str, columns: str, joined: str, weights: str = "") -> str:
         ranked = f"SELECT rowid, bm25({table}{weights}) AS score FROM {table} WHERE {table} MATCH ?"
@@ -97,7 +98,7 @@ async def _hits(db: "Connection", question: str, words: list[str], query: str, l
         "record": [
             Hit(kind, title, trust, path, 0, key, text) for key, kind, title, trust, path, text in records
         ],
-        "symbol": await _symbols(db, question, words, query, limit),
+        "symbol": await _symbols(fetch, question, words, query, limit),
         "component": [Hit("component", f"{folder}/", "observed", folder) for folder in folders],
         "name": [_file_hit(*row) for row in named],
         "dependency": [
@@ -117,17 +118,17 @@ async def _hits(db: "Connection", question: str, words: list[str], query: str, l
     return sorted(scores, key=lambda hit: -scores[hit])[:limit]
 
 
-async def _symbols(db: "Connection", question: str, words: list[str], query: str, limit: int) -> list[Hit]:
+async def _symbols(fetch: Fetch, question: str, words: list[str], query: str, limit: int) -> list[Hit]:
     """In `Cart.total`, what stands before the name is its type or its module."""
     columns = "SELECT name, owner, kind, path, line FROM symbols JOIN files ON id = file"
     *before, name = re.split(r"[.:#]+", question.removesuffix("()"))
     owner = before[-1].lower() if before else ""
-    starting = await db.execute_fetchall(
+    starting = await fetch(
         f"{columns} WHERE name BETWEEN ? AND ? AND (? != '' OR lower(owner) = ?) "
         "ORDER BY lower(owner) != ?, name LIMIT 200",
         (name, f"{name}\U0010ffff", name, owner or None, owner),
     )
-    inside = await db.execute_fetchall(
+    inside = await fetch(
         f"{columns} WHERE file IN (SELECT rowid FROM file_symbols WHERE file_symbols MATCH ? LIMIT 100)"
         f"{' AND instr(lower(owner || name), ?)' * len(words)} LIMIT 200",
         (query, *map(stem, words)),

@@ -3,11 +3,13 @@
 import hashlib
 import os
 import sqlite3
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.mounts import is_remote
 from ctx_tui.state.repo.workspace import Workspace
 
 SCHEMA = "6"
@@ -85,11 +87,20 @@ class Store:
 
     def create(self, rules: str) -> None:
         """A new file, since deleted rows linger in an old one, and the rules may now withhold them."""
+        if not is_remote(self.path):
+            with suppress(sqlite3.OperationalError):  # WAL needs shared memory, which a network drive lacks
+                return self._create(rules, "WAL")
+        return self._create(rules, "DELETE")
+
+    def _start_empty(self) -> None:
         self.discard()
         os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, 0o600))
+
+    def _create(self, rules: str, journal: str) -> None:
+        self._start_empty()
         db = self.connect()
         try:
-            db.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {_TABLES} COMMIT;")
+            db.executescript(f"PRAGMA journal_mode = {journal}; BEGIN; {_TABLES} COMMIT;")
             with db:
                 set_meta(db, "made by", self._maker(rules))
         except sqlite3.OperationalError as error:
@@ -100,12 +111,35 @@ class Store:
             db.close()
 
     def discard(self) -> None:
-        for suffix in ("", "-wal", "-shm"):
+        for suffix in ("", "-wal", "-shm", "-journal"):
             with suppress(FileNotFoundError):
                 os.unlink(f"{self.path}{suffix}")
 
     def _maker(self, rules: str) -> str:
         return hashlib.sha256(os.fsencode(f"{SCHEMA} {self._token} {rules}")).hexdigest()
+
+
+class MemoryStore(Store):
+    """For a disk that is full or read-only. It lasts as long as this object."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, Path(os.devnull))
+        self.discard()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        yield
+
+    @property
+    def address(self) -> str:
+        return self._address
+
+    def discard(self) -> None:
+        self._address = f"file:{os.urandom(8).hex()}?mode=memory&cache=shared"
+        weakref.finalize(self, sqlite3.connect(self._address, uri=True, check_same_thread=False).close)
+
+    def _start_empty(self) -> None:
+        self.discard()
 
 
 def meta(db: sqlite3.Connection, key: str) -> str:

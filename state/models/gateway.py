@@ -50,13 +50,9 @@ def prepare(endpoint: Endpoint, prompt: str) -> Outgoing:
     """Refuses whatever would stop the call, before anyone is asked for consent."""
     key = endpoint.key()
     _provider(endpoint)
-    prompt = Redacting()(_without(key, prompt)).encode("utf-8", "replace").decode()
+    prompt = Redacting()(providers.without_key(key, prompt)).encode("utf-8", "replace").decode()
     _require_budget(outgoing := Outgoing(endpoint, prompt))
     return outgoing
-
-
-def _without(key: str, text: str) -> str:
-    return text.replace(key, "[REDACTED:model-key]") if len(key) >= 8 else text
 
 
 def _provider(endpoint: Endpoint) -> Extension:
@@ -180,10 +176,10 @@ def send(outgoing: Outgoing, repository: str) -> str:
         if not 0 < len(reply.text.strip()) <= _LONGEST_REPLY:
             raise Refusal("The provider's reply is " + ("far too long." if reply.text.strip() else "empty."))
     except Refusal as error:
-        cause = Redacting()(_without(key, str(error)))
+        cause = Redacting()(providers.without_key(key, str(error)))
         _store("receipts", receipt | {"outcome": cause})
         raise Refusal(
             f"{cause} It was not retried, and nothing was written. Run the command again to retry."
         ) from None
     _store("receipts", receipt | {"outcome": "answered"})
-    return Redacting()(_without(key, reply.text.strip()))
+    return Redacting()(providers.without_key(key, reply.text.strip()))

@@ -2,12 +2,14 @@
 
 import os
 import posixpath
+import re
+import shlex
 import shutil
 import subprocess
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,8 @@ from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.ui_priority import in_turns
+
+OLDEST = (2, 33)
 
 _SETTINGS = ("core.quotePath=false", "core.fsmonitor=false", "color.ui=false", "log.showSignature=false")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_LAZY_FETCH": "1"}
@@ -52,6 +56,16 @@ def _literal(paths: Iterable[str]) -> list[str]:
     return [f":(literal){path}" for path in paths]
 
 
+@cache
+def _require_recent(program: str) -> None:
+    """On a Mac without the developer tools, `git` is a stub that only offers to install them."""
+    done = subprocess.run([program, "--version"], capture_output=True, stdin=subprocess.DEVNULL)
+    if not (found := re.search(r"(\d+)\.(\d+)", decode(done.stdout))):
+        raise GitError(f"{program} does not run. Install Git, then try again.")
+    if (int(found[1]), int(found[2])) < OLDEST:
+        raise GitError(f"Git {found[0]} is too old. Install Git {OLDEST[0]}.{OLDEST[1]} or later.")
+
+
 class Git:
     def __init__(self, root: Path, environment: Mapping[str, str] | None = None) -> None:
         self.root, self.environment = root, dict(environment or {})
@@ -60,8 +74,9 @@ class Git:
 
     @cached_property
     def _git(self) -> Any:
-        if shutil.which("git") is None:
+        if (program := shutil.which("git")) is None:
             raise GitError("Git is not on PATH. Install Git, then try again.")
+        _require_recent(program)
         from git.cmd import Git as GitPython  # about 90 ms, so not before Git is needed
 
         return GitPython(self.root)
@@ -88,6 +103,11 @@ class Git:
 
     def _finish(self, process: Any, name: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> bytes:
         output, errors = process.communicate(stdin)
+        if process.returncode and b"safe.directory" in errors:
+            raise GitError(
+                "Git refuses this repository, because another user owns it. If you trust it, run "
+                f"`git config --global --add safe.directory {shlex.quote(str(self.root))}`."
+            )
         if process.returncode and process.returncode not in allow:
             cause = decode(errors).strip().split("\n")[0]
             raise GitError(f"`git {name}` failed: {cause}. Run `git status` to see what is wrong.")

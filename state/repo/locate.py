@@ -50,6 +50,23 @@ def linked_worktrees(common: str) -> dict[str, str]:
     return found
 
 
+def head(own: str) -> str:
+    """`ref: NAME` or a commit's id, for a Git directory. With reftable, only Git can tell."""
+    line = first_line(os.path.join(own, "HEAD"))
+    if line != "ref: refs/heads/.invalid":
+        return line
+    import subprocess
+
+    for prefix, question in (("ref: ", "symbolic-ref"), ("", "rev-parse")):
+        try:
+            done = subprocess.run(["git", f"--git-dir={own}", question, "HEAD"], capture_output=True)
+        except OSError:
+            break
+        if done.returncode == 0:
+            return prefix + os.fsdecode(done.stdout).strip()
+    return ""
+
+
 def _core_setting(common: str, name: str) -> str:
     """As `git clone` and `git submodule` write it."""
     for file_name in ("config.worktree", "config"):
@@ -84,15 +101,17 @@ def primary_root(root: str) -> str:
 
 def _home_of_bare(common: str) -> str:
     """The worktree of the default branch, else the oldest. One that already holds local state stays home."""
-    default, roots = first_line(os.path.join(common, "HEAD")), linked_worktrees(common)
+    roots = linked_worktrees(common)
+    names = [name for name in roots if os.path.isdir(os.path.join(roots[name], LOCAL))] or list(roots)
+    if len(names) < 2:
+        return roots[names[0]] if names else ""
+    default = head(common)
 
-    def rank(name: str) -> tuple[bool, bool, int]:
+    def rank(name: str) -> tuple[bool, int]:
         entry = os.path.join(common, "worktrees", name)
-        is_in_use = os.path.isdir(os.path.join(roots[name], LOCAL))
-        is_default = first_line(os.path.join(entry, "HEAD")) == default
-        return not is_in_use, not is_default, os.stat(os.path.join(entry, "commondir")).st_mtime_ns
+        return head(entry) != default, os.stat(os.path.join(entry, "commondir")).st_mtime_ns
 
-    return roots[min(roots, key=rank)] if roots else ""
+    return roots[min(names, key=rank)]
 
 
 def held_folder(primary: str) -> str:

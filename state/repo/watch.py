@@ -28,8 +28,6 @@ def is_git_path(path: str) -> bool:
 
 
 class Watcher:
-    """Watches each folder by itself: a recursive watch would descend into `node_modules`."""
-
     def __init__(
         self,
         workspace: Workspace,
@@ -71,30 +69,19 @@ class Watcher:
 
     def _watch(self, stop: threading.Event) -> None:
         """Return when the set of folders has to change."""
-        from watchfiles import Change, watch
+        from ctx_tui.state.repo.watch_sources import source_for
 
         install, folders = self._install(), self.folders()
-        batches = watch(
-            *folders,
-            watch_filter=None,
-            recursive=False,
-            step=self._step_ms,
-            debounce=60,
-            stop_event=stop,
-            rust_timeout=100,
-            yield_on_timeout=True,
-            ignore_permission_denied=True,
-            raise_interrupt=False,
-        )
+        batches = source_for(self._workspace.root)(folders, stop, self._step_ms)
         for number, batch in enumerate(batches):
             if number == 0:  # the watch now stands: catch up on what happened while it did not
                 self._on_change(None)
                 if self.folders() != folders:
                     return
-            changed = frozenset(filter(self._matters, (self._reported(path) for _, path in batch)))
+            changed = frozenset(filter(self._matters, map(self._reported, batch)))
             if changed:
                 self._on_change(changed)
-            added = [path for change, path in batch if change == Change.added and os.path.isdir(path)]
+            added = [path for path, is_new in batch.items() if is_new and os.path.isdir(path)]
             if self._needs_watching(added) or any(
                 path.endswith((".gitignore", "/gitdir")) for path in changed
             ):

@@ -88,7 +88,7 @@ class Workspace:
 
     def branch(self) -> str:
         """The branch's name, or the short id of a detached HEAD."""
-        head = locate.first_line(os.path.join(locate.git_dir(str(self.root)), "HEAD"))
+        head = locate.head(locate.git_dir(str(self.root)))
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:7]
 
     def require_git(self) -> None:

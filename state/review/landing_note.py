@@ -102,7 +102,7 @@ def borrow(store: Store, note: LandingNote) -> None:
 
 def _is_borrowed(root: Path) -> bool:
     """No longer, if somebody has since checked a branch out."""
-    return _own(root, LANDING_BRANCH).exists() and not locate.first_line(str(_own(root, "HEAD"))).startswith(
+    return _own(root, LANDING_BRANCH).exists() and not locate.head(locate.git_dir(str(root))).startswith(
         "ref: "
     )
 

@@ -6,6 +6,7 @@ import pytest
 
 from support import boards
 from support.agent import Agent
+from support.repo import Repo
 
 
 @pytest.fixture
@@ -62,3 +63,37 @@ def test_mid_rebase_a_conflicted_board_is_named_and_not_written_and_the_rebase_c
     busy.git("-c", "core.editor=true", "rebase", "--continue")
     busy.ctx("ticket", "accept", "retry", "--yes")
     assert busy.json("ledger", "verify")["findings"] == []
+
+
+def test_a_repository_that_git_distrusts_is_named_with_the_fix(busy, monkeypatch):
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    fix = f"git config --global --add safe.directory {busy.root}"
+    assert fix in busy.ctx("doctor", code=1).out and fix in busy.ctx("docs", "status", code=1).err
+    subprocess.run(fix.split(), check=True)
+    assert "safe.directory" not in busy.ctx("doctor").out
+
+
+@pytest.mark.parametrize(
+    ("script", "told"), [("echo git version 2.25.1", "Git 2.25 is too old"), ("exit 1", "does not run")]
+)
+def test_a_git_that_cannot_serve_is_refused_and_the_boards_are_shown(
+    busy, monkeypatch, tmp_path, script, told
+):
+    busy.write(tmp_path / "bin/git", f"#!/bin/sh\n{script}\n")
+    (tmp_path / "bin/git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+    assert told in busy.ctx("docs", "status", code=1).err and told in busy.ctx("doctor", code=1).out
+    assert len(busy.status()["attention"]) == 1
+
+
+def test_reftable_shows_its_branch_and_a_bare_clone_finds_its_home(repo, tmp_path):
+    clone = ["git", "clone", "-q", "--bare", "--ref-format=reftable", repo.root, tmp_path / "store"]
+    if subprocess.run(clone, capture_output=True).returncode:
+        pytest.skip("reftable needs Git 2.45")
+    store, side, home = (Repo(tmp_path / name) for name in ("store", "side", "trunk"))
+    store.git("worktree", "add", "-q", "-b", "side", str(side.root))
+    store.git("worktree", "add", "-q", str(home.root), "main")
+    assert (home.root / side.ticket()).exists()
+    assert [each.context().workspace.branch() for each in (side, home)] == ["side", "main"]
+    side.git("checkout", "-q", "--detach")
+    assert side.context().workspace.branch() == side.git("rev-parse", "HEAD")[:7]

@@ -5,13 +5,16 @@ from contextlib import asynccontextmanager
 
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
+from mcp.types import Implementation
 
 
 @asynccontextmanager
-async def connected(repo):
+async def connected(repo, name="a script"):
     server = StdioServerParameters(command="ctx-tui", args=["mcp"], cwd=repo.root, env=dict(os.environ))
     with open(os.devnull, "w") as quiet:
-        async with Client(stdio_client(server, quiet), mode="legacy") as client:
+        async with Client(
+            stdio_client(server, quiet), mode="legacy", client_info=Implementation(name=name, version="1")
+        ) as client:
 
             async def call(tool, error=False, **arguments):
                 result = await client.call_tool(tool, arguments)

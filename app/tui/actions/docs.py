@@ -62,7 +62,8 @@ def _dismiss(choice: Choice[Doc | Finding]) -> Form:
 def _no_facts(doc: Doc, snapshot: Snapshot) -> str:
     if doc.indexed or (doc.layer and doc.layer.generated):
         return ""
-    return keys.spell("it has no generated facts; edit it with {item.edit}, or vouch with {docs.mark}")
+    edit = "edit it" if "item.edit" in keys.withheld else "edit it with {item.edit}"
+    return keys.spell(f"it has no generated facts; {edit}, or vouch with {{docs.mark}}")
 
 
 def _is_worth_a_vouch(subject: Doc | CheckedStatement, snapshot: Snapshot) -> bool:

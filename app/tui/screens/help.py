@@ -38,7 +38,11 @@ class Help(ModalScreen[None]):
     def on_mount(self) -> None:
         blocks: list[Block] = []
         for heading, meanings in self._groups.items():
-            rows = ((" ".join(keys.of(id)) or "palette", meaning) for id, meaning in meanings.items())
+            rows = (
+                (" ".join(keys.of(id)) or "palette", meaning)
+                for id, meaning in meanings.items()
+                if id not in keys.withheld
+            )
             blocks += [Heading(heading), fields(*rows)]
         self._view.show(Detail("", tuple(blocks)))
 

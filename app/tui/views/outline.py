@@ -43,9 +43,7 @@ def rows(reader: Reader, snapshot: Snapshot, path: str) -> Iterator[Row]:
 def _section_detail(path: str, lines: Sequence[str], section: Section) -> Detail:
     shown = lines[section.start - 1 : min(section.end, section.start + _SECTION_LINES)]
     rest = section.end - section.start + 1 - len(shown)
-    more = Text(
-        f"… {count(rest, 'more line')}; {keys.name('item.edit')} opens the file here" if rest else "", "muted"
-    )
+    more = Text(f"… {count(rest, 'more line')}{_how_to_open()}" if rest else "", "muted")
     body = (
         Heading(line.lstrip("# ")) if line.startswith("##") else Text(line[:5000] or " ") for line in shown
     )
@@ -61,3 +59,7 @@ def _joined(blocks: Iterator[Block]) -> Iterator[Block]:
             continue
         yield from (Text("\n".join(lines).strip("\n ")), *filter(None, [block]))
         lines = []
+
+
+def _how_to_open() -> str:
+    return "" if "item.edit" in keys.withheld else keys.spell("; {item.edit} opens the file here")

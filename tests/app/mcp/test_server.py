@@ -1,6 +1,7 @@
 """The official client, over stdio, against the real server."""
 
 import asyncio
+import json
 
 from ctx_tui.app.mcp.session import MAX_WAIT_SECONDS
 from ctx_tui.state.access import ALWAYS_TOOLS
@@ -83,3 +84,29 @@ async def test_the_hook_ties_a_call_to_its_session_and_worktree(project):
     (row,) = project.status()["attention"]
     assert (row["work_item"], row["agent_name"]) == ("far", "helper_1")
     assert "Worktree: side" in project.read(f"context_compass/{row['ticket']}")
+
+
+async def test_a_host_gets_text_as_text_in_pages_and_no_empty_choice(project):
+    guide = "# Guide\n\n" + "".join(f'Line {n} says "more".\n\n' for n in range(3000))
+    project.write("docs/guide.md", guide)
+    async with connected(project, "claude-code") as (client, call):
+
+        async def texts(tool, **arguments):
+            result = await client.call_tool(tool, arguments)
+            assert not result.is_error and result.structured_content is None
+            return [part.text for part in result.content]
+
+        schemas = [
+            each
+            for tool in (await client.list_tools()).tools
+            for each in tool.input_schema["properties"].values()
+        ]
+        choices = [choice for schema in schemas for choice in schema.get("enum", ())]
+        assert "read" in choices and "" not in choices and await texts("docs", view="")
+        assert "\nAGENT_NAME" in (await texts("onboard"))[0]
+
+        pages = [await texts("docs", view="read", doc="docs/guide.md", page=page) for page in (1, 2, 3, 4)]
+        assert "".join(text.partition("\n")[2] for _, text in pages) == guide
+        assert max(len("".join(page)) for page in pages) < 22_000
+        assert ["more" in json.loads(about) for about, _ in pages] == [True, True, True, False]
+        assert "from 1 to 1" in await call("tickets", error=True, page=2)

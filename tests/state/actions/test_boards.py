@@ -289,3 +289,16 @@ def test_a_fence_in_a_message_is_part_of_it_and_a_comma_in_a_name_is_harmless(re
     )
     repo.ctx("mail", "send", "--from", "Doe, Jane", "--to", "b", "Hello")
     assert repo.problem_codes() == set()
+
+
+def test_a_tickets_name_keeps_the_marks_that_spell_its_words(repo):
+    names = {
+        "パスの修正": "パスの修正",
+        "हिन्दी पाठ": "हिन्दी_पाठ",
+        "Новый": "новый",
+        "경로": "경로",
+        "Café ❤️ İş": "cafe_is",
+    }
+    for title, name in names.items():
+        assert repo.json("ticket", "new", title)["work_item"] == name
+        assert title in repo.ctx("ticket", "show", name).out

@@ -25,10 +25,13 @@ class StandIn(BaseHTTPRequestHandler):
             return
         anthropic = {
             "content": [{"type": "text", "text": server.text}],
+            "stop_reason": "max_tokens" if server.cut_off else "end_turn",
             "usage": {"input_tokens": 70, "output_tokens": 30},
         }
         openai = {
-            "choices": [{"message": {"content": server.text}}],
+            "choices": [
+                {"message": {"content": server.text}, "finish_reason": "length" if server.cut_off else "stop"}
+            ],
             "usage": {"prompt_tokens": 70, "completion_tokens": 30},
         }
         body = server.raw or json.dumps(anthropic if self.path.endswith("/messages") else openai).encode()
@@ -49,7 +52,9 @@ class StandIn(BaseHTTPRequestHandler):
 @pytest.fixture(params=["anthropic", "openai"])
 def provider(repo, request):
     server = ThreadingHTTPServer(("127.0.0.1", 0), StandIn)
-    vars(server).update(seen=[], status=200, text="It is a shop.", raw=b"", released=threading.Event())
+    vars(server).update(
+        seen=[], status=200, text="It is a shop.", raw=b"", cut_off=False, released=threading.Event()
+    )
     threading.Thread(target=server.serve_forever, args=[0.01]).start()
     repo.write("README.md", f"# Shop\n\nIt sells. Use {TOKEN}.\n")
     options = (
@@ -91,7 +96,10 @@ def test_the_bytes_shown_are_sent_once_and_the_reply_is_a_proposal(repo, provide
 
 def test_each_failure_leaves_a_receipt_and_is_not_retried(repo, provider):
     failures = {"429": {"status": 429}, "307": {"status": 307}, "empty": {"status": 200, "text": " "}}
-    failures |= {"not in the form": {"raw": b"[]"}, "did not answer": {"status": None}}
+    failures |= {"cut off": {"text": "It is a", "cut_off": True}}
+    error = json.dumps({"error": {"message": f"No credit for {KEY['TEST_KEY']}"}}).encode()
+    failures |= {"No credit for [REDACTED:model-key]": {"status": 400, "raw": error}}
+    failures |= {"not in the form": {"status": 200, "raw": b"[]"}, "did not answer": {"status": None}}
     for number, (cause, behaviour) in enumerate(failures.items(), 1):
         vars(provider).update(behaviour)
         provider.allow(f"--timeout={0.5 if provider.status is None else 60}")
@@ -147,3 +155,20 @@ def test_a_provider_extension_goes_through_the_same_gateway(repo, tmp_path, monk
     repo.ctx("model", "allow", "own", "--api=mine", "--model=Echo", "--base-url=http://localhost", "--yes")
     repo.ctx(*PROSE, "--yes")
     assert repo.json("proposal", "list")[0]["text"] == "Echo" and repo.json("model", "status")["receipts"]
+
+
+def test_nothing_from_the_environment_but_the_key_is_sent(repo, provider):
+    names = (
+        "OPENAI_ORG_ID",
+        "OPENAI_PROJECT_ID",
+        "OPENAI_API_KEY",
+        "OPENAI_ADMIN_KEY",
+        "ANTHROPIC_AUTH_TOKEN",
+    )
+    headers = "X-Team: private\nAuthorization: Bearer private\nX-Api-Key: private"
+    others = dict.fromkeys(names, "private") | dict.fromkeys(
+        ("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"), headers
+    )
+    repo.ctx(*PROSE, "--yes", env=KEY | others)
+    [(sent, _)] = provider.seen
+    assert "private" not in str(sent) and KEY["TEST_KEY"] in str(sent)
