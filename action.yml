@@ -1,11 +1,11 @@
 name: ctx-tui docs
-description: Keep one comment on a pull request that lists the docs which no longer match the code.
+description: Keep one comment on a pull request that lists the docs which it made stale.
 inputs:
   token:
     description: A token that may write to pull requests.
     default: ${{ github.token }}
   fail:
-    description: Whether the job fails when a doc is stale or needs verification.
+    description: Whether the job fails when the pull request leaves a doc stale or in need of verification.
     default: "true"
 runs:
   using: composite
@@ -24,4 +24,5 @@ runs:
     - name: Check the docs
       if: inputs.fail == 'true'
       shell: bash
-      run: '"$RUNNER_TEMP/ctx-tui/bin/ctx-tui" docs status --ci'
+      # Outside a pull request there is no base, and every doc is judged.
+      run: '"$RUNNER_TEMP/ctx-tui/bin/ctx-tui" docs status --ci ${GITHUB_BASE_REF:+--since "origin/$GITHUB_BASE_REF"}'

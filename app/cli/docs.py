@@ -16,6 +16,7 @@ from ctx_tui.state.docs.finding import Finding
 from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.docs.trust import verification
 from ctx_tui.state.repo import config
+from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import count
 
@@ -33,15 +34,30 @@ def _paths(call: Call) -> list[str]:
     return reader.judge.select(config.load(reader.primary), getattr(call.options, "docs", []), start)
 
 
-def _judged(call: Call) -> Sequence[Doc]:
-    """With --since, only the docs that the change broke."""
+def _judged(call: Call, since: str = "") -> Sequence[Doc]:
+    """With `since`, only the docs that the change broke."""
     judge, strict = call.reader.judge, getattr(call.options, "strict", False)
     paths = _paths(call) or judge.paths(config.load(call.reader.primary))
-    if since := getattr(call.options, "since", ""):
+    if since:
         from ctx_tui.state.docs.change import broken_since, fork_point
 
         return broken_since(judge, paths, fork_point(judge.tree.git, since), call.skipped, strict=strict)
-    return list(_with_progress(judge.each(paths, call.skipped, strict=strict), len(paths)))
+    judged = list(_with_progress(judge.each(paths, call.skipped, strict=strict), len(paths)))
+    if not strict:
+        call.reader.remember_stale_lines(judged)
+    return judged
+
+
+def _pushed(call: Call) -> Sequence[Doc]:
+    from ctx_tui.state.docs.pushed import broken_by_push
+
+    if call.options.since or call.options.docs or sys.stdin.isatty():
+        raise UsageError("--pushed is for Git's pre-push hook, which says what is pushed. Try --since REF.")
+    call.reader.workspace.require_git()
+    settings, updates = config.load(call.reader.primary), os.fsdecode(sys.stdin.buffer.read())
+    return list(
+        broken_by_push(call.reader.judge, settings, updates, call.skipped, strict=call.options.strict)
+    )
 
 
 def _with_progress(judged: Iterable[Doc], total: int) -> Iterator[Doc]:
@@ -79,16 +95,33 @@ def init(call: Call) -> None:
     "docs status",
     "say how far each doc can be trusted",
     _DOCS,
-    flag("--ci", "exit 1 if any is stale or needs verification"),
+    flag("--ci", "exit 1 if any is stale or needs verification; in GitHub Actions, annotate it"),
     _STRICT,
     _SINCE,
+    flag("--pushed", "as a pre-push hook: only what the pushed commits broke"),
 )
 def status(call: Call) -> int:
-    judged = _judged(call)
-    rows = ((doc.status, doc.path, doc.reason) for doc in judged)
-    none = f"Nothing since {call.options.since} broke a doc." if call.options.since else _NONE
-    call.report([doc.to_json() for doc in judged], lambda: say_table(rows, none))
-    return int(bool(call.options.ci or call.options.since) and any(doc.needs_attention for doc in judged))
+    options = call.options
+    judged = _pushed(call) if options.pushed else _judged(call, options.since)
+    is_change = bool(options.since or options.pushed)
+
+    def tell() -> None:
+        if is_change:
+            alarms = (alarm for doc in judged for alarm in doc.alarms)
+            none = (
+                f"Nothing since {options.since} broke a doc." if options.since else "The push breaks no doc."
+            )
+            say_table(((a.status, f"{a.path}:{a.line}", a.message) for a in alarms), none)
+        else:
+            say_table(((doc.status, doc.path, doc.reason) for doc in judged), _NONE)
+        if (options.ci or is_change) and os.environ.get("GITHUB_ACTIONS") == "true":
+            from ctx_tui.state.docs.pull_request import annotations
+
+            for line in annotations(judged):
+                say(line)
+
+    call.report([doc.to_json() for doc in judged], tell)
+    return int((options.ci or is_change) and any(doc.needs_attention for doc in judged))
 
 
 @command("docs verify", "score each doc from 0 to 1", _DOCS, _STRICT)
@@ -109,7 +142,7 @@ def verify(call: Call) -> None:
 
 @command("docs diff", "show what broke, and what sync would write", _DOCS, _STRICT, _SINCE)
 def diff(call: Call) -> None:
-    shown = [doc for doc in _judged(call) if doc.needs_attention or call.options.docs]
+    shown = [doc for doc in _judged(call, call.options.since) if doc.needs_attention or call.options.docs]
 
     def tell() -> None:
         for doc in shown:
@@ -226,7 +259,7 @@ def watches(call: Call) -> None:
 
 @command(
     "docs hook",
-    "stop a push while a doc is in doubt",
+    "stop a push that breaks a doc",
     arg("action", "for Git's pre-push hook", choices=("install", "uninstall")),
     flag("--force", "as Slate's, but an existing hook is always kept"),
     writes=True,
@@ -239,12 +272,15 @@ def hook(call: Call) -> None:
     "docs comment",
     "keep one comment on the pull request up to date, from GitHub Actions",
     flag("--check", "print the comment and send nothing"),
+    arg("--since", "the base, if not the pull request's own", metavar="REF"),
+    _STRICT,
 )
 def comment(call: Call) -> None:
-    from ctx_tui.state.docs.pull_request import comment_body, publish
+    from ctx_tui.state.docs.pull_request import base_of_pull_request, comment_body, publish
 
-    judged = _judged(call)
-    body = comment_body(judged)
+    since = call.options.since or base_of_pull_request(os.environ, call.reader.judge.tree.git)
+    judged = _judged(call, since)
+    body = comment_body(judged, since)
     outcome = (
         body
         if call.options.check

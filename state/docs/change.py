@@ -1,8 +1,8 @@
 """What one change did to the docs: the checkout as it is, against a base commit."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from ctx_tui.state.code.pin import State
 from ctx_tui.state.docs.dismissals import read_dismissals
@@ -15,24 +15,27 @@ from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import BeforeChange
 from ctx_tui.state.docs.section_index import SUFFIX
 from ctx_tui.state.docs.vouches import read_vouches
-from ctx_tui.state.repo import config
+from ctx_tui.state.repo.config import Config
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.scratch import scratch_checkout
-from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.workspace import Workspace
 
 
-def made_stale(root: Path, base: str) -> list[Alarm]:
-    """The doc lines that the change from the commit `base` to the files now in the checkout `root` put in
-    doubt, stale ones first. A doc that cannot be checked gives an alarm that says so.
+def made_stale(judge: Judge, settings: Config, base: str) -> list[Alarm]:
+    """The doc lines that the change from the commit `base` to the judge's checkout put in doubt, stale ones
+    first. A doc that cannot be checked gives an alarm that says so.
     """
-    workspace = Workspace.open(root)
-    judge = Judge(workspace, Checkout(workspace.root))
-    paths = judge.paths(config.load(Checkout(workspace.primary)))
-    alarms = [alarm for doc in broken_since(judge, paths, base, []) for alarm in doc.alarms]
+    alarms = [alarm for doc in broken_since(judge, judge.paths(settings), base, []) for alarm in doc.alarms]
     return sorted(alarms, key=lambda alarm: alarm.status is not Freshness.STALE)
+
+
+@contextmanager
+def judge_at(git: Git, commit: str) -> Iterator[Judge]:
+    """A judge of a commit that need not be checked out."""
+    with scratch_checkout(git, commit) as tree:
+        yield Judge(Workspace(tree.root, tree.root, tree.root, in_git=True), tree)
 
 
 def fork_point(git: Git, ref: str) -> str:
@@ -104,8 +107,7 @@ def _new_doubts(
     """Pins, facts and damage have no history to ask, so the base is judged too."""
     if not docs:
         return
-    with scratch_checkout(judge.tree.git, base) as root:
-        earlier = Judge(Workspace(root, root, root, in_git=True), Checkout(root))
+    with judge_at(judge.tree.git, base) as earlier:
         for doc in docs:
             path = renamed.get(doc.path, doc.path)
             was_known = earlier.tree.kind(path) or (doc.layer and has_layer(earlier.tree))

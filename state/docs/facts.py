@@ -2,6 +2,7 @@
 
 import difflib
 
+from ctx_tui.state.docs.block_layout import plain, units
 from ctx_tui.state.docs.layer import Page
 from ctx_tui.state.docs.own_facts import MARK, OwnFacts
 from ctx_tui.state.docs.scan import ImportIndex, Scan
@@ -31,11 +32,15 @@ class Facts:
         return "\n".join(list(difflib.unified_diff(old, new, lineterm="", n=2))[3:])
 
     def wrong_lines(self, name: str, page: Page) -> tuple[list[str], list[str]]:
-        """The lines that are no longer true, and those that are missing. Counts alone make neither."""
-        meaning = without_counts if is_slates(page) else str
-        old, new = page.block_text.split("\n"), self.block(name, page).split("\n")
+        """The lines that are no longer true, and those that are missing. Counts and layout make neither."""
+        has_counts = is_slates(page)
+
+        def meaning(line: str) -> str:
+            return without_counts(plain(line)) if has_counts else plain(line)
+
+        old, new = units(page.block_text), units(self.block(name, page))
         old_meanings, new_meanings = set(map(meaning, old)), set(map(meaning, new))
         return (
-            [line for line in old if line and meaning(line) not in new_meanings],
-            [line for line in new if line and meaning(line) not in old_meanings],
+            [line for line in old if meaning(line) not in new_meanings],
+            [line for line in new if meaning(line) not in old_meanings],
         )

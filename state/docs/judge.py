@@ -16,6 +16,7 @@ from ctx_tui.state.docs.discover import find_docs
 from ctx_tui.state.docs.dismissals import Dismissals, read_dismissals
 from ctx_tui.state.docs.facts import Facts, is_slates
 from ctx_tui.state.docs.finding import Finding
+from ctx_tui.state.docs.known import StaleLine, traces
 from ctx_tui.state.docs.layer import BY_PATH, LAYER, LayerDoc, Page, has_layer
 from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
 from ctx_tui.state.docs.names.checker import NameChecker
@@ -135,6 +136,19 @@ class Judge:
                 doc = replace(doc, status=Freshness.NEEDS_VERIFICATION, reason=reason)
             yield doc
         self._cache.save()
+
+    def stale_lines(self, docs: Iterable[Doc]) -> dict[str, list[StaleLine]]:
+        """By the path behind any symlink."""
+        root, found = str(self.tree.root), dict[str, list[StaleLine]]()
+        for doc in docs:
+            alarms = [alarm for alarm in doc.alarms if alarm.status is Freshness.STALE and alarm.text]
+            page = self.tree.parsed(doc.path, Page.parse) if alarms else None
+            found[os.path.relpath(self.tree.real(doc.path) or self.tree.root / doc.path, root)] = [
+                (a.line, text.strip(), a.message, a.source, a.name, traces(root, a.source, a.name))
+                for a in alarms
+                for text in (page.lines[a.line - 1 : a.line] if page else ())
+            ]
+        return found
 
     def reading(self, path: str, page: Page) -> Reading:
         return read_doc(path, page, self._cache)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -39,16 +40,21 @@ class CheckedStatement:
     """Citations whose target has moved, each with what to write now."""
 
     @property
+    def _worst(self) -> PinVerdict:
+        return min(self.changed, key=lambda verdict: verdict.state is not State.GONE)
+
+    @property
     def reason(self) -> str:
-        """What is gone comes first."""
-        verdict = min(self.changed, key=lambda verdict: verdict.state is not State.GONE)
+        verdict = self._worst
         successor = dict(self.successors).get(verdict.pin.ref) if verdict.state is State.GONE else ""
         return verdict.reason + (f"; now {successor}" if successor else "")
 
     @property
     def alarm(self) -> Alarm:
         successor = self.successors[0][1] if self.successors else ""
-        return Alarm(self.doc, self.statement.start, self.status, self.reason, self.statement.text, successor)
+        line, text, pin = self.statement.start, self.statement.text, self._worst.pin
+        name = re.split(r"\W+", pin.ref.strip("()"))[-1]
+        return Alarm(self.doc, line, self.status, self.reason, text, successor, pin.path, name=name)
 
     @property
     def changed(self) -> tuple[PinVerdict, ...]:
@@ -92,6 +98,12 @@ class Alarm:
     text: str = ""
     """What the doc says there."""
     successor: str = ""
+    source: str = ""
+    """The file whose change raised it."""
+    commit: str = ""
+    """The commit of that change, if it is known."""
+    name: str = ""
+    """The word that the doc uses for it."""
 
 
 @dataclass(frozen=True)
@@ -138,7 +150,10 @@ class Doc:
     def alarms(self) -> list[Alarm]:
         """All that makes it need attention. What is stale comes first."""
         found = [
-            Alarm(self.path, f.line, Freshness.STALE, f.reason, f.text, f.successor) for f in self.findings
+            Alarm(
+                self.path, f.line, Freshness.STALE, f.reason, f.text, f.successor, f.source, f.commit, f.name
+            )
+            for f in self.findings
         ]
         found += [checked.alarm for checked in self.suspects]
         if self.wrong_facts or self.missing_facts:

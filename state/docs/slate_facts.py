@@ -46,8 +46,8 @@ _BLURBS = (
     "why things are the way they are",
 )
 _FIRST_LINE = re.compile(
-    r"(?m)^(## Read order|## Shape of the repo \(scanned\)|\| Module \| Files \|.*|_No "
-    r"build/test commands detected\._"
+    r"(?m)^(## Read order|## Shape of the repo \(scanned\)|\| Module +\| +Files +\|.*|[_*]No "
+    r"build/test commands detected\.[_*]"
     r"|\*\*(make|npm|console scripts|pytest|maven|docker|CI)\*\*)$"
 )
 

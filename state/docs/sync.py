@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import cached_property
 
 from ctx_tui.state.docs import stamps
+from ctx_tui.state.docs.block_layout import said
 from ctx_tui.state.docs.facts import Facts, is_slates
 from ctx_tui.state.docs.judge import Judge
 from ctx_tui.state.docs.layer import BEGIN, END, LAYER, LayerDoc, Page
@@ -71,13 +72,11 @@ class LayerWriter:
             or (self._is_slates_layer() and self._slate_objects(doc))
         ]
         if due:  # since we are writing anyway, bring the counts up to date too
-            self._write(
-                [
-                    d
-                    for d in generated
-                    if d in due or self._facts.block(d.name, self._page(d)) != self._page(d).block_text
-                ]
-            )
+            self._write([doc for doc in generated if doc in due or self._differs(doc)])
+
+    def _differs(self, doc: LayerDoc) -> bool:
+        page = self._page(doc)
+        return said(self._facts.block(doc.name, page)) != said(page.block_text)
 
     def _is_slates_layer(self) -> bool:
         return self._judge.facts().slate_layer
@@ -105,7 +104,8 @@ class LayerWriter:
         if not stamps.watched(self._changes[commit], page.watches):
             return False
         if doc.generated and is_slates(page):
-            if not page.block_text.endswith(slate.block(doc.name)):
+            wanted = said(slate.block(doc.name))
+            if said(page.block_text)[-len(wanted) :] != wanted:
                 return True
             if not self._judge.statements(doc.path, page):
                 return False

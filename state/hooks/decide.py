@@ -134,7 +134,7 @@ class _Run:
         if event.kind is EventKind.TOOL and event.call is None:
             raise ValueError("the host's payload names no tool.")
         self.event, self.root, self.primary, self.rules = event, clone.root, clone.primary, clone.rules
-        self.visited = visited
+        self.visited, self.doc_note = visited, ""
         self.key = run_files.run_key(event.host, event.session)
         self.mode = GateMode.OBSERVE if _observing() else self.rules.mode
         self.gate = self._read_gate()
@@ -145,6 +145,10 @@ class _Run:
             from ctx_tui.state.hooks.waiting import wait_for_news
 
             return wait_for_news(self.root, self.key, self._has_news)
+        if event.kind is not EventKind.TOOL:
+            from ctx_tui.state.hooks.doc_notes import note_for
+
+            self.doc_note = note_for(event, self.root, self.primary, self.key)
         if self._changes_gate():
             from ctx_tui.state.hooks.lifecycle import end_certification, update_gate
 
@@ -290,7 +294,7 @@ class _Run:
 
     def _news(self) -> str:
         if self.event.from_subagent or not self._has_news():
-            return ""
+            return self.doc_note
         from ctx_tui.state.hooks.lifecycle import deliver
 
-        return deliver(self.root, self.key)
+        return f"{deliver(self.root, self.key)}\n\n{self.doc_note}".strip()

@@ -133,6 +133,22 @@ class Git:
     def merge_base(self, other: str) -> str:
         return self.ask("merge-base", "HEAD", other)
 
+    def fork_from(self, commit: str, others: Sequence[str]) -> str:
+        """The newest of `commit`'s history that one of the others has too, or ""."""
+        stdin = "".join(f"^{other}\n" for other in others).encode()
+        lines = self.run("rev-list", "--boundary", "--stdin", commit, stdin=stdin).decode().split()
+        shared = [line[1:] for line in lines if line.startswith("-")]
+        if not lines:
+            return commit
+        return self.ask("merge-base", commit, *shared) if shared else ""
+
+    def setting_scope(self, name: str) -> str:
+        """Such as "local" or "global". Empty if it is not set."""
+        return self.ask("config", "--show-scope", "--get", name).partition("\t")[0]
+
+    def authored_at(self, commit: str) -> int:
+        return int(self.ask("log", "-1", "--format=%at", commit, "--") or 0)
+
     def fill_checkout(self) -> None:
         """Write HEAD's files into an empty checkout of ours. No filter, hook or submodule is run."""
         filters = self.ask("config", "--name-only", "--get-regexp", r"^filter\.").split("\n")

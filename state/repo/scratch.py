@@ -7,10 +7,11 @@ from pathlib import Path
 
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.git import Git
+from ctx_tui.state.repo.tree import Checkout
 
 
 @contextmanager
-def scratch_checkout(git: Git, commit: str) -> Iterator[Path]:
+def scratch_checkout(git: Git, commit: str) -> Iterator[Checkout]:
     """It is a linked worktree that the clone is never told of, so nothing of the user's is written."""
     with tempfile.TemporaryDirectory(prefix="ctx-tui-") as folder:
         own, root = Path(folder).resolve() / "git", Path(folder).resolve() / "files"
@@ -19,5 +20,6 @@ def scratch_checkout(git: Git, commit: str) -> Iterator[Path]:
         (own / "HEAD").write_text(f"{commit}\n")
         (own / "commondir").write_text(f"{locate.common_dir(str(git.root))}\n", errors="surrogateescape")
         (root / ".git").write_text(f"gitdir: {own}\n")
-        Git(root).fill_checkout()
-        yield root
+        tree = Checkout(root, git.environment)
+        tree.git.fill_checkout()
+        yield tree

@@ -6,7 +6,7 @@ import stat
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
@@ -158,8 +158,8 @@ class Tree(ABC):
 class Checkout(Tree):
     """The files on disk."""
 
-    def __init__(self, root: Path) -> None:
-        super().__init__(Git(root))
+    def __init__(self, root: Path, git_environment: Mapping[str, str] | None = None) -> None:
+        super().__init__(Git(root, git_environment))
         self.root = root
         self._prefix = os.path.join(root, "")
         self._listing: Listing | None = None

@@ -3,6 +3,7 @@
 import getpass
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from ctx_tui.state.boards.local_mail import with_local_mail
 from ctx_tui.state.boards.model import Boards, file_name
 from ctx_tui.state.boards.overlay import with_worktree
 from ctx_tui.state.boards.read import read_boards, ticket_paths
+from ctx_tui.state.docs import known
 from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.gate.gates import FORGOTTEN_AFTER, Gate, read_gates, shared_files
 from ctx_tui.state.gate.prompts import read_prompts
@@ -19,6 +21,7 @@ from ctx_tui.state.knowledge.atlas_queue import read_atlas_queue
 from ctx_tui.state.knowledge.local_proposals import read_local_proposals
 from ctx_tui.state.knowledge.proposals import Proposal, read_proposals
 from ctx_tui.state.repo import config, times
+from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.git import Git, GitError
 from ctx_tui.state.repo.home import HomeCheckout
 from ctx_tui.state.repo.overlay import K, overlay
@@ -170,7 +173,16 @@ class Reader:
         for doc in self.judge.each(self.judge.paths(self.settings(problems)), problems):
             docs.append(doc)
             pause()
+        self.remember_stale_lines(docs)
         return tuple(docs)
+
+    def remember_stale_lines(self, docs: Sequence[Doc]) -> None:
+        """Only a hook reads them, so a repository without one gets no file."""
+        if self.settings([]).hosts or self.workspace.local.is_dir():
+            with suppress(OSError, Refusal):
+                known.remember(
+                    str(self.workspace.primary), str(self.workspace.root), self.judge.stale_lines(docs)
+                )
 
     def quick_snapshot(self, *, routed_only: bool = False, boards: Boards | None = None) -> Snapshot:
         """All but the verdicts. `boards` are ones that are known not to have changed."""

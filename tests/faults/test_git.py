@@ -34,7 +34,7 @@ def test_gits_locks_stop_nothing_and_are_left_alone(busy):
     for lock in locks:
         busy.write(lock, "held")
     busy.replace("app/tax.py", "20", "25")
-    assert busy.doc("README.md")["status"] == "needs-verification"
+    assert busy.doc("README.md")["status"] == "unchecked"
     for command in (("docs", "mark", "README.md"), ("init",), ("ticket", "accept", "retry")):
         busy.ctx(*command, "--yes")
     assert busy.doc("README.md")["status"] == "fresh" and {busy.read(lock) for lock in locks} == {"held"}

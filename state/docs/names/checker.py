@@ -32,8 +32,9 @@ class NameReport:
 
 
 class NameChecker:
-    def __init__(self, tree: Checkout) -> None:
-        self._tree, self.now = tree, Present(tree)
+    def __init__(self, tree: Checkout, head: str = "HEAD") -> None:
+        """History ends at `head`."""
+        self._tree, self._head, self.now = tree, head, Present(tree)
         self._old: OldFiles | None = None
         self._programs: set[str] | None = None
         self._lineages: dict[str, Lineage] = {}
@@ -46,7 +47,7 @@ class NameChecker:
     @property
     def old(self) -> OldFiles:
         if self._old is None:
-            timeline = Timeline(self._tree.git, self._tree.git.commit_id())
+            timeline = Timeline(self._tree.git, self._tree.git.commit_id(self._head))
             self._old = OldFiles(timeline, self.now.source_bytes)
         return self._old
 

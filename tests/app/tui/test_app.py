@@ -76,7 +76,7 @@ async def test_a_new_worktree_and_a_commit_show_without_a_key(project):
     project.write("README.md", "`tax.rate` is 25.\n")
     project.replace("app/tax.py", "20", "25")
     async with running(project.root) as app:
-        await app.sees("1 to verify")
+        await app.sees("1 unchecked")
         project.commit()
         await app.sees("docs 7 fresh")
         project.worktree("side").ticket("Far away", "review")
@@ -166,6 +166,7 @@ async def test_tickets_are_created_assigned_parked_and_reopened_in_the_tree(proj
 
 async def test_claims_are_triaged_with_one_key_each(repo):
     repo.write("README.md", "- `tax.rate` is 20.\n- Shouting is in `lib/text.py`.\n")
+    repo.ctx("docs", "mark", "README.md")
     repo.commit()
     repo.replace("app/tax.py", "20", "21")
     repo.git("mv", "lib/text.py", "lib/words.py")

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import subprocess
 
 import pytest
@@ -186,11 +187,36 @@ def test_the_pre_push_gate_runs_beside_an_existing_hook_under_hooks_path(slates,
         ).returncode
 
     slates.write("billing/a.py", "")
+    slates.commit()
     assert push() != 0 and "refs/heads/main" in slates.read("pre-push.txt")
     slates.ctx("docs", "sync")
+    slates.commit()
     assert push() == 0
     slates.ctx("docs", "hook", "uninstall")
     assert slates.files("hooks") == {"hooks/pre-push": theirs.encode()}
+
+
+def formatted(text):
+    """Padded tables, other marks, and wrapped lines, as Prettier and its like write them."""
+    text = re.sub(r"(?m)^\|.*", lambda row: row[0].replace(" |", "    |").replace("---", "------"), text)
+    head, mark, block = text.partition("<!-- slate:auto")
+    block = re.sub(r"(?m)^_(.*)_$", r"*\1*", block).replace("\n- ", "\n* ")
+    return head + mark + re.sub(r"(?m)^(\* \S+) ", r"\1\n  ", block).replace("-->\n", "-->\n\n")
+
+
+@pytest.mark.parametrize("layer", ["project", "slates"])
+def test_layout_is_not_a_fact(layer, request):
+    repo = request.getfixturevalue(layer)
+    repo.append("app/tax.py", "# note\n")
+    repo.ctx("docs", "sync")  # Slate's counts, which now include its own docs
+    for path in repo.files(".slate"):
+        repo.write(path, formatted(repo.read(path)))
+    repo.append("app/tax.py", "# note\n")
+    repo.commit()
+    repo.ctx("docs", "status", "--ci")
+    assert repo.json("docs", "sync")["edits"] == []
+    repo.write("billing/a.py", "")
+    assert repo.doc("modules")["status"] == "stale"
 
 
 def test_our_own_layer_is_not_rewritten_for_an_edit_that_changes_no_fact(project):
