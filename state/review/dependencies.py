@@ -71,5 +71,5 @@ def _in_tables(value: object, is_inside: bool) -> Iterator[tuple[str, str]]:
         for key, inner in value.items():
             if is_inside and not isinstance(inner, list):
                 yield key, json.dumps(inner, sort_keys=True, default=str)
-            elif key not in ("scripts", "setuptools", "hatch"):
+            elif key not in ("scripts", "setuptools", "hatch", "metadata"):
                 yield from _in_tables(inner, is_inside or bool(_TABLES.search(key)))

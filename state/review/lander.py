@@ -76,6 +76,8 @@ class Lander:
             note = replace(note, commit=self._store.git.commit_id())
             self._check(note)
             self._watcher.stop_if_cancelled()
+            checkout = self._ready_checkout(note)
+            note = replace(note, moving=str(checkout or ""))
             notes.write(workspace, note)
             self._fast_forward(note)
         finally:
@@ -122,10 +124,19 @@ class Lander:
                 f"{landing.onto} now tracks {listed(in_the_way)}, which {store.root} ignores. Move "
                 "that away first."
             )
-        parent = self._replayed() if landing.style is LandStyle.KEEP else landing.start
+        parent = landing.start
+        if landing.style is LandStyle.KEEP:
+            self._ask_pre_rebase_hook()
+            parent = self._replayed()
         notes.borrow(store, note)
         notes.move_files(store.git, old, landing.result)
         store.git.run("update-ref", "--no-deref", "-m", "ctx-tui: land", "HEAD", parent)
+
+    def _ask_pre_rebase_hook(self) -> None:
+        if self._span.base != self._landing.start:
+            words = ["git", "hook", "run", "--ignore-missing", "pre-rebase", "--", self._landing.onto]
+            if run(words, self._store.root, self._watcher)[0]:
+                raise Refusal("Your pre-rebase hook refused to rebase it. Nothing was changed.")
 
     def _replayed(self) -> str:
         """The branch's commits, rebased and without our bookkeeping. Those left empty are dropped."""
@@ -200,16 +211,22 @@ class Lander:
         )
         return NeedsAgent(f"{what} failed on the result, so {onto} is untouched.", request.strip())
 
-    def _fast_forward(self, note: LandingNote) -> None:
-        git, checkout = self._store.git, checkout_of(self._workspace, note.onto)
-        if git.commit_id(HEADS + note.onto) != note.before:
+    def _ready_checkout(self, note: LandingNote) -> Path | None:
+        """The one that has the target branch, if any does."""
+        if self._store.git.commit_id(HEADS + note.onto) != note.before:
             raise Conflict(f"{note.onto} moved while the work was being checked.")
-        self._watcher.say(f"Moving {note.onto} to {note.commit[:7]}")
-        if checkout is None:
-            git.run("update-ref", "-m", "ctx-tui: land", HEADS + note.onto, note.commit, note.before)
-            return
+        if (checkout := checkout_of(self._workspace, note.onto)) is None:
+            return None
         require_at_rest(checkout.root)
         require_room(self._store, checkout.root, note.before, note.commit)
+        return checkout.root
+
+    def _fast_forward(self, note: LandingNote) -> None:
+        git = self._store.git
+        self._watcher.say(f"Moving {note.onto} to {note.commit[:7]}")
+        if not note.moving:
+            git.run("update-ref", "-m", "ctx-tui: land", HEADS + note.onto, note.commit, note.before)
+            return
         options = [
             "--quiet",
             "--ff-only",
@@ -219,7 +236,7 @@ class Lander:
             "--commit",
         ]
         status, output = run(
-            ["git", "merge", *options, note.commit], checkout.root, Watcher(self._watcher.say)
+            ["git", "merge", *options, note.commit], Path(note.moving), Watcher(self._watcher.say)
         )
         if status and not note.has_landed(git):
             raise Refusal(f"Git would not move {note.onto}: {' '.join(output.split())} Nothing has landed.")

@@ -3,13 +3,13 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.git import Git
+from ctx_tui.state.repo.git import Git, GitError
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.workspace import Workspace
@@ -40,6 +40,8 @@ class LandingNote:
     before: str = ""
     commit: str = ""
     """Empty until it is about to land."""
+    moving: str = ""
+    """The checkout of `onto`, once it is known that nothing of the human's is in the way there."""
 
     def has_landed(self, git: Git) -> bool:
         return bool(self.commit) and is_ancestor(git, self.commit, HEADS + self.onto)
@@ -111,6 +113,8 @@ def give_back(workspace: Workspace, note: LandingNote) -> None:
     """On the landed commit if it landed. Otherwise as it was, with any edit that was made meanwhile."""
     root, home = Path(note.root), Git(workspace.primary)
     has_landed = note.has_landed(home)
+    if note.moving and not has_landed:
+        _move_back(note)
     is_unmoved = note.branch and home.commit_id(HEADS + note.branch) == note.tip
     if has_landed and is_unmoved and (note.is_temporary or _is_borrowed(root)):
         home.run("update-ref", "-m", "ctx-tui: landed", HEADS + note.branch, note.commit, note.tip)
@@ -126,6 +130,15 @@ def give_back(workspace: Workspace, note: LandingNote) -> None:
                 store.git.run("symbolic-ref", "HEAD", HEADS + note.branch)
         _own(root, LANDING_BRANCH).unlink(missing_ok=True)
         _own(root, _INDEX_COPY).unlink(missing_ok=True)
+
+
+def _move_back(note: LandingNote) -> None:
+    """Git moves the files before the branch, and leaves them moved if the branch then refuses."""
+    git = Git(Path(note.moving))
+    with suppress(GitError):  # a file that has been edited since stays as it is
+        if git.commit_id() == note.before:
+            git.run("update-index", "-q", "--refresh", allow=(1,))
+            git.run("read-tree", "-m", "-u", "--no-recurse-submodules", note.commit, note.before)
 
 
 def _restore(store: Store, note: LandingNote) -> None:

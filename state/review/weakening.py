@@ -16,7 +16,8 @@ _TEST = re.compile(
     r"|(#\[(?:\w+::)?(?:test|rstest)\b|@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test)\b))"
 )
 _ASSERTION = re.compile(
-    r"^\s*assert\b|\b(?:assert|Assert|XCTAssert)\w*!?[.(]|\bexpect\w*[({]|\.should\b|\brequire\.[A-Z]"
+    r"^\s*assert\b|\b(?:assert|Assert|XCTAssert)\w*!?[.(]|(?<!\.)\bexpect\w*[({]"
+    r"|\.expect\((?!\")|\.should\b|\brequire\.[A-Z]"
     r"|\bt\.(?:Error|Fatal|Fail|is\b|true\b|deepEqual)|\bpytest\.(?:raises|warns)|\b(?:EXPECT|ASSERT)_\w+\("
 )
 _ALWAYS_TRUE = re.compile(
@@ -70,8 +71,11 @@ def _tallies(file: FileDiff) -> tuple[_Tally, _Tally]:
             removed.take(text, splice.new if file.blob else 0)
         opens_test = [n for n, text in enumerate(splice.added) if _TEST.match(text)]
         for n, text in enumerate(splice.added):
+            is_decorator = text.lstrip().startswith("@")
             is_of_new_test = (
-                not splice.removed and any(at <= n + 6 for at in opens_test) and ".only" not in text
+                not splice.removed
+                and any(at > n if is_decorator else at <= n for at in opens_test)
+                and ".only" not in text
             )
             is_conditional = (
                 "skipif" in text.lower()

@@ -44,3 +44,26 @@ def runs(agent, line, status=0, output="", *, really=False, **response):
         agent.send("PostToolUseFailure", **call, error=f"Exit code {status}\n{output}")
     else:
         agent.send("result", **call, tool_response={"stdout": output, "stderr": "", **response})
+
+
+def land(repo, *arguments):
+    return repo.ctx("land", *arguments, "--yes").out
+
+
+def checkout_state(repo):
+    """Its branch, its commit, its index and its files."""
+    asked = ("branch --show-current", "rev-parse HEAD", "ls-files --stage")
+    return *(repo.git(*words.split()) for words in asked), repo.files()
+
+
+def refused(repo, work):
+    """Why the branch `work` does not land. Both checkouts must be as they were."""
+    before = checkout_state(repo), checkout_state(work)
+    error = repo.ctx("land", "work", "--yes", code=1).err
+    assert (checkout_state(repo), checkout_state(work)) == before
+    return error
+
+
+def git_hook(repo, name, script):
+    repo.write(f".git/hooks/{name}", f"#!/bin/sh\n{script}\n")
+    (repo.root / ".git/hooks" / name).chmod(0o755)
