@@ -13,7 +13,7 @@ FOLDER = Path(__file__).parent
 sys.path.insert(0, str(FOLDER.parent / "tests"))
 
 from ctx_tui.app.demo.agent import ScriptedAgent  # noqa: E402
-from ctx_tui.app.demo.shop import Shop  # noqa: E402
+from ctx_tui.app.demo.refunds import build  # noqa: E402
 from support.screen import running  # noqa: E402
 
 # Name, size, theme, and steps: the keys to press, and text that shows once they have taken effect.
@@ -45,7 +45,7 @@ def main() -> None:
     os.environ.pop("NO_COLOR", None)
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "shop").resolve()
-        Shop(root).build()
+        build(root)
         agent = ScriptedAgent(root)
         agent.start()
         agent.asked.wait()

@@ -59,13 +59,12 @@ class DiffView(LineView):
             self._laid_out = wanted
             self._lay_out(width)
         if is_new_layout or has_moved:
-            top = (
-                top + self._starts[cursor] - was_at
-                if is_same_file and is_new_layout
-                else top
-                if is_same_file
-                else 0
-            )
+            if not is_same_file:
+                top = 0
+            elif is_new_layout:
+                top += self._starts[cursor] - was_at
+                if not has_moved:  # even if the file would fit without scrolling
+                    self.set_line_count(max(self.virtual_size.height, top + self.size.height))
             top = self._revealing(top, is_jump=is_jump or not is_same_file) if has_moved else top
             self.scroll_to(y=max(top, 0), animate=False, immediate=True, force=True)
         self.refresh()

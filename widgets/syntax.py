@@ -10,6 +10,9 @@ from rich.text import Span
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
+_PLAIN_NAMES = ("Token.Name", "Token.Name.Namespace", "Token.Name.Other", "Token.Name.Variable")
+"""Themes make these red, which in a diff reads as removed."""
+
 
 @lru_cache(maxsize=256)
 def _lexer(name: str) -> "Lexer | None":
@@ -29,7 +32,8 @@ def colours(path: str, lines: Sequence[str], theme_name: str) -> Iterator[list[S
     spans, column = list[Span](), 0
     for _, token, text in lexer.get_tokens_unprocessed("\n".join((*lines, ""))) if lexer else ():
         if token not in styles:
-            styles[token] = Style(color=theme.get_style_for_token(token).color)
+            is_plain = str(token) in _PLAIN_NAMES
+            styles[token] = Style(color=None if is_plain else theme.get_style_for_token(token).color)
         for number, piece in enumerate(text.split("\n")):
             if number:
                 yield spans

@@ -86,9 +86,10 @@ class ScriptedAgent:
             )
             while not self._hook("Stop", stop_hook_active=False):
                 self._rest(1)
-            self._command(
-                "ticket", "status", "invoice_totals", "review", "--reason", "Rounded as you decided."
-            )
+            for _ in range(2):  # the first time, it is told that no check has passed
+                self._command(
+                    "ticket", "status", "invoice_totals", "review", "--reason", "Rounded as you decided."
+                )
             self._hook("Stop", stop_hook_active=True)
         except _Stopped:
             pass

@@ -1,12 +1,10 @@
 """The demo's work to review: an agent's worktree, one round old, whose last pass is out of date."""
 
-from collections.abc import Callable
 from pathlib import Path
 
-from ctx_tui.app.demo.shop import Shop
-from ctx_tui.state.actions import review, review_checks, tickets
+from ctx_tui.app.demo.shop import Shop, asking_for_review
+from ctx_tui.state.actions import review, tickets
 from ctx_tui.state.actions.context import Context
-from ctx_tui.state.actions.lookup import find_work
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review.paths import Bookkeeping
@@ -75,42 +73,43 @@ _SECOND_TRY = {
     _TESTS: _FIRST_TRY[_TESTS].replace(
         "    def test_never", '    @unittest.skip("flaky")\n    def test_never'
     ),
-    "CHANGES.md": "# Changes\n\n- An order can be refunded in several parts.\n",
 }
 
 
-def add_work_to_review(shop: Shop) -> None:
-    def name_the_check(context: Context) -> Plan:
-        context.write_config(draft := context.draft(), {"review.checks": [CHECK]})
-        return draft.plan("config", "Name the checks")
-
+def build(root: Path) -> None:
+    """The whole of the demo's repository."""
+    shop = Shop(root)
     shop.write(_BEFORE)
-    shop.do("you", 1, name_the_check)
-    shop.commit("Give refunds", 0.9)
+    shop.open()
+    shop.do("you", 72, _name_the_check)
+    shop.trade()
+    _add_work_to_review(shop)
+    for note in (root / ".ctx/local/undo").iterdir():
+        note.unlink()  # `u` should undo the visitor's actions, not the set-up
+
+
+def _name_the_check(context: Context) -> Plan:
+    context.write_config(draft := context.draft(), {"review.checks": [CHECK]})
+    return draft.plan("config", "Name the checks")
+
+
+def _add_work_to_review(shop: Shop) -> None:
     shop.do("you", 0.8, lambda context: tickets.new(context, "Partial refunds", agent=AGENT))
     work = Shop(shop.root.with_name(BRANCH))
     shop.git("worktree", "add", "-q", "-b", BRANCH, str(work.root))
     work.write(_FIRST_TRY)
+    work.write({"CHANGES.md": "# Changes\n\n- An order can be refunded in several parts.\n"})
     _really_check(work.root)
-    shop.do(AGENT, 0.5, _asking("Refunds take an amount."))
+    shop.do(AGENT, 0.5, asking_for_review(TICKET, "Refunds take an amount."))
     shop.do("you", 0.4, _comment)
     shop.do("you", 0.4, lambda context: review.send(context, review.find_review(context, TICKET)))
     work.write(_SECOND_TRY)
     shop.do(AGENT, 0.2, _answer)
-    shop.do(AGENT, 0.1, _asking("All tests pass."))
+    shop.do(AGENT, 0.1, asking_for_review(TICKET, "All tests pass."))
 
 
 def _really_check(root: Path) -> None:
     run_check(Store.private(Workspace.open(root), root), CHECK, BRANCH, AGENT, Bookkeeping(), Watcher())
-
-
-def _asking(reason: str) -> Callable[[Context], Plan]:
-    def ask(context: Context) -> Plan:
-        work = find_work(context, TICKET)
-        review_checks.reminder_for(context, work)  # which this agent ignores
-        return tickets.set_status(context, work, "review", reason)
-
-    return ask
 
 
 def _comment(context: Context) -> Plan:

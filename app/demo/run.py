@@ -1,5 +1,6 @@
 """Run the demo, and leave nothing behind."""
 
+import os
 import shutil
 import signal
 import sys
@@ -7,11 +8,11 @@ import tempfile
 from pathlib import Path
 
 from ctx_tui.app.demo.agent import ScriptedAgent
-from ctx_tui.app.demo.shop import Shop
+from ctx_tui.app.demo.refunds import build
 from ctx_tui.app.tui.launch import launch, require_terminal
 from ctx_tui.state.repo.errors import Refusal
 
-NOTICE = "Demo: the agents are scripted. Try c, then 7 and a, then s. Enter confirms."
+NOTICE = "Demo: the agents are scripted. Try c, then D on partial_refunds. Enter confirms."
 
 
 def run_demo(theme: str | None) -> int:
@@ -23,7 +24,8 @@ def run_demo(theme: str | None) -> int:
     print("Setting up a throwaway repository with scripted agents…", flush=True)
     with tempfile.TemporaryDirectory(prefix="ctx-tui-demo-", ignore_cleanup_errors=True) as folder:
         root = Path(folder, "shop").resolve()
-        Shop(root).build()
+        os.environ["XDG_STATE_HOME"] = f"{folder}/state"  # where an approved check is remembered
+        build(root)
         agent = ScriptedAgent(root)
         agent.start()
         try:

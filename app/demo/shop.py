@@ -6,7 +6,17 @@ from collections.abc import Callable, Mapping
 from datetime import timedelta
 from pathlib import Path
 
-from ctx_tui.state.actions import artifacts, docs, hosts, mail, policies, proposals, setup, tickets
+from ctx_tui.state.actions import (
+    artifacts,
+    docs,
+    hosts,
+    mail,
+    policies,
+    proposals,
+    review_checks,
+    setup,
+    tickets,
+)
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.lookup import find_work
 from ctx_tui.state.knowledge.states import ProposalStatus
@@ -52,18 +62,32 @@ def isolated_environment() -> dict[str, str]:
     return kept | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
+def asking_for_review(ticket: str, reason: str) -> Callable[[Context], Plan]:
+    def ask(context: Context) -> Plan:
+        work = find_work(context, ticket)
+        review_checks.reminder_for(context, work)  # which this agent ignores
+        return tickets.set_status(context, work, "review", reason)
+
+    return ask
+
+
 class Shop:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def build(self) -> None:
+    def open(self) -> None:
+        """Set it up. Nothing is committed yet."""
         self.write(_FILES)
         self.git("init", "-q", "-b", "main")
         self.git("config", "user.name", "you")
         self.git("config", "user.email", "you@example.invalid")
+        self.git("config", "commit.gpgSign", "false")
         self.do("you", 72, setup.init)
         self.do("you", 72, lambda c: hosts.enable(c, ["claude"]))
         self.do("you", 72, lambda c: policies.apply_directive(c, "prohibit run git push"))
+
+    def trade(self) -> None:
+        """Three days of work."""
         self.commit("Open the shop", 72)
         self._work()
         self.write(
@@ -75,8 +99,6 @@ class Shop:
         self.commit("Raise the tax rate, and start on invoices", 1)
         self.do("you", 1, lambda c: docs.sync(c, [".slate/architecture.md"]))
         self.do("you", 1, lambda c: docs.mark(c, ["docs/payments.md"]))
-        for note in (self.root / ".ctx/local/undo").iterdir():
-            note.unlink()  # `u` should undo the visitor's actions, not the set-up
 
     def _work(self) -> None:
         exit_gate = {"exit_gate": "A timed-out payment is tried five times, with growing pauses."}
@@ -107,11 +129,7 @@ class Shop:
             "builder_1", 27, lambda c: tickets.note(c, find_work(c, "payment_retry"), "FACT", claim, lines)
         )
         self.do("builder_1", 27, lambda c: artifacts.link(c, find_work(c, "payment_retry"), log))
-        self.do(
-            "builder_1",
-            26,
-            lambda c: tickets.set_status(c, find_work(c, "payment_retry"), "review", "Tests pass."),
-        )
+        self.do("builder_1", 26, asking_for_review("payment_retry", "Tests pass."))
         text = (
             "Calls to the bank are tried five times, and the pause doubles from 0.2 s. Callers "
             "must not add retries."

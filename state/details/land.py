@@ -39,4 +39,4 @@ def landing_detail(
         ("reviewed", f"{sum(file.path in review.reviewed for file in work)} of {count(len(work), 'file')}"),
         ("message", message),
     )
-    return Detail(title, (*warned, fields(*steps), *brief(review, now)))
+    return Detail(title, (*warned, fields(*steps), *brief(review, now, with_comments=not review.work)))

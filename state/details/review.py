@@ -166,11 +166,14 @@ def diff_of(review: Review, privacy: Privacy, limit: int = DIFF_LINES) -> Iterat
     yield from diff_blocks("\n".join(parts), limit)
 
 
-def brief(review: Review, now: datetime, privacy: Privacy | None = None) -> Iterator[Block]:
+def brief(
+    review: Review, now: datetime, privacy: Privacy | None = None, *, with_comments: bool = True
+) -> Iterator[Block]:
     """What speaks for and against accepting."""
     yield from proof_blocks(review, now)
     yield from warnings(review, 12, privacy)
-    if waiting := sum(each.state is not CommentState.RESOLVED for each in review.comments):
+    waiting = sum(each.state is not CommentState.RESOLVED for each in review.comments)
+    if waiting and with_comments:
         yield Text(f"! {count(waiting, 'comment')} not resolved", "warn")
     yield from file_blocks(review, LISTED_IN_BRIEF, privacy)
 

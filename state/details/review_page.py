@@ -113,7 +113,7 @@ def versions_of(change: Change, path: str) -> Versions:
 def _pairs(splice: Splice) -> list[tuple[int, int]]:
     """Which removed line became which added one, in order."""
     removed, added = splice.removed, splice.added
-    if len(removed) == len(added) == 1 or not 0 < len(removed) * len(added) <= _MOST_COMPARED:
+    if len(removed) == len(added) or not 0 < len(removed) * len(added) <= _MOST_COMPARED:
         return [(n, n) for n in range(min(len(removed), len(added)))]
     words = [set(re.findall(r"\w+", line[:500])) for line in added]
     pairs, first = [], 0

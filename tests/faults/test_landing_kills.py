@@ -70,8 +70,9 @@ def test_a_kill_at_each_step(repo, work, tmp_path, tmp_path_factory):
     copies = copies_at_each_step(tmp_path, tmp_path_factory.mktemp("steps"), lambda: land(repo, "retry"))
     outcomes = []
     for copy in copies:
-        shutil.rmtree(tmp_path)
-        copy.rename(tmp_path)
+        for path in [path for path in tmp_path.rglob("*") if not path.is_dir()]:
+            path.unlink()  # the folders stay, as a clone is known by its inode
+        shutil.copytree(copy, tmp_path, symlinks=True, dirs_exist_ok=True)
         recover(Workspace.open(repo.root))
         outcomes.append(repo.git("rev-parse", "main") != before[0])
         assert outcomes[-1] or checkout_state(work) == before[1], copy

@@ -116,7 +116,9 @@ class JobDialog(ModalScreen[None]):
         self._view.display = True
         self.set_class(self._output.display, "-with-output")
         self._view.show(Detail("", tuple(question.blocks)), question.title)
-        choices = {**question.choices, ESCAPE: question.choices.get(ESCAPE, "close")}
+        choices = dict(question.choices)
+        if "close" not in choices.values():
+            choices.setdefault(ESCAPE, "close")
         hints = [*(f"{key} {label}" for key, label in choices.items()), *fields.hints(self.focused)[-1:]]
         self._label(question.title, " · ".join((*hints, "↑↓ scroll")))
         self._question = question, asyncio.get_running_loop().create_future()

@@ -196,7 +196,9 @@ class ReviewScreen(ActionScreen):
             )
         else:
             keys_now = (
-                review_bars.comment_footer(look) if self.is_typing else review_bars.footer(reading, look)
+                review_bars.comment_footer(look)
+                if self.is_typing
+                else review_bars.footer(reading, look, is_summary=self._is_summary)
             )
             self._bars["footer"].show(*keys_now, gap="  ")
 

@@ -46,9 +46,9 @@ def proof_lines(review: Review, now: datetime, look: Look, width: int, most: int
     return lines, len(blocks) - shown
 
 
-def footer(reading: Reading, look: Look) -> tuple[list[Text], Text]:
-    review, row = reading.review, reading.row
-    labels: dict[str, str] = {}
+def footer(reading: Reading, look: Look, *, is_summary: bool) -> tuple[list[Text], Text]:
+    review, row = reading.review, None if is_summary else reading.row
+    labels = {"review.summary": "diff"} if is_summary and reading.paths else {}
     if row and row.comment:
         is_draft, is_resolved = not row.comment.comment.round, row.comment.comment.resolved
         labels["review.reply"] = "edit" if is_draft else "reply"
@@ -69,7 +69,7 @@ def footer(reading: Reading, look: Look) -> tuple[list[Text], Text]:
         "review.check": "checks",
         "hunk.next": "hunk",
         "file.next": "file",
-        "review.summary": "summary",
+        "review.summary": labels.get("review.summary", "summary"),
     }
     labels |= {
         "review.range": "range",

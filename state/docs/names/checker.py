@@ -115,7 +115,8 @@ def _placed(
     may_tell = finding.successor and mention.kind not in (NameKind.LINK, NameKind.ANCHOR)
     for line in places:
         text = lines[line - 1]
-        rest = text.replace(mention.name, "") if finding.successor in mention.name else text
+        rest = text.replace(mention.written, "") if finding.successor in mention.written else text
+        rest = rest.replace(mention.name, "") if finding.successor in mention.name else rest
         if may_tell and has_words(rest, finding.successor):
             continue
         columns = _columns(text, replace(mention, name=finding.name))

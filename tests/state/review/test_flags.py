@@ -15,7 +15,9 @@ def test_label():
 """
 GO = 'func TestRate(t *testing.T) {\n\tif rate() != 20 {\n\t\tt.Fatal("rate")\n\t}\n}\n'
 JS = "it('adds', () => {\n  expect(add(1, 1)).toBe(2);\n});\n"
-RUST = '#[test]\nfn rate() {\n    let rate = load()\n        .expect("a file");\n    assert_eq!(rate, 20);\n}\n'
+RUST = (
+    '#[test]\nfn rate() {\n    let rate = load()\n        .expect("a file");\n    assert_eq!(rate, 20);\n}\n'
+)
 CARGO = '[package]\nversion = "1.0.0"\n\n[dependencies]\nregex = "1"\n'
 BEFORE = {
     "tests/test_tax.py": TESTS,

@@ -226,13 +226,20 @@ def test_commits_can_be_kept_with_their_authors(repo, work):
 def test_the_users_hooks_and_signing_apply(repo, work, tmp_path, style):
     configure(repo, commits=style)
     subprocess.run(["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", tmp_path / "key"], check=True)
-    for name, value in {"gpg.format": "ssh", "user.signingKey": tmp_path / "key", "commit.gpgSign": 1}.items():
+    for name, value in {
+        "gpg.format": "ssh",
+        "user.signingKey": tmp_path / "key",
+        "commit.gpgSign": 1,
+    }.items():
         repo.git("config", name, str(value))
     git_hook(repo, "commit-msg", 'printf "\\nTicket: 7\\n" >> "$1"')
     git_hook(repo, "post-merge", f"touch {tmp_path}/merged")
     before = repo.git("rev-parse", "main")
     land(repo, "work")
-    assert all("SSH SIGNATURE" in repo.git("cat-file", "commit", each) for each in repo.git("rev-list", f"{before}..main").split())
+    assert all(
+        "SSH SIGNATURE" in repo.git("cat-file", "commit", each)
+        for each in repo.git("rev-list", f"{before}..main").split()
+    )
     assert "Ticket: 7" in repo.git("log", "-1") and (tmp_path / "merged").exists()
 
 
@@ -289,7 +296,9 @@ def test_undo_takes_it_back_with_its_ticket_and_the_work_stays_reachable(project
     assert "new.py" not in project.files() and project.git("show", "fix_rounding:new.py") == "a = 1"
 
 
-@pytest.mark.parametrize(("then", "why"), [("commit", "has moved on"), ("push", "pushed"), ("edit", "your own")])
+@pytest.mark.parametrize(
+    ("then", "why"), [("commit", "has moved on"), ("push", "pushed"), ("edit", "your own")]
+)
 def test_undo_is_refused_once_something_follows(repo, work, then, why):
     land(repo, "work")
     if then == "commit":
