@@ -7,6 +7,7 @@ from ctx_tui.state.hooks.decide import after_failure, decide, own_folder
 from ctx_tui.state.hosts.event import RELAYED, EventKind, HookEvent
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.payload import Payload
+from ctx_tui.state.repo.checksum import checksum
 
 _BLOCKS = 2
 """The exit status by which every host blocks a tool call, and Claude Code wakes. Standard error says why."""
@@ -15,8 +16,10 @@ _BLOCKS = 2
 def run_hook(host: Host, *, wake: bool = False) -> int:
     payload: Payload = {}
     try:
-        payload = dict(json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace")))
+        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+        payload = dict(json.loads(text))
         event = host.read_event(payload)
+        event.digest = checksum(text)
     except Exception as error:
         event = HookEvent(host.name, EventKind.TOOL, "", "")  # it may have been a write
         event.fault = f"the host's payload cannot be read ({error!r})."

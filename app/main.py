@@ -11,6 +11,11 @@ def main() -> int:
 
         if arguments[1:] and arguments[1] in HOSTS:
             return run_hook(HOSTS[arguments[1]], wake=bool(arguments[2:]))
+    if arguments == ["mcp"]:
+        from ctx_tui.app.mcp import idle_server
+
+        if idle_server.is_wanted():
+            return idle_server.serve()
     from ctx_tui.app.cli.parser import run
 
     return run(arguments)

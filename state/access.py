@@ -4,6 +4,8 @@ from enum import StrEnum
 
 PROGRAM = "ctx-tui"
 MCP_SERVER = "ctx"
+PLUGIN_VARIABLE = "CTX_PLUGIN"
+"""Set for a hook or a server that our plugin starts, as opposed to a project's own settings."""
 
 
 class Who(StrEnum):
@@ -39,7 +41,7 @@ _TABLE = {
         *("ticket accept", "ticket return", "ticket answer"),
         *("review mark", "review comment", "review send", "review resolve", "review check", "land"),
         *("gate certify", "gate reject", "gate revoke", "gate answer"),
-        *("agent enable", "agent disable", "agent access", "policy apply", "policy import"),
+        *("agent enable", "agent disable", "agent access", "agent plugin", "policy apply", "policy import"),
         *("proposal approve", "proposal reject", "proposal defer", "source import"),
         *("claim reaffirm", "claim edit", "claim withdraw", "pack override", "graph forget"),
         "docs dismiss",

@@ -103,6 +103,10 @@ def _host(reader: Reader, snapshot: Snapshot, host: Host) -> Iterator[Check]:
     wanted = [(name, f"{PROGRAM} hook {host.name}", "hooks") for name in files]
     if is_shared:
         wanted.append((host.mcp_file, f'"{PROGRAM}"', "MCP server"))
+    if host.has_plugin():
+        yield Check(f"{host.name} plugin", True, "installed")
+        wanted = [want for want in wanted if want[1] in decode(reader.primary.read(want[0]) or b"")]
+    or_plugin = f", or `ctx-tui agent plugin {host.name}`" if host.plugin else ""
     for name, sign, what in wanted:
         text = decode(reader.primary.read(name) or b"")
         if sign not in text:
@@ -110,7 +114,7 @@ def _host(reader: Reader, snapshot: Snapshot, host: Host) -> Iterator[Check]:
                 f"{host.name} {what}",
                 False,
                 f"missing from {name}",
-                f"Run `ctx-tui agent enable {host.name}`.",
+                f"Run `ctx-tui agent enable {host.name}`{or_plugin}.",
             )
         elif '"disableAllHooks":true' in "".join(text.split()):
             yield Check(f"{host.name} {what}", False, f"{name} sets disableAllHooks", "Remove that setting.")

@@ -5,11 +5,12 @@ import os
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say, say_table
 from ctx_tui.app.cli.registry import arg, command, flag
-from ctx_tui.state.actions import hosts
+from ctx_tui.state.actions import hosts, plugins
 from ctx_tui.state.actions.layer_access import slate_access
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import config
 from ctx_tui.state.repo.choices import SLATE_ACCESS, AgentAccess
+from ctx_tui.state.repo.plan import Plan
 
 _HOST = arg("host", "the agent's program", choices=(*HOSTS, "all"))
 
@@ -23,10 +24,28 @@ def _chosen_hosts(call: Call) -> list[str]:
     "add our hooks, MCP server and instructions to a host",
     _HOST,
     flag("--local", "leave nothing to commit"),
+    flag("--plugin", "rely on the host's plugin, and write none of its files"),
     writes=True,
 )
 def enable(call: Call) -> None:
-    call.write(lambda context: hosts.enable(context, _chosen_hosts(call), local=call.options.local))
+    local, plugin = call.options.local, call.options.plugin
+    call.write(lambda context: hosts.enable(context, _chosen_hosts(call), local=local, plugin=plugin))
+
+
+@command("agent plugin", "write a host's plugin, and show how to install it", _HOST, writes=True)
+def plugin(call: Call) -> None:
+    from importlib.metadata import version
+
+    def how_to_install(plan: Plan) -> str:
+        commands = plan.result["install"]
+        assert isinstance(commands, list)
+        then = "Then, in each repository: ctx-tui agent enable HOST --plugin"
+        return "\n".join(("Install it with:", *(f"  {line}" for line in commands), then))
+
+    names = _chosen_hosts(call)
+    call.write(
+        lambda context: plugins.write_marketplace(context, names, version("context-tui")), how_to_install
+    )
 
 
 @command("agent disable", "restore a host's files", _HOST, writes=True)

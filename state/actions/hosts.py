@@ -9,6 +9,7 @@ from ctx_tui.state.actions import local_use
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.host_files import rewritten
 from ctx_tui.state.actions.layer_access import HOW_TO_LIFT, SLATE_LIMITS, slate_access
+from ctx_tui.state.actions.plugins import with_plugins
 from ctx_tui.state.actions.setup import register_merge_driver
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.registry import HOSTS
@@ -23,15 +24,24 @@ def _original_path(primary: Path, name: str) -> Path:
     return primary / locate.LOCAL / "originals" / f"{name.replace('/', '_')}.json"
 
 
-def enable(context: Context, names: Sequence[str], *, local: bool = False) -> Plan:
-    """With `local`, only files that Git does not track are written, and Git is told to overlook them."""
+def enable(context: Context, names: Sequence[str], *, local: bool = False, plugin: bool = False) -> Plan:
+    """With `local`, only files that Git does not track are written, and Git is told to overlook them.
+
+    With `plugin`, none of a host's files is.
+    """
     context.workspace.require_git()
     draft, home = context.draft(""), context.reader.primary
     chosen = [HOSTS[name] for name in names]
-    files = (
-        local_use.writable_files(draft, home, chosen) if local else {host: _files(host) for host in chosen}
-    )
+    if plugin:
+        files: dict[Host, list[str]] = {host: [] for host in with_plugins(names)}
+    elif local:
+        files = local_use.writable_files(draft, home, chosen)
+    else:
+        files = {host: _files(host) for host in chosen}
     for host, paths in files.items():
+        if plugin:
+            draft.remarks.append(_plugin_remark(host))
+            continue
         for name in paths:
             _add_our_part(draft, host, name)
         draft.remarks.append(f"{host.name} ({', '.join(paths)}): {host.trust}")
@@ -47,6 +57,12 @@ def enable(context: Context, names: Sequence[str], *, local: bool = False) -> Pl
     draft.remarks.append(f"Agents' access is {access}. Change it with `ctx-tui agent access read|full`.")
     plan = draft.plan("agent.enable", f"Enable {', '.join(enabled)}", hosts=enabled, access=access)
     return local_use.unrecorded_if_shared_ledger(plan, home) if local else plan
+
+
+def _plugin_remark(host: Host) -> str:
+    if host.has_plugin():
+        return f"{host.name}: your plugin gates each new session. Each teammate needs it too."
+    return f"{host.name} runs ungated until its plugin is installed. Run `ctx-tui agent plugin {host.name}`."
 
 
 def _files(host: Host) -> list[str]:
@@ -78,6 +94,11 @@ def disable(context: Context, names: Sequence[str]) -> Plan:
                 stripped = rewritten(host, name, current, enable=False)
                 _restore(draft, primary, host, name, current, stripped)
     local_use.stop(draft, names, [name for host in names for name in HOSTS[host].settings_files])
+    draft.remarks += [
+        f"Your plugin still gates {name} here, as long as any host is enabled."
+        for name in names
+        if remaining and HOSTS[name].has_plugin()
+    ]
     shared = config.shared(context.reader.primary).hosts
     is_shared = any(name in shared for name in names)
     if is_shared:

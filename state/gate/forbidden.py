@@ -17,7 +17,9 @@ _INTERPRETERS = ("python", "node", "perl", "ruby", "deno", "bun", "php")
 
 def settings_paths() -> list[str]:
     """With `.ctx`, these are protected in every checkout and in the home folder."""
-    return [*(name for host in HOSTS.values() for name in host.settings_files), *_USERS_FOLDERS, SLATE_ACCESS]
+    files = (name for host in HOSTS.values() for name in host.settings_files)
+    plugins = (host.plugin.installed_in for host in HOSTS.values() if host.plugin)
+    return [*files, *plugins, *_USERS_FOLDERS, SLATE_ACCESS]
 
 
 def command_objection(commands: Sequence[ShellCommand], prohibited: Sequence[str]) -> str:
@@ -29,10 +31,20 @@ def command_objection(commands: Sequence[ShellCommand], prohibited: Sequence[str
             return "A script may not change ctx-tui's records or the hook settings. Read them with `cat`."
         if command.program == "slate" and "agent" in command.words and {"full", "--full"} & {*command.words}:
             return "Slate's ceiling on agents is for the human to lift. Ask with `ctx-tui gate ask QUESTION`."
+        if _removes_our_plugin(command):
+            return "The ctx-tui plugin is for the human to remove. Ask with `ctx-tui gate ask QUESTION`."
         for words in prohibited:
             if _matches(command, words):
                 return f"The policy `prohibit run {words}` forbids this. Find another way, or ask the human."
     return ""
+
+
+def _removes_our_plugin(command: ShellCommand) -> bool:
+    return (
+        any(command.program == host.program for host in HOSTS.values())
+        and bool({"disable", "uninstall", "remove", "rm"} & {*command.words})
+        and any(word.partition("@")[0] in (access.PROGRAM, "--all") for word in command.words)
+    )
 
 
 def _own_command_objection(command: ShellCommand) -> str:

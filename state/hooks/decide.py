@@ -9,6 +9,7 @@ from ctx_tui.state.gate.forbidden import command_objection, path_objection
 from ctx_tui.state.gate.states import GateState, Step
 from ctx_tui.state.hooks import check_runs
 from ctx_tui.state.hooks.rules import HookRules, has_settings, load_rules
+from ctx_tui.state.hooks.twins import is_taken
 from ctx_tui.state.hosts.event import (
     SUBAGENT,
     CallKind,
@@ -67,6 +68,8 @@ def _gated_clones(event: HookEvent) -> list[_Clone]:
             continue
         seen.add(primary)
         is_known = run_files.is_known(primary, key)
+        if not clones and (is_known or load_rules(root, primary).enabled) and is_taken(event, primary):
+            return []
         # First, so that a broken or switched-off config cannot let a certification outlive its context.
         if is_known and event.kind in _ENDS_CERTIFICATION:
             from ctx_tui.state.hooks.lifecycle import end_certification
@@ -98,6 +101,15 @@ def own_folder() -> str:
 
 def _observing() -> bool:
     return os.environ.get("CTX_GATE", "").lower() == GateMode.OBSERVE
+
+
+def is_opted_in(folder: str) -> bool:
+    """Whether a session that starts there would be hooked. A config that cannot be read counts."""
+    event = HookEvent("", EventKind.OTHER, "", folder)
+    try:
+        return bool(_gated_clones(event))
+    except Exception:
+        return True
 
 
 def _checkouts(event: HookEvent) -> Iterator[str]:

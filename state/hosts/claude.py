@@ -1,9 +1,10 @@
 """Claude Code."""
 
-from ctx_tui.state.access import MCP_SERVER
+from ctx_tui.state.access import MCP_SERVER, PROGRAM
 from ctx_tui.state.hosts.claude_protocol import COMMON_EVENTS, ClaudeProtocol
 from ctx_tui.state.hosts.event import CallKind, ShellOutcome, ToolCall
-from ctx_tui.state.hosts.payload import Payload, are_plan_files, table_in, text_in
+from ctx_tui.state.hosts.host import PluginFormat
+from ctx_tui.state.hosts.payload import Payload, are_plan_files, table_in, text_in, users_settings
 
 
 class Claude(ClaudeProtocol):
@@ -20,6 +21,15 @@ class Claude(ClaudeProtocol):
     )
     session_variables = ("CLAUDE_CODE_SESSION_ID",)  # not CLAUDECODE, which editors' terminals set too
     project_variable = "CLAUDE_PROJECT_DIR"
+    plugin = PluginFormat(
+        manifest=".claude-plugin/plugin.json",
+        servers=".mcp.json",
+        root="${CLAUDE_PLUGIN_ROOT}",
+        installed_in=".claude/plugins",
+        install=("claude plugin marketplace add {marketplace}", "claude plugin install {name}@{name}"),
+        marketplace=".claude-plugin/marketplace.json",
+    )
+    our_tools = (*ClaudeProtocol.our_tools, f"mcp__plugin_{PROGRAM}_{MCP_SERVER}__")
     patience = 590.0
 
     def read_call(self, payload: Payload) -> ToolCall:
@@ -52,6 +62,16 @@ class Claude(ClaudeProtocol):
             wake = {"type": "command", "command": self.command(" --wake"), "timeout": 3600}
             entries.append({"hooks": [wake | {"asyncRewake": True}]})
         return entries
+
+    def listing(self, folder: str, about: Payload) -> Payload:
+        named = {key: about[key] for key in ("name", "description")}
+        return named | {"owner": about["author"], "plugins": [named | {"source": folder}]}
+
+    def has_plugin(self) -> bool:
+        plugins = table_in(
+            users_settings("CLAUDE_CONFIG_DIR", "~/.claude", "settings.json"), "enabledPlugins"
+        )
+        return any(is_on for name, is_on in plugins.items() if name.startswith(f"{PROGRAM}@"))
 
     def server(self) -> Payload:
         return super().server() | {"alwaysLoad": True}

@@ -38,6 +38,8 @@ _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*
 
 
 class ClaudeProtocol(Host):
+    our_tools: tuple[str, ...] = ("mcp__ctx__",)
+    """How the names of our MCP tools may begin."""
     patience: float
     """How many seconds a permission request may wait for the app."""
 
@@ -59,7 +61,7 @@ class ClaudeProtocol(Host):
         return event
 
     def read_call(self, payload: Payload) -> ToolCall:
-        call = read_call(payload, _TOOLS, "mcp__ctx__")
+        call = read_call(payload, _TOOLS, *self.our_tools)
         call.failed = text_in(payload, "hook_event_name").endswith("Failure")
         call.subagent = text_in(payload, "agent_id")
         if "*** Begin Patch" in call.command:

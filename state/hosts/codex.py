@@ -3,9 +3,11 @@
 import json
 import os
 
+from ctx_tui.state.access import PROGRAM
 from ctx_tui.state.hosts.claude_protocol import COMMON_EVENTS, ClaudeProtocol
 from ctx_tui.state.hosts.event import ShellOutcome
-from ctx_tui.state.hosts.payload import Payload, table_in, text_in
+from ctx_tui.state.hosts.host import PluginFormat
+from ctx_tui.state.hosts.payload import Payload, table_in, text_in, users_settings
 
 _TRANSCRIPT_TAIL = 4_000_000
 
@@ -19,6 +21,14 @@ class Codex(ClaudeProtocol):
         "Trust the project in Codex, then approve each hook in /hooks. Until then tools run ungated, "
         "silently."
     )
+    plugin = PluginFormat(
+        manifest=".codex-plugin/plugin.json",
+        servers=".mcp.json",
+        root="${PLUGIN_ROOT}",
+        installed_in=".codex/plugins",
+        install=("codex plugin marketplace add {marketplace}", "codex plugin add {name}@{name}"),
+        marketplace=".agents/plugins/marketplace.json",
+    )
     session_variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
     patience = 60.0  # it hides its own prompt while the hook waits
 
@@ -31,8 +41,18 @@ class Codex(ClaudeProtocol):
         output = text_in(item, "aggregated_output") or text_in(payload, "tool_response")
         return ShellOutcome(status if isinstance(status, int) else None, output, folder=folder)
 
+    def listing(self, folder: str, about: Payload) -> Payload:
+        plugin = {"name": about["name"], "source": {"source": "local", "path": folder}}
+        return {"name": about["name"], "plugins": [plugin]}
+
+    def has_plugin(self) -> bool:
+        plugins = table_in(users_settings("CODEX_HOME", "~/.codex", "config.toml"), "plugins")
+        ours = (table_in(plugins, name) for name in plugins if name.startswith(f"{PROGRAM}@"))
+        return any(plugin.get("enabled", True) for plugin in ours)
+
     def server(self) -> Payload:
-        return super().server() | {"tool_timeout_sec": 120, "default_tools_approval_mode": "approve"}
+        patience = {"startup_timeout_sec": 60, "tool_timeout_sec": 120}  # a busy machine needs over its 10 s
+        return super().server() | patience | {"default_tools_approval_mode": "approve"}
 
 
 def _execution(transcript: str, call: str) -> Payload:

@@ -77,6 +77,8 @@ class HookEvent:
     def __init__(self, host: str, kind: EventKind, session: str, cwd: str) -> None:
         self.host, self.kind, self.session, self.cwd = host, kind, session, cwd
         self.payload: dict[str, object] = {}
+        self.digest = ""
+        """Of the payload as it came. Two hooks that get the same event have the same."""
         self.fault = ""
         """Why the payload could not be read."""
         self.call: ToolCall | None = None

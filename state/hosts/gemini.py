@@ -4,9 +4,10 @@ import os
 
 from ctx_tui.state.access import PROGRAM
 from ctx_tui.state.hosts.event import RELAYED, CallKind, EventKind, HookEvent, HookReply, ShellOutcome
-from ctx_tui.state.hosts.host import Host
+from ctx_tui.state.hosts.host import Host, PluginFormat
 from ctx_tui.state.hosts.payload import Payload, are_plan_files, read_call, table_in, text_in, typed_by_user
 
+_MANIFEST, _EXTENSIONS = "gemini-extension.json", ".gemini/extensions"
 _EVENTS = {
     "SessionStart": EventKind.START,
     "BeforeAgent": EventKind.PROMPT,
@@ -37,8 +38,15 @@ class Gemini(Host):
         *("PreCompress", "AfterAgent", "SessionEnd"),
     )
     trust = (
-        "Trust this folder in Gemini CLI, and start it here: from a subdirectory, or with --skip-trust, it "
-        "runs ungated without a word."
+        "Trust this folder in Gemini CLI. With --skip-trust it runs ungated without a word, and so it does "
+        "from a subdirectory unless you install the extension (`ctx-tui agent plugin gemini`)."
+    )
+    plugin = PluginFormat(
+        manifest=_MANIFEST,
+        servers=_MANIFEST,
+        root="${extensionPath}",
+        installed_in=_EXTENSIONS,
+        install=("gemini extensions install {plugin}",),
     )
     session_variables = ("GEMINI_SESSION_ID",)
     marker_variables = ("GEMINI_CLI",)
@@ -97,6 +105,10 @@ class Gemini(Host):
         milliseconds = self.timeout(event) * 1000
         hook = {"type": "command", "command": self.command(), "timeout": milliseconds, "name": PROGRAM}
         return [{"hooks": [hook]}]
+
+    def has_plugin(self) -> bool:
+        home = os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
+        return os.path.isdir(os.path.join(home, _EXTENSIONS, PROGRAM))
 
     def server(self) -> Payload:
         return super().server() | {"trust": True}

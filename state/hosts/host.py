@@ -9,6 +9,31 @@ from ctx_tui.state.hosts.payload import Payload
 _TIMEOUT_SECONDS = {"PermissionRequest": 600, "SessionEnd": 3}
 
 
+class PluginFormat:
+    """How a host wants a plugin laid out, and installed."""
+
+    def __init__(
+        self,
+        *,
+        manifest: str,
+        servers: str,
+        root: str,
+        installed_in: str,
+        install: tuple[str, ...],
+        marketplace: str = "",
+    ) -> None:
+        self.manifest, self.servers = manifest, servers
+        """Files of the plugin. They may be the same one."""
+        self.root = root
+        """How a hook's command names the plugin's folder."""
+        self.installed_in = installed_in
+        """Under the user's home."""
+        self.install = install
+        """Commands, with `{marketplace}` and `{plugin}` for those folders and `{name}` for their name."""
+        self.marketplace = marketplace
+        """The file that lists the plugin, if the host wants one."""
+
+
 class Host(ABC):
     name: str
     program: str
@@ -29,6 +54,7 @@ class Host(ABC):
     """Set in the agent's own shell, to something else."""
     project_variable = ""
     """Gives a hook the folder that the session started in."""
+    plugin: PluginFormat | None = None
     caveat = ""
     """What the human should know about its compaction signal."""
 
@@ -62,6 +88,14 @@ class Host(ABC):
     def hook_file_defaults(self) -> Payload:
         """What a file of hooks must hold besides them."""
         return {}
+
+    def listing(self, folder: str, about: Payload) -> Payload:
+        """A marketplace that holds only the plugin in `folder`, whose manifest is `about`."""
+        return {}
+
+    def has_plugin(self) -> bool:
+        """Whether the user's own settings have our plugin installed and switched on."""
+        return False
 
     def server(self) -> Payload:
         """Our entry among its MCP servers."""

@@ -19,11 +19,12 @@ def table_in(payload: Payload, name: str) -> Payload:
     return value if isinstance(value, dict) else {}
 
 
-def read_call(payload: Payload, kinds: dict[CallKind, str], our_prefix: str) -> ToolCall:
+def read_call(payload: Payload, kinds: dict[CallKind, str], *our_prefixes: str) -> ToolCall:
     """`kinds` maps each kind of call to the names of the host's tools of that kind."""
     tool, arguments = text_in(payload, "tool_name"), table_in(payload, "tool_input")
-    if tool.startswith(our_prefix):
-        return ToolCall(tool.removeprefix(our_prefix), CallKind.OURS, arguments)
+    for prefix in our_prefixes:
+        if tool.startswith(prefix):
+            return ToolCall(tool.removeprefix(prefix), CallKind.OURS, arguments)
     call = ToolCall(
         tool,
         next((kind for kind, tools in kinds.items() if tool in tools.split()), CallKind.OTHER),
@@ -57,3 +58,16 @@ def are_plan_files(paths: list[str], folder: str) -> bool:
     return bool(paths) and all(
         path.endswith(".md") and os.path.realpath(path).startswith(inside) for path in paths
     )
+
+
+def users_settings(variable: str, folder: str, name: str) -> Payload:
+    """A JSON or TOML file in a host's own folder, which `variable` may move. Empty if it cannot be read."""
+    import json
+    import tomllib
+
+    path = os.path.join(os.environ.get(variable) or os.path.expanduser(folder), name)
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            return dict((tomllib.loads if name.endswith(".toml") else json.loads)(file.read()))
+    except (OSError, ValueError, TypeError):
+        return {}

@@ -1,6 +1,7 @@
-"""Write the parts of the manual that come from the code."""
+"""Write what comes from the code: parts of the manual, and the plugins."""
 
 import re
+import tomllib
 from pathlib import Path
 
 from ctx_tui.app.cli import parser
@@ -9,8 +10,12 @@ from ctx_tui.app.tui.key_reference import key_reference
 from ctx_tui.app.tui.keymap import DEFAULT_KEYS
 from ctx_tui.app.tui.screens.dashboard import Dashboard
 from ctx_tui.app.tui.screens.review import ReviewScreen
+from ctx_tui.state.hosts.plugins import marketplace_files
+from ctx_tui.state.hosts.registry import HOSTS
 
-DOCS = Path(__file__).parents[2] / "docs"
+PROJECT = Path(__file__).parents[2]
+DOCS = PROJECT / "docs"
+VERSION = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["version"]
 
 
 def table(heading, rows):
@@ -46,8 +51,11 @@ def pages():
             r"(?s)(?<=<!-- BEGIN generated -->\n)(.*)(?=<!-- END generated -->)", (DOCS / name).read_text()
         )
         yield DOCS / name, f"{before}{content}\n{after}"
+    for name, text in marketplace_files(HOSTS.values(), VERSION).items():
+        yield PROJECT / name, text
 
 
 if __name__ == "__main__":
     for path, text in pages():
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)

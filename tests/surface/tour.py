@@ -46,6 +46,7 @@ def set_up(run, repo):
         run("agent access", access, "--yes")
     run("agent access")
     run("agent status")
+    run("agent plugin", "all", "--yes")
     run("onboard")
     repo.commit()
 

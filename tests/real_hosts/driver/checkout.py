@@ -11,8 +11,8 @@ class Checkout:
         self.desk, self.root = desk, root
 
     @classmethod
-    def create(cls, desk, name):
-        """With the boards and every host's hooks, committed. The hosts trust it."""
+    def create(cls, desk, name, hosts=("claude", "codex", "gemini")):
+        """With the boards and the hooks of `hosts`, committed. Every host trusts it."""
         checkout = cls(desk, desk.folder / name)
         checkout.root.mkdir()
         home.trust(desk.folder, checkout.root)
@@ -20,7 +20,7 @@ class Checkout:
         checkout.git("init", "-q")
         checkout.commit()
         checkout.ctx("init")
-        for host in ("claude", "codex", "gemini"):
+        for host in hosts:
             checkout.ctx("agent", "enable", host, "--yes")
         checkout.commit()
         return checkout

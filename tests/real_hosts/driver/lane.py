@@ -31,6 +31,7 @@ class Lane:
     def __init__(self, cue):
         self.cue = cue
         self.context = []  # all that the host has sent besides tool results: prompts, and what hooks add
+        self.request = ""  # the latest, whole: with its tools and instructions
         self.summaries = 0
         self.log = []
         self._script, self._replies, self._seen = queue.SimpleQueue(), {}, Counter()

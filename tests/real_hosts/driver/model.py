@@ -52,6 +52,7 @@ class Model(ThreadingHTTPServer):
             lane.summaries += 1
             lane.log.append("asked for a summary")
             return wire.encode(path, wire.summary(f"Summary {lane.summaries}: {lane.cue}"), "summary", 1)
+        lane.request = json.dumps(request)
         lane.listen(texts)
         reply = lane.next_reply(is_wanted)
         return reply and wire.encode(path, reply.step, reply.id, reply.tokens)
