@@ -28,7 +28,8 @@ def onboarding(reader: Reader, role: str, name: str, gate: Gate | None) -> str:
     tree, boards = _tree_with_roles(reader), reader.boards()
     registry = read_registry(tree, boards)
     chain, instructions = registry.chain(role), _special_instructions(reader, boards)
-    mine = _work_of(boards, name)
+    known_as = (name, gate.agent, gate.former_name) if gate else (name,)
+    mine = _work_of(boards, *known_as)
     request = _request(
         chain, name, mine, resuming=bool(gate and gate.compactions), special=bool(instructions)
     )
@@ -39,7 +40,8 @@ def onboarding(reader: Reader, role: str, name: str, gate: Gate | None) -> str:
         ("Policies", _policies(reader)),
         (
             "Your work",
-            [line for work in mine for line in _resume(reader, boards, work)] or _unclaimed(reader, boards),
+            [line for work in mine for line in _resume(reader, boards, work)]
+            or _unclaimed(reader, boards, name),
         ),
         ("Mail", _mail(reader, name)),
         ("Docs", _docs(reader)),
@@ -58,7 +60,11 @@ def resume_brief(reader: Reader, gate: Gate) -> str:
         f"This repository uses ctx-tui. {compacted}Edits need the human's certification: run "
         f"`ctx-tui onboard --role {gate.role or 'engineer'}{name}` and follow its last section."
     )
-    work = [line for work in _work_of(boards, gate.agent)[:2] for line in _resume(reader, boards, work)]
+    work = [
+        line
+        for work in _work_of(boards, gate.agent, gate.former_name)[:2]
+        for line in _resume(reader, boards, work)
+    ]
     return f"{opening}\n\n{_joined(('Your work', work), ('Policies', _policies(reader)))}".strip()[:9500]
 
 
@@ -72,8 +78,10 @@ def _tree_with_roles(reader: Reader) -> Checkout:
     return own if find_install(own, "") else reader.primary
 
 
-def _work_of(boards: Boards, name: str) -> list[Work]:
-    assigned = (w for w in all_work(boards) if name in w.agents and not (w.ticket and w.ticket.shelf))
+def _work_of(boards: Boards, *names: str) -> list[Work]:
+    assigned = (
+        w for w in all_work(boards) if set(names) & set(w.agents) and not (w.ticket and w.ticket.shelf)
+    )
     return sorted(assigned, key=lambda work: work.status is TicketStatus.REVIEW)
 
 
@@ -145,11 +153,20 @@ def _resume(reader: Reader, boards: Boards, work: Work) -> Iterator[str]:
     yield ""
 
 
-def _unclaimed(reader: Reader, boards: Boards) -> list[str]:
+def _unclaimed(reader: Reader, boards: Boards, name: str) -> list[str]:
+    """Without its name, we cannot say that no ticket is the agent's."""
     if boards.moved:
         return [boards.moved]
-    free = [work for work in all_work(boards) if work.row and not work.agents]
-    lines = [f"- {work.name} ({work.status}): {_place(reader, boards, work)}" for work in free[:_LISTED]]
+    listed = [work for work in all_work(boards) if work.row and not (name and work.agents)]
+    lines = [
+        f"- {work.name} ({', '.join((work.status, *work.agents))}): {_place(reader, boards, work)}"
+        for work in listed[:_LISTED]
+    ]
+    if any(work.agents for work in listed):
+        return [
+            "Your name is not known yet. If one of these names you, run onboard again with --name.",
+            *lines,
+        ]
     return ["No ticket is assigned to you." + (" These are unassigned:" if lines else ""), *lines]
 
 

@@ -71,6 +71,12 @@ class Pane(LineView):
             self._reveal()
         self._redraw()
 
+    def fold(self, is_folded: bool) -> None:
+        """Show only the title."""
+        if is_folded != self.has_class("-folded"):
+            self.set_class(is_folded, "-folded")
+            self._redraw()
+
     def filter(self, query: str) -> None:
         """A new filter starts on its first match. Clearing one keeps the item."""
         self.query_text = query
@@ -131,8 +137,11 @@ class Pane(LineView):
             tone("muted"),
         )
         since = f" {age(row.since, self._now)} ".rstrip() + " "
-        line.truncate(max(width - len(since), 1), overflow="ellipsis", pad=True)
-        return Text.assemble(line, (since, tone("muted")), style=self.look.cursor if active else "")
+        right = Text.assemble(
+            *((f" {text}", tone(shade)) for text, shade in row.figures), (since, tone("muted"))
+        )
+        line.truncate(max(width - right.cell_len, 1), overflow="ellipsis", pad=True)
+        return Text.assemble(line, right, style=self.look.cursor if active else "")
 
     def _reveal(self) -> None:
         """By force: a list that has just outgrown the pane has no scrollbar yet."""
@@ -141,6 +150,9 @@ class Pane(LineView):
             self.scroll_to_region(line, animate=False, immediate=True, x_axis=False, force=True)
 
     def _redraw(self) -> None:
+        title = self.heading
+        if self.has_class("-folded"):  # its border has no corners to set the title off
+            title = f"─ {title} · {len(self.rows)} " if self.rows else f"─ {title} "
         parts = (
             f"/{safe(self.query_text)}" if self.query_text else "",
             f"{len(self.selected)} selected" if self.selected else "",
@@ -154,15 +166,14 @@ class Pane(LineView):
                 row.title,
                 row.note,
                 row.worktree,
+                row.figures,
                 row.id in self.selected,
                 age(row.since, self._now),
             )
             for row in self.rows[top : top + self.size.height]
         ]
-        if self._drawn != (
-            drawn := (self.heading, self.empty_text, self._tag_width, self.size, top, parts, shown)
-        ):
+        if self._drawn != (drawn := (title, self.empty_text, self._tag_width, self.size, top, parts, shown)):
             self._drawn = drawn
-            self.border_title = Content(self.heading)
+            self.border_title = Content(title)
             self.border_subtitle = Content(" · ".join(filter(None, parts)))
             self.refresh()

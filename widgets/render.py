@@ -45,6 +45,10 @@ class Renderer:
                 )
             case blocks.Text():
                 yield from self._wrap(Text(safe(block.text), tone(block.tone)), width) if block.text else ()
+            case blocks.Markdown():
+                from ctx_tui.widgets.markdown import markdown_lines  # slow to import
+
+                yield from markdown_lines(block.text, width, self._look)
             case blocks.Fields():
                 labels = [cell_len(safe(label)) for label, _ in block.pairs]
                 column = min(max(labels, default=0), _MAX_LABEL, width // 2) + 2

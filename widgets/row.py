@@ -21,6 +21,8 @@ class Row:
     """It waits on the human."""
     opens: str = ""
     """The place that enter goes into."""
+    figures: tuple[tuple[str, Tone], ...] = ()
+    """They stand at the right, and the note gives way to them."""
 
     def matches(self, query: str) -> bool:
         text = f"{self.tag} {self.title} {self.note} {self.worktree} {self.id}".casefold()

@@ -6,7 +6,7 @@ from pathlib import Path
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say
 from ctx_tui.app.cli.registry import arg, command, flag, positive
-from ctx_tui.state.actions import boards
+from ctx_tui.state.actions import boards, bookkeeping
 from ctx_tui.state.actions.board_reset import reset_lanes
 from ctx_tui.state.merging.markers import MARKER_SIZE
 from ctx_tui.state.repo.problems import grouped, location
@@ -81,3 +81,13 @@ def merge(call: Call) -> int:
     objection = merge_in_place(o.path, base, ours, theirs, o.marker_size)
     call.report({"path": o.path, "settled": not objection}, lambda: say(objection) if objection else None)
     return LEFT_CONFLICTS if objection else 0
+
+
+@command(
+    "board commit",
+    "commit the boards and records alone; what you have staged stays staged",
+    arg("--message", f"default: {bookkeeping.MESSAGE}"),
+    writes=True,
+)
+def commit(call: Call) -> None:
+    call.write(lambda context: bookkeeping.commit(context, call.options.message), remarks=False)

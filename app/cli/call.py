@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +19,7 @@ from ctx_tui.state.gate.caller import agent_shell
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Conflict, Refusal, UsageError
-from ctx_tui.state.repo.plan import Actor, Plan
+from ctx_tui.state.repo.plan import Actor, Outcome, Plan
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.text import decode, safe
 from ctx_tui.state.repo.workspace import Workspace
@@ -114,7 +114,11 @@ class Call:
             plan = self._confirmed(plan_now)
         else:
             plan = change.commit(self.reader.workspace, plan_now)
-        self.report(plan_json(plan, written=not options.check), lambda: self._tell(plan, done, remarks))
+        outcomes = [] if options.check else change.follow_up(plan)
+        if failed := [outcome.text for outcome in outcomes if outcome.confirmed is False]:
+            raise Refusal(" ".join(failed))
+        about = plan_json(plan, written=not options.check) | {"outcomes": list(map(asdict, outcomes))}
+        self.report(about, lambda: self._tell(plan, done, remarks, outcomes))
         return plan
 
     def refuse_agents(self, name: str) -> None:
@@ -150,14 +154,26 @@ class Call:
                 say(f"{error} Nothing was written. This is the plan as things stand now.")
         return plan
 
-    def _tell(self, plan: Plan, done: Callable[[Plan], str] | None, remarks: bool) -> None:
+    def _tell(
+        self, plan: Plan, done: Callable[[Plan], str] | None, remarks: bool, outcomes: list[Outcome]
+    ) -> None:
         if self.options.check and not change.is_empty(plan):
             say_detail(plan_detail(plan))
             say("\nNothing was written.")
             return
-        say(done(plan) if done else "Nothing to change." if change.is_empty(plan) else f"Done: {plan.title}")
+        if done or not change.is_only_its_outcome(plan):
+            say(
+                done(plan)
+                if done
+                else "Nothing to change."
+                if change.is_empty(plan)
+                else f"Done: {plan.title}"
+            )
+        for outcome in outcomes:
+            say(outcome.text)
         for remark in plan.remarks if remarks else ():
-            say(f"  {remark}")
+            if not any(remark in outcome.text for outcome in outcomes):
+                say(f"  {remark}")
 
 
 def plan_json(plan: Plan, *, written: bool) -> dict[str, object]:

@@ -104,10 +104,22 @@ def withdraw(call: Call) -> None:
     arg("id", "as in `gate list`"),
     arg("text", "the answer, or why it is denied", nargs="?", default=""),
     flag("--allow", "grant the permission"),
+    flag("--always", "grant it, and add the rule that the host offers"),
     flag("--deny", "refuse it"),
     writes=True,
 )
 def answer(call: Call) -> None:
     o = call.options
-    verdict = Verdict.DENY if o.deny else Verdict.ALLOW if o.allow else Verdict.NONE
+    given = {Verdict.DENY: o.deny, Verdict.ALWAYS: o.always, Verdict.ALLOW: o.allow}
+    verdict = next((verdict for verdict, is_given in given.items() if is_given), Verdict.NONE)
     call.write(lambda c: gate.answer(c, gate.find_prompt(c.reader, o.id), verdict, o.text))
+
+
+@command(
+    "gate hand-back",
+    "let the host show its own dialog for a prompt",
+    arg("id", "as in `gate list`"),
+    writes=True,
+)
+def hand_back(call: Call) -> None:
+    call.write(lambda c: gate.answer(c, gate.find_prompt(c.reader, call.options.id), Verdict.HANDED_BACK))

@@ -97,7 +97,8 @@ def _hand_back(call: Call, stop: NeedsAgent) -> str:
     plan = change.commit(
         context.workspace, lambda: review_actions.send(context.renewed(), review, stop.request)
     )
-    return f"Done: {plan.title}." if review.target.agents else "No agent is known for it, so tell its author."
+    told = " ".join((f"Done: {plan.title}.", *(outcome.text for outcome in change.follow_up(plan))))
+    return told if review.target.agents else "No agent is known for it, so tell its author."
 
 
 def _remove(call: Call, landed: Landed, *, has_consent: bool) -> str:

@@ -13,7 +13,7 @@ from ctx_tui.state.access import PROGRAM, command_name
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.text import safe
 
-# The first word of each command: its module, and for a group its summary.
+# The first word of each command: its modules, and for a group its summary.
 _WORDS = {
     **dict.fromkeys(("demo", "init", "upgrade", "status", "doctor", "undo"), ("project", "")),
     "ticket": ("tickets", "create, annotate, accept and answer tickets"),
@@ -25,7 +25,7 @@ _WORDS = {
     **dict.fromkeys(("onboard", "roles"), ("roles", "")),
     **dict.fromkeys(("hook", "mcp"), ("hosts", "")),
     "gate": ("gate", "request, grant and revoke certification"),
-    "agent": ("hosts", "install hooks in an agent host"),
+    "agent": ("hosts agents", "enable hosts; start agents, and go to them"),
     "policy": ("policies", "the premise and policies"),
     "docs": ("docs", "which docs still match the code"),
     "proposal": ("proposals", "propose and review project knowledge"),
@@ -68,8 +68,9 @@ def build_parser(words: list[str]) -> argparse.ArgumentParser:
     parser.set_defaults(command=None)
     top = parser.add_subparsers(metavar="COMMAND")
     for word in words:
-        module, summary = _WORDS[word]
-        importlib.import_module(f"ctx_tui.app.cli.{module}")
+        modules, summary = _WORDS[word]
+        for module in modules.split():
+            importlib.import_module(f"ctx_tui.app.cli.{module}")
         group = (
             top.add_parser(word, help=summary).add_subparsers(metavar="COMMAND", required=True)
             if summary

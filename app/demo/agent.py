@@ -22,6 +22,11 @@ ROLES:
 _INVOICE = (
     "from shop.cart import total\n\n\ndef invoice(prices):\n    return f'Total: {total(prices) / 100:.2f}'\n"
 )
+_QUESTION = """Round tax on each line, or once on the total?
+
+- **Once** matches `shop/cart.py`, so I suggest that.
+- **Each line** can differ from the cart by a cent.
+"""
 
 
 class _Stopped(Exception):
@@ -50,6 +55,7 @@ class ScriptedAgent:
     def _play(self) -> None:
         try:
             self._hook("SessionStart", source="startup")
+            self._hook("UserPromptSubmit", prompt="Do the ticket invoice_totals.")
             self._get_certified(_ATTESTATION.format(opening="ONBOARD", resuming=""))
             self._command(
                 "ticket",
@@ -80,21 +86,23 @@ class ScriptedAgent:
             self._get_certified(
                 _ATTESTATION.format(opening="REONBOARD", resuming="RESUMING: invoice_totals, rounding\n")
             )
-            question = "Round tax on each line, or once on the total? I suggest once: it matches the cart."
-            self._command(
-                "ticket", "note", "invoice_totals", "--type", "DECISION_REQUEST", "--claim", question
-            )
-            while not self._hook("Stop", stop_hook_active=False):
-                self._rest(1)
+            self._finish_turn(_QUESTION)
+            self._write("billing/invoice.py", f"{_INVOICE}\n")
             for _ in range(2):  # the first time, it is told that no check has passed
                 self._command(
                     "ticket", "status", "invoice_totals", "review", "--reason", "Rounded as you decided."
                 )
-            self._hook("Stop", stop_hook_active=True)
+            self._finish_turn("I have your reply, and `invoice_totals` is **ready for review**.")
         except _Stopped:
             pass
         finally:
             self.asked.set()
+
+    def _finish_turn(self, text: str) -> None:
+        """It has no terminal to type into, so it waits for a reply as Claude Code does outside tmux."""
+        if not self._hook("Stop", last_assistant_message=text):
+            while not self._hook("Stop", "--wake"):
+                self._rest(1)
 
     def _get_certified(self, attestation: str) -> None:
         while True:
@@ -120,14 +128,14 @@ class ScriptedAgent:
                 env=isolated_environment() | {"CLAUDE_CODE_SESSION_ID": _SESSION},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
+                stderr=subprocess.STDOUT if "--wake" in arguments else subprocess.DEVNULL,
                 text=True,
             )
         return process.communicate(stdin)[0]
 
-    def _hook(self, event: str, **fields: object) -> str:
+    def _hook(self, event: str, *options: str, **fields: object) -> str:
         payload = {"hook_event_name": event, "session_id": _SESSION, "cwd": str(self._root), **fields}
-        return self._run("hook", "claude", stdin=json.dumps(payload))
+        return self._run("hook", "claude", *options, stdin=json.dumps(payload))
 
     def _is_allowed(self, tool: str, **arguments: str) -> bool:
         return '"deny"' not in self._hook("PreToolUse", tool_name=tool, tool_input=arguments)

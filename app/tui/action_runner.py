@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,11 +10,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from textual.app import SystemCommand
+from textual.notifications import SeverityLevel
 
 from ctx_tui.app.tui.actions.base import Action, Choice, choose, obstacle
 from ctx_tui.app.tui.actions.registry import actions_of
 from ctx_tui.app.tui.detail_loader import detail_of
 from ctx_tui.app.tui.keymap import keys
+from ctx_tui.state.actions.context import Context, human
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Refusal
@@ -28,6 +31,8 @@ if TYPE_CHECKING:
 
 _SETTLE_SECONDS = 0.4
 """After someone else removes the item under the cursor, a key this soon was meant for that item."""
+_MARKS = {True: "✓", False: "✗", None: "?"}
+_SEVERITIES: dict[bool | None, SeverityLevel] = {True: "information", False: "error", None: "warning"}
 
 
 @dataclass(frozen=True)
@@ -128,10 +133,34 @@ class ActionRunner:
             self._open = _OpenPreview(preview, screen, action, rows)
             await app.push_screen(preview, partial(self._report, screen))
 
+    async def write(self, make_plan: Callable[[Context], Plan]) -> None:
+        """For an action that needs no preview."""
+        reader = self._app.reader
+        plan = await asyncio.to_thread(
+            change.commit, reader.workspace, lambda: make_plan(Context(reader, human(reader.workspace)))
+        )
+        self._report(self._app.dashboard, plan)
+
     def _report(self, screen: ActionScreen, plan: Plan | None) -> None:
         if plan is not None:
-            screen.after_writing()
+            screen.after_writing(plan)
+        if plan is not None and not change.is_only_its_outcome(plan):
             undo = keys.spell(" Undo with {undo}.") if plan.recorded and plan.kind != "undo" else ""
             done = "There was nothing to change." if change.is_empty(plan) else f"✓ {plan.title}.{undo}"
             self._app.notify(safe(done), markup=False, timeout=3)
+        if plan is not None and plan.then:
+            self._app.run_worker(self._follow_up(plan))
+        else:
+            self._closed(plan)
+
+    async def _follow_up(self, plan: Plan) -> None:
+        """Only what was seen to work gets a tick."""
+        for outcome in await asyncio.to_thread(change.follow_up, plan):
+            text = f"{_MARKS[outcome.confirmed]} {outcome.text}"
+            if outcome.to_paste:
+                self._app.copy(outcome.to_paste)
+            severity = _SEVERITIES[outcome.confirmed]
+            self._app.notify(
+                safe(text), markup=False, severity=severity, timeout=4 if outcome.confirmed else 20
+            )
         self._closed(plan)

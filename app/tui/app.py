@@ -25,7 +25,7 @@ from ctx_tui.app.tui.views.registry import OUTLINE, VIEWS
 from ctx_tui.state.repo import ui_priority
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES, safe, shorten
-from ctx_tui.state.snapshot.inbox import BLOCKING
+from ctx_tui.state.snapshot.inbox import BLOCKING, InboxKind
 from ctx_tui.state.snapshot.live import Live
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.state.snapshot.reader import Reader
@@ -47,9 +47,9 @@ _COLLECT_AFTER_SECONDS = 0.25
 
 
 class SnapshotRead(Message):
-    def __init__(self, snapshot: Snapshot, rows: dict[str, list[Row]], blocking: set[str]) -> None:
+    def __init__(self, snapshot: Snapshot, rows: dict[str, list[Row]]) -> None:
         super().__init__()
-        self.snapshot, self.rows, self.blocking = snapshot, rows, blocking
+        self.snapshot, self.rows = snapshot, rows
 
 
 class CtxApp(BaseApp):
@@ -152,7 +152,7 @@ class CtxApp(BaseApp):
         if not snapshot.is_partial:
             import_module("ctx_tui.app.tui.action_runner")  # the footer is about to need the actions
         rows = {view.id: unique(view.rows(snapshot)) for view in VIEWS.values() if view.rows}
-        return SnapshotRead(snapshot, rows, {row.id for row in rows["inbox"] if row.tag in BLOCKING})
+        return SnapshotRead(snapshot, rows)
 
     def _notice(self, changed: frozenset[str] | None) -> None:
         """Runs off the UI thread."""
@@ -169,7 +169,7 @@ class CtxApp(BaseApp):
         ui_priority.hold()
         if message.snapshot.is_checked:
             self.set_timer(_COLLECT_AFTER_SECONDS, self._collector.collect_if_due)
-        before = self.dashboard.pane.current
+        before = None if self.dashboard.is_behind else self.dashboard.pane.current
         self.dashboard.show(message.snapshot, message.rows)
         self._announce(message)
         for screen in self.screen_stack:
@@ -178,10 +178,23 @@ class CtxApp(BaseApp):
         await self.runner.snapshot_shown(before, self.dashboard.pane.current)
 
     def _announce(self, message: SnapshotRead) -> None:
-        new = self.announce(message.snapshot.name, len(message.rows["inbox"]), message.blocking)
-        if new and not self.dashboard.panes["inbox"].display:
-            title = next(row.title for row in message.rows["inbox"] if row.id in new)
-            self.warn(f"Blocked: {shorten(title, 80)}. Press {keys.name('view.inbox')}.")
+        inbox = message.rows["inbox"]
+        urgent = {row.id: row for row in inbox if row.tag in BLOCKING or row.tag == InboxKind.FINISHED}
+        if new := [urgent[key] for key in self.announce(message.snapshot.name, len(inbox), list(urgent))]:
+            self.run_worker(self._call_human(new, message.snapshot))
+
+    async def _call_human(self, rows: list[Row], snapshot: Snapshot) -> None:
+        from ctx_tui.app.tui.notifications import is_being_watched
+
+        unseen = await asyncio.to_thread(
+            lambda: [row for row in rows if not is_being_watched(row.subject, snapshot)]
+        )
+        if unseen:
+            what = "Blocked" if unseen[0].tag in BLOCKING else "Finished"
+            text = f"{what}: {shorten(unseen[0].title, 80).rstrip('.')}"
+            self.ring(snapshot.name, text)
+            if not self.dashboard.panes["inbox"].display:
+                self.warn(f"{text}. Press {keys.name('view.inbox')}.")
 
     def on_dashboard_moved(self) -> None:
         self._view_loader.follow()
@@ -208,10 +221,11 @@ class CtxApp(BaseApp):
             self._live.refresh(frozenset(str(edit.path) for edit in plan.edits))
 
     async def _complete_snapshot(self) -> None:
-        if self.dashboard.snapshot.is_partial:
+        if self.dashboard.snapshot.is_partial or self.dashboard.is_behind:
             read = await asyncio.to_thread(lambda: self._read(self.reader.quick_snapshot(routed_only=True)))
-            if self.dashboard.snapshot.is_partial:
+            if self.dashboard.snapshot.is_partial or self.dashboard.is_behind:
                 await self.on_snapshot_read(read)
+            self.dashboard.stop_seeking()
 
     async def action_palette(self) -> None:
         await self._complete_snapshot()
@@ -264,12 +278,15 @@ class CtxApp(BaseApp):
             self.warn(str(error))
 
     def action_copy(self) -> None:
+        if text := "\n".join(self._reference(row) for row in self.dashboard.pane.chosen):
+            self.copy(text)
+            self.notify(f"Copied {safe(text)}", markup=False, timeout=2)
+
+    def copy(self, text: str) -> None:
         from ctx_tui.app.tui.clipboard import copy_with_system_tool
 
-        if text := "\n".join(self._reference(row) for row in self.dashboard.pane.chosen):
-            self.copy_to_clipboard(text)
-            self.run_worker(partial(copy_with_system_tool, text), thread=True)
-            self.notify(f"Copied {safe(text)}", markup=False, timeout=2)
+        self.copy_to_clipboard(text)
+        self.run_worker(partial(copy_with_system_tool, text), thread=True)
 
     def _place(self, row: Row | None) -> Place | None:
         from ctx_tui.state.details.kinds import place_of

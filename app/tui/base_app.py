@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import signal
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -52,25 +53,29 @@ class BaseApp(PatchedApp):
         self.set_reactive(App.theme, f"ctx-{theme}")
         self.stylesheet.set_variables(self.get_css_variables())
         self.update_classes({"-dark-mode": theme == "dark", "-light-mode": theme != "dark"}, update=False)
-        self._blocking: set[str] | None = None
+        self._announced: set[str] | None = None
 
     @property
     def look(self) -> Look:
         return PLAIN_LOOK if self.no_color else DARK_LOOK if self.current_theme.dark else LIGHT_LOOK
 
-    def announce(self, name: str, waiting: int, blocking: set[str]) -> set[str]:
-        """Ring for new items that block an agent, and return them. The title gets the count."""
-        new = set() if self._blocking is None else blocking - self._blocking
-        if self._blocking is None:
+    def announce(self, name: str, waiting: int, urgent: Sequence[str]) -> list[str]:
+        """The title gets the count. Returns the urgent items that are new since the app opened."""
+        new = [] if self._announced is None else [key for key in urgent if key not in self._announced]
+        if self._announced is None:
             self.write_to_terminal(_PUSH_TITLE)
-        elif new:
-            self.bell()
-        self._blocking = blocking
+        self._announced = {*(self._announced or ()), *urgent}
         title = (f"({waiting}) " if waiting else "") + f"ctx-tui · {safe(one_line(name))}"
         if title != self.title:
             self.title = title
             self.write_to_terminal(f"\x1b]2;{title}\x1b\\")
         return new
+
+    def ring(self, title: str, text: str) -> None:
+        from ctx_tui.app.tui.notifications import desktop_notification
+
+        self.bell()
+        self.write_to_terminal(desktop_notification(f"ctx-tui · {title}", text, os.environ))
 
     def exit(self, *args: Any, **kwargs: Any) -> None:
         self.write_to_terminal(_POP_TITLE)

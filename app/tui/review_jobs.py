@@ -13,8 +13,9 @@ from ctx_tui.state.actions import review as review_actions
 from ctx_tui.state.actions.context import Context, human
 from ctx_tui.state.details.blocks import Block, Checks, Heading, Text
 from ctx_tui.state.details.land import landing_detail
-from ctx_tui.state.repo import change, times
+from ctx_tui.state.repo import times
 from ctx_tui.state.repo.errors import Conflict, Refusal
+from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import safe
 from ctx_tui.state.review import approval
 from ctx_tui.state.review.landing import NeedsAgent
@@ -44,14 +45,10 @@ def _tell(app: "CtxApp", text: str) -> None:
 
 
 async def _hand_back(app: "CtxApp", target: Target, request: str) -> None:
-    def send() -> str:
-        context = context_of(app)
-        review = read_review(app.reader, context.boards, target)
-        return change.commit(
-            context.workspace, lambda: review_actions.send(context.renewed(), review, request)
-        ).title
+    def send(context: Context) -> Plan:
+        return review_actions.send(context, read_review(app.reader, context.boards, target), request)
 
-    _tell(app, f"✓ {await asyncio.to_thread(send)}.")
+    await app.runner.write(send)
 
 
 def _offer_to_agent(target: Target) -> dict[str, str]:

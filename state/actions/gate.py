@@ -2,14 +2,16 @@
 
 import time
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.boards.board import MAILBOX
-from ctx_tui.state.gate import run_files
+from ctx_tui.state.gate import answers, run_files
 from ctx_tui.state.gate.attestation import chosen_name, parse_attestation
 from ctx_tui.state.gate.gates import Gate, gate_in, made_up_name, write_gate
+from ctx_tui.state.gate.observed import is_still_asked, observed
 from ctx_tui.state.gate.prompts import Prompt, PromptKind, Verdict, read_prompts, write_prompt
-from ctx_tui.state.gate.states import GateState, Notice
+from ctx_tui.state.gate.states import GateState, Notice, Presence
 from ctx_tui.state.repo import config, records
 from ctx_tui.state.repo.choices import AfterCompaction
 from ctx_tui.state.repo.errors import Refusal
@@ -18,6 +20,14 @@ from ctx_tui.state.snapshot.reader import Reader
 
 MAX_ATTESTATION = 200_000
 POLL_SECONDS = 0.05
+
+_VERBS = {
+    Verdict.ALLOW: "Allow",
+    Verdict.ALWAYS: "Always allow",
+    Verdict.DENY: "Deny",
+    Verdict.ANSWERED: "Answer",
+    Verdict.HANDED_BACK: "Hand back to",
+}
 
 
 def new_gate(context: Context, key: str, host: str, session: str) -> Gate:
@@ -53,7 +63,10 @@ def request(context: Context, name: str, role: str, text: str, host: str = "", s
         and (is_overdue or not attestation.after_compaction)
     ):
         draft, title = context.draft(), f"{gate.agent} is already certified"
-        if is_overdue:
+        if name and not gate.named and not _is_held(context, name):
+            gate = gate.called(name)
+            title = f"{gate.agent} is already certified"
+        if is_overdue or not gate.attestation:
             write_gate(draft, context.workspace.primary, replace(gate, attestation=text))
         plan = draft.plan("gate.request", title, id=gate.id, agent=gate.agent, state=gate.state)
         return replace(plan, recorded=False)
@@ -84,6 +97,11 @@ def request(context: Context, name: str, role: str, text: str, host: str = "", s
     )
     plan = draft.plan("gate.request", title, id=renewed.id, agent=renewed.agent, state=renewed.state)
     return replace(plan, recorded=automatic)
+
+
+def _is_held(context: Context, name: str) -> bool:
+    running = (gate for gate in context.reader.gates() if gate.presence(context.now) is not Presence.GONE)
+    return any(gate.answers_to(name) for gate in running)
 
 
 def _begin(context: Context, shown: Gate) -> tuple[Draft, Gate]:
@@ -121,7 +139,9 @@ def certify(
             f"{gate.agent} {'is already certified' if gate.state is GateState.CERTIFIED else 'has ended'}."
         )
     suffices = gate.attestation_suffices if attestation_suffices is None else attestation_suffices
-    gate = replace(gate.called(chosen_name(name) or gate.agent), attestation_suffices=suffices)
+    if (name := chosen_name(name)) not in ("", gate.agent):  # a made-up name gives way to an attested one
+        gate = gate.called(name)
+    gate = replace(gate, attestation_suffices=suffices)
     write_gate(draft, context.workspace.primary, _decided(context, gate, GateState.CERTIFIED))
     return draft.plan("gate.certify", f"Certify {gate.agent}", id=gate.id, agent=gate.agent, role=gate.role)
 
@@ -175,25 +195,48 @@ def find_prompt(reader: Reader, key: str) -> Prompt:
 
 
 def answer(context: Context, shown: Prompt, verdict: Verdict, text: str = "") -> Plan:
-    """`verdict` is `allow` or `deny` for a permission. For a question, a number picks that option."""
+    """For a question, numbers pick its options. For a permission, `text` is why it is denied."""
     draft = context.draft("")
     draft.read(context.workspace.primary / shown.path)
     prompt = find_prompt(context.reader, shown.id)
-    if prompt.kind is PromptKind.NOTICE:
-        raise Refusal("This host lets nothing else answer its prompts. Answer it in the agent's terminal.")
-    if not prompt.is_open:
+    asker = context.gate(prompt.gate)
+    if prompt.needs_terminal:
+        raise Refusal("Only the host's own dialog can answer this. Answer it in the agent's terminal.")
+    if not is_still_asked(prompt, asker and observed(asker), context.now):
         raise Refusal(f"{prompt.agent} is no longer waiting for this.")
-    if prompt.kind is PromptKind.QUESTION:
-        numbered = {str(number): option for number, option in enumerate(prompt.options, 1)}
-        verdict, text = Verdict.ANSWERED, numbered.get(text.strip()) or required(text, "The answer")
-    elif verdict not in (Verdict.ALLOW, Verdict.DENY):
+    if verdict is Verdict.HANDED_BACK:
+        if not prompt.call:
+            raise Refusal(f"{prompt.agent} asked this through ctx-tui, so its terminal has no dialog for it.")
+    elif prompt.kind is PromptKind.QUESTION:
+        verdict, text = Verdict.ANSWERED, chosen(prompt, text)
+    elif verdict not in (Verdict.ALLOW, Verdict.ALWAYS, Verdict.DENY):
         raise Refusal("This is a request for permission. Answer it with --allow or --deny.")
-    write_prompt(draft, context.workspace.primary, replace(prompt, verdict=verdict, answer=text))
-    if not prompt.call and (asker := gate_in(draft, context.workspace.primary, prompt.gate)):
-        write_gate(draft, context.workspace.primary, replace(asker, notice=asker.notice or Notice.ANSWER))
-    verb = "Answer" if verdict is Verdict.ANSWERED else verdict.title()
+    elif verdict is Verdict.ALWAYS and not prompt.rule:
+        raise Refusal("The host offers no rule for this. Allow it once.")
+    answered = replace(prompt, verdict=verdict, answer=text)
+    write_prompt(draft, context.workspace.primary, answered)
+    if asker and prompt.call:
+        draft.then.append(partial(answers.confirm, context.reader.primary, asker, answered))
+    elif stored := gate_in(draft, context.workspace.primary, prompt.gate):
+        write_gate(draft, context.workspace.primary, replace(stored, notice=stored.notice or Notice.ANSWER))
+    if verdict is Verdict.ALWAYS:
+        draft.remarks.append(f"From now on the host allows {prompt.rule}.")
     # Commands may hold secrets, and the ledger is committed, so prompts stay out of it.
-    return replace(draft.plan("prompt.answer", f"{verb} {prompt.agent}", id=prompt.id), recorded=False)
+    return replace(
+        draft.plan("prompt.answer", f"{_VERBS[verdict]} {prompt.agent}", id=prompt.id), recorded=False
+    )
+
+
+def chosen(prompt: Prompt, text: str) -> str:
+    """The labels, if the text is only the numbers of options. A label that is a number is itself."""
+    numbered = {str(number): option for number, option in enumerate(prompt.options, 1)}
+    text = required(text, "The answer")
+    numbers = list(dict.fromkeys(text.replace(",", " ").split()))
+    if text in prompt.options or not numbers or not all(number in numbered for number in numbers):
+        return text
+    if len(numbers) > 1 and not prompt.takes_several:
+        raise Refusal("This question takes one choice. Give one number, or answer in words.")
+    return ", ".join(numbered[number] for number in numbers)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.boards import board as sections
@@ -64,10 +65,14 @@ def post_locally(
     cells = {name.lower(): value for name, value in _fields(context, recipient, kind, taken).items()}
     cells |= {"claim": text, "evidence": "\n".join(evidence), "ack_requested": str(ack).lower()}
     workspace = context.workspace
-    draft.write(
-        workspace.primary / local_mail.path_for(recipient, records.dated_id(times.now())),
-        local_mail.stored(cells, workspace.token, is_humans=context.actor.human),
-    )
+    file = workspace.primary / local_mail.path_for(recipient, records.dated_id(times.now()))
+    draft.write(file, local_mail.stored(cells, workspace.token, is_humans=context.actor.human))
+    if context.actor.human and kind != "ACK":
+        from ctx_tui.state.actions import replies  # hooks send no mail of the human's
+
+        draft.remarks += filter(None, [replies.route(context.reader, recipient)])
+        cited = f"\n\nSee: {', '.join(evidence)}" if evidence else ""
+        draft.then.append(partial(replies.deliver, context.reader, recipient, file, text + cited))
 
 
 def post(
@@ -134,7 +139,16 @@ def send(
         work.path for name in names for work in all_work(context.boards) if name in work.agents and work.path
     )
     draft = context.draft(context.board_home)
-    post(context, draft, recipient, text, kind.upper(), list(evidence) or list(tickets)[:1], ack=ack)
+    is_typed = context.actor.human and is_hooked(context, recipient)  # the human's words go as they are
+    post(
+        context,
+        draft,
+        recipient,
+        text,
+        kind.upper(),
+        evidence or ([] if is_typed else list(tickets)[:1]),
+        ack=ack,
+    )
     plan = draft.plan("mail.send", f"Message {recipient}: {shorten(text, 60)}", to=recipient)
     return replace(plan, recorded=True)
 

@@ -243,14 +243,17 @@ def _require_proof_once(context: Context, work: Work) -> None:
             raise Refusal(reminder)
 
 
-def assign(context: Context, work: Work, agent: str) -> Plan:
+def assigning(context: Context, work: Work, agent: str) -> WorkEditor:
     _require_open(work)
-    agent, editor = (
-        one_line(required(agent, "The agent's name")),
-        WorkEditor(context, context.draft(work.worktree), work),
-    )
+    editor = WorkEditor(context, context.draft(work.worktree), work)
     editor.name_agent(agent)
     editor.route(agent_name=agent)
+    return editor
+
+
+def assign(context: Context, work: Work, agent: str) -> Plan:
+    agent = one_line(required(agent, "The agent's name"))
+    editor = assigning(context, work, agent)
     if agent not in (context.actor.name, "unassigned"):
         post_if_possible(context, editor.draft, [agent], f"{work.name} is now yours.", work, "HANDOFF")
     return editor.draft.plan("ticket.assign", f"Assign {work.name} to {agent}", path=work.path)

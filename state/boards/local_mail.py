@@ -10,6 +10,7 @@ from pathlib import Path
 from ctx_tui.state.boards.model import Boards, Message
 from ctx_tui.state.repo import locate, records
 from ctx_tui.state.repo.checksum import checksum, mail_prefix
+from ctx_tui.state.repo.locate import is_running
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.tree import Checkout
 
@@ -22,6 +23,19 @@ class LocalMessage(Message):
     clone: str = ""
     is_humans: bool = False
     """The human wrote it, and not from an agent's shell."""
+    typed: str = ""
+    """The prompt that the sender has put into the agent's host."""
+    typist: int = 0
+    """The process that is doing so. Meanwhile, hooks leave the message alone."""
+
+    @property
+    def is_being_typed(self) -> bool:
+        return bool(self.typist) and is_running(self.typist)
+
+    def was_typed_as(self, prompt: str) -> bool:
+        """Hosts change white space, drop escapes, and wrap a long paste in tags."""
+        typed, heard = ("".join(text.replace("\\", "").split()) for text in (self.typed, prompt))
+        return bool(typed) and typed in heard
 
 
 def path_for(recipient: str, message_id: str) -> str:
@@ -35,7 +49,9 @@ def stored(cells: Mapping[str, str], clone: str, *, is_humans: bool) -> bytes:
 def _parse(path: str, data: bytes) -> LocalMessage:
     fields = records.load(data)
     cells = {name: str(value) for name, value in records.field(fields, "message", dict).items()}
-    return LocalMessage(cells, path, 1, "", records.field(fields, "clone", str), fields.get("human") is True)
+    clone, is_humans = records.field(fields, "clone", str), fields.get("human") is True
+    typed, typist = records.field(fields, "typed", str, ""), records.field(fields, "typist", int, 0)
+    return LocalMessage(cells, path, 1, "", clone, is_humans, typed, typist)
 
 
 def read_local_mail(primary: Checkout, problems: list[Problem]) -> list[LocalMessage]:

@@ -17,6 +17,11 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Markdown:
+    text: str
+
+
+@dataclass(frozen=True)
 class Fields:
     pairs: tuple[tuple[str, str], ...]
 
@@ -58,7 +63,7 @@ class Columns:
     right: tuple["Block", ...]
 
 
-Block = Heading | Text | Fields | Checks | Code | Diff | Moment | Columns
+Block = Heading | Text | Markdown | Fields | Checks | Code | Diff | Moment | Columns
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from ctx_tui.state.boards.roles import RoleRegistry, read_registry
 from ctx_tui.state.boards.states import TicketStatus
 from ctx_tui.state.boards.work import all_work
 from ctx_tui.state.details.blocks import Block, Checks, Detail, Fields, Heading, Text, fields
-from ctx_tui.state.details.changes import changes
-from ctx_tui.state.details.labels import dotted
+from ctx_tui.state.details.labels import dotted, meter
+from ctx_tui.state.details.review import change_blocks
+from ctx_tui.state.details.turns import turn_blocks
 from ctx_tui.state.gate.attestation import Attestation, parse_attestation
 from ctx_tui.state.gate.gates import Gate, shared_files
 from ctx_tui.state.gate.states import GateState, Presence
@@ -17,6 +18,7 @@ from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo.choices import GateMode
 from ctx_tui.state.repo.times import ago
 from ctx_tui.state.repo.tree import Checkout
+from ctx_tui.state.snapshot.agents import state_of, tickets_of
 from ctx_tui.state.snapshot.model import Snapshot
 
 Check = tuple[bool | None, str]
@@ -59,25 +61,21 @@ def _gate(tree: Checkout, snapshot: Snapshot, gate: Gate) -> Iterator[Block]:
     for path in (path for path in gate.activity.files if path in shared):
         checks.append((False, f"{' and '.join(shared[path])} have both edited {os.path.basename(path)}"))
     yield Checks(tuple(checks))
+    used = gate.activity.context_used
     yield fields(
-        (
-            "state",
-            dotted(gate.presence(snapshot.at).replace("unknown", ""), ago(gate.activity.at, snapshot.at)),
-        ),
+        ("state", dotted(state_of(gate, snapshot), ago(gate.activity.at, snapshot.at))),
         ("reason", gate.reason),
         ("decided by", gate.decided_by),
-        ("ticket", ", ".join(work.name for work in all_work(snapshot.boards) if gate.agent in work.agents)),
+        ("ticket", ", ".join(work.name for work in tickets_of(gate, snapshot))),
         ("last action", gate.activity.action),
+        ("context", "" if used is None else f"{meter(used, 1, 10)} {used:.0%} full"),
         ("on compaction", "a new attestation is enough" if gate.attestation_suffices else ""),
         ("id", gate.id),
     )
-    if edited := [
-        os.path.relpath(path, tree.root) for path in gate.activity.files if path.startswith(f"{tree.root}/")
-    ]:
-        yield fields(("edited", "\n".join(edited[-30:])))
-        yield from changes(
-            tree, edited[-200:], gate.changed_at if gate.state is GateState.CERTIFIED else None
-        )
+    yield from turn_blocks(tree, snapshot, gate)
+    if snapshot.in_git and (gate.state is GateState.CERTIFIED or gate.activity.files):
+        yield Heading("Its change")
+        yield from change_blocks(tree, snapshot, gate, with_diff=True)
     if gate.attestation and not pending:
         yield Heading("Its attestation")
         yield from _attested(gate, attestation)

@@ -23,6 +23,7 @@ from ctx_tui.state.details import (
     proposals,
     roles,
     tickets,
+    turns,
 )
 from ctx_tui.state.details.blocks import Detail, Text, fields
 from ctx_tui.state.details.topic import Topic
@@ -39,6 +40,7 @@ from ctx_tui.state.repo.ledger import LedgerEntry
 from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.problems import Problem, ProblemGroup
 from ctx_tui.state.repo.tree import Checkout
+from ctx_tui.state.snapshot.inbox import FinishedTurn
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.state.snapshot.reader import Reader
 
@@ -90,6 +92,7 @@ _KINDS: Sequence[ItemKind[Any]] = (
         Entry, "a row", lambda tree, _, row: Detail(row.key, (fields(*row.cells.items()),)), _row_place
     ),
     ItemKind[Gate](Gate, "an agent", gate.gate_detail),
+    ItemKind[FinishedTurn](FinishedTurn, "a finished turn", turns.finished_detail),
     ItemKind[Prompt](Prompt, "a prompt", lambda _, snapshot, prompt: prompts.prompt_detail(snapshot, prompt)),
     ItemKind[Role](
         Role,

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ctx_tui.state.gate import run_files
+from ctx_tui.state.gate.activity import AT_REST, Activity, read_activity
+from ctx_tui.state.gate.processes import Seat
 from ctx_tui.state.gate.states import GateState, Notice, Presence, Step
 from ctx_tui.state.repo import locate, records
-from ctx_tui.state.repo.choices import GateMode
+from ctx_tui.state.repo.locate import is_running
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile
-from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.times import parse_time
 from ctx_tui.state.repo.tree import Checkout
 
@@ -30,20 +29,6 @@ ABANDONED_AFTER = timedelta(days=1)
 FORGOTTEN_AFTER = timedelta(days=7)
 
 _FOLDER = f"{locate.LOCAL}/{run_files.GATES}"
-
-
-@dataclass(frozen=True)
-class Activity:
-    at: datetime | None = None
-    event: Step | None = None
-    action: str = ""
-    """The last tool call, in a few words."""
-    mode: GateMode | None = None
-    """At the last hook call. None if no hook has been seen."""
-    denied: bool = False
-    """A write was refused for want of certification, and none has passed since."""
-    root: str = ""
-    files: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -81,6 +66,9 @@ class Gate:
     parent: str = ""
     """For leave to work in another repository, the id of the run's own gate. It lasts as long as that id."""
     past_ids: tuple[str, ...] = ()
+    seat: Seat = field(default_factory=Seat)
+    dismissed: str = ""
+    """When the last finished turn that the human dismissed had ended."""
     activity: Activity = field(default_factory=Activity, compare=False)
 
     @property
@@ -100,19 +88,38 @@ class Gate:
             and self.state in (GateState.UNCERTIFIED, GateState.REVOKED)
             and not self.decided_by
         )
-        return (self.state is GateState.PENDING or stopped) and self.silence(now) < ABANDONED_AFTER
+        return (self.state is GateState.PENDING or stopped) and self._is_there(now)
+
+    def _is_there(self, now: datetime) -> bool:
+        is_alive = self.activity.is_alive
+        return self.silence(now) < ABANDONED_AFTER if is_alive is None else is_alive
+
+    def _is_over(self, now: datetime, patience: timedelta) -> bool:
+        """Silence counts only where the process is not known."""
+        is_alive = self.activity.is_alive
+        return self.silence(now) > patience if is_alive is None else not is_alive
 
     def presence(self, now: datetime) -> Presence:
         if self.awaits_human(now):
             return Presence.WAITING
         patience = GONE_AFTER if self.activity.mode else ABANDONED_AFTER
-        if self.state is GateState.ENDED or self.silence(now) > patience:
+        if self.state is GateState.ENDED or self._is_over(now, patience):
             return Presence.GONE
         if not self.activity.mode:
             return Presence.UNKNOWN
-        if self.activity.event is Step.PERMISSION:
-            return Presence.WAITING
-        return Presence.IDLE if self.activity.event is Step.STOP else Presence.WORKING
+        if self.is_at_rest:
+            return Presence.IDLE
+        return Presence.WAITING if self.activity.event is Step.PERMISSION else Presence.WORKING
+
+    @property
+    def is_at_rest(self) -> bool:
+        return self.activity.event in AT_REST or self.activity.is_interrupted
+
+    def has_finished(self, now: datetime) -> bool:
+        """Its turn has ended with words that wait for the human."""
+        message = self.activity.last_message
+        is_new = self.activity.has_finished and message and message.at.isoformat() != self.dismissed
+        return bool(is_new) and self.presence(now) is Presence.IDLE
 
     def renewed(self, state: GateState, since: str, reason: str = "") -> Gate:
         """The gate under a new id."""
@@ -144,44 +151,15 @@ def _parse_gate(path: str, data: bytes) -> Gate:
     return gate
 
 
-def _json_lines(data: bytes) -> list[Any]:
-    values = []
-    for line in decode(data).split("\n"):
-        with suppress(ValueError, RecursionError):  # the last line may be half-written
-            values.append(json.loads(line))
-    return values
-
-
-def _parse_activity(path: str, data: bytes) -> Activity:
-    activity = Activity()
-    for line in _json_lines(data[-16384:]):
-        with suppress(AttributeError, KeyError, TypeError, ValueError, OverflowError, OSError):
-            step = Step(line["event"])
-            activity = Activity(
-                datetime.fromtimestamp(line["at"], UTC),
-                step,
-                str(line.get("action") or activity.action),
-                GateMode(line["mode"]) if line.get("mode") else activity.mode,
-                step is Step.DENIED or (activity.denied and step not in (Step.PASSED, Step.START)),
-                str(line.get("root") or activity.root),
-            )
-    return activity
-
-
-def _parse_edits(path: str, data: bytes) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(str, _json_lines(data))))
-
-
 def read_gates(primary: Checkout, problems: list[Problem]) -> list[Gate]:
     """Gates that another clone made, and that arrived by a commit or a copy, are not gates here."""
     gates = primary.records(_FOLDER, _parse_gate, problems)
     token = locate.clone_token(str(primary.root)) if gates else ""
     found, ids = [], {"", *(gate.id for gate in gates)}
     for gate in (gate for gate in gates if locate.is_same_clone(gate.clone, token) and gate.parent in ids):
-        stem = f"{locate.LOCAL}/{run_files.ACTIVITY}/{gate.key}"
-        activity = primary.parsed_or_report(f"{stem}.jsonl", _parse_activity, problems) or Activity()
-        files = primary.parsed_or_report(f"{stem}.edits", _parse_edits, problems) or ()
-        found.append(replace(gate, activity=replace(activity, files=files)))
+        activity = read_activity(primary, gate.key, problems)
+        is_alive = is_running(gate.seat.pid) if gate.seat.is_visible else None
+        found.append(replace(gate, activity=replace(activity, is_alive=is_alive)))
     return sorted(found, key=lambda gate: (gate.since, gate.key))
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.repo import locate, records
+from ctx_tui.state.repo.locate import is_running
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.times import parse_time
 from ctx_tui.state.repo.tree import Checkout
@@ -33,7 +33,10 @@ class PromptKind(StrEnum):
 class Verdict(StrEnum):
     NONE = ""
     ALLOW = "allow"
+    ALWAYS = "always"
+    """Allow, and add the rule that the host offers."""
     DENY = "deny"
+    HANDED_BACK = "handed back"
     ANSWERED = "answered"
     DELIVERED = "delivered"
     """A hook has passed the answer on."""
@@ -56,6 +59,33 @@ class Prompt:
     """The process that waits for the answer, if the prompt dies with it."""
     verdict: Verdict = Verdict.NONE
     answer: str = ""
+    descriptions: tuple[str, ...] = ()
+    """One for each option."""
+    takes_several: bool = False
+    questions_left: int = 0
+    """The host gets all the answers to one call together."""
+    is_plan: bool = False
+    """`text` is a plan, in Markdown."""
+    reason: str = ""
+    """Why the host asks."""
+    rule: str = ""
+    """What the host offers to allow from now on."""
+    subagent: str = ""
+    hides_dialog: bool = False
+    """The host shows no dialog of its own while our hook waits."""
+    in_terminal: bool = False
+    """No hook waits any more, so only the host's own dialog can answer."""
+    transcript: str = ""
+    use_id: str = ""
+    """The host's id for the call, by which its transcript tells what became of it."""
+
+    @property
+    def asker(self) -> str:
+        return f"{self.agent}'s subagent {self.subagent}" if self.subagent else self.agent
+
+    @property
+    def needs_terminal(self) -> bool:
+        return self.in_terminal or self.kind is PromptKind.NOTICE
 
     @property
     def since(self) -> datetime | None:
@@ -67,15 +97,7 @@ class Prompt:
 
     @property
     def is_open(self) -> bool:
-        return not self.verdict and (not self.waiter or _is_running(self.waiter))
-
-
-def _is_running(pid: int) -> bool:
-    try:
-        os.kill(pid, 0)
-    except (OSError, OverflowError) as error:
-        return isinstance(error, PermissionError)
-    return True
+        return not self.verdict and (not self.waiter or is_running(self.waiter))
 
 
 def _parse(path: str, data: bytes) -> Prompt:

@@ -6,7 +6,9 @@ from contextlib import suppress
 
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.gates import ABANDONED_AFTER, GONE_AFTER
+from ctx_tui.state.gate.processes import this_machine
 from ctx_tui.state.gate.states import GateState
+from ctx_tui.state.repo.locate import is_running
 from ctx_tui.state.repo.workspace import Workspace
 
 OVER_RUNS_KEPT = 8
@@ -38,6 +40,21 @@ def retire_old_runs(workspace: Workspace, keep: str = "") -> None:
                 os.unlink(run_files.path_of(primary, folder, name))
 
 
+def pass_on(workspace: Workspace, key: str, successor: str) -> None:
+    """Put a run aside, and give its logs to the session that follows it. The caller holds the lock."""
+    primary = str(workspace.primary)
+    gate = run_files.path_of(primary, run_files.GATES, f"{key}.json")
+    os.replace(gate, workspace.local_folder(run_files.RETIRED) / f"{key}.json")
+    for suffix in ("jsonl", "edits", "said"):
+        with suppress(FileNotFoundError):
+            os.replace(
+                *(run_files.path_of(primary, run_files.ACTIVITY, f"{k}.{suffix}") for k in (key, successor))
+            )
+    for name in run_files.names_in(primary, run_files.PROMPTS):
+        if name.partition(".")[0] == key:
+            os.unlink(run_files.path_of(primary, run_files.PROMPTS, name))
+
+
 def recall(workspace: Workspace, key: str) -> None:
     """The caller holds the lock."""
     gate = workspace.local / run_files.GATES / f"{key}.json"
@@ -54,5 +71,8 @@ def _over_since(primary: str, key: str) -> float | None:
     last_seen = max(os.path.getmtime(path), os.path.getmtime(log) if is_hooked else 0)
     may_be_waiting = not is_hooked or gate.get("state") == GateState.PENDING
     patience = ABANDONED_AFTER if may_be_waiting else GONE_AFTER
-    is_over = gate.get("state") == GateState.ENDED or time.time() - last_seen > patience.total_seconds()
+    seat, is_over = gate.get("seat"), time.time() - last_seen > patience.total_seconds()
+    if isinstance(seat, dict) and seat.get("machine") == this_machine() and isinstance(seat.get("pid"), int):
+        is_over = not is_running(seat["pid"])
+    is_over = is_over or gate.get("state") == GateState.ENDED
     return last_seen if is_over and gate.get("format") == 1 else None

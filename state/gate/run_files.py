@@ -11,7 +11,8 @@ from ctx_tui.state.repo.checksum import checksum, mail_prefix
 GATES, ACTIVITY, CALLS, PROMPTS, APPS = "gates", "activity", "calls", "prompts", "apps"
 MAIL, RETIRED = "mail", "retired"
 
-_MAX_ACTIVITY_BYTES = 256 * 1024
+_MAX_LOG_BYTES = 256 * 1024
+_MAX_WORDS = 12_000
 
 
 def run_key(host: str, session: str) -> str:
@@ -38,15 +39,26 @@ def read_json(path: str) -> dict[str, object] | None:
     return fields
 
 
-def log_activity(primary: str, key: str, step: Step, **fields: str) -> None:
+def log_activity(primary: str, key: str, step: Step, **fields: object) -> None:
+    _append(primary, f"{key}.jsonl", {"event": step, **fields}, kept=50)
+
+
+def log_words(primary: str, key: str, step: Step, text: str) -> None:
+    """A prompt, or a turn's last message. Of a long one the start and the end are kept."""
+    if len(text) > _MAX_WORDS:
+        text = f"{text[: _MAX_WORDS // 2]}\n\n[…]\n\n{text[-_MAX_WORDS // 2 :]}"
+    _append(primary, f"{key}.said", {"event": step, "text": text}, kept=10)
+
+
+def _append(primary: str, name: str, fields: dict[str, object], kept: int) -> None:
     """One appended line, so hooks that run side by side need no lock."""
-    path = os.path.join(locate.local_folder(primary, ACTIVITY), f"{key}.jsonl")
+    path = os.path.join(locate.local_folder(primary, ACTIVITY), name)
     with open(path, "a", encoding="utf-8") as file:
-        file.write(json.dumps({"at": time.time(), "event": step, **fields}) + "\n")
-        too_long = file.tell() > _MAX_ACTIVITY_BYTES
+        file.write(json.dumps({"at": time.time(), **fields}) + "\n")
+        too_long = file.tell() > _MAX_LOG_BYTES
     if too_long:
         with open(path, encoding="utf-8", errors="replace") as file:
-            locate.replace_file(path, "".join(file.readlines()[-50:]))
+            locate.replace_file(path, "".join(file.readlines()[-kept:]))
 
 
 def log_edits(primary: str, key: str, paths: list[str]) -> None:

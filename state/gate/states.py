@@ -43,6 +43,7 @@ class Step(StrEnum):
     REFUSED = "refused"
     """As no agent may make it."""
     PERMISSION = "permission"
+    ANSWERED = "answered"
     RESULT = "result"
     COMPACT = "compact"
     STOP = "stop"

@@ -8,6 +8,7 @@ from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.forbidden import command_objection, path_objection
 from ctx_tui.state.gate.states import GateState, Step
 from ctx_tui.state.hooks import check_runs
+from ctx_tui.state.hooks.redaction import redacted
 from ctx_tui.state.hooks.rules import HookRules, has_settings, load_rules
 from ctx_tui.state.hooks.twins import is_taken
 from ctx_tui.state.hosts.event import (
@@ -171,21 +172,36 @@ class _Run:
             self.gate = self._read_gate()
         if event.kind is EventKind.TOOL and event.call:
             return self._before_tool(event.call)
+        if event.kind is EventKind.STOP:
+            return self._at_stop()
+        if event.kind is EventKind.PROMPT and not event.from_subagent:
+            self._log_words(Step.PROMPT)
         if event.kind is not EventKind.SUMMARY:
             self._log(Step.PERMISSION if event.kind is EventKind.NOTICE else Step(event.kind))
         if event.kind in (EventKind.PERMISSION, EventKind.NOTICE):
-            from ctx_tui.state.hooks.waiting import put_to_human
+            from ctx_tui.state.hooks.asking import put_to_human
 
             return put_to_human(event, self.root, self.key)
-        if event.kind in (EventKind.RESULT, EventKind.PROMPT, EventKind.STOP, EventKind.END):
+        if event.kind in (EventKind.RESULT, EventKind.PROMPT, EventKind.START, EventKind.END):
             self._clear_prompts()
         if event.kind is EventKind.RESULT and event.call and not event.call.failed:
             self._log_edits(event.call)
         if event.kind is EventKind.RESULT and event.call:
             check_runs.observe(event, self._commands(event.call), self.root, self.gate, self.rules.checks)
-        if event.kind is EventKind.STOP and self.rules.checks and event.takes_context:
-            return HookReply(context=self._news() or check_runs.reminder(self.root, self.key))
         return HookReply(context=self._news() if event.takes_context else "")
+
+    def _at_stop(self) -> HookReply:
+        """News keeps the agent going, so its turn has not finished."""
+        self._clear_prompts()
+        news = ""
+        try:
+            if self.event.takes_context:
+                news = self._news() or (check_runs.reminder(self.root, self.key) if self.rules.checks else "")
+        finally:
+            if not self.event.from_subagent:
+                self._log_words(Step.STOP)
+            self._log(Step.PROMPT if news else Step.STOP)
+        return HookReply(context=news)
 
     def _read_gate(self) -> dict[str, object]:
         gate = run_files.read_json(run_files.path_of(self.primary, run_files.GATES, f"{self.key}.json")) or {}
@@ -200,12 +216,34 @@ class _Run:
         event, gate = self.event, self.gate
         if not gate or self._is_approval():
             return True
+        if event.kind is EventKind.PROMPT and self._has_moved():
+            return True
         if event.kind is EventKind.SUMMARY:
             return checksum(event.text) != gate.get("summary")
         return gate.get("state") == GateState.ENDED and event.kind in (EventKind.TOOL, EventKind.PROMPT)
 
+    def _has_moved(self) -> bool:
+        """A daemon keeps a session while its terminal goes, and says nothing when another resumes it."""
+        seat = self.gate.get("seat")
+        return isinstance(seat, dict) and bool(seat.get("pid")) and not locate.is_running(seat["pid"])
+
     def _log(self, step: Step, action: str = "") -> None:
-        run_files.log_activity(self.primary, self.key, step, action=action, mode=self.mode, root=self.root)
+        event, call = self.event, self.event.call if action else None
+        known = {
+            "transcript": event.payload.get("transcript_path"),
+            "window": event.window,
+            "subagent": event.subagent,
+            "use_id": call and call.use_id,
+            "call": call and call.use_id and call.checksum,
+        }
+        facts = {name: value for name, value in known.items() if value}
+        action = redacted(action)
+        run_files.log_activity(
+            self.primary, self.key, step, action=action, mode=self.mode, root=self.root, **facts
+        )
+
+    def _log_words(self, step: Step) -> None:
+        run_files.log_words(self.primary, self.key, step, redacted(self.event.words.strip()))
 
     def _commands(self, call: ToolCall) -> list[ShellCommand]:
         return every_command(call.command, lenient=True) if call.kind is CallKind.SHELL else []
@@ -283,7 +321,7 @@ class _Run:
         for name in os.listdir(folder) if os.path.isdir(folder) else ():
             key, _, rest = name.partition(".")
             call = rest.partition(".")[0]
-            outlives_turn = call.startswith(SUBAGENT) and self.event.kind is not EventKind.END
+            outlives_turn = call.startswith(SUBAGENT) and self.event.kind not in _ENDS_CERTIFICATION
             over = call in (self.event.call.checksum, "notice") if self.event.call else not outlives_turn
             if key == self.key and call != "ask" and over:
                 try:  # noqa: SIM105 (contextlib is slow to import)
@@ -309,4 +347,5 @@ class _Run:
             return self.doc_note
         from ctx_tui.state.hooks.lifecycle import deliver
 
-        return f"{deliver(self.root, self.key)}\n\n{self.doc_note}".strip()
+        prompt = self.event.words if self.event.kind is EventKind.PROMPT else ""
+        return f"{deliver(self.root, self.key, prompt)}\n\n{self.doc_note}".strip()

@@ -7,12 +7,16 @@ from pathlib import Path
 from ctx_tui.state.actions import gate as gate_actions
 from ctx_tui.state.actions import mail
 from ctx_tui.state.actions.context import Context, human
+from ctx_tui.state.boards.local_mail import LocalMessage
 from ctx_tui.state.briefing import resume_brief
 from ctx_tui.state.gate import retirement, run_files
+from ctx_tui.state.gate.attestation import chosen_name
 from ctx_tui.state.gate.gates import COMPACTED, Gate, gate_path, write_gate
+from ctx_tui.state.gate.processes import seat_of_hook, variable_of
 from ctx_tui.state.gate.prompts import Verdict, read_prompts, write_prompt
 from ctx_tui.state.gate.states import GateState, Notice, Presence
 from ctx_tui.state.hosts.event import EventKind, HookEvent
+from ctx_tui.state.hosts.registry import HOSTS, NAME_VARIABLE
 from ctx_tui.state.repo import change, records
 from ctx_tui.state.repo.checksum import checksum
 from ctx_tui.state.repo.errors import Refusal
@@ -38,7 +42,10 @@ def update_gate(event: HookEvent, root: str, key: str, *, approved: bool) -> Non
     with change.locked(context.workspace):
         retirement.retire_old_runs(context.workspace, keep=key)
         retirement.recall(context.workspace, key)
-        gate = context.gate(key) or gate_actions.new_gate(context, key, event.host, event.session)
+        known = context.gate(key)
+        gate = known or gate_actions.new_gate(context, key, event.host, event.session)
+        if event.kind is not EventKind.END and (event.kind is EventKind.START or not gate.activity.is_alive):
+            gate = _seated(context, event, gate, is_new=known is None)
         gate = _after(event, gate, context.stamp)
         save_gate(context, gate)
         if approved and gate.state is not GateState.CERTIFIED:
@@ -46,6 +53,28 @@ def update_gate(event: HookEvent, root: str, key: str, *, approved: bool) -> Non
             as_human = Context(context.reader, human(context.workspace))
             plan = gate_actions.certify(as_human, gate, name[1] if name else "")
             change.apply(context.workspace, plan)
+
+
+def _seated(context: Context, event: HookEvent, gate: Gate, *, is_new: bool) -> Gate:
+    """A new session takes the name of the last one in its process, or the name it was started under."""
+    others = [other for other in context.reader.gates() if other.key != gate.key and not other.parent]
+    taken = {other.seat.pid for other in others if other.state is not GateState.ENDED}
+    seat = seat_of_hook(HOSTS[event.host], event.cwd, taken)
+    gate = replace(gate, seat=seat)
+    if not is_new or event.kind is not EventKind.START:
+        return gate
+    for other in reversed(others):
+        if seat.tty and other.seat == seat and (other.state is GateState.ENDED or other.is_at_rest):
+            save_gate(context, other.renewed(GateState.ENDED, context.stamp, "its session was cleared"))
+            retirement.pass_on(context.workspace, other.key, gate.key)
+            gate = replace(gate, agent=other.agent, named=other.named, former_name=other.former_name)
+            return replace(gate, role=other.role, started=other.started)
+    name = chosen_name(variable_of(seat, NAME_VARIABLE))
+    running = (other for other in others if other.presence(context.now) is not Presence.GONE)
+    is_free = not any(
+        other.answers_to(name) for other in running
+    )  # a host that it starts inherits the variable
+    return replace(gate, agent=name, named=True) if name and is_free else gate
 
 
 def end_certification(event: HookEvent, root: str, key: str) -> None:
@@ -88,8 +117,11 @@ def _compacted(gate: Gate, now: str) -> Gate:
     )
 
 
-def deliver(root: str, key: str) -> str:
-    """The gate's notice, answers and mail. Under the lock, so that each is handed over once."""
+def deliver(root: str, key: str, prompt: str = "") -> str:
+    """The gate's notice, answers and mail. Under the lock, so that each is handed over once.
+
+    A message that was typed into the host has arrived if the `prompt` holds it.
+    """
     context = hook_context(root)
     with change.locked(context.workspace):
         if (gate := context.gate(key)) is None:
@@ -98,7 +130,7 @@ def deliver(root: str, key: str) -> str:
         names = _names_for_mail(context, gate)
         seen = checksum(mailboxes) if gate.agent in names else gate.mail_seen
         notices = _take_notice(context, replace(gate, mail_seen=seen))
-        return "\n\n".join((*notices, *_take_mail(context, names)))
+        return "\n\n".join((*notices, *_take_mail(context, names, prompt)))
 
 
 def _take_notice(context: Context, gate: Gate) -> list[str]:
@@ -122,11 +154,15 @@ def _names_for_mail(context: Context, gate: Gate) -> list[str]:
     return [name for name in names if gate.state is GateState.CERTIFIED or name not in held]
 
 
-def _take_mail(context: Context, names: list[str]) -> list[str]:
+def _take_mail(context: Context, names: list[str], prompt: str) -> list[str]:
     boards, parts = context.reader.nearby_boards(routed_only=True, ticket_bytes=0), list[str]()
     for name in names:
-        if messages := mail.addressed_to(name, boards):
+        unread = mail.addressed_to(name, boards)
+        local = [message for message in unread if isinstance(message, LocalMessage)]
+        typed = [message for message in local if message.was_typed_as(prompt)]
+        held = [message for message in local if message.is_being_typed and message not in typed]
+        if messages := [message for message in unread if message not in held]:
             as_agent = Context(context.reader, Actor(name, human=False))
             change.apply(context.workspace, mail.hand_over(as_agent, name, messages))
-            parts += map(mail.as_text, messages)
+            parts += (mail.as_text(message) for message in messages if message not in typed)
     return parts

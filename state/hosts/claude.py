@@ -2,9 +2,33 @@
 
 from ctx_tui.state.access import MCP_SERVER, PROGRAM
 from ctx_tui.state.hosts.claude_protocol import COMMON_EVENTS, ClaudeProtocol
-from ctx_tui.state.hosts.event import CallKind, ShellOutcome, ToolCall
+from ctx_tui.state.hosts.event import (
+    CallFate,
+    CallKind,
+    HookEvent,
+    HookReply,
+    PermissionDetails,
+    ShellOutcome,
+    ToolCall,
+)
 from ctx_tui.state.hosts.host import PluginFormat
-from ctx_tui.state.hosts.payload import Payload, are_plan_files, table_in, text_in, users_settings
+from ctx_tui.state.hosts.payload import (
+    Payload,
+    are_plan_files,
+    number_in,
+    table_in,
+    tables_in,
+    text_in,
+    users_settings,
+)
+
+_TOKEN_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_SCOPES = {
+    "session": "for this session",
+    "localSettings": "in this project, for you",
+    "projectSettings": "in this project, for everyone",
+    "userSettings": "in all your projects",
+}
 
 
 class Claude(ClaudeProtocol):
@@ -31,6 +55,8 @@ class Claude(ClaudeProtocol):
     )
     our_tools = (*ClaudeProtocol.our_tools, f"mcp__plugin_{PROGRAM}_{MCP_SERVER}__")
     patience = 590.0
+    input_mark = "❯"
+    can_be_woken = True
 
     def read_call(self, payload: Payload) -> ToolCall:
         call = super().read_call(payload)
@@ -56,6 +82,49 @@ class Claude(ClaudeProtocol):
         is_plain_success = "stdout" in response and not response.get("returnCodeInterpretation")
         return ShellOutcome(0 if is_plain_success else None, output, unfinished)
 
+    def permission_details(self, payload: Payload) -> PermissionDetails:
+        details, arguments = PermissionDetails(), table_in(payload, "tool_input")
+        details.reason = text_in(payload, "decision_reason") or text_in(arguments, "description")
+        details.rule = "; ".join(map(_offer, tables_in(payload, "permission_suggestions")))
+        details.plan = text_in(arguments, "plan") if payload.get("tool_name") == "ExitPlanMode" else ""
+        details.transcript = text_in(payload, "transcript_path")
+        if subagent := text_in(payload, "agent_id"):
+            details.transcript = (
+                f"{details.transcript.removesuffix('.jsonl')}/subagents/agent-{subagent}.jsonl"
+            )
+            details.hides_dialog = True
+        return details
+
+    def decision(self, event: HookEvent, reply: HookReply) -> Payload:
+        decision = super().decision(event, reply)
+        if reply.allow and event.call and event.call.tool == "ExitPlanMode":
+            decision["updatedInput"] = event.call.arguments  # a bare allow leaves its dialog up
+        if reply.always:
+            decision["updatedPermissions"] = tables_in(event.payload, "permission_suggestions")
+        return decision
+
+    def context_fill(self, line: Payload) -> tuple[int, int] | None:
+        if line.get("subtype") == "compact_boundary":
+            return 0, 0
+        usage = table_in(table_in(line, "message"), "usage")
+        tokens = sum(number_in(usage, name) for name in _TOKEN_COUNTS)
+        return (tokens, 0) if tokens and not line.get("isSidechain") else None
+
+    def is_interruption(self, line: Payload) -> bool:
+        parts = tables_in(table_in(line, "message"), "content") if line.get("type") == "user" else []
+        return any(text_in(part, "text").startswith("[Request interrupted by user") for part in parts)
+
+    def call_fate(self, line: Payload, use_id: str) -> CallFate | None:
+        attachment = table_in(line, "attachment")
+        if attachment.get("type") == "hook_permission_decision" and attachment.get("toolUseID") == use_id:
+            return CallFate.TOOK_OUR_ANSWER
+        if line.get("type") == "call-started" and line.get("toolUseId") == use_id:
+            return CallFate.STARTED
+        if any(part.get("tool_use_id") == use_id for part in tables_in(table_in(line, "message"), "content")):
+            is_ours = table_in(line, "permissionDecision").get("source") == "hook"
+            return CallFate.TOOK_OUR_ANSWER if is_ours else CallFate.ENDED
+        return None
+
     def hook_entries(self, event: str) -> list[Payload]:
         entries = super().hook_entries(event)
         if event == "Stop":
@@ -75,3 +144,19 @@ class Claude(ClaudeProtocol):
 
     def server(self) -> Payload:
         return super().server() | {"alwaysLoad": True}
+
+
+def _offer(suggestion: Payload) -> str:
+    """One of the changes that "always allow" would make. One that we do not know is shown as it came."""
+    rules = [
+        text_in(rule, "toolName") + (f"({rule['ruleContent']})" if rule.get("ruleContent") else "")
+        for rule in tables_in(suggestion, "rules")
+    ]
+    folders, destination = suggestion.get("directories"), text_in(suggestion, "destination")
+    if suggestion.get("type") == "addRules":
+        what = ", ".join(rules)
+    elif suggestion.get("type") == "addDirectories" and isinstance(folders, list):
+        what = f"access to {', '.join(map(str, folders))}"
+    else:
+        what = "all edits" if suggestion.get("mode") == "acceptEdits" else str(suggestion)
+    return f"{what} {_SCOPES.get(destination, destination)}".strip()

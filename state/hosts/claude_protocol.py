@@ -2,7 +2,7 @@
 
 from ctx_tui.state.hosts.event import RELAYED, CallKind, EventKind, HookEvent, HookReply, ToolCall
 from ctx_tui.state.hosts.host import Host
-from ctx_tui.state.hosts.payload import Payload, read_call, text_in, typed_by_user
+from ctx_tui.state.hosts.payload import Payload, number_in, read_call, table_in, text_in, typed_by_user
 
 COMMON_EVENTS = (
     *("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "PreCompact"),
@@ -54,8 +54,14 @@ class ClaudeProtocol(Host):
         # A subagent shares the gate. It gets none of the parent's mail, and its prompt is not the user's.
         event.from_subagent = bool(payload.get("agent_id"))
         event.takes_context = name in _TAKES_CONTEXT and not event.from_subagent
-        if kind is EventKind.PROMPT and not event.from_subagent:
-            event.text = typed_by_user(text_in(payload, "prompt"))
+        if event.from_subagent:
+            event.subagent = text_in(payload, "agent_type") or text_in(payload, "agent_id")
+        elif kind is EventKind.PROMPT:
+            event.words = text_in(payload, "prompt")
+            event.text = typed_by_user(event.words)
+        elif kind is EventKind.STOP:
+            event.words = text_in(payload, "last_assistant_message")
+        event.window = number_in(table_in(payload, "context_window"), "context_window_size")
         if kind in (EventKind.TOOL, EventKind.RESULT, EventKind.PERMISSION):
             event.call, event.patience = self.read_call(payload), self.patience
         return event
@@ -63,7 +69,7 @@ class ClaudeProtocol(Host):
     def read_call(self, payload: Payload) -> ToolCall:
         call = read_call(payload, _TOOLS, *self.our_tools)
         call.failed = text_in(payload, "hook_event_name").endswith("Failure")
-        call.subagent = text_in(payload, "agent_id")
+        call.subagent, call.use_id = text_in(payload, "agent_id"), text_in(payload, "tool_use_id")
         if "*** Begin Patch" in call.command:
             lines = (line.strip() for line in call.command.split("\n"))
             call.paths = [line.partition(": ")[2] for line in lines if line.startswith(_PATCH_HEADERS)]

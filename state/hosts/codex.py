@@ -5,9 +5,9 @@ import os
 
 from ctx_tui.state.access import PROGRAM
 from ctx_tui.state.hosts.claude_protocol import COMMON_EVENTS, ClaudeProtocol
-from ctx_tui.state.hosts.event import ShellOutcome
+from ctx_tui.state.hosts.event import CallFate, PermissionDetails, ShellOutcome
 from ctx_tui.state.hosts.host import PluginFormat
-from ctx_tui.state.hosts.payload import Payload, table_in, text_in, users_settings
+from ctx_tui.state.hosts.payload import Payload, number_in, table_in, text_in, users_settings
 
 _TRANSCRIPT_TAIL = 4_000_000
 
@@ -31,6 +31,7 @@ class Codex(ClaudeProtocol):
     )
     session_variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
     patience = 60.0  # it hides its own prompt while the hook waits
+    input_mark = "›"
 
     def shell_outcome(self, payload: Payload) -> ShellOutcome:
         """Only the transcript has the exit status, and the folder that the call named."""
@@ -49,6 +50,31 @@ class Codex(ClaudeProtocol):
         plugins = table_in(users_settings("CODEX_HOME", "~/.codex", "config.toml"), "plugins")
         ours = (table_in(plugins, name) for name in plugins if name.startswith(f"{PROGRAM}@"))
         return any(plugin.get("enabled", True) for plugin in ours)
+
+    def permission_details(self, payload: Payload) -> PermissionDetails:
+        details = PermissionDetails()
+        details.reason = text_in(table_in(payload, "tool_input"), "description")
+        details.transcript, details.hides_dialog = text_in(payload, "transcript_path"), True
+        return details
+
+    def context_fill(self, line: Payload) -> tuple[int, int] | None:
+        info = table_in(table_in(line, "payload"), "info")
+        tokens = number_in(table_in(info, "last_token_usage"), "total_tokens")
+        return (tokens, number_in(info, "model_context_window")) if tokens else None
+
+    def is_interruption(self, line: Payload) -> bool:
+        return table_in(line, "payload").get("type") == "turn_aborted"
+
+    def call_fate(self, line: Payload, use_id: str) -> CallFate | None:
+        item = table_in(line, "payload")
+        is_output = text_in(item, "type").endswith("call_output") and item.get("call_id") == use_id
+        return CallFate.ENDED if is_output else None
+
+    def is_daemon(self, words: list[str]) -> bool:
+        return "app-server" in words[:2] and "--listen" in words
+
+    def queue_command(self, session: str, text: str) -> list[str]:
+        return [self.program, "queue", f"--thread={session}", f"--message={text}"]
 
     def server(self) -> Payload:
         patience = {"startup_timeout_sec": 60, "tool_timeout_sec": 120}  # a busy machine needs over its 10 s

@@ -53,7 +53,8 @@ class Cursor(Host):
         event = HookEvent(self.name, _EVENTS.get(name, EventKind.OTHER), session, cwd)
         event.takes_context = event.kind in (EventKind.START, EventKind.RESULT, EventKind.STOP)
         if event.kind is EventKind.PROMPT:
-            event.text = typed_by_user(text_in(payload, "prompt"))
+            event.words = text_in(payload, "prompt")
+            event.text = typed_by_user(event.words)
         elif event.kind in (EventKind.TOOL, EventKind.RESULT):
             event.call = read_call(payload, _TOOLS, "MCP:")
             if event.call.kind is CallKind.OURS and event.call.tool not in ALWAYS_TOOLS:

@@ -37,6 +37,15 @@ class CallKind(StrEnum):
     OTHER = "other"
 
 
+class CallFate(StrEnum):
+    """What a transcript says of a tool call that needed permission."""
+
+    TOOK_OUR_ANSWER = "took our answer"
+    STARTED = "started"
+    ENDED = "ended"
+    """It ran, or was refused."""
+
+
 class ToolCall:
     def __init__(self, tool: str, kind: CallKind, arguments: dict[str, object]) -> None:
         self.tool, self.kind, self.arguments = tool, kind, arguments
@@ -44,6 +53,8 @@ class ToolCall:
         self.paths: list[str] = []
         self.failed = False
         self.subagent = ""
+        self.use_id = ""
+        """The host's own id for it, where the event has one."""
 
     @property
     def checksum(self) -> str:
@@ -73,6 +84,14 @@ class ShellOutcome:
         """Where it started, if the host says so only afterwards."""
 
 
+class PermissionDetails:
+    """What a host tells of a request for permission, besides the call."""
+
+    def __init__(self) -> None:
+        self.reason = self.rule = self.plan = self.transcript = ""
+        self.hides_dialog = False
+
+
 class HookEvent:
     def __init__(self, host: str, kind: EventKind, session: str, cwd: str) -> None:
         self.host, self.kind, self.session, self.cwd = host, kind, session, cwd
@@ -84,7 +103,13 @@ class HookEvent:
         self.call: ToolCall | None = None
         self.text = ""
         """What the user typed, a notice, or a compaction summary."""
+        self.words = ""
+        """A whole prompt, or a turn's last message."""
         self.from_subagent = False
+        self.subagent = ""
+        """What that subagent is called."""
+        self.window = 0
+        """How many tokens the context holds."""
         self.takes_context = False
         """Whether the answer to this event can carry text to the model."""
         self.patience = 0.0
@@ -95,6 +120,8 @@ class HookReply:
     def __init__(self, *, deny: str = "", context: str = "", allow: bool = False) -> None:
         self.deny, self.context, self.allow = deny, context, allow
         self.answers: dict[str, str] = {}
+        self.always = False
+        """Add the rule that the host offered."""
 
 
 def ours_words(tool: str, arguments: dict[str, object]) -> list[str]:

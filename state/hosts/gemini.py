@@ -5,9 +5,19 @@ import os
 from ctx_tui.state.access import PROGRAM
 from ctx_tui.state.hosts.event import RELAYED, CallKind, EventKind, HookEvent, HookReply, ShellOutcome
 from ctx_tui.state.hosts.host import Host, PluginFormat
-from ctx_tui.state.hosts.payload import Payload, are_plan_files, read_call, table_in, text_in, typed_by_user
+from ctx_tui.state.hosts.payload import (
+    Payload,
+    are_plan_files,
+    number_in,
+    read_call,
+    table_in,
+    text_in,
+    typed_by_user,
+)
 
 _MANIFEST, _EXTENSIONS = "gemini-extension.json", ".gemini/extensions"
+_WINDOW = 1_048_576
+"""No payload gives it. Every Gemini model that the CLI offers has this one."""
 _EVENTS = {
     "SessionStart": EventKind.START,
     "BeforeAgent": EventKind.PROMPT,
@@ -52,6 +62,8 @@ class Gemini(Host):
     marker_variables = ("GEMINI_CLI",)
     project_variable = "GEMINI_PROJECT_DIR"
     caveat = "Gemini sends no usable compaction signal. One is inferred from the summary in its next request."
+    input_mark = ">"
+    input_hint = "Type your message or @path/to/file"
 
     def read_event(self, payload: Payload) -> HookEvent:
         name = text_in(payload, "hook_event_name")
@@ -59,7 +71,10 @@ class Gemini(Host):
         event = HookEvent(self.name, kind, text_in(payload, "session_id"), text_in(payload, "cwd"))
         event.takes_context = kind in (EventKind.START, EventKind.PROMPT, EventKind.RESULT, EventKind.STOP)
         if kind is EventKind.PROMPT:
-            event.text = typed_by_user(text_in(payload, "prompt"))
+            event.words = text_in(payload, "prompt")
+            event.text = typed_by_user(event.words)
+        elif kind is EventKind.STOP:
+            event.words = text_in(payload, "prompt_response")
         elif kind in (EventKind.TOOL, EventKind.RESULT):
             event.call = read_call(payload, _TOOLS, "mcp_ctx_")
             if event.call.kind is CallKind.EDIT and are_plan_files(event.call.paths, "~/.gemini/tmp"):
@@ -100,6 +115,19 @@ class Gemini(Host):
             return ShellOutcome(None, output)
         code = last.removeprefix("Exit Code: ") if last.startswith("Exit Code: ") else "0"
         return ShellOutcome(int(code) if code.isdecimal() else None, output)
+
+    def context_fill(self, line: Payload) -> tuple[int, int] | None:
+        tokens = number_in(table_in(line, "tokens"), "input")
+        return (tokens, _WINDOW) if tokens else None
+
+    def is_interruption(self, line: Payload) -> bool:
+        return line.get("type") == "info" and text_in(line, "content").startswith("Request cancelled")
+
+    def start_command(self, prompt: str) -> list[str]:
+        return [self.program, "-i", self.as_typed(prompt)]
+
+    def as_typed(self, text: str) -> str:
+        return text.replace("@", "\\@")  # or it would attach the file of that name
 
     def hook_entries(self, event: str) -> list[Payload]:
         milliseconds = self.timeout(event) * 1000

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from ctx_tui.state.access import PROGRAM
-from ctx_tui.state.hosts.event import HookEvent, HookReply, ShellOutcome
+from ctx_tui.state.hosts.event import CallFate, HookEvent, HookReply, PermissionDetails, ShellOutcome
 from ctx_tui.state.hosts.payload import Payload
 
 _TIMEOUT_SECONDS = {"PermissionRequest": 600, "SessionEnd": 3}
@@ -57,6 +57,12 @@ class Host(ABC):
     plugin: PluginFormat | None = None
     caveat = ""
     """What the human should know about its compaction signal."""
+    input_mark = ""
+    """Opens its input line. Without one, nothing is ever typed into it."""
+    input_hint = ""
+    """What an empty input line shows, unless that is drawn dim."""
+    can_be_woken = False
+    """A hook can bring news to it while it is idle."""
 
     @abstractmethod
     def read_event(self, payload: Payload) -> HookEvent: ...
@@ -68,6 +74,38 @@ class Host(ABC):
     def shell_outcome(self, payload: Payload) -> ShellOutcome:
         """From the event that follows a shell call."""
         return ShellOutcome(None, "")
+
+    def permission_details(self, payload: Payload) -> PermissionDetails:
+        return PermissionDetails()
+
+    def context_fill(self, line: Payload) -> tuple[int, int] | None:
+        """From a transcript's line: the tokens in the context, and how many it holds, or 0 if not told."""
+        return None
+
+    def is_interruption(self, line: Payload) -> bool:
+        return False
+
+    def call_fate(self, line: Payload, use_id: str) -> CallFate | None:
+        return None
+
+    def is_program(self, words: list[str]) -> bool:
+        """Whether a process with this name and these first arguments is the host."""
+        named = [word for word in words if not word.startswith("-")][:3]
+        return any(self.program in word.rpartition("/")[2] or f"/{self.program}-c" in word for word in named)
+
+    def is_daemon(self, words: list[str]) -> bool:
+        return False
+
+    def start_command(self, prompt: str) -> list[str]:
+        return [self.program, prompt]
+
+    def queue_command(self, session: str, text: str) -> list[str]:
+        """The host's own way to give a running session a prompt. Empty if it has none."""
+        return []
+
+    def as_typed(self, text: str) -> str:
+        """Text that the input line would not take as it is, spelled so that it does."""
+        return text
 
     @property
     def settings_files(self) -> tuple[str, ...]:

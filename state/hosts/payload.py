@@ -14,6 +14,16 @@ def text_in(payload: Payload, name: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def number_in(payload: Payload, name: str) -> int:
+    value = payload.get(name)
+    return value if isinstance(value, int) else 0
+
+
+def tables_in(payload: Payload, name: str) -> list[Payload]:
+    value = payload.get(name)
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
 def table_in(payload: Payload, name: str) -> Payload:
     value = payload.get(name)
     return value if isinstance(value, dict) else {}

@@ -11,3 +11,6 @@ _LISTED = (
 )
 
 HOSTS: dict[str, Host] = {host.name: host for host in _LISTED}
+
+NAME_VARIABLE = "CTX_AGENT_NAME"
+"""In a host's environment, it names the agent."""

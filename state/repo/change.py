@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ctx_tui.state.repo import journal, ledger, records
+from ctx_tui.state.repo import journal, ledger, locate, records
 from ctx_tui.state.repo.errors import CannotUndo, Conflict, Refusal
 from ctx_tui.state.repo.home import HomeCheckout, is_setting
-from ctx_tui.state.repo.plan import Actor, Edit, Plan
+from ctx_tui.state.repo.plan import Actor, Edit, Outcome, Plan
 from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.workspace import Workspace
 
@@ -94,7 +94,12 @@ def unfinished_writes(workspace: Workspace) -> list[Problem]:
 
 
 def is_empty(plan: Plan) -> bool:
-    return not plan.edits and plan.kind != ledger.RECOVER
+    return not plan.edits and not plan.then and plan.kind != ledger.RECOVER
+
+
+def is_only_its_outcome(plan: Plan) -> bool:
+    """Its write is only a means, such as a note to a hook, so that alone is not reported as done."""
+    return bool(plan.then) and all(f"/{locate.LOCAL}/" in edit.path.as_posix() for edit in plan.edits)
 
 
 def apply(workspace: Workspace, plan: Plan) -> None:
@@ -111,6 +116,17 @@ def apply(workspace: Workspace, plan: Plan) -> None:
         journal.write_all(workspace, [*edits, *bookkeeping], plan.emptied)
         if any(is_setting(os.path.relpath(edit.path, workspace.primary)) for edit in edits):
             HomeCheckout(workspace.primary).remember_settings()
+
+
+def follow_up(plan: Plan) -> list[Outcome]:
+    """Take the steps that follow a plan's write. They may wait some seconds for a host."""
+    outcomes = []
+    for step in plan.then:
+        try:
+            outcomes.append(step())
+        except Refusal as error:
+            outcomes.append(Outcome(str(error), False))
+    return outcomes
 
 
 def commit(workspace: Workspace, make_plan: Callable[[], Plan]) -> Plan:

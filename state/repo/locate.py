@@ -129,6 +129,14 @@ def is_same_clone(stored: object, token: str) -> bool:
     return str(stored).partition(":")[0] == token.partition(":")[0]
 
 
+def is_running(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except (OSError, OverflowError) as error:
+        return isinstance(error, PermissionError)
+    return True
+
+
 def local_folder(primary: str, name: str) -> str:
     """Create and return a folder of local state, inside a folder that ignores itself."""
     local = os.path.join(primary, LOCAL)

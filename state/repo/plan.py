@@ -50,6 +50,17 @@ class Edit:
 
 
 @dataclass(frozen=True)
+class Outcome:
+    """What came of a step that follows a write."""
+
+    text: str
+    confirmed: bool | None
+    """True if it was seen to work, False if it was seen not to, and None if neither has been seen."""
+    to_paste: str = ""
+    """A command that the human must run."""
+
+
+@dataclass(frozen=True)
 class Plan:
     kind: str
     title: str
@@ -67,6 +78,8 @@ class Plan:
     """Folders to remove if the edits leave them empty."""
     recorded: bool = True
     """Whether it gets a ledger entry, and can be undone."""
+    then: tuple[Callable[[], Outcome], ...] = ()
+    """Steps outside our files, run after the write and without the lock. Undo does not take them back."""
 
     def label(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.root)).as_posix()
@@ -103,6 +116,7 @@ class Draft:
         self._emptied: list[Path] = []
         self.remarks: list[str] = []
         self.checks: list[Callable[[], None]] = []
+        self.then: list[Callable[[], Outcome]] = []
 
     def allow(self, folder: Path) -> None:
         """Permit writes in one more folder, which must not come from a file in the repository."""
@@ -169,6 +183,7 @@ class Draft:
             checks=tuple(self.checks),
             emptied=tuple(self._emptied),
             recorded=self.actor.human or not only_local,
+            then=tuple(self.then),
         )
 
     def _changed(self) -> Sequence[Edit]:

@@ -127,6 +127,8 @@ def read_dataclass(blank: D, stored: Json) -> D:
             if stored[name] not in list(type(default)):
                 raise BadFile(f"has an unknown `{name}`. Fix it or delete the file.")
             values[name] = type(default)(stored[name])
+        elif dataclasses.is_dataclass(default) and not isinstance(default, type):
+            values[name] = read_dataclass(default, field(stored, name, dict))
         elif isinstance(default, tuple):
             values[name] = strings(stored, name)
         else:

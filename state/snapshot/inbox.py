@@ -8,18 +8,20 @@ from enum import StrEnum
 from ctx_tui.state.boards.model import HUMAN_NAMES
 from ctx_tui.state.boards.work import all_work, waiting_for
 from ctx_tui.state.docs.model import Freshness
+from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import PromptKind
-from ctx_tui.state.repo.text import one_line
+from ctx_tui.state.repo.text import one_line, shorten
 from ctx_tui.state.repo.times import EPOCH
 from ctx_tui.state.snapshot.model import Snapshot
 
 
 class InboxKind(StrEnum):
-    """The verb that settles an item."""
+    """The verb that settles an item, or what has happened."""
 
     CERTIFY = "certify"
     ALLOW = "allow"
     ANSWER = "answer"
+    FINISHED = "finished"
     DECIDE = "decide"
     ACCEPT = "accept"
     REPLY = "reply"
@@ -31,6 +33,23 @@ class InboxKind(StrEnum):
 
 BLOCKING: dict[str, int] = {InboxKind.CERTIFY: 0, InboxKind.ALLOW: 0, InboxKind.ANSWER: 1}
 """The kinds that block an agent, by urgency."""
+_OF_WORK = (InboxKind.FINISHED, InboxKind.DECIDE, InboxKind.ACCEPT, InboxKind.REPLY)
+IN_TERMINAL = "answer in its terminal"
+
+
+@dataclass(frozen=True)
+class FinishedTurn:
+    gate: Gate
+    text: str
+    at: datetime
+
+    @property
+    def id(self) -> str:
+        return f"finished:{self.gate.key}:{self.at.timestamp():.3f}"
+
+    @property
+    def worktree(self) -> str:
+        return self.gate.worktree
 
 
 @dataclass(frozen=True)
@@ -48,11 +67,11 @@ class InboxItem:
 
     @property
     def order(self) -> tuple[int, datetime]:
-        return BLOCKING.get(self.kind, 2), self.since or EPOCH
+        return BLOCKING.get(self.kind, 2 if self.kind in _OF_WORK else 3), self.since or EPOCH
 
 
 def inbox(snapshot: Snapshot) -> list[InboxItem]:
-    """What blocks an agent comes first, then the oldest."""
+    """What blocks an agent comes first, then agents' work, then knowledge. Within each, the oldest."""
     items = (*_agents(snapshot), *_work(snapshot), *_mail(snapshot), *_knowledge(snapshot))
     return sorted(items, key=lambda item: item.order)
 
@@ -66,9 +85,14 @@ def _agents(snapshot: Snapshot) -> Iterator[InboxItem]:
         if gate.awaits_human(snapshot.at):
             title = f"{gate.agent} ({gate.role or 'no attestation yet'})"
             yield InboxItem(gate.id, InboxKind.CERTIFY, title, gate.changed_at, gate, gate.worktree)
+        elif gate.has_finished(snapshot.at) and (message := gate.activity.last_message):
+            turn = FinishedTurn(gate, message.text, message.at)
+            title = f"{gate.agent}: {shorten(message.text, 200)}"
+            yield InboxItem(turn.id, InboxKind.FINISHED, title, turn.at, turn, gate.worktree)
     for prompt in snapshot.prompts:
         kind = InboxKind.ANSWER if prompt.kind is PromptKind.QUESTION else InboxKind.ALLOW
-        yield InboxItem(prompt.id, kind, f"{prompt.agent}: {one_line(prompt.title)}", prompt.since, prompt)
+        asker = f"{prompt.asker} ({IN_TERMINAL})" if prompt.needs_terminal else prompt.asker
+        yield InboxItem(prompt.id, kind, f"{asker}: {one_line(prompt.title)}", prompt.since, prompt)
 
 
 def _work(snapshot: Snapshot) -> Iterator[InboxItem]:

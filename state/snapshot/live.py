@@ -16,11 +16,12 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.watch import POLL_SECONDS, Changes, Watcher, is_git_path
+from ctx_tui.state.snapshot.agent_watch import AgentWatch
 from ctx_tui.state.snapshot.model import Snapshot, Verdicts
 from ctx_tui.state.snapshot.reader import Reader
 
 TICK_SECONDS = 20
-"""Agents age out and prompts die without any file changing."""
+"""Agents age out without any file changing."""
 REREAD_SECONDS = 60
 """The boards are read again this often in any case, as some file systems drop events."""
 
@@ -97,11 +98,15 @@ class Live:
         self._checked_at, self._rested_at = 0.0, 0.0
         self._index_problems: tuple[Problem, ...] = ()
         self._warnings: dict[object, str] = {}
+        self._agents = AgentWatch(
+            reader.workspace, lambda: self._snapshot, lambda: self._quick.add(frozenset()), self._stop
+        )
         self._watcher = threading.Thread(target=self._watch, daemon=True)
 
     def start(self) -> None:
         sys.setswitchinterval(0.001)  # or each file call of one thread waits 5 ms for another
         self.refresh()
+        self._agents.start()
         self._watcher.start()
         for changes, read, timeout in (
             (self._quick, self._read_quick, TICK_SECONDS),
@@ -198,7 +203,11 @@ class Live:
         if snapshot.config.hosts and not self._stop.is_set():
             with suppress(OSError):
                 self._presence.announce()
-        self._update(quick=replace(snapshot, index_problems=self._index_problems))
+        self._update(
+            quick=replace(
+                snapshot, index_problems=self._index_problems, change_sizes=self._agents.change_sizes
+            )
+        )
         with self._lock:
             if self._checked_against not in (None, _inputs_of_checks(snapshot)):
                 self._slow.add(frozenset())

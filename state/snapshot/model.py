@@ -56,6 +56,8 @@ class Snapshot:
     policies: tuple[Policy, ...] = ()
     read_problems: tuple[Problem, ...] = ()
     index_problems: tuple[Problem, ...] = ()
+    change_sizes: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    """The lines that each running agent adds and removes, by its gate's key. Only the app counts them."""
     is_partial: bool = False
     """It lacks what the first paint can do without, and nothing may be decided on it."""
     verdicts: Verdicts | None = None

@@ -211,7 +211,17 @@ class Reader:
             problems.append(
                 Problem(".", 1, f"{workspace.root} no longer exists. Quit, and open it where it is now.")
             )
-        gates = [gate for gate in read_gates(self.primary, problems) if gate.silence(now) < FORGOTTEN_AFTER]
+        gates = [
+            gate
+            for gate in read_gates(self.primary, problems)
+            if gate.silence(now) < FORGOTTEN_AFTER or gate.activity.is_alive
+        ]
+        prompts = tuple(prompt for prompt in read_prompts(self.primary, problems) if prompt.is_open)
+        if not nearby:
+            from ctx_tui.state.gate.observed import observed, still_asked
+
+            gates = list(map(observed, gates))
+            prompts = still_asked(prompts, gates, now)
         for path, agents in shared_files(gates, now).items():
             message = f"{' and '.join(agents)} have both edited this file. Tell one of them."
             problems.append(
@@ -231,7 +241,7 @@ class Reader:
             config=self.settings(problems),
             boards=with_local_mail(self.primary, boards, problems),
             gates=tuple(gates),
-            prompts=tuple(prompt for prompt in read_prompts(self.primary, problems) if prompt.is_open),
+            prompts=prompts,
             proposals=self.proposals(problems, nearby=nearby),
             read_problems=tuple(problems),
         )

@@ -109,7 +109,9 @@ class Review:
 
 
 def last_message(gates: Sequence[Gate], target: Target) -> str:
-    return ""
+    said = (gate.activity.last_message for gate in gates if gate.agent in target.agents)
+    latest = max(filter(None, said), key=lambda words: words.at, default=None)
+    return latest.text if latest else ""
 
 
 def read_review(

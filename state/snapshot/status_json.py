@@ -9,6 +9,7 @@ from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.times import stamp
+from ctx_tui.state.snapshot.agents import doing
 from ctx_tui.state.snapshot.inbox import InboxItem, inbox
 from ctx_tui.state.snapshot.model import Snapshot
 
@@ -60,6 +61,9 @@ def gate_json(gate: Gate, snapshot: Snapshot) -> Json:
         "hook": gate.activity.mode or "none",
         "last_action": gate.activity.action,
         "files": gate.activity.files,
+        "activity": doing(gate, snapshot),
+        "last_message": gate.activity.last_message.text if gate.activity.last_message else None,
+        "context_used": gate.activity.context_used,
     }
 
 

@@ -1,7 +1,10 @@
 """Plays an agent host, sending its payloads to the real hook command."""
 
 import json
+from contextlib import contextmanager
 
+from ctx_tui.state.gate.prompts import AppPresence
+from ctx_tui.state.repo.workspace import Workspace
 from support.repo import ATTESTATION
 
 SPELLINGS = {
@@ -39,6 +42,17 @@ def denial(answer):
     if "deny" in (specific.get("permissionDecision"), answer.get("decision"), answer.get("permission")):
         return specific.get("permissionDecisionReason") or answer.get("reason") or answer["agent_message"]
     return ""
+
+
+@contextmanager
+def app_open(repo):
+    """Hooks wait for an answer only while an app is there to give one."""
+    presence = AppPresence(Workspace.open(repo.root))
+    presence.announce()
+    try:
+        yield
+    finally:
+        presence.leave()
 
 
 class Agent:

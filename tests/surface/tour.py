@@ -8,10 +8,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from surface.shapes import Recorder
 
 from support import boards
-from support.agent import Agent
+from support.agent import Agent, app_open
 from support.knowledge import TOKEN, edit_json
-from support.repo import ATTESTATION
+from support.repo import ATTESTATION, until
 from support.review import configure
+from support.tmux import tmux_server
 
 PRINT_NO_REPORT = {"demo", "hook", "mcp"}
 EXTENSION = "sample"
@@ -64,6 +65,14 @@ def gates(run, repo):
     run("gate answer", run("gate ask", "Round up?", env=session)["id"], "Yes.", "--yes")
     run("gate ask", "Which way?", "--option", "Up", "--option", "Down", env=session)
     run("gate list")
+    agent.send("stop")
+    agent.send("stop", last_assistant_message="Done.")
+    run("agent dismiss", "helper_1", "--yes")
+    with app_open(repo):
+        hook = agent.start("PermissionRequest", tool_name="Bash", tool_input={"command": "make"})
+        asked = until(lambda: [each for each in repo.json("gate", "list")["prompts"] if each["call"]])
+        run("gate hand-back", asked[0]["id"], "--yes")
+        agent.finish(hook)
 
 
 def tickets(run, repo):
@@ -94,6 +103,14 @@ def tickets(run, repo):
     run("ticket show", kept)
     run("ticket list")
     run("completion --names", "tickets")
+
+
+def agents(run, repo):
+    ticket = repo.json("ticket", "new", "Start me")["work_item"]
+    with tmux_server(repo) as server:
+        run("agent start", ticket, "--host", "claude", "--name", "started", "--yes", env=server.env)
+        run("agent jump", "started", env=server.env)
+    run("board commit", "--yes")
 
 
 def review(run, repo):
@@ -322,6 +339,7 @@ STAGES = (
     packs,
     portable,
     personal,
+    agents,
     damage,
 )
 

@@ -1,18 +1,25 @@
 """Certifying agents, and answering their prompts."""
 
+from __future__ import annotations
+
 from functools import partial
-from typing import Any
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
 
 from ctx_tui.app.tui.actions.base import Action, Choice
 from ctx_tui.app.tui.actions.form import Answers, Field, Form, Line, Prose, Tick, asking, confirming
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.state.actions import gate
 from ctx_tui.state.actions.context import Context
+from ctx_tui.state.details.blocks import Detail, Text
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt, PromptKind, Verdict
 from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.snapshot.model import Snapshot
+
+if TYPE_CHECKING:
+    from ctx_tui.app.tui.app import CtxApp
 
 
 def _not_certifiable(shown: Gate, snapshot: Snapshot) -> str:
@@ -29,11 +36,28 @@ def _not_certified(shown: Gate, snapshot: Snapshot) -> str:
 
 def _not_a(kind: PromptKind, prompt: Prompt, snapshot: Snapshot) -> str:
     reasons = {
-        PromptKind.NOTICE: "only the agent's own terminal can answer",
+        PromptKind.NOTICE: "only the agent's own terminal can answer; {agent.jump} goes there",
         PromptKind.QUESTION: "it is a question; {gate.answer} answers it",
         PromptKind.PERMISSION: "{gate.allow} allows it and {gate.deny} denies it",
     }
-    return "" if prompt.kind is kind else keys.spell(reasons[prompt.kind])
+    actual = PromptKind.NOTICE if prompt.needs_terminal else prompt.kind
+    return "" if actual is kind else keys.spell(reasons[actual])
+
+
+def _has_no_rule(prompt: Prompt, snapshot: Snapshot) -> str:
+    return _not_a(PromptKind.PERMISSION, prompt, snapshot) or (
+        "" if prompt.rule else "the host offers no rule"
+    )
+
+
+def _not_held(prompt: Prompt, snapshot: Snapshot) -> str:
+    if prompt.needs_terminal:
+        return "its terminal already shows it"
+    return "" if prompt.call else "it was asked through ctx-tui, so its terminal has no dialog"
+
+
+def _verdict(verdict: Verdict, choice: Choice[Prompt]) -> Form:
+    return confirming(lambda context: gate.answer(context, choice.item, verdict), with_detail=True)
 
 
 def _certify(choice: Choice[Gate]) -> Form:
@@ -57,8 +81,28 @@ def _withdraw(choice: Choice[Gate]) -> Form:
     )
 
 
+async def _hand_back(app: CtxApp, choice: Choice[Prompt]) -> None:
+    """It decides nothing, so it needs no preview."""
+    await app.runner.write(lambda context: gate.answer(context, choice.item, Verdict.HANDED_BACK))
+
+
+def _pick_several(prompt: Prompt) -> Form:
+    described = zip_longest(prompt.options, prompt.descriptions, fillvalue="")
+    ticks = [Tick(f"{label}: {about}" if about else label) for label, about in described]
+    other = Line("Or numbers, or words")
+
+    def plan(context: Context, answers: Answers) -> Plan:
+        ticked = [label for label, tick in zip(prompt.options, ticks, strict=False) if answers[tick]]
+        typed = [gate.chosen(prompt, answers[other])] if answers[other].strip() else []
+        return gate.answer(context, prompt, Verdict.ANSWERED, ", ".join(dict.fromkeys((*ticked, *typed))))
+
+    return Form(plan, [*ticks, other], about=lambda _: Detail("", (Text(prompt.title, "accent"),)))
+
+
 def _answer(choice: Choice[Prompt]) -> Form:
     prompt = choice.item
+    if prompt.takes_several:
+        return _pick_several(prompt)
     field = Line("Answer, or its number", suggestions=prompt.options) if prompt.options else Prose("Answer")
     return asking(
         field, lambda context, text: gate.answer(context, prompt, Verdict.ANSWERED, text), with_detail=True
@@ -97,11 +141,17 @@ ACTIONS = (
         label="allow",
         help="Grant a permission prompt",
         on=(Prompt,),
-        form=lambda choice: confirming(
-            lambda context: gate.answer(context, choice.item, Verdict.ALLOW), with_detail=True
-        ),
+        form=partial(_verdict, Verdict.ALLOW),
         why_not=partial(_not_a, PromptKind.PERMISSION),
         seeks=True,
+    ),
+    Action[Prompt](
+        id="gate.allow-always",
+        label="always allow",
+        help="Grant a permission prompt, and add the rule that the host offers",
+        on=(Prompt,),
+        form=partial(_verdict, Verdict.ALWAYS),
+        why_not=_has_no_rule,
     ),
     Action[Prompt](
         id="gate.deny",
@@ -123,5 +173,14 @@ ACTIONS = (
         form=_answer,
         why_not=partial(_not_a, PromptKind.QUESTION),
         seeks=True,
+    ),
+    Action[Prompt](
+        id="gate.hand-back",
+        label="hand back",
+        help="Let the host show its own dialog for a prompt",
+        on=(Prompt,),
+        run=_hand_back,
+        why_not=_not_held,
+        offered=lambda prompt, _: prompt.hides_dialog,
     ),
 )

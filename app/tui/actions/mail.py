@@ -7,7 +7,7 @@ from ctx_tui.state.actions import mail
 from ctx_tui.state.boards.model import Message, RosterRow
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.gate.gates import Gate
-from ctx_tui.state.snapshot.inbox import is_for_human
+from ctx_tui.state.snapshot.inbox import FinishedTurn, is_for_human
 from ctx_tui.state.snapshot.model import Snapshot
 
 
@@ -19,7 +19,13 @@ def _for_an_agent(message: Message, snapshot: Snapshot) -> str:
 
 def _send(choice: Choice[object]) -> Form:
     match choice.item_if_any:
-        case Gate(agent=name) | RosterRow(key=name) | Work(agents=[name, *_]) | Message(recipient=name):
+        case (
+            FinishedTurn(gate=Gate(agent=name))
+            | Gate(agent=name)
+            | RosterRow(key=name)
+            | Work(agents=[name, *_])
+            | Message(recipient=name)
+        ):
             to = agent_field(choice.snapshot, "To", name)
         case _:
             to = agent_field(choice.snapshot, "To")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ctx_tui.app.tui.actions.base import Action, Choice, never, outside_git
 from ctx_tui.app.tui.actions.form import Form, Line, asking, confirming
 from ctx_tui.app.tui.keymap import keys
-from ctx_tui.state.actions import boards, setup
+from ctx_tui.state.actions import boards, bookkeeping, setup
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.undo import plan_undo
 from ctx_tui.state.portable import backup, export
@@ -41,6 +41,14 @@ ACTIONS = (
         help="Fix the problems that have one right answer",
         form=_repair,
         offered=_is_repairable,
+    ),
+    Action[object](
+        id="board.commit",
+        label="commit boards",
+        help="Commit the boards and records, and nothing else",
+        form=lambda _: asking(Line("Message", bookkeeping.MESSAGE), bookkeeping.commit),
+        why_not=outside_git,
+        offered=never,
     ),
     Action[object](
         id="init",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ctx_tui.app.tui.actions import (
+    agents,
     artifacts,
     claims,
     docs,
@@ -26,6 +27,7 @@ ACTIONS: Sequence[Action[Any]] = (
     land.ACCEPT,
     *tickets.DECISIONS,
     *review.ACTIONS,
+    *agents.ACTIONS,
     *proposals.ACTIONS,
     *claims.ACTIONS,
     *graph.ACTIONS,

@@ -16,6 +16,7 @@ from ctx_tui.state.details.review_spot import CommentSpot, Spot
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import shorten
+from ctx_tui.state.snapshot.inbox import FinishedTurn
 from ctx_tui.state.snapshot.model import Snapshot
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ async def _show(app: CtxApp, choice: Choice[object]) -> None:
     from ctx_tui.state.snapshot.review_target import Targets
 
     snapshot, subject, workspace = choice.snapshot, choice.item_if_any, app.reader.workspace
+    subject = subject.gate if isinstance(subject, FinishedTurn) else subject
     targets = Targets(workspace, snapshot.boards, snapshot.gates)
     find = (
         partial(targets.of, subject)
@@ -44,7 +46,7 @@ async def _show(app: CtxApp, choice: Choice[object]) -> None:
 
 
 def _has_a_change(subject: object, snapshot: Snapshot) -> bool:
-    return subject is None or isinstance(subject, (Work, Gate))
+    return subject is None or isinstance(subject, (Work, Gate, FinishedTurn))
 
 
 async def _mark(app: CtxApp, choice: Choice[Spot]) -> None:

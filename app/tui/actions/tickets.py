@@ -66,7 +66,8 @@ def _prioritise(choice: Choice[Work]) -> Form:
 
 
 def _new(choice: Choice[object]) -> Form:
-    title, done_when = Line("Title"), Line("Done when")
+    title, done_when = Line("Title"), Prose("Acceptance criteria")
+    description = Prose("Description")
     agent = agent_field(choice.snapshot, "Agent", optional=True)
     kind = Line("Kind", "task", ("task", "story", "epic"), is_choice=True)
 
@@ -76,10 +77,10 @@ def _new(choice: Choice[object]) -> Form:
             answers[title],
             kind=answers[kind],
             agent=answers[agent],
-            texts={"exit_gate": answers[done_when]},
+            texts={"objective": answers[description], "exit_gate": answers[done_when]},
         )
 
-    return Form(plan, [title, done_when, agent, kind])
+    return Form(plan, [title, description, done_when, agent, kind])
 
 
 ACCEPT_ONLY = Action[Work](

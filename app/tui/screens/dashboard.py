@@ -11,9 +11,11 @@ from textual.message import Message
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.app.tui.screens import bars
 from ctx_tui.app.tui.screens.base import EVERYWHERE, SCROLLING, ActionScreen, Move
+from ctx_tui.app.tui.screens.heights import FOLDED, share_height
 from ctx_tui.app.tui.views.base import View
 from ctx_tui.app.tui.views.registry import PANES, VIEWS
 from ctx_tui.state.repo import times
+from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import safe, shorten
 from ctx_tui.state.snapshot.inbox import BLOCKING
 from ctx_tui.state.snapshot.model import Snapshot
@@ -26,7 +28,7 @@ from ctx_tui.widgets.row import Row
 
 GRID_WIDTH, GRID_HEIGHT, SIDE_BY_SIDE_WIDTH = 120, 30, 110
 
-_GRID_ORDER = ("inbox", "attention", "gates", "artifacts", "docs", "mailbox", "proposals", "extra")
+_ORDER = ("inbox", "gates", "attention", "docs", "artifacts", "mailbox", "proposals", "extra")
 
 
 class Dashboard(ActionScreen):
@@ -58,7 +60,7 @@ class Dashboard(ActionScreen):
     ) -> None:
         super().__init__(snapshot, look)
         self.view, self._rows = PANES[0], rows
-        self.panes = {name: Pane(id=name, clear_key=keys.name("app.back")) for name in _GRID_ORDER}
+        self.panes = {name: Pane(id=name, clear_key=keys.name("app.back")) for name in _ORDER}
         self.detail = DetailView(id="detail")
         self.warning = ""
         self.place = ""
@@ -68,7 +70,7 @@ class Dashboard(ActionScreen):
         self.progress: tuple[str, int, int] | None = None
         self._typed, self._return_to = LineEdit(), start_on
         self._trail: list[tuple[View, str, str]] = []
-        self._notice = notice
+        self._notice, self._new_ticket = notice, ""
         self._bars = {
             name: Bar(id=name) for name in ("status", "alert", "notice", "strip", "progress", "footer")
         }
@@ -82,6 +84,11 @@ class Dashboard(ActionScreen):
     @property
     def chosen(self) -> Sequence[Row]:
         return self.pane.chosen
+
+    @property
+    def is_behind(self) -> bool:
+        """The cursor is about to move to a ticket that no snapshot has yet."""
+        return bool(self._new_ticket)
 
     @property
     def zoomed(self) -> bool:
@@ -124,6 +131,7 @@ class Dashboard(ActionScreen):
                 pane.show(listed, times.now())
                 if first and not pane.query_text:
                     pane.move_to_waiting()
+        self._go_to_new_ticket()
         self.redraw()
 
     def show_loaded(self, rows: Sequence[Row], empty_text: str, place: str) -> None:
@@ -164,8 +172,25 @@ class Dashboard(ActionScreen):
             self.pane.selected.clear()
             self.action_step(self.pane.rows.index(row) - self.pane.cursor)
 
-    def after_writing(self) -> None:
+    def after_writing(self, plan: Plan) -> None:
         self.pane.selected.clear()
+        if plan.kind == "ticket.new":
+            self._new_ticket = str(plan.result["work_item"])
+            self._go_to_new_ticket()
+
+    def stop_seeking(self) -> None:
+        self._new_ticket = ""
+
+    def _go_to_new_ticket(self) -> None:
+        """Once a snapshot has it. Until then, a key for the item under the cursor would take an older one."""
+        pane = self.panes["attention"]
+        for row in pane.all_rows if self._new_ticket else ():
+            if getattr(row.subject, "name", "") == self._new_ticket:
+                self._new_ticket, pane.visited = "", True
+                self.open(VIEWS["attention"])
+                pane.filter("")
+                pane.move_to_row(row.id)
+                self.redraw()
 
     def action_open(self, name: str) -> None:
         self.app.clear_notifications()
@@ -267,7 +292,21 @@ class Dashboard(ActionScreen):
         show["progress"].display = self.progress is not None
         if self.progress:
             show["progress"].show(bars.progress_line(*self.progress, look))
+        self._share_height()
         self.post_message(self.Moved())
+
+    def _share_height(self) -> None:
+        bars_shown = sum(self._bars[name].display for name in ("alert", "notice", "progress")) + 2
+        panes = [self.panes[name] for name in _ORDER[:-1]]
+        heights = share_height(
+            self.app.size.height - bars_shown,
+            [len(pane.rows) for pane in panes],
+            panes.index(self.pane) if self.pane in panes else 0,
+        )
+        for pane, height in zip(panes, heights, strict=True):
+            is_alone = self.has_class("-single")
+            pane.fold(height == FOLDED and not is_alone)
+            pane.styles.height = "100%" if is_alone else height
 
     def _label(self, pane: Pane, view: View, place: str = "") -> None:
         pane.heading = f"{view.key} {view.title}".strip() + (

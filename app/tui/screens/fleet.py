@@ -27,6 +27,7 @@ from ctx_tui.state.details.kinds import describe
 from ctx_tui.state.fleet import LiveFleet, Member
 from ctx_tui.state.repo import times
 from ctx_tui.state.repo.text import count, safe
+from ctx_tui.state.snapshot.inbox import InboxKind
 from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.widgets.bar import Bar
 from ctx_tui.widgets.detail_view import DetailView
@@ -163,9 +164,13 @@ class FleetApp(BaseApp):
             Text(count(len(members), "repository", "repositories"), tone("muted")),
         ]
         self._status.show(left, Text("   ").join(right), " · ")
-        self.announce(
-            "fleet", len(items), {f"{member.path} {item.id}" for member, item in items if item.blocks_agent}
-        )
+        urgent = {
+            f"{member.path} {item.id}": item
+            for member, item in items
+            if item.blocks_agent or item.kind is InboxKind.FINISHED
+        }
+        if new := self.announce("fleet", len(items), list(urgent)):
+            self.ring("fleet", urgent[new[0]].title)
         self._moved()
 
     def _moved(self) -> None:

@@ -13,7 +13,7 @@ STATUS_TONES: dict[str, Tone] = {
     **dict.fromkeys(
         ("certify", "allow", "answer", "pending", "uncertified", "reaffirm", "unsettled"), "warn"
     ),
-    **dict.fromkeys(("accept", "review", "decide", "reply"), "accent"),
+    **dict.fromkeys(("finished", "accept", "review", "decide", "reply"), "accent"),
     **dict.fromkeys(("approve", "in_progress"), "info"),
     **dict.fromkeys(("sync", "fix", "blocked", "rejected", "revoked", "conflicting"), "bad"),
     **dict.fromkeys(("certified", "approved", "done", "active", "current"), "good"),

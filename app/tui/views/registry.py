@@ -52,7 +52,13 @@ PANES = (
         empty="No messages, and nobody is checked in.",
         rows=mail.rows,
     ),
-    View(id="gates", title="Gates", empty="No agent has called. See `ctx-tui agent enable`.", rows=gate.rows),
+    View(
+        id="gates",
+        title="Agents and gates",
+        short="Agents",
+        empty="No agent has called. {agent.start} on a ticket starts one.",
+        rows=gate.rows,
+    ),
     View(id="docs", title="Docs", empty="No docs found.", rows=docs.rows, checked=True),
     View(
         id="proposals",

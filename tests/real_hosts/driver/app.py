@@ -10,9 +10,9 @@ def _row(kind, title):
 
 
 class App:
-    def __init__(self, checkout):
+    def __init__(self, checkout, showing="Nothing waits on you"):
         self.pane = checkout.desk.open("ctx-tui", cwd=checkout.root)
-        self.pane.wait("Nothing waits on you")
+        self.pane.wait(showing)
 
     def waits(self, kind, title):
         """Wait for an item under "Waiting on you", and return its place in the list, from 0."""

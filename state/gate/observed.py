@@ -1,0 +1,42 @@
+"""Correct what the hooks logged by what can be seen now: hosts send no event for a kill or an escape."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from ctx_tui.state.gate import transcripts
+from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.processes import is_alive
+from ctx_tui.state.gate.prompts import Prompt
+from ctx_tui.state.gate.states import Presence
+
+
+def observed(gate: Gate) -> Gate:
+    activity, seat = gate.activity, gate.seat
+    standing = transcripts.standing(gate.host, activity.transcript)
+    window, stopped_at = standing.window or activity.window, standing.interrupted_at
+    activity = replace(
+        activity,
+        is_alive=activity.is_alive and is_alive(seat.pid, seat.program),
+        context_used=min(standing.tokens / window, 1) if standing.tokens and window else None,
+        is_interrupted=bool(stopped_at and activity.at and stopped_at >= activity.at),
+    )
+    return replace(gate, activity=activity)
+
+
+def still_asked(prompts: Sequence[Prompt], gates: Sequence[Gate], now: datetime) -> tuple[Prompt, ...]:
+    by_key = {gate.key: gate for gate in gates}
+    return tuple(prompt for prompt in prompts if is_still_asked(prompt, by_key.get(prompt.gate), now))
+
+
+def is_still_asked(prompt: Prompt, gate: Gate | None, now: datetime) -> bool:
+    if not prompt.is_open or (prompt.waiter and not is_alive(prompt.waiter)):
+        return False
+    if gate is None:
+        return True
+    if not prompt.call:  # its own question, which outlives the turn
+        return gate.activity.is_alive is not False
+    if gate.activity.is_interrupted and not prompt.subagent:
+        return False
+    is_gone = gate.presence(now) is Presence.GONE
+    return not is_gone and not transcripts.fates(gate.host, prompt.transcript, prompt.use_id)

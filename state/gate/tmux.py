@@ -1,0 +1,121 @@
+"""What we ask of tmux. No text given here is read by a shell, or as a tmux command or format."""
+
+import os
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ctx_tui.state.gate.processes import Seat, this_machine
+from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.text import decode, one_line
+
+_PATIENCE_SECONDS = 5
+_MARK = "@ctx-tui-agent"
+
+
+@dataclass(frozen=True)
+class PaneView:
+    lines: Sequence[str]
+    """With the escape sequences that colour them."""
+    column: int
+    row: int
+    """Of the cursor."""
+
+
+def own_socket() -> str:
+    """Empty outside tmux."""
+    return os.environ.get("TMUX", "").rsplit(",", 2)[0]
+
+
+def _run(socket: str, *words: str, stdin: str = "") -> str:
+    command = [
+        *("tmux", "-u", "-S", socket),
+        *(word[:-1] + r"\;" if word.endswith(";") else word for word in words),  # or it would end the command
+    ]
+    try:
+        done = subprocess.run(
+            command, input=stdin.encode(errors="replace"), capture_output=True, timeout=_PATIENCE_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Refusal(f"tmux cannot be run ({error})") from None
+    if done.returncode:
+        raise Refusal(f"tmux says: {one_line(decode(done.stderr))}")
+    return decode(done.stdout)
+
+
+def _facts(seat: Seat, *names: str) -> list[str]:
+    """Refuses if the pane is no longer the one that the agent runs in."""
+    wanted = " ".join(f"#{{{name}}}" for name in ("pane_tty", "pane_dead", *names))
+    facts = _run(seat.tmux, "display-message", "-p", "-t", seat.pane, wanted).split()
+    if facts[:2] != [seat.tty, "0"]:
+        raise Refusal("its tmux pane has closed, or runs something else")
+    return facts[2:]
+
+
+def view(seat: Seat) -> PaneView:
+    """Of a pane that keys would go to, and to it alone."""
+    in_mode, is_off, column, row = _facts(seat, "pane_in_mode", "pane_input_off", "cursor_x", "cursor_y")
+    if in_mode != "0" or is_off != "0":
+        raise Refusal("its pane is in copy mode, or takes no input")
+    lines = _run(seat.tmux, "capture-pane", "-p", "-e", "-t", seat.pane).split("\n")
+    return PaneView(lines, int(column), int(row))
+
+
+def paste(seat: Seat, text: str, *, bracketed: bool = True) -> None:
+    """Unlike `send-keys`, this never reaches the panes that are synchronized with this one."""
+    buffer = f"ctx-tui-{os.getpid()}-{time.monotonic_ns()}"
+    _run(seat.tmux, "load-buffer", "-b", buffer, "-", stdin=text)
+    _run(seat.tmux, "paste-buffer", "-d", *(["-p"] if bracketed else []), "-b", buffer, "-t", seat.pane)
+
+
+def last_used_by_viewer(seat: Seat) -> float | None:
+    """When a key was last pressed in a terminal that has the pane in front. None if no terminal has."""
+    try:
+        wanted = "#{pane_tty} #{client_activity} #{client_flags}"
+        clients = _run(seat.tmux, "list-clients", "-F", wanted) if seat.pane else ""
+    except Refusal:
+        return None
+    rows = (line.split() for line in clients.splitlines())
+    return max(
+        (float(row[1]) for row in rows if row[:1] == [seat.tty] and "focused" in row[-1]), default=None
+    )
+
+
+def attach_command(seat: Seat) -> list[str]:
+    return ["tmux", "-S", seat.tmux, "attach-session", "-t", seat.pane]
+
+
+def go_to(seat: Seat) -> bool:
+    """Bring the pane to the front. False if we are not on its server, and must still attach."""
+    _facts(seat)
+    _run(seat.tmux, "select-window", "-t", seat.pane)
+    _run(seat.tmux, "select-pane", "-t", seat.pane)
+    if own_socket() != seat.tmux:
+        return False
+    ours = os.environ.get("TMUX_PANE", "")
+    sessions = {_run(seat.tmux, "display-message", "-p", "-t", p, "#{session_id}") for p in (ours, seat.pane)}
+    if len(sessions) > 1:
+        _run(seat.tmux, "switch-client", "-t", seat.pane)
+    return True
+
+
+def open_window(name: str, folder: Path, command: Sequence[str], mark: str) -> None:
+    """In our own session, behind the current window. `started_pane` finds it by its mark."""
+    name, start = (text.replace("#", "##") for text in (name, str(folder)))
+    options = ("-d", "-P", "-F", "#{pane_id}", "-n", name, "-c", start)
+    path = f"PATH={os.environ.get('PATH', os.defpath)}"  # the server's may not have the host
+    pane = _run(own_socket(), "new-window", *options, "--", "env", path, *command).strip()
+    _run(own_socket(), "set-option", "-p", "-t", pane, _MARK, mark)
+
+
+def started_pane(mark: str) -> Seat | None:
+    wanted = f"#{{pane_id}} #{{pane_tty}} #{{pane_pid}} #{{pane_dead}} #{{{_MARK}}}"
+    with suppress(Refusal):
+        for line in _run(own_socket(), "list-panes", "-a", "-F", wanted).splitlines() if own_socket() else ():
+            if line.endswith(f" 0 {mark}"):
+                pane, tty, pid = line.split()[:3]
+                return Seat(int(pid), "", this_machine(), tty, own_socket(), pane)
+    return None
