@@ -39,6 +39,13 @@ async def photograph(root: Path) -> None:
                 await app.press(*keys)
                 await app.sees(ready)
             (FOLDER / f"{name}.png").write_bytes(as_png(app.app.export_screenshot()))
+    async with running(root, (136, 36), "dark") as app:  # last, as it lets the scripted agent go on
+        await app.confirm("c")
+        await app.sees("finished helper_1")
+        await app.press("/", *"finished", "enter", "escape")
+        await app.sees("Each line", "invoice.py", "+5")
+        await app.loses("✓ Certify")
+        (FOLDER / "finished.png").write_bytes(as_png(app.app.export_screenshot()))
 
 
 def main() -> None:

@@ -77,7 +77,9 @@ class ScriptedAgent:
                 "--evidence",
                 "billing/invoice.py:4-5",
             )
-            self._rest(8)
+            self._finish_turn(_QUESTION)
+            self._command("ticket", "show", "invoice_totals")
+            self._rest(4)
             self._hook("PreCompact", trigger="auto")
             self._hook("SessionStart", source="compact")
             self._write(
@@ -86,7 +88,6 @@ class ScriptedAgent:
             self._get_certified(
                 _ATTESTATION.format(opening="REONBOARD", resuming="RESUMING: invoice_totals, rounding\n")
             )
-            self._finish_turn(_QUESTION)
             self._write("billing/invoice.py", f"{_INVOICE}\n")
             for _ in range(2):  # the first time, it is told that no check has passed
                 self._command(
@@ -100,9 +101,10 @@ class ScriptedAgent:
 
     def _finish_turn(self, text: str) -> None:
         """It has no terminal to type into, so it waits for a reply as Claude Code does outside tmux."""
-        if not self._hook("Stop", last_assistant_message=text):
-            while not self._hook("Stop", "--wake"):
-                self._rest(1)
+        while self._hook("Stop", last_assistant_message=text):  # news keeps a turn going
+            self._rest(0.1)
+        while not self._hook("Stop", "--wake"):
+            self._rest(1)
 
     def _get_certified(self, attestation: str) -> None:
         while True:

@@ -12,7 +12,7 @@ from ctx_tui.app.demo.refunds import build
 from ctx_tui.app.tui.launch import launch, require_terminal
 from ctx_tui.state.repo.errors import Refusal
 
-NOTICE = "Demo: the agents are scripted. Try c, then D on partial_refunds. Enter confirms."
+NOTICE = "Scripted agents. Try c, then r when it finishes, and D on partial_refunds."
 
 
 def run_demo(theme: str | None) -> int:

@@ -6,7 +6,7 @@ import asyncio
 import time
 from typing import TYPE_CHECKING
 
-from ctx_tui.state.details.blocks import Detail, Text
+from ctx_tui.state.details.blocks import Block, Detail, Text
 from ctx_tui.state.repo import ui_priority
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _PATIENCE_SECONDS = 0.15
 _MOST_ABANDONED = 2
 """A thread cannot be stopped, so only this many slow reads are left running when the cursor moves on."""
-_LEAST_REST_SECONDS = 0.5
+_LEAST_REST_SECONDS, _LONGEST_REST_SECONDS = 0.5, 2
 
 
 def detail_of(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
@@ -35,6 +35,8 @@ class DetailLoader:
         self._app, self._reader, self._board = app, reader, board
         self._described: tuple[object, ...] = ()
         self._shown_id, self._is_reading = "", False
+        self._shown, self._is_completing = Detail(""), False
+        self._rest: tuple[str, tuple[Block, ...]] = ("", ())
         self._abandoned: set[asyncio.Task[Detail]] = set()
         self._again_at, self._last_took = 0.0, 0.0
 
@@ -90,5 +92,27 @@ class DetailLoader:
         return self._board.pane.current is not None and self._board.pane.current.id == row.id
 
     def _show(self, detail: Detail, key: str) -> None:
-        self._shown_id = key
-        self._board.detail.show(detail, key)
+        self._shown_id, self._shown = key, detail
+        self._draw()
+        if detail.rest and not self._is_completing:
+            self._is_completing = True
+            self._app.run_worker(self._complete())
+
+    def _draw(self) -> None:
+        rest = self._rest[1] if self._shown.rest and self._rest[0] == self._shown_id else ()
+        self._board.detail.show(Detail(self._shown.title, (*self._shown.blocks, *rest)), self._shown_id)
+
+    async def _complete(self) -> None:
+        """Add the slow part. While a busy agent's is read again, the last one stays up."""
+        from ctx_tui.state.details.kinds import rest_of
+
+        completed = None
+        try:
+            while self._shown.rest and self._shown is not completed:
+                completed, key, started = self._shown, self._shown_id, time.monotonic()
+                self._rest = key, await asyncio.to_thread(rest_of, completed)
+                if key == self._shown_id:
+                    self._draw()
+                    await asyncio.sleep(min(3 * (time.monotonic() - started), _LONGEST_REST_SECONDS))
+        finally:
+            self._is_completing = False

@@ -9,6 +9,7 @@ from ctx_tui.state.repo.text import safe, shorten
 from ctx_tui.state.snapshot.inbox import FinishedTurn
 from ctx_tui.state.snapshot.model import Snapshot
 
+_LOOKING_SECONDS = 60
 _SPEAKS_777 = ("VTE_VERSION", "KONSOLE_VERSION")
 
 
@@ -17,7 +18,11 @@ def is_being_watched(subject: object, snapshot: Snapshot) -> bool:
     if isinstance(subject, Prompt):
         subject = next((gate for gate in snapshot.gates if gate.key == subject.gate), None)
     gate = subject.gate if isinstance(subject, FinishedTurn) else subject
-    return isinstance(gate, Gate) and tmux.last_used_by_viewer(gate.seat) is not None
+    if not isinstance(gate, Gate) or (viewer := tmux.viewer_of(gate.seat)) is None:
+        return False
+    return (
+        viewer.reports_focus or tmux.own_socket() == gate.seat.tmux or viewer.idle_seconds < _LOOKING_SECONDS
+    )
 
 
 def desktop_notification(title: str, text: str, environment: Mapping[str, str]) -> str:

@@ -9,7 +9,9 @@ import subprocess
 import time
 from pathlib import Path
 
-from ctx_tui.state.gate import processes
+from filelock import FileLock
+
+from ctx_tui.state.gate import processes, run_files
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.input_line import type_and_submit, why_not_typed
 from ctx_tui.state.gate.observed import observed
@@ -92,7 +94,10 @@ def _prompt(reader: Reader, gate: Gate, file: Path, text: str) -> Outcome:
         if not _queued(host, gate, text):
             if not gate.seat.pane:
                 raise Refusal(f"`{host.program} queue` failed, and it does not run in tmux")
-            type_and_submit(host, gate.seat, host.as_typed(text))
+            with FileLock(
+                reader.workspace.local_folder(run_files.MAIL) / "typing.lock"
+            ):  # one text at a time
+                type_and_submit(host, gate.seat, host.as_typed(text))
         was_sent = True
         if _goes_within(file, _REPORT_SECONDS):
             return Outcome(f"{gate.agent} has your message.", True)
@@ -105,7 +110,7 @@ def _prompt(reader: Reader, gate: Gate, file: Path, text: str) -> Outcome:
 
 def _queued(host: Host, gate: Gate, text: str) -> bool:
     """Through the host's own channel, with the settings that the session itself has."""
-    if not (command := host.queue_command(gate.session, text)):
+    if not gate.seat.has_daemon or not (command := host.queue_command(gate.session, text)):
         return False
     own = {name: value for name in _HOST_VARIABLES if (value := processes.variable_of(gate.seat, name))}
     try:

@@ -35,7 +35,7 @@ class LocalMessage(Message):
     def was_typed_as(self, prompt: str) -> bool:
         """Hosts change white space, drop escapes, and wrap a long paste in tags."""
         typed, heard = ("".join(text.replace("\\", "").split()) for text in (self.typed, prompt))
-        return bool(typed) and typed in heard
+        return bool(typed) and (typed == heard or (typed in heard and "<pasted_content" in heard))
 
 
 def path_for(recipient: str, message_id: str) -> str:

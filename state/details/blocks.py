@@ -1,6 +1,7 @@
 """The pieces that a detail is made of. They hold text as it was read; whoever draws them makes it safe."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 
 from ctx_tui.state.details.labels import Tone
 
@@ -70,6 +71,8 @@ Block = Heading | Text | Markdown | Fields | Checks | Code | Diff | Moment | Col
 class Detail:
     title: str
     blocks: tuple[Block, ...] = ()
+    rest: Callable[[], Iterable[Block]] | None = field(default=None, compare=False)
+    """Blocks that are slow to work out. The dashboard adds them when they are ready."""
 
 
 def fields(*pairs: tuple[str, str]) -> Fields:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import partial
 
 from ctx_tui.state.boards.markup import fold
 from ctx_tui.state.boards.roles import RoleRegistry, read_registry
@@ -40,7 +41,9 @@ def gate_detail(tree: Checkout, snapshot: Snapshot, gate: Gate) -> Detail:
         if gate.state is GateState.PENDING
         else f"{gate.agent} is {gate.state}"
     )
-    return Detail(title, tuple(_gate(tree, snapshot, gate)))
+    has_change = snapshot.in_git and (gate.state is GateState.CERTIFIED or gate.activity.files)
+    change = partial(change_blocks, tree, snapshot, gate, with_diff=True)
+    return Detail(title, tuple(_gate(tree, snapshot, gate)), change if has_change else None)
 
 
 def _gate(tree: Checkout, snapshot: Snapshot, gate: Gate) -> Iterator[Block]:
@@ -73,9 +76,6 @@ def _gate(tree: Checkout, snapshot: Snapshot, gate: Gate) -> Iterator[Block]:
         ("id", gate.id),
     )
     yield from turn_blocks(tree, snapshot, gate)
-    if snapshot.in_git and (gate.state is GateState.CERTIFIED or gate.activity.files):
-        yield Heading("Its change")
-        yield from change_blocks(tree, snapshot, gate, with_diff=True)
     if gate.attestation and not pending:
         yield Heading("Its attestation")
         yield from _attested(gate, attestation)

@@ -25,7 +25,7 @@ from ctx_tui.state.details import (
     tickets,
     turns,
 )
-from ctx_tui.state.details.blocks import Detail, Text, fields
+from ctx_tui.state.details.blocks import Block, Detail, Text, fields
 from ctx_tui.state.details.topic import Topic
 from ctx_tui.state.docs.finding import Finding
 from ctx_tui.state.docs.model import CheckedStatement, Doc
@@ -183,6 +183,10 @@ def _tree(reader: Reader, subject: object) -> Checkout:
 
 def describe(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
     return _guarded(lambda: _kind(type(subject)).detail(_tree(reader, subject), snapshot, subject))
+
+
+def rest_of(detail: Detail) -> tuple[Block, ...]:
+    return _guarded(lambda: Detail("", tuple(detail.rest() if detail.rest else ()))).blocks
 
 
 def _guarded(make: Callable[[], Detail]) -> Detail:

@@ -1,12 +1,12 @@
 """What an agent said and did."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from ctx_tui.state.details.blocks import Block, Detail, Heading, Markdown, Moment, Text
 from ctx_tui.state.details.review import change_blocks
 from ctx_tui.state.gate.activity import Turn, recent_turns
 from ctx_tui.state.gate.gates import Gate
-from ctx_tui.state.gate.input_line import why_not_typed
 from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.times import ago
 from ctx_tui.state.repo.tree import Checkout
@@ -17,12 +17,9 @@ _TURNS, _TOOLS = 5, 8
 
 
 def finished_detail(tree: Checkout, snapshot: Snapshot, turn: FinishedTurn) -> Detail:
-    blocks: list[Block] = [Markdown(turn.text)]
-    if reason := why_not_typed(turn.gate):
-        blocks.append(Text(f"A reply cannot be typed for it: {reason}.", "muted"))
-    if snapshot.in_git:
-        blocks += change_blocks(tree, snapshot, turn.gate, with_diff=False)
-    return Detail(f"{turn.gate.agent} finished · {ago(turn.at, snapshot.at)}", tuple(blocks))
+    title = f"{turn.gate.agent} finished · {ago(turn.at, snapshot.at)}"
+    change = partial(change_blocks, tree, snapshot, turn.gate, with_diff=False)
+    return Detail(title, (Markdown(turn.text),), change if snapshot.in_git else None)
 
 
 def turn_blocks(tree: Checkout, snapshot: Snapshot, gate: Gate) -> Iterator[Block]:

@@ -75,6 +75,8 @@ def _json_lines(data: bytes) -> list[Any]:
 
 def _event_after(before: Step | None, step: Step, line: dict[str, Any]) -> Step | None:
     """A compaction, or a subagent in the background, leaves an idle agent idle."""
+    if step is Step.ANSWERED and before is not Step.PERMISSION:
+        return before
     is_aside = step is Step.COMPACT or line.get("subagent")
     return before if is_aside and before in AT_REST else step
 

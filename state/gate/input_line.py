@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ctx_tui.state.gate import tmux
 from ctx_tui.state.gate.gates import Gate
-from ctx_tui.state.gate.processes import Seat, has_the_terminal
+from ctx_tui.state.gate.processes import Seat, has_the_terminal, this_machine
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo.errors import Refusal
@@ -22,7 +22,7 @@ _BORDERS = " \xa0│"
 def why_not_typed(gate: Gate) -> str:
     """As far as can be told without asking its host. Empty if it may work."""
     host = HOSTS.get(gate.host)
-    if host and host.queue_command("", "") and gate.seat.is_visible:
+    if gate.seat.has_daemon and gate.seat.machine == this_machine():
         return ""
     if not host or not host.input_mark:
         return f"nothing can be typed into {gate.host or 'its host'}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -31,6 +31,8 @@ class Seat:
     tmux: str = ""
     """The socket of the server that has its pane."""
     pane: str = ""
+    has_daemon: bool = False
+    """A daemon of the host runs the session, and the process is its terminal."""
 
     @property
     def is_visible(self) -> bool:
@@ -88,8 +90,10 @@ def seat_of_hook(host: Host, cwd: str, taken: Collection[int]) -> Seat:
         parents = (each for each in psutil.Process().parents() if " hook " not in " ".join(each.cmdline()))
         parent = next(parents, None)
         if parent and host.is_program([parent.name(), *parent.cmdline()[:4]]):
-            process = _client(parent, host, cwd, taken) if host.is_daemon(parent.cmdline()) else parent
-            return _seat(process) if process else Seat()
+            if not host.is_daemon(parent.cmdline()):
+                return _seat(parent)
+            client = _client(parent, host, cwd, taken)
+            return replace(_seat(client) if client else Seat(machine=this_machine()), has_daemon=True)
     return Seat()
 
 

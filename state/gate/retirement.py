@@ -72,7 +72,7 @@ def _over_since(primary: str, key: str) -> float | None:
     may_be_waiting = not is_hooked or gate.get("state") == GateState.PENDING
     patience = ABANDONED_AFTER if may_be_waiting else GONE_AFTER
     seat, is_over = gate.get("seat"), time.time() - last_seen > patience.total_seconds()
-    if isinstance(seat, dict) and seat.get("machine") == this_machine() and isinstance(seat.get("pid"), int):
-        is_over = not is_running(seat["pid"])
+    if isinstance(seat, dict) and seat.get("machine") == this_machine() and seat.get("pid"):
+        is_over = not is_running(int(seat["pid"]))
     is_over = is_over or gate.get("state") == GateState.ENDED
     return last_seen if is_over and gate.get("format") == 1 else None

@@ -71,17 +71,26 @@ def paste(seat: Seat, text: str, *, bracketed: bool = True) -> None:
     _run(seat.tmux, "paste-buffer", "-d", *(["-p"] if bracketed else []), "-b", buffer, "-t", seat.pane)
 
 
-def last_used_by_viewer(seat: Seat) -> float | None:
-    """When a key was last pressed in a terminal that has the pane in front. None if no terminal has."""
+@dataclass(frozen=True)
+class Viewer:
+    """A terminal that has a pane in front."""
+
+    idle_seconds: float
+    reports_focus: bool
+    """Otherwise it may be behind another window."""
+
+
+def viewer_of(seat: Seat) -> Viewer | None:
+    """Of the terminals that may have the focus, only the one used last counts."""
     try:
-        wanted = "#{pane_tty} #{client_activity} #{client_flags}"
+        wanted = "#{client_activity} #{pane_tty} #{focus-events} #{client_flags}"
         clients = _run(seat.tmux, "list-clients", "-F", wanted) if seat.pane else ""
     except Refusal:
         return None
-    rows = (line.split() for line in clients.splitlines())
-    return max(
-        (float(row[1]) for row in rows if row[:1] == [seat.tty] and "focused" in row[-1]), default=None
-    )
+    rows = [row for line in clients.splitlines() if len(row := line.split()) == 4 and "focused" in row[3]]
+    if not rows or (last := max(rows))[1] != seat.tty:
+        return None
+    return Viewer(time.time() - float(last[0]), last[2] in ("1", "on"))
 
 
 def attach_command(seat: Seat) -> list[str]:

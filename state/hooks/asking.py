@@ -14,7 +14,7 @@ from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt, PromptKind, Verdict, is_app_open, read_prompts, write_prompt
 from ctx_tui.state.gate.states import Step
 from ctx_tui.state.hooks.lifecycle import hook_context
-from ctx_tui.state.hosts.event import CallKind, HookEvent, HookReply, ToolCall
+from ctx_tui.state.hosts.event import CallFate, CallKind, HookEvent, HookReply, ToolCall
 from ctx_tui.state.hosts.payload import Payload, tables_in, text_in
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import change, records
@@ -144,6 +144,8 @@ def _wait(context: Context, gate: Gate, prompt: Prompt, deadline: float) -> Prom
         return None
     if current:
         _log_answer(context, gate, prompt)
+    elif CallFate.STARTED in transcripts.fates(gate.host, prompt.transcript, prompt.use_id):
+        run_files.log_activity(str(context.workspace.primary), gate.key, Step.ANSWERED)
     return current
 
 
@@ -162,11 +164,11 @@ def _poll(context: Context, gate: Gate, prompt: Prompt, deadline: float) -> Prom
         if current.verdict or time.monotonic() > deadline or not is_app_open(context.workspace):
             return current
         if prompt.hides_dialog and time.monotonic() > look_at:
-            used_at, look_at = tmux.last_used_by_viewer(gate.seat), time.monotonic() + _LOOK_SECONDS
+            viewer, look_at = tmux.viewer_of(gate.seat), time.monotonic() + _LOOK_SECONDS
             # A terminal that was left on the pane long ago does not show that the human is there.
-            if used_at and (not was_in_front or time.time() - used_at < _AT_THE_KEYS_SECONDS):
+            if viewer and (not was_in_front or viewer.idle_seconds < _AT_THE_KEYS_SECONDS):
                 return current
-            was_in_front = used_at is not None
+            was_in_front = viewer is not None
         time.sleep(_POLL_SECONDS)
 
 

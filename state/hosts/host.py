@@ -100,7 +100,7 @@ class Host(ABC):
         return [self.program, prompt]
 
     def queue_command(self, session: str, text: str) -> list[str]:
-        """The host's own way to give a running session a prompt. Empty if it has none."""
+        """How its daemon gives a running session a prompt. Empty if it has none."""
         return []
 
     def as_typed(self, text: str) -> str:

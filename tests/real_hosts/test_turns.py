@@ -12,17 +12,17 @@ from real_hosts.driver.waiting import until
 REPLY = "Use UsageError; not $(touch x) or @tax.py now"
 
 
-def finished(shop, app, host, text="ValueError or UsageError?"):
-    agent = Session.start(shop, host, prompt="Fix the tax.")
-    agent.lane.play(Say(text), tokens=50_000)
+def finished(shop, app, host, *options):
+    agent = Session.start(shop, host, *options, prompt="Fix the tax.")
+    agent.lane.play(Say("ValueError or UsageError?"), tokens=50_000)
     app.select("finished", f"{host}_1")
     agent.wait_idle()
     return agent
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
-def test_a_reply_reaches_an_idle_agent_as_the_humans_own_prompt(shop, app, host):
-    agent = finished(shop, app, host)
+@pytest.mark.parametrize("command", ["claude", "codex", "codex --no-daemon", "gemini"])
+def test_a_reply_reaches_an_idle_agent_as_the_humans_own_prompt(shop, app, command):
+    agent, host = finished(shop, app, *command.split()), command.split()[0]
     gate = shop.gate(host=host, presence="idle", last_message="ValueError or UsageError?")
     assert 0.04 < gate["context_used"] < 0.3
 

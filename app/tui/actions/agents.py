@@ -85,18 +85,16 @@ async def _jump(app: CtxApp, choice: Choice[OfAgent]) -> None:
             raise Refusal(f"Run this in a terminal: {shlex.join(attach)}") from None
 
 
+REPLY = Action[FinishedTurn | Gate](
+    id="agent.reply",
+    label="reply",
+    help="Reply to an agent",
+    on=(FinishedTurn, Gate),
+    form=_reply,
+    why_not=lambda subject, snapshot: "" if _running(subject, snapshot) else "it is gone",
+    offered=lambda subject, snapshot: isinstance(subject, FinishedTurn) or subject.has_finished(snapshot.at),
+)
 ACTIONS = (
-    Action[FinishedTurn | Gate](
-        id="agent.reply",
-        label="reply",
-        help="Reply to an agent",
-        on=(FinishedTurn, Gate),
-        form=_reply,
-        why_not=lambda subject, snapshot: "" if _running(subject, snapshot) else "it is gone",
-        offered=lambda subject, snapshot: (
-            isinstance(subject, FinishedTurn) or subject.has_finished(snapshot.at)
-        ),
-    ),
     Action[Work](
         id="agent.start",
         label="start agent",

@@ -26,6 +26,7 @@ ACTIONS: Sequence[Action[Any]] = (
     *gate.ACTIONS,
     land.ACCEPT,
     *tickets.DECISIONS,
+    agents.REPLY,
     *review.ACTIONS,
     *agents.ACTIONS,
     *proposals.ACTIONS,

@@ -12,6 +12,7 @@ from ctx_tui.state.details.labels import meter
 from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.gate.states import Presence
 from ctx_tui.state.repo.text import one_line, safe
+from ctx_tui.state.snapshot.agents import state_of
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.widgets.line_edit import LineEdit
 from ctx_tui.widgets.look import Look
@@ -27,9 +28,7 @@ def status_line(snapshot: Snapshot, waiting: int, look: Look, *, narrow: bool) -
             (f"{label} ", look.tone("muted")), Text(", ").join(shown[: 1 if narrow else None]) or "0"
         )
 
-    present = (gate for gate in snapshot.gates if gate.presence(snapshot.at) is not Presence.GONE)
-    gates = Counter("pending" if gate.awaits_human(snapshot.at) else gate.state for gate in present)
-    others = gates.total() - gates["pending"] - gates["certified"]
+    agents = Counter(state_of(gate, snapshot) for gate in snapshot.gates)
     docs = Counter(doc.status for doc in snapshot.docs)
     stale, verify = docs[Freshness.STALE], docs[Freshness.NEEDS_VERIFICATION]
     doubted = [(stale, "stale", "bad"), (verify, "to verify", "warn")]
@@ -41,9 +40,10 @@ def status_line(snapshot: Snapshot, waiting: int, look: Look, *, narrow: bool) -
         else Text("… waiting", look.tone("muted")),
         counted(
             "agents",
-            (gates["pending"], "pending", "warn"),
-            (gates["certified"], "certified", "good"),
-            (others, "uncertified", "muted"),
+            (agents["asks you"] + agents["finished"], "waiting", "warn"),
+            (agents[Presence.WORKING], "working", "good"),
+            (agents[Presence.IDLE], "idle", "muted"),
+            (agents[""], "without hooks", "muted"),
         ),
         counted("docs", *(doubted if stale or verify else sound))
         if snapshot.verdicts

@@ -295,12 +295,18 @@ class Dashboard(ActionScreen):
         self._share_height()
         self.post_message(self.Moved())
 
+    def _lines_wanted(self, pane: Pane) -> int:
+        """Sound docs have nothing to say until the human goes to them."""
+        if pane is self.pane or pane.id != "docs" or not pane.rows:
+            return len(pane.rows)
+        return max(sum(row.tone in ("bad", "warn") for row in pane.rows[:50]), 1)
+
     def _share_height(self) -> None:
         bars_shown = sum(self._bars[name].display for name in ("alert", "notice", "progress")) + 2
         panes = [self.panes[name] for name in _ORDER[:-1]]
         heights = share_height(
             self.app.size.height - bars_shown,
-            [len(pane.rows) for pane in panes],
+            list(map(self._lines_wanted, panes)),
             panes.index(self.pane) if self.pane in panes else 0,
         )
         for pane, height in zip(panes, heights, strict=True):

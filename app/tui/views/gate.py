@@ -8,6 +8,7 @@ from ctx_tui.state.details.labels import Tone, dotted
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.states import Presence
 from ctx_tui.state.repo.choices import GateMode
+from ctx_tui.state.repo.text import shorten
 from ctx_tui.state.snapshot.agents import doing, state_of, tickets_of
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.widgets.row import Row
@@ -24,7 +25,9 @@ def rows(snapshot: Snapshot) -> Iterator[Row]:
         hook = {None: "no hook", GateMode.OBSERVE: "observing"}.get(gate.activity.mode, "")
         tickets = ", ".join(work.name for work in tickets_of(gate, snapshot))
         action = doing(gate, snapshot)
-        note = dotted(hook, "" if action and state == Presence.WORKING else state, action, tickets)
+        note = dotted(
+            hook, "" if action and state == Presence.WORKING else state, shorten(tickets, 18), action
+        )
         row = status_row(gate.key, gate, gate.state, gate.agent, note)
         yield replace(
             row,

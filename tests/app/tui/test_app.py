@@ -273,7 +273,7 @@ async def test_no_file_or_git_work_runs_on_the_ui_thread(busy, monkeypatch):
             monkeypatch.setattr(owner, name, noting(getattr(owner, name)))
         await app.press(*"23456781")
         await app.confirm("c")
-        await app.sees("1 certified")
+        await app.sees("certified helper_1")
     assert threads and threading.main_thread() not in threads
 
 

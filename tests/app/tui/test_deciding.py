@@ -20,7 +20,7 @@ def denied(project):
 
 async def test_an_attestation_that_arrives_during_the_preview_is_shown_and_certified(denied):
     async with running(denied.repo.root, (80, 24)) as app:
-        await app.sees("agents 1 pending")
+        await app.sees("agents 1 waiting")
         await app.press("c")
         await app.sees("claude_1", "enter confirm")
         assert "space tick" not in app.text  # the name has the focus

@@ -74,7 +74,7 @@ def test_a_humans_command_shows_its_plan_and_asks(repo):
 
 def test_the_demo_plays_through_a_compaction_and_cleans_up(tmp_path):
     with Terminal(["ctx-tui", "demo"], tmp_path) as terminal:
-        terminal.sees("the agents are scripted")
+        terminal.sees("Scripted agents")
         terminal.sees("✓ the hook is in force")
         terminal.confirm("c", "Certify helper_1")
         terminal.confirm("7a", "Note (optional)")
