@@ -70,6 +70,12 @@ def _in_tables(value: object, is_inside: bool) -> Iterator[tuple[str, str]]:
     elif isinstance(value, dict):
         for key, inner in value.items():
             if is_inside and not isinstance(inner, list):
-                yield key, json.dumps(inner, sort_keys=True, default=str)
-            elif key not in ("scripts", "setuptools", "hatch", "metadata"):
+                is_our_own = (
+                    isinstance(inner, dict) and "path" in inner
+                )  # its version moves with each release
+                yield (
+                    key,
+                    json.dumps(inner | {"version": ""} if is_our_own else inner, sort_keys=True, default=str),
+                )
+            elif key not in ("scripts", "setuptools", "hatch", "metadata", "exports", "imports"):
                 yield from _in_tables(inner, is_inside or bool(_TABLES.search(key)))

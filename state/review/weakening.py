@@ -13,7 +13,7 @@ from ctx_tui.state.review.paths import is_test
 _TEST = re.compile(
     r"^\s*(?:(?:async )?def (test\w*)|func (Test\w+)|(?:public )?function (test\w+)"
     r"|[xf]?(?:it|test|specify)(?:\.\w+)*[( ]\s*[\"'`](.+?)[\"'`]"
-    r"|(#\[(?:\w+::)?(?:test|rstest)\b|@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test)\b))"
+    r"|((?:it|test)\.each\b|#\[(?:\w+::)?(?:test|rstest)\b|@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test)\b))"
 )
 _ASSERTION = re.compile(
     r"^\s*assert\b|\b(?:assert|Assert|XCTAssert)\w*!?[.(]|(?<!\.)\bexpect\w*[({]"

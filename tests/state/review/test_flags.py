@@ -18,7 +18,9 @@ JS = "it('adds', () => {\n  expect(add(1, 1)).toBe(2);\n});\n"
 RUST = (
     '#[test]\nfn rate() {\n    let rate = load()\n        .expect("a file");\n    assert_eq!(rate, 20);\n}\n'
 )
-CARGO = '[package]\nversion = "1.0.0"\n\n[dependencies]\nregex = "1"\n'
+CARGO = (
+    '[package]\nversion = "1.0.0"\n\n[dependencies]\nregex = "1"\nown = {path = "own", version = "1.0.0"}\n'
+)
 BEFORE = {
     "tests/test_tax.py": TESTS,
     "tax_test.go": GO,
@@ -69,7 +71,10 @@ ORDINARY = [
     edited(LABEL_TEST, f"{LABEL_TEST}\n\n{ON_WINDOWS}{CASES}{NEW_TEST}"),
     {"tests/tax.rs": RUST.replace('\n        .expect("a file")', "?")},
     {"Cargo.toml": CARGO.replace("1.0.0", "1.1.0") + "[package.metadata.binstall.overrides.x86]\na = 1\n"},
-    {"package.json": '{"version": "1.1.0", "dependencies": {"qs": "1"}}\n'},
+    {
+        "package.json": '{"version": "1.1.0", "exports": {"require": {"a": "b"}}, "dependencies": {"qs": "1"}}\n'
+    },
+    {"add.test.js": JS.replace("it('adds'", "it.each([1, 2])('adds %d'")},
     {".env.example": "TOKEN=\n"},
 ]
 
