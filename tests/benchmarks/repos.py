@@ -95,3 +95,26 @@ def many_repos(root):
         repo.ctx("init")
         repo.propose(f"From{number}_")
         repo.commit()
+
+
+def new_word(number):
+    """Unlike the last file's in every cell, since a program may redraw only the cells that change."""
+    return "ABCDEFGHIJ"[number % 10] * 8
+
+
+def changed_repo(root, files):
+    """Each of these Python files has 50 changed lines, in five hunks. Nothing is committed or staged."""
+
+    def module(number, verb):
+        return "".join(
+            f"def f{number}_{n}(order):\n"
+            + "".join(f"    order.{verb if n % 2 else 'keep'}{number}_{n}_{m}(rate={m})\n" for m in range(5))
+            + "    return order\n\n\n"
+            for n in range(10)
+        )
+
+    paths = [f"pkg{number // 100:02}/m{number:04}.py" for number in range(files)]
+    repo = Repo.create(root, FILES | {path: module(number, "old") for number, path in enumerate(paths)})
+    repo.git("gc", "-q")
+    for number, path in enumerate(paths):
+        repo.write(path, module(number, new_word(number)))

@@ -15,6 +15,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import repos
+import reviewing
 from measure import (
     alternately,
     idle_share,
@@ -247,11 +248,24 @@ def fleet(folder):
         yield f"Idle CPU: {idle_share(terminal):.1%}; memory: {megabytes(terminal.process.pid):.0f} MB"
 
 
+def first_hunk(repo):
+    return reviewing.first_hunk(repo, lambda: start_up([PYTHON, "-c", EMPTY_APP], repo.root, "painted"))
+
+
+def recording(repo):
+    return reviewing.recording(repo, PYTHON)
+
+
 PYTHON = sys.executable
 PLAN = {
-    "usual": (partial(repos.working_repo, scale=1), (paint, live, keys, certify, hook, memory, outline)),
+    "usual": (
+        partial(repos.working_repo, scale=1),
+        (paint, live, keys, certify, hook, recording, memory, outline),
+    ),
     "large": (partial(repos.working_repo, scale=10), (paint, live, keys, hook, docs)),
     "history": (repos.history_repo, (index,)),
+    "change": (partial(repos.changed_repo, files=200), (first_hunk,)),
+    "huge-change": (partial(repos.changed_repo, files=2000), (reviewing.review_keys,)),
     "fifty": (repos.many_repos, (fleet,)),
 }
 

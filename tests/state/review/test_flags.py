@@ -71,9 +71,7 @@ ORDINARY = [
     edited(LABEL_TEST, f"{LABEL_TEST}\n\n{ON_WINDOWS}{CASES}{NEW_TEST}"),
     {"tests/tax.rs": RUST.replace('\n        .expect("a file")', "?")},
     {"Cargo.toml": CARGO.replace("1.0.0", "1.1.0") + "[package.metadata.binstall.overrides.x86]\na = 1\n"},
-    {
-        "package.json": '{"version": "1.1.0", "exports": {"require": {"a": "b"}}, "dependencies": {"qs": "1"}}\n'
-    },
+    {"package.json": '{"exports": {"require": {"a": "b"}}, "dependencies": {"qs": "1"}}\n'},
     {"add.test.js": JS.replace("it('adds'", "it.each([1, 2])('adds %d'")},
     {".env.example": "TOKEN=\n"},
 ]
