@@ -4,7 +4,7 @@ from bisect import bisect_right
 from functools import partial
 from itertools import accumulate
 
-from rich.text import Text
+from rich.segment import Segment
 from textual import events
 from textual.message import Message
 from textual.strip import Strip
@@ -49,7 +49,8 @@ class DiffView(LineView):
         is_same_file, top = page.versions.path == self._page.versions.path, round(self.scroll_y)
         was_at, is_new_page = self._starts[min(self._cursor, len(self._starts) - 1)], page is not self._page
         has_moved = is_jump or not is_same_file or (cursor != self._cursor and not is_new_page)
-        self._page, self._cursor, self._selection = page, cursor, selection
+        marked = {self._cursor, cursor, *set(self._selection).symmetric_difference(selection)}
+        was_top, self._page, self._cursor, self._selection = top, page, cursor, selection
         if not (width := self.scrollable_content_region.width):
             return
         if is_new_layout := self._laid_out != (
@@ -67,7 +68,11 @@ class DiffView(LineView):
                     self.set_line_count(max(self.virtual_size.height, top + self.size.height))
             top = self._revealing(top, is_jump=is_jump or not is_same_file) if has_moved else top
             self.scroll_to(y=max(top, 0), animate=False, immediate=True, force=True)
-        self.refresh()
+        if is_new_layout or round(self.scroll_y) != was_top:
+            self.refresh()
+        else:
+            for row in (row for row in marked if row < len(page.rows)):
+                self.refresh_lines(self._starts[row], self._starts[row + 1] - self._starts[row])
 
     def row_a_page_away(self, pages: int) -> int:
         line = self._starts[self._cursor] + pages * max(self.size.height - 2, 1)
@@ -86,7 +91,8 @@ class DiffView(LineView):
         elif self.look.syntax_theme:
             self._coloured, self.is_coloured = (self._page.versions, self.look), False
             colour = partial(self._colour, self._page.versions, painter)
-            self.run_worker(colour, thread=True, exclusive=True, exit_on_error=False)
+            self.workers.cancel_node(self)
+            self.call_after_refresh(self.run_worker, colour, thread=True, exclusive=True, exit_on_error=False)
 
     def _revealing(self, top: int, *, is_jump: bool) -> int:
         height = self.scrollable_content_region.height
@@ -134,7 +140,7 @@ class DiffView(LineView):
         if key not in self._drawn:
             if len(self._drawn) > _MOST_CACHED:
                 self._drawn = {}
-            mark = ("▌" if key[1] else "▏" if key[2] else " ", self.look.tone("accent"))
+            lead = Segment("▌" if key[1] else "▏" if key[2] else " ", self.look.tone("accent"))
             lines = self._painter.lines(self._page.rows[row], is_marked=key[2])
-            self._drawn[key] = [strip_of(Text.assemble(mark, line)) for line in lines]
+            self._drawn[key] = [strip_of(line, lead) for line in lines]
         return self._drawn[key][index - self._starts[row]]

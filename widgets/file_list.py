@@ -16,6 +16,7 @@ from ctx_tui.widgets.lines import LineView
 from ctx_tui.widgets.look import PLAIN_LOOK
 from ctx_tui.widgets.strips import strip_of
 
+_MOST_CACHED = 300
 _LETTERS = {Status.ADDED: "A", Status.MODIFIED: "M", Status.DELETED: "D", Status.RENAMED: "R"}
 
 
@@ -43,6 +44,7 @@ class FileList(LineView):
         self._paths: Sequence[str] = ()
         self._comments = Counter[str]()
         self._warned: set[str] = set()
+        self._drawn: dict[object, Strip] = {}
 
     def show(self, review: Review, paths: Sequence[str], current: str) -> None:
         if review is self._review and paths is self._paths and current == self._current:
@@ -76,7 +78,16 @@ class FileList(LineView):
     def line_at(self, index: int, width: int) -> Strip:
         if index >= len(self._paths):
             return Strip([])
-        path, review, tone = self._paths[index], self._review, self.look.tone
+        path, review = self._paths[index], self._review
+        states = (path == self._current, path in review.reviewed, path in self._warned, self._comments[path])
+        if (key := (path, review.shown.by_path.get(path), states, width)) not in self._drawn:
+            if len(self._drawn) > _MOST_CACHED:
+                self._drawn = {}
+            self._drawn[key] = self._line(path, width)
+        return self._drawn[key]
+
+    def _line(self, path: str, width: int) -> Strip:
+        review, tone = self._review, self.look.tone
         file, fold, is_current = (
             review.shown.by_path.get(path),
             review.shown.folds.get(path),

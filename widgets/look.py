@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 
 from rich.style import Style
 
@@ -42,6 +43,9 @@ LIGHT = {
 TERMINAL = {"accent": "blue", "info": "cyan", "good": "green", "warn": "yellow", "bad": "red"}
 
 
+_style = cache(Style)
+
+
 @dataclass(frozen=True)
 class Look:
     """Without colours, as under NO_COLOR, weight and words carry the meaning."""
@@ -51,14 +55,14 @@ class Look:
 
     def tone(self, name: str, *, bold: bool = False) -> Style:
         if name in self.colours:
-            return Style(color=self.colours[name], bold=bold or None)
-        return Style(
+            return _style(color=self.colours[name], bold=bold or None)
+        return _style(
             bold=bold or name in ("bad", "accent") or None,
             dim=(name in ("muted", "border") and bool(self.colours)) or None,
         )
 
     def fill(self, name: str) -> Style:
-        return Style(bgcolor=self.colours.get(name))
+        return _style(bgcolor=self.colours.get(name))
 
     @property
     def cursor(self) -> Style:

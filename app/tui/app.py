@@ -43,7 +43,13 @@ BACK = "back"
 _FLUSH_SECONDS = 0.01
 """Long enough for the first frame to reach the terminal before other threads take the interpreter."""
 _INDEX_AFTER_SECONDS = 3
+_PRELOAD_AFTER_SECONDS = 2
 _COLLECT_AFTER_SECONDS = 0.25
+
+
+def _preload_review() -> None:
+    """Loading its code would take as long as all the rest of opening it."""
+    import_module("ctx_tui.app.tui.screens.review")
 
 
 class SnapshotRead(Message):
@@ -94,6 +100,7 @@ class CtxApp(BaseApp):
         self.on_dashboard_moved()
         self.set_timer(_FLUSH_SECONDS, self._live.start)
         self.set_timer(_INDEX_AFTER_SECONDS, self._view_loader.start_indexing)
+        self.set_timer(_PRELOAD_AFTER_SECONDS, partial(self.run_worker, _preload_review, thread=True))
         if keys.remapped or keys.faults:
             self.run_worker(self._check_keys, thread=True)
         if self._start_key and not await self.runner.press(self.dashboard, self._start_key):

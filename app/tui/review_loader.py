@@ -55,9 +55,11 @@ class ReviewLoader:
 
     def _read(self, since_round: bool) -> Review:
         earlier = self._latest
-        return read_review(
+        review = read_review(
             self._reader, self._boards(), earlier.target, since_round=since_round, earlier=earlier
         )
+        _ = review.whole.marks, review.files, review.reviewed, review.to_review  # not on the screen's thread
+        return review
 
     async def _keep_up(self) -> None:
         """A reading that a save overtook is dropped, or a mark would flicker."""

@@ -20,6 +20,7 @@ SUBMODULE, SYMLINK = "160000", "120000"
 _PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--histogram", "--ignore-submodules=none")
 _LIMIT = ("-c", f"core.bigFileThreshold={MAX_DRAWN_BYTES}", "-c", "diff.suppressBlankEmpty=false")
 _HUNK = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_ADDED = re.compile(rb"\n\+([^\n]*)")
 _HUNK_HEADER = re.compile(rb"(?m)^@@ .*$")
 
 
@@ -69,6 +70,11 @@ class FileDiff:
     @property
     def unnumbered_patch(self) -> bytes:
         return _HUNK_HEADER.sub(b"@@", self.patch)
+
+    @property
+    def added_text(self) -> str:
+        """Quicker to get than the splices, and line for line the same."""
+        return b"\n".join(_ADDED.findall(self.patch)).decode("utf-8", "replace")
 
     def splices(self) -> list[Splice]:
         return list(_splices(self.patch))

@@ -9,6 +9,7 @@ from functools import cached_property
 from ctx_tui.state.code.diff import MAX_DRAWN_BYTES, SUBMODULE, SYMLINK, FileDiff, diff_trees, lines_of
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review import paths
+from ctx_tui.state.review.marks import mark_of
 from ctx_tui.state.review.store import Content, Store
 from ctx_tui.state.review.target import Span, Target, branch_of, span_of
 
@@ -46,6 +47,11 @@ class Change:
     def work(self) -> tuple[FileDiff, ...]:
         """The files that are not folded."""
         return tuple(file for file in self.files if not self.folds[file.path])
+
+    @cached_property
+    def marks(self) -> dict[str, str]:
+        """The mark that each file would be given."""
+        return {file.path: mark_of(file) for file in self.files}
 
     @cached_property
     def _sizes(self) -> dict[str, int]:

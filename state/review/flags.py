@@ -10,6 +10,7 @@ from ctx_tui.state.code.diff import FileDiff, Status
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo.secrets import find_secrets, is_sensitive
 from ctx_tui.state.repo.text import conflict_line
+from ctx_tui.state.repo.ui_priority import give_way
 from ctx_tui.state.review import dependencies, paths, weakening
 from ctx_tui.state.review.change import Change, Fold
 
@@ -65,6 +66,7 @@ def _first_line(file: FileDiff) -> int:
 
 @lru_cache(maxsize=4096)
 def _of_file(file: FileDiff) -> tuple[Flag, ...]:
+    give_way()
     return (*_of_path(file), *_secrets(file), *conflict_markers(file))
 
 
@@ -85,15 +87,17 @@ def _of_path(file: FileDiff) -> Iterator[Flag]:
 def _secrets(file: FileDiff) -> Iterator[Flag]:
     if not file.added or paths.is_litter(file.path):
         return
+    text = file.added_text
+    if not (spans := find_secrets(text)):
+        return
     splices = file.splices()
-    text = "\n".join(line for splice in splices for line in splice.added)
     is_made_up = (
         paths.is_test(file.path)
         or paths.is_sample(file.path)
         or paths.is_generated(file.path)
         or bool(_TEMPLATE.search(file.path))
     )
-    for span in find_secrets(text):
+    for span in spans:
         was_there = any(text[span.start : span.end] in line for splice in splices for line in splice.removed)
         if not was_there and not (is_made_up and span.kind in _BY_SHAPE_ALONE):
             numbers = [splice.new + n for splice in splices for n in range(len(splice.added))]

@@ -17,6 +17,7 @@ from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.git import Git, GitError
 from ctx_tui.state.repo.tree import MAX_FILE_BYTES
+from ctx_tui.state.repo.ui_priority import give_way
 from ctx_tui.state.repo.workspace import Workspace
 
 FOLDER = "objects"
@@ -86,10 +87,11 @@ class Store:
             gone, read, unread = [], [], {}
             for entry in (entry for entry in entries if entry[1] != " "):
                 path = entry[3:].removesuffix("/")
-                is_deleted = entry[1] == "D" and entry[0] != "U"
-                if is_deleted or not os.path.lexists(self.root / path):
+                is_deleted, place = entry[1] == "D" and entry[0] != "U", f"{self.root}/{path}"
+                give_way()
+                if is_deleted or not os.path.lexists(place):
                     gone.append(path)
-                elif why := _why_unread(self.root / path, is_repository=entry.endswith("/")):
+                elif why := _why_unread(place, is_repository=entry.endswith("/")):
                     unread[path] = f"100644 {self._blob(why)}"
                 else:
                     read.append(path)
@@ -175,11 +177,11 @@ def _terminated(lines: Sequence[str]) -> bytes:
     return b"".join(os.fsencode(line) + b"\0" for line in lines)
 
 
-def _why_unread(path: Path, *, is_repository: bool) -> str:
+def _why_unread(path: str, *, is_repository: bool) -> str:
     if is_repository:
         return "Not read: it is another Git repository.\n"
     try:
-        status = path.lstat()
+        status = os.lstat(path)
     except OSError:
         return ""
     version = f"{status.st_size:,} bytes, written at {status.st_mtime_ns}"

@@ -18,7 +18,7 @@ from ctx_tui.state.review import assurances, comments, runs
 from ctx_tui.state.review.change import Change, Fold, read_change
 from ctx_tui.state.review.comments import Placed, Round
 from ctx_tui.state.review.flags import Flag, FlagKind, flags_of
-from ctx_tui.state.review.marks import mark_of, read_marks
+from ctx_tui.state.review.marks import read_marks
 from ctx_tui.state.review.runs import Proof
 from ctx_tui.state.review.target import Target
 from ctx_tui.state.snapshot.reader import Reader
@@ -95,8 +95,10 @@ class Review:
     @cached_property
     def reviewed(self) -> frozenset[str]:
         """A mark is for a file's whole change, whichever part is shown."""
-        files = (self.marked_as(file) for file in self.shown.files if self.marks)
-        return frozenset(file.path for file in files if mark_of(file) in self.marks)
+        if not self.marks:
+            return frozenset()
+        marks = self.shown.marks | self.whole.marks
+        return frozenset(path for path in self.shown.by_path if marks[path] in self.marks)
 
     @cached_property
     def to_review(self) -> tuple[str, ...]:
@@ -134,6 +136,7 @@ def read_review(
     proofs = tuple(runs.proofs_of(whole, runs.read_runs(workspace, home, problems)))
     gates, work = reader.gates(), work_of(boards, target)
     said = last_message(gates, target)
+    of_files = [flag for flag in earlier.flags if flag.path] if earlier and is_same else flags_of(whole)
     shown = whole
     if since_round and rounds:
         is_known = is_same and earlier and earlier.is_since_round and earlier.rounds == rounds
@@ -147,7 +150,7 @@ def read_review(
         rounds,
         proofs,
         reader.settings(problems).checks,
-        (*_unproven_claims(said, work, proofs), *flags_of(whole)),
+        (*_unproven_claims(said, work, proofs), *of_files),
         said,
         _touched_by(whole, gates),
         tuple(problems),
