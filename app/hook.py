@@ -4,9 +4,11 @@ import json
 import sys
 
 from ctx_tui.state.hooks.decide import after_failure, decide, own_folder
+from ctx_tui.state.hooks.portions import for_an_agent
 from ctx_tui.state.hosts.event import RELAYED, EventKind, HookEvent
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.payload import Payload
+from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo.checksum import checksum
 
 _BLOCKS = 2
@@ -15,9 +17,12 @@ _BLOCKS = 2
 
 def run_hook(host: Host, *, wake: bool = False) -> int:
     payload: Payload = {}
+    called_as = host
     try:
         text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
         payload = dict(json.loads(text))
+        if host.lends_its_hooks:
+            host = next((other for other in HOSTS.values() if other.is_sender(payload)), host)
         event = host.read_event(payload)
         event.digest = checksum(text)
     except Exception as error:
@@ -26,8 +31,14 @@ def run_hook(host: Host, *, wake: bool = False) -> int:
     event.cwd, event.payload = event.cwd or own_folder(), payload
     if wake:
         event.kind = EventKind.WAKE
-    reply = decide(event)
-    if wake:
+    if host is called_as:
+        reply = decide(event)
+    else:
+        from ctx_tui.state.hooks.borrowed import stand_in
+
+        reply = stand_in(host, event)
+    reply.deny, reply.context = for_an_agent(reply.deny), for_an_agent(reply.context)
+    if wake and host is called_as:
         return _block(f"{RELAYED}\n{reply.context}") if reply.context else 0
     try:
         if (answer := host.write_reply(payload, event, reply)) is not None:

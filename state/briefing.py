@@ -13,7 +13,7 @@ from ctx_tui.state.gate.gates import COMPACTED, Gate
 from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.policy.store import read_policies
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.text import count, decode, shorten
+from ctx_tui.state.repo.text import count, decode, safe, shorten
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.snapshot.reader import Reader
 
@@ -65,7 +65,7 @@ def resume_brief(reader: Reader, gate: Gate) -> str:
         for work in _work_of(boards, gate.agent, gate.former_name)[:2]
         for line in _resume(reader, boards, work)
     ]
-    return f"{opening}\n\n{_joined(('Your work', work), ('Policies', _policies(reader)))}".strip()[:9500]
+    return f"{opening}\n\n{_joined(('Your work', work), ('Policies', _policies(reader)))}".strip()
 
 
 def _joined(*sections: tuple[str, Sequence[str]]) -> str:
@@ -133,7 +133,7 @@ def _special_instructions(reader: Reader, boards: Boards) -> list[str]:
 def _policies(reader: Reader) -> list[str]:
     policies = read_policies(reader.primary, [])
     return [
-        f"- {text.removeprefix('set ')} ({'enforced' if policy.typed else 'advice'})"
+        f"- {safe(text.removeprefix('set '))} ({'enforced' if policy.typed else 'advice'})"
         for policy in policies
         for text in policy.directives
     ]

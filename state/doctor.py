@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from ctx_tui.state.access import PROGRAM
+from ctx_tui.state.actions.host_files import is_our_hook, read_settings
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import config
@@ -93,6 +94,20 @@ def examine(reader: Reader) -> Iterator[Check]:
         yield from _host(reader, snapshot, HOSTS[name]) if name in HOSTS else ()
 
 
+def _fault_in(reader: Reader, host: Host, name: str) -> str:
+    """Why the host could not use our part of one of its files."""
+    try:
+        settings = read_settings(host, name, reader.primary.read(name))
+    except (ValueError, RecursionError) as error:
+        return f"{host.name} cannot read {name}: {error}"
+    hooks = settings.get("hooks")
+    hooked = (
+        [event for event, entries in hooks.items() if is_our_hook(entries)] if isinstance(hooks, dict) else []
+    )
+    lacking = [event for event in host.events if event not in hooked] if name in host.hook_files else []
+    return f"{name} lacks our hook for {', '.join(lacking)}" if lacking else ""
+
+
 def _host(reader: Reader, snapshot: Snapshot, host: Host) -> Iterator[Check]:
     installed = _version_of(host.program)
     yield Check(host.name, bool(installed) or None, installed or f"{host.program} is not on PATH")
@@ -107,6 +122,7 @@ def _host(reader: Reader, snapshot: Snapshot, host: Host) -> Iterator[Check]:
         yield Check(f"{host.name} plugin", True, "installed")
         wanted = [want for want in wanted if want[1] in decode(reader.primary.read(want[0]) or b"")]
     or_plugin = f", or `ctx-tui agent plugin {host.name}`" if host.plugin else ""
+    obstacles = list(host.obstacles(str(reader.workspace.primary)))
     for name, sign, what in wanted:
         text = decode(reader.primary.read(name) or b"")
         if sign not in text:
@@ -116,10 +132,18 @@ def _host(reader: Reader, snapshot: Snapshot, host: Host) -> Iterator[Check]:
                 f"missing from {name}",
                 f"Run `ctx-tui agent enable {host.name}`{or_plugin}.",
             )
-        elif '"disableAllHooks":true' in "".join(text.split()):
-            yield Check(f"{host.name} {what}", False, f"{name} sets disableAllHooks", "Remove that setting.")
-        else:
+        elif fault := _fault_in(reader, host, name):
+            yield Check(
+                f"{host.name} {what}",
+                False,
+                fault,
+                f"Correct it, then run `ctx-tui agent enable {host.name}`.",
+            )
+        elif not any(obstacle.what == what for obstacle in obstacles):
             yield Check(f"{host.name} {what}", True, name)
+    for each in obstacles:
+        path = each.file.removeprefix(f"{reader.workspace.primary}/")
+        yield Check(f"{host.name} {each.what}", False, f"{path} {each.cause}", each.fix)
     seen = max(
         (g.activity.at for g in snapshot.gates if g.host == host.name and g.activity.mode and g.activity.at),
         default=None,

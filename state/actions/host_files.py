@@ -17,6 +17,7 @@ _POINTER = (
     "Before you change anything, and after every compaction, run `ctx-tui onboard --role "
     "engineer` and follow it."
 )
+_OUR_SETTING = f"set by {PROGRAM}"
 _OUR_HOOK = re.compile(rf"(command -v {PROGRAM} .*; exec )?(\S*/)?{PROGRAM} hook \w+( --\w+)*")
 
 
@@ -121,6 +122,11 @@ def _toml_settings(host: Host, data: bytes | None, enable: bool) -> bytes:
     before = document.unwrap()
     if enable or "mcp_servers" in document:
         _set_server(host, document.setdefault("mcp_servers", tomlkit.table(is_super_table=True)), enable)
+    for key, value in host.mcp_file_defaults().items():
+        if enable and key not in document:
+            document[key] = tomlkit.item(value).comment(_OUR_SETTING)
+        elif not enable and re.search(rf"(?m)^{key} *=.*# {_OUR_SETTING}", decode(data or b"")):
+            del document[key]
     return data or b"" if document.unwrap() == before else with_text(data or b"", tomlkit.dumps(document))
 
 

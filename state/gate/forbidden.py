@@ -2,24 +2,34 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ctx_tui.state import access
 from ctx_tui.state.hosts.registry import HOSTS
+from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.choices import SLATE_ACCESS
 from ctx_tui.state.shell.parse import ShellCommand
 from ctx_tui.state.shell.wrappers import possible_commands
 
 _USERS_FOLDERS = (".config/ctx-tui", ".local/state/ctx-tui")
+_MOVE_USERS_FOLDERS = ("XDG_CONFIG_HOME", "XDG_STATE_HOME")
 _FOLDERS_SEARCHED = 2000
 _INTERPRETERS = ("python", "node", "perl", "ruby", "deno", "bun", "php")
 
 
 def settings_paths() -> list[str]:
     """With `.ctx`, these are protected in every checkout and in the home folder."""
-    files = (name for host in HOSTS.values() for name in host.settings_files)
+    files = (name for host in HOSTS.values() for name in (*host.settings_files, *host.other_settings))
     plugins = (host.plugin.installed_in for host in HOSTS.values() if host.plugin)
     return [*files, *plugins, *_USERS_FOLDERS, SLATE_ACCESS]
+
+
+def moved_settings() -> list[str]:
+    """The user's own settings, by their full paths: variables can put them anywhere."""
+    ours = (
+        os.path.join(os.environ[name], access.PROGRAM) for name in _MOVE_USERS_FOLDERS if os.environ.get(name)
+    )
+    return [*ours, *(path for host in HOSTS.values() for path in host.outside_files())]
 
 
 def command_objection(commands: Sequence[ShellCommand], prohibited: Sequence[str]) -> str:
@@ -74,7 +84,7 @@ def _touches_our_files(command: ShellCommand) -> bool:
     from ctx_tui.state.gate.scripts import touched_name
     from ctx_tui.state.shell.reading_programs import only_reads
 
-    protected = [name.lower() for name in (".ctx", *settings_paths())]
+    protected = [name.lower() for name in (".ctx", *settings_paths(), *moved_settings())]
     return bool(touched_name(command, protected)) and not only_reads(
         command.program, command.words[1:], command.input
     )
@@ -86,18 +96,38 @@ def path_objection(path: str, roots: Sequence[str], prohibited: Sequence[Sequenc
     A folder stands for all in it.
     """
     protected = [name.lower() for name in (".ctx", ".git/ctx-tui", *settings_paths())]
-    spellings = {os.path.normpath(path), os.path.realpath(path)}
-    for root in (*roots, os.path.expanduser("~")):
-        for relative in (name[len(root) + 1 :] for name in spellings if f"{name}/".startswith(f"{root}/")):
-            folded = f"{relative.lower()}/"
-            if any(folded.startswith(f"{name}/") or name.startswith(folded) for name in protected):
+    for folder in (*roots, os.path.expanduser("~")):
+        for relative in _spellings(path, folder):
+            if _overlaps(relative, protected):
                 return f"{relative} holds the human's decisions or the hook settings. Ask the human."
-            for glob, pattern in prohibited if root in roots else ():
-                if hit := next(
-                    (name for name in _files_at(root, relative) if re.search(pattern, name)), None
-                ):
+            for glob, pattern in prohibited if folder in roots else ():
+                if hit := next(filter(_matcher(pattern, folder), _files_at(folder, relative)), None):
                     return f"The policy `prohibit edit {glob}` forbids changing {hit}. Ask the human."
+    for folder, name in map(os.path.split, moved_settings()):
+        if any(_overlaps(relative, [name.lower()]) for relative in _spellings(path, folder)):
+            return f"{path} holds the human's decisions or the hook settings. Ask the human."
     return ""
+
+
+def _spellings(path: str, folder: str) -> set[str]:
+    """As it is written, and where its links lead."""
+    both = (locate.path_within(path, folder, follow=follow) for follow in (False, True))
+    return {relative for relative in both if relative is not None}
+
+
+def _overlaps(relative: str, protected: Sequence[str]) -> bool:
+    folded = f"{relative.lower()}/"
+    return any(folded.startswith(f"{name}/") or name.startswith(folded) for name in protected)
+
+
+def _matcher(pattern: str, root: str) -> Callable[[str], object]:
+    """A disk that ignores case also ignores how an accent is encoded."""
+    if not locate.ignores_case(root):
+        return re.compile(pattern).search
+    from unicodedata import normalize
+
+    folded = re.compile(normalize("NFC", pattern), re.IGNORECASE)
+    return lambda name: folded.search(normalize("NFC", name))
 
 
 def _files_at(root: str, relative: str) -> Iterator[str]:

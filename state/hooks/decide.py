@@ -279,7 +279,7 @@ class _Run:
         if not certified and self.mode is GateMode.ENFORCE and (why := _needs_certification(call)):
             self._log(Step.DENIED, f"denied: {call.summary}")
             refusal = f"{_DELIBERATE} {self._standing()} and {why}. {self._next_step()}"
-            return HookReply(deny=f"{refusal}\n\n{self._news()}".strip())
+            return HookReply(deny=f"{refusal}\n\n{self._news(refusal)}".strip())
         if (
             self.visited
             and self.visited.rules.mode is GateMode.ENFORCE
@@ -342,10 +342,10 @@ class _Run:
         )
         return is_named and checksum(text) != gate.get("mail_seen")
 
-    def _news(self) -> str:
+    def _news(self, beside: str = "") -> str:
         if self.event.from_subagent or not self._has_news():
             return self.doc_note
         from ctx_tui.state.hooks.lifecycle import deliver
 
         prompt = self.event.words if self.event.kind is EventKind.PROMPT else ""
-        return f"{deliver(self.root, self.key, prompt)}\n\n{self.doc_note}".strip()
+        return f"{deliver(self.root, self.key, prompt, beside + self.doc_note)}\n\n{self.doc_note}".strip()

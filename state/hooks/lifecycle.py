@@ -15,6 +15,7 @@ from ctx_tui.state.gate.gates import COMPACTED, Gate, gate_path, write_gate
 from ctx_tui.state.gate.processes import seat_of_hook, variable_of
 from ctx_tui.state.gate.prompts import Verdict, read_prompts, write_prompt
 from ctx_tui.state.gate.states import GateState, Notice, Presence
+from ctx_tui.state.hooks.portions import Portion
 from ctx_tui.state.hosts.event import EventKind, HookEvent
 from ctx_tui.state.hosts.registry import HOSTS, NAME_VARIABLE
 from ctx_tui.state.repo import change, records
@@ -117,33 +118,40 @@ def _compacted(gate: Gate, now: str) -> Gate:
     )
 
 
-def deliver(root: str, key: str, prompt: str = "") -> str:
-    """The gate's notice, answers and mail. Under the lock, so that each is handed over once.
+def deliver(root: str, key: str, prompt: str = "", beside: str = "") -> str:
+    """The gate's notice, answers and mail, as far as they fit `beside` what else the hook says.
 
-    A message that was typed into the host has arrived if the `prompt` holds it.
+    Under the lock, so that each is handed over once. A message that was typed into the host has arrived
+    if the `prompt` holds it.
     """
     context = hook_context(root)
     with change.locked(context.workspace):
         if (gate := context.gate(key)) is None:
             return ""
         mailboxes = run_files.mailbox_text(root, str(context.workspace.primary), gate.mailbox)
-        names = _names_for_mail(context, gate)
-        seen = checksum(mailboxes) if gate.agent in names else gate.mail_seen
-        notices = _take_notice(context, replace(gate, mail_seen=seen))
-        return "\n\n".join((*notices, *_take_mail(context, names, prompt)))
+        bookmark = context.workspace.local_folder(run_files.ACTIVITY) / f"{key}.sent"
+        portion, names = Portion(str(bookmark), str(gate.compactions), beside), _names_for_mail(context, gate)
+        gate = _take_notice(context, gate, portion)
+        _take_mail(context, names, prompt, portion)
+        if gate.agent in names and not portion.is_full and gate.mail_seen != checksum(mailboxes):
+            save_gate(context.renewed(), replace(gate, mail_seen=checksum(mailboxes)))
+        return portion.text()
 
 
-def _take_notice(context: Context, gate: Gate) -> list[str]:
+def _take_notice(context: Context, gate: Gate, portion: Portion) -> Gate:
     draft, primary = context.draft(), context.workspace.primary
-    parts = [resume_brief(context.reader, gate)] if gate.notice is Notice.BRIEF else []
-    parts += [gate_actions.outcome(gate)] if gate.notice is Notice.DECISION else []
+    if gate.notice is Notice.BRIEF and not portion.take(resume_brief(context.reader, gate)):
+        return gate
+    if gate.notice is Notice.DECISION and not portion.take(gate_actions.outcome(gate)):
+        return gate
     for prompt in read_prompts(context.reader.primary, []):
-        if prompt.gate == gate.key and prompt.verdict is Verdict.ANSWERED and not prompt.call:
-            parts.append(f"You asked: {prompt.title}\nThe human answered: {prompt.answer}")
+        is_due = prompt.gate == gate.key and prompt.verdict is Verdict.ANSWERED and not prompt.call
+        if is_due and portion.take(f"You asked: {prompt.title}\nThe human answered: {prompt.answer}"):
             write_prompt(draft, primary, replace(prompt, verdict=Verdict.DELIVERED))
-    write_gate(draft, primary, replace(gate, notice=Notice.NONE))
+    gate = replace(gate, notice=Notice.ANSWER if portion.is_full else Notice.NONE)
+    write_gate(draft, primary, gate)
     change.apply(context.workspace, draft.plan("gate.update", f"Brief {gate.agent}"))
-    return parts
+    return gate
 
 
 def _names_for_mail(context: Context, gate: Gate) -> list[str]:
@@ -154,15 +162,14 @@ def _names_for_mail(context: Context, gate: Gate) -> list[str]:
     return [name for name in names if gate.state is GateState.CERTIFIED or name not in held]
 
 
-def _take_mail(context: Context, names: list[str], prompt: str) -> list[str]:
-    boards, parts = context.reader.nearby_boards(routed_only=True, ticket_bytes=0), list[str]()
+def _take_mail(context: Context, names: list[str], prompt: str, portion: Portion) -> None:
+    boards = context.reader.nearby_boards(routed_only=True, ticket_bytes=0)
     for name in names:
         unread = mail.addressed_to(name, boards)
         local = [message for message in unread if isinstance(message, LocalMessage)]
         typed = [message for message in local if message.was_typed_as(prompt)]
         held = [message for message in local if message.is_being_typed and message not in typed]
-        if messages := [message for message in unread if message not in held]:
+        due = (message for message in unread if message not in held)
+        if messages := [each for each in due if each in typed or portion.take(mail.as_text(each))]:
             as_agent = Context(context.reader, Actor(name, human=False))
             change.apply(context.workspace, mail.hand_over(as_agent, name, messages))
-            parts += (mail.as_text(message) for message in messages if message not in typed)
-    return parts

@@ -1,5 +1,8 @@
 """Claude Code."""
 
+import os
+from collections.abc import Iterator
+
 from ctx_tui.state.access import MCP_SERVER, PROGRAM
 from ctx_tui.state.hosts.claude_protocol import COMMON_EVENTS, ClaudeProtocol
 from ctx_tui.state.hosts.event import (
@@ -14,13 +17,14 @@ from ctx_tui.state.hosts.event import (
 from ctx_tui.state.hosts.host import PluginFormat
 from ctx_tui.state.hosts.payload import (
     Payload,
+    are_in_chosen_plan_folder,
     are_plan_files,
     number_in,
     table_in,
     tables_in,
     text_in,
-    users_settings,
 )
+from ctx_tui.state.hosts.settings import HOOKS, SERVER, Obstacle, Settings, managed_file
 
 _TOKEN_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _SCOPES = {
@@ -36,6 +40,7 @@ class Claude(ClaudeProtocol):
     personal_files = (".claude/settings.local.json",)
     hook_files = (".claude/settings.json", *personal_files)
     mcp_file = ".mcp.json"
+    home_variable, home_files = "CLAUDE_CONFIG_DIR", ("settings.json", "plugins")
     instructions = "CLAUDE.md"
     events = (*COMMON_EVENTS, "PostToolUseFailure", "Stop", "SessionEnd")
     trust = (
@@ -54,15 +59,44 @@ class Claude(ClaudeProtocol):
         marketplace=".claude-plugin/marketplace.json",
     )
     our_tools = (*ClaudeProtocol.our_tools, f"mcp__plugin_{PROGRAM}_{MCP_SERVER}__")
+    lends_its_hooks = True
     patience = 590.0
     input_mark = "❯"
     can_be_woken = True
 
     def read_call(self, payload: Payload) -> ToolCall:
         call = super().read_call(payload)
-        if call.kind is CallKind.EDIT and are_plan_files(call.paths, "~/.claude/plans"):
+        if call.kind is CallKind.EDIT and self._writes_its_plan(payload, call.paths):
             call.kind = CallKind.READ
         return call
+
+    def _writes_its_plan(self, payload: Payload, paths: list[str]) -> bool:
+        if are_plan_files(paths, f"{self.home}/plans"):
+            return True
+        project = os.environ.get(self.project_variable) or text_in(payload, "cwd")
+        return payload.get("permission_mode") == "plan" and are_in_chosen_plan_folder(
+            paths, project, self.settings(project).last("plansDirectory")[1]
+        )
+
+    def obstacles(self, root: str) -> Iterator[Obstacle]:
+        settings = self.settings(root)
+        managed = Settings([managed_file("claude-code", "ClaudeCode", "managed-settings.json")])
+        for layer in (settings, managed):
+            yield from layer.switch(HOOKS, "disableAllHooks", stops=True)
+            yield from layer.deny_list(SERVER, "disabledMcpjsonServers")
+            yield from layer.deny_list(SERVER, "permissions", "deny", entry=f"mcp__{MCP_SERVER}")
+            yield from layer.deny_list(SERVER, "deniedMcpServers", entry={"serverName": MCP_SERVER})
+            ours = ({"serverName": MCP_SERVER}, {"serverCommand": ["ctx-tui", "mcp"]})
+            yield from layer.allow_list("allowedMcpServers", entries=ours)
+        yield from managed.switch(HOOKS, "allowManagedHooksOnly", stops=True)
+        answers = Settings(
+            [os.path.join(os.environ.get(self.home_variable) or os.path.expanduser("~"), ".claude.json")]
+        )
+        for name in ("disabledMcpjsonServers", "disabledMcpServers"):
+            yield from answers.deny_list(SERVER, "projects", root, name)
+
+    def is_hooked_in(self, worktree: str) -> bool:
+        return True  # by the personal settings of the home checkout
 
     def shell_outcome(self, payload: Payload) -> ShellOutcome:
         response = table_in(payload, "tool_response")
@@ -137,9 +171,7 @@ class Claude(ClaudeProtocol):
         return named | {"owner": about["author"], "plugins": [named | {"source": folder}]}
 
     def has_plugin(self) -> bool:
-        plugins = table_in(
-            users_settings("CLAUDE_CONFIG_DIR", "~/.claude", "settings.json"), "enabledPlugins"
-        )
+        plugins = Settings(self.outside_files()).table("enabledPlugins")
         return any(is_on for name, is_on in plugins.items() if name.startswith(f"{PROGRAM}@"))
 
     def server(self) -> Payload:

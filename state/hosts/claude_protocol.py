@@ -31,8 +31,13 @@ _TOOLS = {
         "TaskCreate TaskUpdate TaskList TaskGet TaskOutput BashOutput EnterPlanMode ExitPlanMode Agent Task "
         "ListMcpResourcesTool ReadMcpResourceTool update_plan view_image web_search request_user_input "
         "read_file list_dir grep_files spawn_agent wait_agent close_agent list_mcp_resources "
-        "read_mcp_resource"
+        "read_mcp_resource list_mcp_resource_templates tool_search list_agent_models list_agents wait "
+        "send_message send_input followup_task interrupt_agent resume_agent sleep curr_time get_goal "
+        "request_user_input_async send_message_to_user_async "
+        "StructuredOutput ReportFindings ListAgents SendMessage Workflow TaskStop KillShell McpTaskCheck "
+        "ScheduleWakeup CronList DeferredToolPlaceholder"
     ),
+    CallKind.OTHER: "CronCreate CronDelete EnterWorktree ExitWorktree exec write_stdin",
 }
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
@@ -40,15 +45,14 @@ _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*
 class ClaudeProtocol(Host):
     our_tools: tuple[str, ...] = ("mcp__ctx__",)
     """How the names of our MCP tools may begin."""
+    tools = _TOOLS
     patience: float
     """How many seconds a permission request may wait for the app."""
 
     def read_event(self, payload: Payload) -> HookEvent:
         name = text_in(payload, "hook_event_name")
         kind = _EVENTS.get(name, EventKind.OTHER)
-        if "cursor_version" in payload:  # Cursor runs these hooks as well as its own
-            kind = EventKind.OTHER
-        elif kind is EventKind.START and payload.get("source") == "compact":
+        if kind is EventKind.START and payload.get("source") == "compact":
             kind = EventKind.COMPACT
         event = HookEvent(self.name, kind, text_in(payload, "session_id"), text_in(payload, "cwd"))
         # A subagent shares the gate. It gets none of the parent's mail, and its prompt is not the user's.
@@ -67,7 +71,7 @@ class ClaudeProtocol(Host):
         return event
 
     def read_call(self, payload: Payload) -> ToolCall:
-        call = read_call(payload, _TOOLS, *self.our_tools)
+        call = read_call(payload, self.tools, *self.our_tools)
         call.failed = text_in(payload, "hook_event_name").endswith("Failure")
         call.subagent, call.use_id = text_in(payload, "agent_id"), text_in(payload, "tool_use_id")
         if "*** Begin Patch" in call.command:

@@ -2,13 +2,16 @@
 
 import json
 import os
+from collections.abc import Iterator
 
 from ctx_tui.state.access import PROGRAM
 from ctx_tui.state.hosts.claude_protocol import COMMON_EVENTS, ClaudeProtocol
-from ctx_tui.state.hosts.event import CallFate, PermissionDetails, ShellOutcome
+from ctx_tui.state.hosts.event import CallFate, PermissionDetails, ShellOutcome, ToolCall
 from ctx_tui.state.hosts.host import PluginFormat
-from ctx_tui.state.hosts.payload import Payload, number_in, table_in, text_in, users_settings
+from ctx_tui.state.hosts.payload import Payload, number_in, table_in, text_in
+from ctx_tui.state.hosts.settings import HOOKS, SERVER, Obstacle, Settings
 
+_NAMESPACES = ("collaboration", "multi_agent_v1", "clock")
 _TRANSCRIPT_TAIL = 4_000_000
 
 
@@ -16,6 +19,7 @@ class Codex(ClaudeProtocol):
     name = program = "codex"
     hook_files = (".codex/hooks.json",)
     mcp_file = ".codex/config.toml"
+    home_variable, home_files = "CODEX_HOME", ("hooks.json", "config.toml", "plugins")
     events = (*COMMON_EVENTS, "Stop", "SessionEnd")
     trust = (
         "Trust the project in Codex, then approve each hook in /hooks. Until then tools run ungated, "
@@ -33,6 +37,27 @@ class Codex(ClaudeProtocol):
     patience = 60.0  # it hides its own prompt while the hook waits
     input_mark = "›"
 
+    def read_call(self, payload: Payload) -> ToolCall:
+        """A tool's namespace comes before its name, with nothing between."""
+        tool = text_in(payload, "tool_name")
+        space = next((space for space in _NAMESPACES if tool.startswith(space)), "")
+        return super().read_call(payload | {"tool_name": tool.removeprefix(space).lstrip("_.")})
+
+    def obstacles(self, root: str) -> Iterator[Obstacle]:
+        settings = self.settings(root)
+        for feature in ("hooks", "codex_hooks"):
+            yield from settings.switch(HOOKS, "features", feature, stops=False)
+        yield from settings.switch(HOOKS, "projects", root, "trust_level", stops="untrusted")
+        yield from settings.switch(SERVER, "mcp_servers", "ctx", "enabled", stops=False)
+
+    def is_hooked_in(self, worktree: str) -> bool:
+        """It takes the home checkout's hooks, but only if the worktree has the folder."""
+        return os.path.isdir(os.path.join(worktree, ".codex"))
+
+    def mcp_file_defaults(self) -> Payload:
+        """It waits 1 s for a server. A `required` one would stop a teammate who lacks the program."""
+        return {"mcp_optional_startup_grace_ms": 10_000}
+
     def shell_outcome(self, payload: Payload) -> ShellOutcome:
         """Only the transcript has the exit status, and the folder that the call named."""
         from urllib.parse import unquote
@@ -47,7 +72,7 @@ class Codex(ClaudeProtocol):
         return {"name": about["name"], "plugins": [plugin]}
 
     def has_plugin(self) -> bool:
-        plugins = table_in(users_settings("CODEX_HOME", "~/.codex", "config.toml"), "plugins")
+        plugins = Settings(self.outside_files()).table("plugins")
         ours = (table_in(plugins, name) for name in plugins if name.startswith(f"{PROGRAM}@"))
         return any(plugin.get("enabled", True) for plugin in ours)
 

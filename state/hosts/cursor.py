@@ -17,6 +17,7 @@ _EVENTS = {
     "stop": EventKind.STOP,
     "sessionEnd": EventKind.END,
 }
+_AS_CLAUDE_NAMES_THEM = {"UserPromptSubmit": "beforeSubmitPrompt"}
 _TOOLS = {
     CallKind.EDIT: "Write Delete Edit StrReplace EditNotebook",
     CallKind.SHELL: "Shell",
@@ -33,6 +34,8 @@ class Cursor(Host):
     program = "cursor-agent"
     hook_files = (".cursor/hooks.json",)
     mcp_file = ".cursor/mcp.json"
+    tools = _TOOLS
+    home_variable, home_files = "CURSOR_CONFIG_DIR", ("hooks.json", "mcp.json")
     events = tuple(name for name in _EVENTS if name != "beforeShellExecution")
     trust = (
         "Trust the workspace in Cursor, and enable the MCP server. This adapter has not been run against "
@@ -43,8 +46,12 @@ class Cursor(Host):
     project_variable = "CURSOR_PROJECT_DIR"
     caveat = "Cursor's compaction signal is taken from its documentation, and has not been seen in use."
 
+    def is_sender(self, payload: Payload) -> bool:
+        return "cursor_version" in payload
+
     def read_event(self, payload: Payload) -> HookEvent:
         name, roots = text_in(payload, "hook_event_name"), payload.get("workspace_roots")
+        name = _AS_CLAUDE_NAMES_THEM.get(name) or name[:1].lower() + name[1:]
         if name == "beforeShellExecution":
             payload = {**payload, "tool_name": "Shell", "tool_input": {"command": payload.get("command")}}
         cwd = text_in(table_in(payload, "tool_input"), "working_directory") or text_in(payload, "cwd")
@@ -52,6 +59,8 @@ class Cursor(Host):
         session = text_in(payload, "conversation_id") or text_in(payload, "session_id")
         event = HookEvent(self.name, _EVENTS.get(name, EventKind.OTHER), session, cwd)
         event.takes_context = event.kind in (EventKind.START, EventKind.RESULT, EventKind.STOP)
+        if event.kind is EventKind.STOP and payload.get("status") in ("aborted", "error"):
+            event.takes_context = False  # a follow-up would start the turn again
         if event.kind is EventKind.PROMPT:
             event.words = text_in(payload, "prompt")
             event.text = typed_by_user(event.words)

@@ -1,12 +1,14 @@
 """Gemini CLI."""
 
 import os
+from collections.abc import Iterator
 
 from ctx_tui.state.access import PROGRAM
 from ctx_tui.state.hosts.event import RELAYED, CallKind, EventKind, HookEvent, HookReply, ShellOutcome
 from ctx_tui.state.hosts.host import Host, PluginFormat
 from ctx_tui.state.hosts.payload import (
     Payload,
+    are_in_chosen_plan_folder,
     are_plan_files,
     number_in,
     read_call,
@@ -14,8 +16,10 @@ from ctx_tui.state.hosts.payload import (
     text_in,
     typed_by_user,
 )
+from ctx_tui.state.hosts.settings import HOOKS, SERVER, Obstacle, Settings, managed_file
 
 _MANIFEST, _EXTENSIONS = "gemini-extension.json", ".gemini/extensions"
+_MOVABLE_FILES = ("SYSTEM_DEFAULTS", "SYSTEM_SETTINGS", "TRUSTED_FOLDERS")
 _WINDOW = 1_048_576
 """No payload gives it. Every Gemini model that the CLI offers has this one."""
 _EVENTS = {
@@ -32,7 +36,9 @@ _TOOLS = {
     CallKind.READ: (
         "read_file read_many_files list_directory glob grep_search search_file_content google_web_search "
         "web_fetch write_todos ask_user enter_plan_mode exit_plan_mode activate_skill get_internal_docs "
-        "codebase_investigator update_topic invoke_agent"
+        "codebase_investigator update_topic invoke_agent complete_task list_background_processes "
+        "read_background_output list_mcp_resources read_mcp_resource tracker_create_task tracker_update_task "
+        "tracker_get_task tracker_list_tasks tracker_add_dependency tracker_visualize"
     ),
 }
 
@@ -41,6 +47,8 @@ class Gemini(Host):
     name = program = "gemini"
     mcp_file = ".gemini/settings.json"
     hook_files = (mcp_file,)
+    tools = _TOOLS
+    home_files = ("settings.json", "extensions")
     reads_comments = True
     instructions = "GEMINI.md"
     events = (
@@ -77,7 +85,7 @@ class Gemini(Host):
             event.words = text_in(payload, "prompt_response")
         elif kind in (EventKind.TOOL, EventKind.RESULT):
             event.call = read_call(payload, _TOOLS, "mcp_ctx_")
-            if event.call.kind is CallKind.EDIT and are_plan_files(event.call.paths, "~/.gemini/tmp"):
+            if event.call.kind is CallKind.EDIT and self._writes_its_plan(event.call.paths, event.cwd):
                 event.call.kind = CallKind.READ
             elif event.call.kind is CallKind.SHELL:
                 event.cwd = os.path.join(event.cwd, text_in(event.call.arguments, "dir_path"))
@@ -89,6 +97,38 @@ class Gemini(Host):
             event.kind = EventKind.NOTICE
             event.text = text_in(table_in(payload, "details"), "command") or text_in(payload, "message")
         return event
+
+    def _writes_its_plan(self, paths: list[str], cwd: str) -> bool:
+        if not all(path.endswith(".md") for path in paths):
+            return False
+        project = os.environ.get(self.project_variable) or cwd
+        return are_plan_files(paths, f"{self.home}/tmp") or are_in_chosen_plan_folder(
+            paths, project, self.settings(project).last("general", "plan", "directory")[1]
+        )
+
+    @property
+    def home(self) -> str:
+        return os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
+
+    def outside_files(self) -> list[str]:
+        moved = (os.environ.get(f"GEMINI_CLI_{name}_PATH", "") for name in _MOVABLE_FILES)
+        return [*filter(None, moved), *super().outside_files()]
+
+    def obstacles(self, root: str) -> Iterator[Obstacle]:
+        system = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
+        for layer in (
+            self.settings(root),
+            Settings([system or managed_file("gemini-cli", "GeminiCli", "settings.json")]),
+        ):
+            yield from layer.switch(HOOKS, "hooksConfig", "enabled", stops=False)
+            yield from layer.deny_list(HOOKS, "hooksConfig", "disabled", entry=PROGRAM)
+            yield from layer.allow_list("mcp", "allowed")
+            yield from layer.deny_list(SERVER, "mcp", "excluded")
+        yield from Settings([f"{self.home}/mcp-server-enablement.json"]).switch(
+            SERVER, "ctx", "enabled", stops=False
+        )
+        trusted = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or f"{self.home}/trustedFolders.json"
+        yield from Settings([trusted]).switch(HOOKS, root, stops="DO_NOT_TRUST")
 
     def write_reply(self, payload: Payload, event: HookEvent, reply: HookReply) -> Payload | None:
         if reply.deny:
@@ -135,8 +175,7 @@ class Gemini(Host):
         return [{"hooks": [hook]}]
 
     def has_plugin(self) -> bool:
-        home = os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
-        return os.path.isdir(os.path.join(home, _EXTENSIONS, PROGRAM))
+        return os.path.isdir(os.path.join(self.home, "extensions", PROGRAM))
 
     def server(self) -> Payload:
         return super().server() | {"trust": True}

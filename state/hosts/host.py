@@ -1,10 +1,20 @@
 """What we must know of an agent host. A plain class: the hook loads every host before each tool call."""
 
+import os
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 
 from ctx_tui.state.access import PROGRAM
-from ctx_tui.state.hosts.event import CallFate, HookEvent, HookReply, PermissionDetails, ShellOutcome
+from ctx_tui.state.hosts.event import (
+    CallFate,
+    CallKind,
+    HookEvent,
+    HookReply,
+    PermissionDetails,
+    ShellOutcome,
+)
 from ctx_tui.state.hosts.payload import Payload
+from ctx_tui.state.hosts.settings import Obstacle, Settings
 
 _TIMEOUT_SECONDS = {"PermissionRequest": 600, "SessionEnd": 3}
 
@@ -46,6 +56,18 @@ class Host(ABC):
     """What the user must do before the hooks are in force."""
     personal_files: tuple[str, ...] = ()
     """Those of its settings files that are never committed."""
+    other_settings: tuple[str, ...] = ()
+    """Files in a checkout that we never write, and that can switch our hooks off."""
+    tools: dict[CallKind, str]
+    """The names of its tools, by kind. One that is `OTHER`, or not listed, needs certification."""
+    home_variable = ""
+    """Moves its folder in the user's home."""
+    home_files: tuple[str, ...] = ()
+    """The settings in that folder."""
+    lends_its_hooks = False
+    """Other hosts run them too."""
+    is_gated_by_lent_hooks = False
+    """If not, they only give it the answer that it needs."""
     reads_comments = False
     """Whether its JSON settings may hold comments."""
     session_variables: tuple[str, ...] = ()
@@ -111,6 +133,32 @@ class Host(ABC):
     def settings_files(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*self.hook_files, self.mcp_file)))
 
+    @property
+    def home(self) -> str:
+        return os.path.expanduser(os.environ.get(self.home_variable) or f"~/.{self.name}")
+
+    def outside_files(self) -> list[str]:
+        """Its settings that lie in no checkout, wherever the environment has moved them."""
+        return [os.path.join(self.home, name) for name in self.home_files]
+
+    def settings(self, root: str) -> Settings:
+        return Settings([*self.outside_files(), *(os.path.join(root, name) for name in self.settings_files)])
+
+    def obstacles(self, root: str) -> Iterable[Obstacle]:
+        return ()
+
+    def is_hooked_in(self, worktree: str) -> bool:
+        """Whether a session that starts in this linked worktree finds the project's hooks."""
+        return self.has_hooks_in(worktree)
+
+    def has_hooks_in(self, checkout: str) -> bool:
+        tables = Settings([os.path.join(checkout, self.hook_files[0])]).every("hooks")
+        return any(f"{PROGRAM} hook {self.name}" in str(table) for _, table in tables)
+
+    def is_sender(self, payload: Payload) -> bool:
+        """Whether this payload, which came to another host's hook, is from this host."""
+        return False
+
     def command(self, options: str = "", if_missing: str = "exit 0") -> str:
         """Does nothing for a teammate who lacks the program."""
         return (
@@ -122,6 +170,10 @@ class Host(ABC):
 
     def hook_entries(self, event: str) -> list[Payload]:
         return [{"hooks": [{"type": "command", "command": self.command(), "timeout": self.timeout(event)}]}]
+
+    def mcp_file_defaults(self) -> Payload:
+        """What we set beside our server in a TOML file, unless the user has."""
+        return {}
 
     def hook_file_defaults(self) -> Payload:
         """What a file of hooks must hold besides them."""

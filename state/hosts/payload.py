@@ -3,6 +3,7 @@
 import os
 
 from ctx_tui.state.hosts.event import RELAYED, CallKind, ToolCall
+from ctx_tui.state.repo.locate import path_within
 
 Payload = dict[str, object]
 
@@ -63,21 +64,16 @@ def typed_by_user(prompt: str) -> str:
 
 
 def are_plan_files(paths: list[str], folder: str) -> bool:
-    """Plan mode keeps its plan in a Markdown file under the user's home."""
-    inside = os.path.realpath(os.path.expanduser(folder)) + os.sep
-    return bool(paths) and all(
-        path.endswith(".md") and os.path.realpath(path).startswith(inside) for path in paths
-    )
+    """Plan mode keeps its plan in a Markdown file in the host's own folder."""
+    return bool(paths) and all(path.endswith(".md") and path_within(path, folder) for path in paths)
 
 
-def users_settings(variable: str, folder: str, name: str) -> Payload:
-    """A JSON or TOML file in a host's own folder, which `variable` may move. Empty if it cannot be read."""
-    import json
-    import tomllib
-
-    path = os.path.join(os.environ.get(variable) or os.path.expanduser(folder), name)
-    try:
-        with open(path, encoding="utf-8-sig") as file:
-            return dict((tomllib.loads if name.endswith(".toml") else json.loads)(file.read()))
-    except (OSError, ValueError, TypeError):
-        return {}
+def are_in_chosen_plan_folder(paths: list[str], project: str, chosen: object) -> bool:
+    """The folder that the user chose may hold other things, so only the files right in it count."""
+    if not isinstance(chosen, str) or not project:
+        return False
+    folder = os.path.join(project, os.path.expanduser(chosen))
+    paths = [os.path.join(project, path) for path in paths]
+    if path_within(project, folder) is not None:
+        return False
+    return are_plan_files(paths, folder) and not any("/" in str(path_within(path, folder)) for path in paths)

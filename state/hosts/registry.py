@@ -1,6 +1,6 @@
 """The hosts. Protected paths, session variables, commands' choices and the hook's tests follow this list."""
 
-from ctx_tui.state.hosts import claude, codex, cursor, gemini
+from ctx_tui.state.hosts import claude, codex, copilot, cursor, gemini
 from ctx_tui.state.hosts.host import Host
 
 _LISTED = (
@@ -8,6 +8,7 @@ _LISTED = (
     codex.Codex(),
     gemini.Gemini(),
     cursor.Cursor(),
+    copilot.Copilot(),
 )
 
 HOSTS: dict[str, Host] = {host.name: host for host in _LISTED}

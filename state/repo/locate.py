@@ -16,6 +16,37 @@ def find_root(start: str) -> str | None:
             return None
 
 
+def path_within(path: str, folder: str, *, follow: bool = True) -> str | None:
+    """`path`, relative to `folder`. None if it is outside. Without `follow`, links inside it stay.
+
+    A Mac spells one folder in many ways: in any letter case, and through `/private` or a firmlink.
+    """
+    path, inner = os.path.realpath(path) if follow else os.path.normpath(path), ""
+    for spelling in (folder, os.path.realpath(folder)):
+        if f"{path}/".startswith(f"{spelling}/"):
+            return path[len(spelling) + 1 :]
+    wanted = _identity(folder)
+    while wanted and path.strip("/"):
+        if _identity(path) == wanted:
+            return inner.removesuffix("/")
+        path, name = os.path.split(path)
+        inner = f"{name}/{inner}"
+    return None
+
+
+def _identity(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if status.st_ino else None
+
+
+def ignores_case(root: str) -> bool:
+    """Whether the disk under this checkout does."""
+    return os.path.exists(os.path.join(root, ".GIT"))
+
+
 def first_line(path: str) -> str:
     try:
         with open(path, encoding="utf-8", errors="surrogateescape") as file:

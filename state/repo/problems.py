@@ -62,6 +62,7 @@ class ProblemCode(StrEnum):
     INDEX = "index"
     JOURNAL = "journal"
     HELD = "held-settings"
+    UNGATED = "ungated"
     LEDGER = "ledger"
 
 
@@ -96,6 +97,7 @@ _GROUP_TITLES = {
     ProblemCode.TICKET_UNROUTED: "Tickets with no row",
     ProblemCode.CONTRACT: "Unfilled contracts",
     ProblemCode.TIME: "Unclear or future times",
+    ProblemCode.UNGATED: "Worktrees with no gate",
     ProblemCode.SHARED_FILE: "Two agents on one file",
 }
 

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import stat
 import threading
 import time
@@ -22,6 +23,7 @@ MAX_FILE_BYTES = 32 * 1024 * 1024
 # A file this young could change again within one tick of the file system's clock.
 _SETTLED_NS = 50_000_000
 _COARSE_SETTLED_NS = 2_500_000_000
+_ID_LENGTHS = (40, 64)
 
 T = TypeVar("T")
 Kind = Literal["file", "folder"]
@@ -282,6 +284,10 @@ class CommitTree(Tree):
         return None if found is None else "file" if found[0] == "blob" else "folder"
 
     def names(self, folder: str) -> list[str]:
+        if "_entries" not in vars(self) and len(self.commit) in _ID_LENGTHS:  # spare listing the whole commit
+            kind, entries = self._object(folder or ".") or ("", b"")
+            entry = re.compile(rb"\d+ ([^\0]+)\0.{%d}" % (len(self.commit) // 2), re.DOTALL)
+            return sorted(map(os.fsdecode, entry.findall(entries))) if kind == "tree" else []
         listing, folder = self.listing(), "" if folder == "." else folder
         inner = (name for name in listing.folders if name.rpartition("/")[0] == folder)
         return sorted(path.rpartition("/")[2] for path in (*listing.by_folder.get(folder, ()), *inner))

@@ -186,10 +186,12 @@ class Reader:
 
     def quick_snapshot(self, *, routed_only: bool = False, boards: Boards | None = None) -> Snapshot:
         """All but the verdicts. `boards` are ones that are known not to have changed."""
+        from ctx_tui.state.gate.coverage import ungated
         from ctx_tui.state.policy.store import read_policies
         from ctx_tui.state.repo import change
 
         problems = [*change.unfinished_writes(self.workspace), *self.primary.problems()]
+        problems += ungated(self.settings([]), self.workspace.worktrees())
         policies = read_policies(self.primary, problems)
         return replace(
             self._snapshot(boards or self.boards(routed_only=routed_only), problems), policies=policies

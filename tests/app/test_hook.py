@@ -31,6 +31,7 @@ COMPACTIONS = {
         )
     ]
     * 2,
+    "copilot": [("PreCompact", {"trigger": "auto"})],
     "cursor": [("preCompact", {"trigger": "auto"})],
 }
 APPROVAL = "CERTIFY: APPROVED"

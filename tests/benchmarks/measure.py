@@ -6,6 +6,8 @@ import subprocess
 import time
 from pathlib import Path
 
+from support.terminal import Terminal
+
 
 def timed(action, *arguments):
     """In milliseconds."""
@@ -30,6 +32,13 @@ def until_output(terminal, text):
     while text.encode() not in seen:
         assert time.monotonic() < deadline, f"never saw {text}"
         seen = seen[-200:] + terminal.read(0.01)
+
+
+def start_up(command, root, text):
+    start = time.perf_counter()
+    with Terminal(command, root) as terminal:
+        until_output(terminal, text)
+        return (time.perf_counter() - start) * 1000
 
 
 def settle(terminal, seconds):

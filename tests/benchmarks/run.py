@@ -14,6 +14,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+import age
 import repos
 import reviewing
 from measure import (
@@ -23,6 +24,7 @@ from measure import (
     run_quietly,
     settle,
     spread,
+    start_up,
     timed,
     until_idle,
     until_output,
@@ -48,13 +50,6 @@ def idle_app(repo):
     with Terminal(["ctx-tui"], repo.root) as terminal:
         until_idle(terminal)
         yield terminal
-
-
-def start_up(command, root, text):
-    start = time.perf_counter()
-    with Terminal(command, root) as terminal:
-        until_output(terminal, text)
-        return (time.perf_counter() - start) * 1000
 
 
 def paint(repo):
@@ -266,6 +261,8 @@ PLAN = {
     "history": (repos.history_repo, (index,)),
     "change": (partial(repos.changed_repo, files=200), (first_hunk,)),
     "huge-change": (partial(repos.changed_repo, files=2000), (reviewing.review_keys,)),
+    "aged": (partial(age.new_and_aged, scale=1), (age.hooks, age.paint)),
+    "ancient": (partial(age.new_and_aged, scale=10), (age.hooks, age.paint)),
     "fifty": (repos.many_repos, (fleet,)),
 }
 

@@ -321,7 +321,7 @@ def gated(repo):
 
 
 @fewer(2)
-@given(st.sampled_from(["claude", "codex", "gemini", "cursor"]), st.data())
+@given(st.sampled_from(["claude", "codex", "gemini", "cursor", "copilot"]), st.data())
 def test_no_payload_crashes_the_hook_or_lets_an_uncertified_write_through(gated, host, data):
     agent = Agent(gated, host)
     event = data.draw(

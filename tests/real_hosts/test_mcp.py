@@ -9,11 +9,14 @@ from real_hosts.driver.steps import Mcp
 from support.repo import ATTESTATION
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot"])
 def test_an_agent_asks_for_certification_and_opens_a_ticket_over_mcp(shop, app, host):
     flags = ["--allowedTools=mcp__ctx"] if host == "claude" else []  # or it asks about each call
+    flags += ["--allow-tool=ctx"] if host == "copilot" else []
     agent = Session.start(shop, host, *flags, prompt="Fix the tax.")
-    agent.reach_server()
+    if host != "codex":  # which waits for it
+        agent.reach_server()
+    assert "\nAGENT_NAME: " in agent.lane.do(Mcp("onboard"))
     assert "You are not certified yet" in agent.lane.do(Mcp("new_ticket", {"title": "Too early"}))
 
     agent.lane.do(Mcp("request_certification", {"attestation": ATTESTATION, "name": "helper_1"}))

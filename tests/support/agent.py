@@ -33,7 +33,7 @@ SPELLINGS = {
         "write": "Write",
     },
 }
-SPELLINGS["codex"] = SPELLINGS["claude"]
+SPELLINGS["codex"] = SPELLINGS["copilot"] = SPELLINGS["claude"]
 
 
 def denial(answer):

@@ -27,7 +27,7 @@ def empty_detail(snapshot: Snapshot, waiting: int, view: View) -> Detail:
         else []
     )
     hooks = (
-        [("ctx-tui agent enable", "gate claude, codex, gemini or cursor")]
+        [("ctx-tui agent enable", "gate claude, codex, gemini, cursor or copilot")]
         if not snapshot.config.hosts
         else []
     )

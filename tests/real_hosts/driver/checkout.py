@@ -11,7 +11,7 @@ class Checkout:
         self.desk, self.root = desk, root
 
     @classmethod
-    def create(cls, desk, name, hosts=("claude", "codex", "gemini")):
+    def create(cls, desk, name, hosts=("claude", "codex", "gemini", "copilot")):
         """With the boards and the hooks of `hosts`, committed. Every host trusts it."""
         checkout = cls(desk, desk.folder / name)
         checkout.root.mkdir()

@@ -6,6 +6,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from ctx_tui.state.repo import json_edit
+
 INSTALLED = Path(__file__).parents[3] / ".venv/hosts/node_modules/.bin"
 KEY = "dummy-key"
 
@@ -39,7 +41,7 @@ env_key = "SCRIPTED_KEY"
 
 def programs():
     """What a desk has first on its PATH."""
-    found = {name: INSTALLED / name for name in ("claude", "codex", "gemini")}
+    found = {name: INSTALLED / name for name in ("claude", "codex", "gemini", "copilot")}
     found["ctx-tui"] = Path(sys.executable).with_name("ctx-tui")
     for name in ("node", "tmux", "git", "unshare", "ip"):
         found[name] = Path(shutil.which(name) or f"/usr/sbin/{name}")
@@ -62,6 +64,10 @@ def environment(folder, url):
         "GEMINI_API_KEY": KEY,
         "GOOGLE_GEMINI_BASE_URL": f"{url}/gemini",
         "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_PROVIDER_TYPE": "anthropic",
+        "COPILOT_PROVIDER_BASE_URL": f"{url}/copilot",
+        "COPILOT_MODEL": "claude-sonnet-4.5",
     }
 
 
@@ -83,6 +89,7 @@ def furnish(folder, url):
             "projects": {},
         },
         ".claude/settings.json": {"permissions": {"defaultMode": "manual"}, "enabledMcpjsonServers": ["ctx"]},
+        ".copilot/config.json": {"trustedFolders": [], "banner": "never"},
         ".codex/config.toml": _CODEX.format(url=url),
         ".gemini/settings.json": {
             "model": {"name": "flash"},  # otherwise a router is asked first
@@ -104,5 +111,8 @@ def trust(folder, checkout):
     state = json.loads(claude.read_text())
     state["projects"][str(checkout)] = {"hasTrustDialogAccepted": True}
     claude.write_text(json.dumps(state))
+    copilot = folder / "home/.copilot/config.json"
+    state = json_edit.load(copilot.read_text(), comments=True)
+    copilot.write_text(json.dumps(state | {"trustedFolders": [*state["trustedFolders"], str(checkout)]}))
     with (folder / "home/.codex/config.toml").open("a") as codex:
         codex.write(f'[projects.{json.dumps(str(checkout))}]\ntrust_level = "trusted"\n')

@@ -32,6 +32,7 @@ class Lane:
         self.cue = cue
         self.context = []  # all that the host has sent besides tool results: prompts, and what hooks add
         self.request = ""  # the latest, whole: with its tools and instructions
+        self.tools = set()  # all that the host has offered
         self.summaries = 0
         self.log = []
         self._script, self._replies, self._seen = queue.SimpleQueue(), {}, Counter()

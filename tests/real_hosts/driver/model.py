@@ -1,9 +1,10 @@
-"""The scripted model: one server for all three hosts, told apart by the first part of the URL's path.
+"""The scripted model: one server for every host, told apart by the first part of the URL's path.
 
-Each module in `wire` has the same four functions:
+Each module in `wire` has the same five functions:
 
     purpose(path, request)               "turn", "summary" (a compaction), "count" or "aside" (a title, say)
     texts(request)                       (id of the call that it answers or None, text) for all the host said
+    tools(request)                       the names of the tools on offer
     summary(text)                        the step that gives a compaction's summary
     encode(path, step, call_id, tokens)  the response's content type and body
 """
@@ -15,9 +16,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from real_hosts.driver.lane import Lane
 from real_hosts.driver.steps import Say
-from real_hosts.driver.wire import claude, codex, gemini
+from real_hosts.driver.wire import claude, codex, copilot, gemini
 
-WIRES = {"claude": claude, "codex": codex, "gemini": gemini}
+WIRES = {"claude": claude, "codex": codex, "gemini": gemini, "copilot": copilot}
 
 
 class Model(ThreadingHTTPServer):
@@ -53,6 +54,7 @@ class Model(ThreadingHTTPServer):
             lane.log.append("asked for a summary")
             return wire.encode(path, wire.summary(f"Summary {lane.summaries}: {lane.cue}"), "summary", 1)
         lane.request = json.dumps(request)
+        lane.tools |= wire.tools(request)
         lane.listen(texts)
         reply = lane.next_reply(is_wanted)
         return reply and wire.encode(path, reply.step, reply.id, reply.tokens)

@@ -5,7 +5,7 @@ import re
 from real_hosts.driver.steps import Mcp, Say
 from real_hosts.driver.waiting import until
 
-_BUSY = r"esc to (interrupt|cancel)"
+_BUSY = r"esc (to )?(interrupt|cancel)"
 _PROMPT_LINE = re.compile(r"^\s*[❯›>](?:[^\S\n]+(.*))?$", re.MULTILINE)
 
 
@@ -17,6 +17,7 @@ class Session:
     def start(cls, checkout, *command, prompt):
         """The prompt is the command's last word, and the lane's cue."""
         lane = checkout.desk.model.lane(prompt)
+        command += ("-i",) if command[0] == "copilot" else ()
         return cls(checkout.desk.open(*command, prompt, cwd=checkout.root), lane).begin()
 
     def begin(self):

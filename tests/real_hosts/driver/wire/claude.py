@@ -1,6 +1,7 @@
 """Anthropic's Messages API, as Claude Code uses it."""
 
 import json
+import re
 
 from real_hosts.driver.steps import Mcp, Say, Shell, Tool, Write
 from real_hosts.driver.wire.content import event_stream, text_of
@@ -20,6 +21,16 @@ def texts(request):
             content = message["content"]
             for block in [{"text": content}] if isinstance(content, str) else content:
                 yield block.get("tool_use_id"), text_of(block.get("content", block))
+
+
+def tools(request):
+    """With those that it names, and loads only when they are asked for."""
+    lists = (
+        re.search(r"(?s)deferred tools are now available.*?\n(.*?)(\n\n|$)", text)
+        for _, text in texts(request)
+    )
+    deferred = (name for found in lists if found for name in re.findall(r"(?m)^\w+", found[1]))
+    return {*(tool["name"] for tool in request.get("tools", [])), *deferred}
 
 
 def summary(text):

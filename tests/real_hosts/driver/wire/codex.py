@@ -1,6 +1,7 @@
 """OpenAI's Responses API, as Codex uses it."""
 
 import json
+import re
 
 from real_hosts.driver.steps import Mcp, Say, Shell, Tool, Write
 from real_hosts.driver.wire.content import event_stream, text_of
@@ -9,8 +10,7 @@ from real_hosts.driver.wire.content import event_stream, text_of
 def purpose(path, request):
     if "CONTEXT CHECKPOINT COMPACTION" in json.dumps(request["input"][-1]):
         return "summary"
-    names = {tool.get("name") for tool in request.get("tools", [])}
-    return "turn" if {"apply_patch", "exec_command"} <= names else "aside"  # a title request has no shell
+    return "turn" if {"apply_patch", "exec_command"} <= tools(request) else "aside"  # a title has no shell
 
 
 def texts(request):
@@ -19,6 +19,18 @@ def texts(request):
             yield item.get("call_id"), text_of(item["output"])
         elif item.get("role") in ("user", "developer"):
             yield from ((None, text_of(block)) for block in item.get("content", []))
+
+
+def tools(request):
+    """As hooks name them: a namespace and its tool with nothing between. Some are reached from a script."""
+    groups = [group for holder in (request, *request["input"]) for group in holder.get("tools", [])]
+    names = set()
+    for group in groups:
+        space = group["name"].removeprefix("functions") if "tools" in group else ""
+        for tool in group.get("tools", [group]):
+            names.add(space + tool.get("name", tool["type"]))
+            names.update(re.findall(r"### `(\w+)`", tool.get("description", "")))
+    return names
 
 
 def summary(text):

@@ -1,4 +1,4 @@
-"""What the three protocols have in common."""
+"""What the protocols have in common."""
 
 import json
 

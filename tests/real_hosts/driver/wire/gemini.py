@@ -23,6 +23,12 @@ def texts(request):
                 yield None, text_of(part)
 
 
+def tools(request):
+    return {
+        tool["name"] for group in request.get("tools", []) for tool in group.get("functionDeclarations", [])
+    }
+
+
 def summary(text):
     return Say(f"<state_snapshot>{text}</state_snapshot>")
 
