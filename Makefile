@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := tests/real_hosts/package.json
 
-.PHONY: demo test test-hosts hosts lint bench screenshots wheel-check
+.PHONY: demo test test-hosts hosts lint bench screenshots wheel-check vsix test-editors docs-check
 
 demo: .venv/run.stamp
 	@$(BIN)/ctx-tui demo
@@ -13,10 +13,23 @@ test: .venv/dev.stamp
 test-hosts: .venv/dev.stamp hosts
 	$(BIN)/python -m pytest tests/real_hosts
 
+test-editors: .venv/dev.stamp .venv/editors vsix
+	$(BIN)/python -m pytest tests/real_editors
+
+vsix:
+	mkdir -p dist
+	cd editors/vscode && npm install --no-package-lock --no-audit --no-fund && npm run package -- --out ../../dist
+
+.venv/editors: | $(BIN)/python
+	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge 'nvim=0.12' 'code-server=4.114' actionlint
+
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs-check: .venv/dev.stamp
+	$(BIN)/ctx-tui docs status --ci README.md docs/*.md
 
 bench: .venv/dev.stamp
 	$(BIN)/python tests/benchmarks/run.py

@@ -37,7 +37,17 @@ _TABLE = {
         *("export", "backup", "backup create", "backup verify", "extension list", "model status"),
     ),
     Who.HUMAN: (
-        *("hook", "serve", "fleet", "undo", "board repair", "board reset", "board merge", "ledger recover"),
+        *(
+            "hook",
+            "serve",
+            "lsp",
+            "fleet",
+            "undo",
+            "board repair",
+            "board reset",
+            "board merge",
+            "ledger recover",
+        ),
         *("ticket accept", "ticket return", "ticket answer"),
         *("review mark", "review comment", "review send", "review resolve", "review check", "land"),
         *("agent enable", "agent disable", "agent access", "agent plugin", "policy apply", "policy import"),

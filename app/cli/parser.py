@@ -42,6 +42,7 @@ _WORDS = {
     "restore": ("portable", ""),
     "fleet": ("fleet", ""),
     "serve": ("serve", ""),
+    "lsp": ("editor", ""),
     "extension": ("extensions", "enable and disable extensions"),
     "model": ("models", "which model providers may be called"),
     "completion": ("completion", ""),

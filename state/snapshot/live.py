@@ -80,12 +80,14 @@ class Live:
         *,
         checked: Callable[[], object] = lambda: None,
         relaxed: bool = False,
+        answers_prompts: bool = True,
     ) -> None:
         """`noticed` hears of each change to shared files, and `checked` when the reader has caught up.
 
-        A `relaxed` watch is slower, and costs less idle.
+        A `relaxed` watch is slower, and costs less idle. Hooks wait only for one that `answers_prompts`.
         """
         self._noticed, self._checked, self._relaxed = noticed, checked, relaxed
+        self._answers_prompts = answers_prompts
         self._boards_read_at = -math.inf
         self._checked_against: object = None
         self._reader, self._snapshot, self._publish, self._warn = reader, first, publish, warn
@@ -200,7 +202,7 @@ class Live:
         if self._snapshot.is_partial:
             self._update(quick=self._reader.quick_snapshot(routed_only=True))
         snapshot = self._reader.quick_snapshot(boards=boards)
-        if snapshot.config.hosts and not self._stop.is_set():
+        if snapshot.config.hosts and self._answers_prompts and not self._stop.is_set():
             with suppress(OSError):
                 self._presence.announce()
         self._update(

@@ -1,4 +1,4 @@
-"""Write what comes from the code: parts of the manual, and the plugins."""
+"""Write what comes from the code: parts of the manual, the plugins, and the extension's version."""
 
 import re
 import tomllib
@@ -51,6 +51,8 @@ def pages():
             r"(?s)(?<=<!-- BEGIN generated -->\n)(.*)(?=<!-- END generated -->)", (DOCS / name).read_text()
         )
         yield DOCS / name, f"{before}{content}\n{after}"
+    manifest = PROJECT / "editors/vscode/package.json"
+    yield manifest, re.sub(r'(?m)^(  "version": ")[^"]*', rf"\g<1>{VERSION}", manifest.read_text())
     for name, text in marketplace_files(HOSTS.values(), VERSION).items():
         yield PROJECT / name, text
 

@@ -14,7 +14,7 @@ from support.repo import ATTESTATION, until
 from support.review import configure
 from support.tmux import tmux_server
 
-PRINT_NO_REPORT = {"demo", "hook", "mcp"}
+PRINT_NO_REPORT = {"demo", "hook", "lsp", "mcp"}
 EXTENSION = "sample"
 FILES = {
     "README.md": "# Shop\n\nIt sells things.\n\n## Tax\n\n`tax.rate` returns 20.\n\nSee `lib/old.py`.\n",
