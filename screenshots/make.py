@@ -14,13 +14,20 @@ sys.path.insert(0, str(FOLDER.parent / "tests"))
 
 from ctx_tui.app.demo.agent import ScriptedAgent  # noqa: E402
 from ctx_tui.app.demo.refunds import build  # noqa: E402
+from ctx_tui.widgets.diff_view import DiffView  # noqa: E402
 from support.screen import running  # noqa: E402
 
 # Name, size, theme, and steps: the keys to press, and text that shows once they have taken effect.
 PICTURES = (
-    ("overview", (136, 36), "dark", [("jj", "gave up")]),
+    ("overview", (136, 36), "dark", [("jjj", "gave up")]),
+    (
+        "review",
+        (124, 33),
+        "dark",
+        [((*"/partial", "enter", "D"), "docs/refunds.md"), (("}", "space"), "refunds now add up")],
+    ),
     ("narrow", (80, 24), "dark", [("", "the hook is in force")]),
-    ("accept", (120, 34), "dark", [("ja", "Status: done")]),
+    ("accept", (120, 34), "dark", [("ja", "bookkeeping files")]),
     ("pack", (120, 22), "dark", [((*"bretry a payment", "enter"), "components"), ("jjjj", "def with_retry")]),
     ("docs", (132, 34), "light", [("6jj", "return 21")]),
 )
@@ -38,6 +45,7 @@ async def photograph(root: Path) -> None:
             for keys, ready in steps:
                 await app.press(*keys)
                 await app.sees(ready)
+            await app.wait(lambda: all(view.is_coloured for view in app.app.screen.query(DiffView)))
             (FOLDER / f"{name}.png").write_bytes(as_png(app.app.export_screenshot()))
     async with running(root, (136, 36), "dark") as app:  # last, as it lets the scripted agent go on
         await app.confirm("c")
