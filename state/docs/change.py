@@ -77,6 +77,7 @@ def broken_since(
             findings = [f for f in findings if f in by_path[path].findings]
         if findings:
             broken[path] = concluded(replace(doc, findings=tuple(findings)))
+    judge.save()
     return [broken[path] for path in paths if path in broken]
 
 
@@ -89,13 +90,10 @@ def _new_findings(judge: Judge, before: BeforeChange, path: str, old_path: str) 
         return []
     old_text = before.file(old_path).whole_text if path in before.changed else None
     suspects = {
-        mention: lines
-        for mention, lines in mentions.items()
-        if judge.names.is_missing(path, mention)
-        and (
-            RULE_OF[mention.kind].survives(before, mention, old_path)
-            or (old_text is not None and not has_words(old_text, mention.written))
-        )
+        mention: mentions[mention]
+        for mention in judge.names.missing(path, mentions)
+        if RULE_OF[mention.kind].survives(before, mention, old_path)
+        or (old_text is not None and not has_words(old_text, mention.written))
     }
     findings = judge.names.check(path, page.lines, suspects).findings if page else []
     return [finding for finding in findings if not finding.commit or finding.commit in before.commits]

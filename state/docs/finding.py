@@ -8,11 +8,13 @@ from ctx_tui.state.repo.records import Json
 
 class NameKind(StrEnum):
     PATH = "path"
+    DRAWN = "drawn-path"
     LINK = "link"
     ANCHOR = "anchor"
     LABEL = "label"
     SYMBOL = "symbol"
     MEMBER = "member"
+    DEFINITION = "definition"
     IMPORT = "import"
     PARAMETER = "parameter"
     FLAG = "flag"
@@ -26,7 +28,7 @@ class NameKind(StrEnum):
 
 
 VALUE_KINDS = (NameKind.VERSION, NameKind.IMAGE, NameKind.DEFAULT)
-PATH_KINDS = (NameKind.PATH, NameKind.LINK)
+PATH_KINDS = (NameKind.PATH, NameKind.DRAWN, NameKind.LINK)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -50,21 +50,23 @@ from ctx_tui.state.repo.workspace import Workspace
 class Judge:
     """Long-lived: after `notice`, only what the changed files touch is worked out again."""
 
-    def __init__(self, workspace: Workspace, tree: Checkout) -> None:
+    def __init__(self, workspace: Workspace, tree: Checkout, head: str = "HEAD") -> None:
+        """The history of names ends at `head`."""
         self.tree = tree
         self._cache = Cache(workspace, f"docs-{digest([str(tree.root)])[:8]}", worth_saving=200)
         self._imports = ImportIndex(tree, self._cache, "imports", imported)
         self._slates_imports = ImportIndex(tree, self._cache, "slate's imports", imports_as_slate_reads)
         self.checker = StatementChecker(tree, self._cache)
-        self.names = NameChecker(tree)
+        self.names = NameChecker(tree, self._cache, head)
         self._found: tuple[Listing, Config, list[str]] | None = None
 
-    def notice(self, changed: Iterable[str] | None) -> None:
+    def notice(self, changed: Collection[str] | None) -> None:
         """`changed` holds repo-relative paths. None means that anything, HEAD included, may have changed."""
         self._imports.notice(changed)
         self._slates_imports.notice(changed)
         if changed is None:
-            self.checker, self.names = StatementChecker(self.tree, self._cache), NameChecker(self.tree)
+            self.checker = StatementChecker(self.tree, self._cache)
+            self.names = NameChecker(self.tree, self._cache)
         else:
             self.names.notice(changed)
 
@@ -135,6 +137,10 @@ class Judge:
                 reason = f"{unreadable[0].path} is unreadable, and may hold a later vouch"
                 doc = replace(doc, status=Freshness.NEEDS_VERIFICATION, reason=reason)
             yield doc
+        self.save()
+
+    def save(self) -> None:
+        self.names.answers.save()
         self._cache.save()
 
     def stale_lines(self, docs: Iterable[Doc]) -> dict[str, list[StaleLine]]:

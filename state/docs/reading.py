@@ -40,6 +40,6 @@ def read_doc(path: str, page: Page, cache: Cache) -> Reading:
             {Mention(NameKind(kind), *fields): places for (kind, *fields), places in known[1]},
         )
     reading = read_lines(path, lines)
-    mentions = [(tuple(vars(mention).values()), places) for mention, places in reading.mentions.items()]
+    mentions = [(mention.key, places) for mention, places in reading.mentions.items()]
     cache.put(slot, version, [list(map(astuple, reading.statements)), mentions], work=len(lines) // 50)
     return reading

@@ -72,14 +72,12 @@ def _made_stale(
     from ctx_tui.state.docs.change import made_stale
     from ctx_tui.state.docs.judge import Judge
     from ctx_tui.state.docs.model import Freshness
-    from ctx_tui.state.docs.names.checker import NameChecker
     from ctx_tui.state.repo import config
     from ctx_tui.state.repo.tree import Checkout
 
     base, began = store.bare_commit(str(start["tree"]), str(start["head"])), float(str(start["at"]))
-    judge = Judge(store.workspace, Checkout(store.root, store.git.environment))
-    if start["head"] == store.git.commit_id():  # so a name that was never committed has a past too
-        judge.names = NameChecker(judge.tree, base)
+    head = base if start["head"] == store.git.commit_id() else "HEAD"  # an uncommitted name has a past too
+    judge = Judge(store.workspace, Checkout(store.root, store.git.environment), head)
     others, told = _written_by_others(log, began), log.read(TOLD)
 
     def is_own(path: str) -> bool:

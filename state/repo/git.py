@@ -252,9 +252,12 @@ class Git:
 
     def changed_since(self, commit: str) -> set[str]:
         """Paths that differ between `commit` and HEAD, or that are changed or new in the checkout."""
-        committed = self.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, "HEAD")
+        committed = self.changed_between(commit, "HEAD") if commit != "HEAD" else []
         status = self.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-        return {*_fields(committed), *(entry[3:] for entry in _fields(status))}
+        return {*committed, *(entry[3:] for entry in _fields(status))}
+
+    def changed_between(self, one: str, other: str) -> list[str]:
+        return _fields(self.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other))
 
     def renames(self, commit: str) -> dict[str, str]:
         """Old path to new path, from `commit` to the checkout."""

@@ -22,7 +22,7 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.snapshot.model import Snapshot, Verdicts
-from ctx_tui.state.snapshot.reader import Reader
+from ctx_tui.state.snapshot.reader import Progress, Reader
 
 Pause = Callable[[], object]
 """Called between small pieces of work, so that the app can let more urgent work go first."""
@@ -34,13 +34,13 @@ def full_snapshot(reader: Reader, *, with_docs: bool = True) -> Snapshot:
     return replace(quick, verdicts=with_checks(reader, verdicts, quick))
 
 
-def with_doc_verdicts(reader: Reader, earlier: Verdicts, pause: Pause = tuple) -> Verdicts:
+def with_doc_verdicts(reader: Reader, earlier: Verdicts, progress: Progress | None = None) -> Verdicts:
     problems: list[Problem] = []
     try:
-        docs = reader.docs(problems, pause)
+        docs = reader.docs(problems, progress)
     except Refusal as error:
         docs, problems = (), [Problem(".", 1, f"Docs cannot be checked. {error}", ProblemCode.GIT)]
-    return replace(earlier, docs=docs, doc_problems=tuple(problems))
+    return replace(earlier, docs=docs, docs_left=0, doc_problems=tuple(problems))
 
 
 def with_checks(reader: Reader, earlier: Verdicts, snapshot: Snapshot, pause: Pause = tuple) -> Verdicts:

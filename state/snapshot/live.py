@@ -4,10 +4,11 @@ import math
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.gate import retirement
 from ctx_tui.state.gate.gates import running_agents
 from ctx_tui.state.gate.prompts import AppPresence
@@ -18,7 +19,7 @@ from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.watch import POLL_SECONDS, Changes, Watcher, is_git_path
 from ctx_tui.state.snapshot.agent_watch import AgentWatch
 from ctx_tui.state.snapshot.model import Snapshot, Verdicts
-from ctx_tui.state.snapshot.reader import Reader
+from ctx_tui.state.snapshot.reader import Progress, Reader
 
 TICK_SECONDS = 20
 """Agents age out without any file changing."""
@@ -26,6 +27,7 @@ REREAD_SECONDS = 60
 """The boards are read again this often in any case, as some file systems drop events."""
 
 _PAINT_SECONDS = 0.06
+_PROGRESS_SECONDS = 0.4
 _STARVED_SECONDS = 5
 _REST_FACTOR, _LONGEST_REST_SECONDS = 5, 3
 """While files change without a break, the verdicts rest this many times as long as the docs last took."""
@@ -231,9 +233,7 @@ class Live:
         self._stop.wait(self._rested_at - time.monotonic())
         changed, started = self._slow.with_pending(changed), time.monotonic()
         self._reader.notice(changed)
-        verdicts = with_doc_verdicts(
-            self._reader, self._snapshot.verdicts or Verdicts(), self._let_boards_go_first
-        )
+        verdicts = with_doc_verdicts(self._reader, self._snapshot.verdicts or Verdicts(), self._progress())
         if verdicts != self._snapshot.verdicts:
             self._update(verdicts=verdicts)
         if changed is None or changed:
@@ -253,6 +253,19 @@ class Live:
         self._checked_at = time.monotonic()
         if verdicts != self._snapshot.verdicts:
             self._update(verdicts=verdicts)
+
+    def _progress(self) -> Progress:
+        """A first scan shows its verdicts as they come. A later one leaves the old ones up meanwhile."""
+        is_first, shown_at = self._snapshot.verdicts is None, time.monotonic()
+
+        def show(docs: Sequence[Doc], left: int) -> None:
+            nonlocal shown_at
+            if is_first and left and time.monotonic() - shown_at >= _PROGRESS_SECONDS:
+                shown_at = time.monotonic()
+                self._update(verdicts=Verdicts(docs=tuple(docs), docs_left=left))
+            self._let_boards_go_first()
+
+        return show
 
     def _let_boards_go_first(self) -> None:
         """Threads share one interpreter, so slow work stands still while the boards are read."""

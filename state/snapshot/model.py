@@ -29,6 +29,8 @@ class Verdicts:
     """The part that needs Git and parsed code. It takes longer, so the app paints without it first."""
 
     docs: tuple[Doc, ...] = ()
+    docs_left: int = 0
+    """How many the first scan has yet to judge."""
     doc_problems: tuple[Problem, ...] = ()
     problems: tuple[Problem, ...] = ()
     repairable: int = 0

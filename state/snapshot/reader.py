@@ -54,6 +54,10 @@ def _completed(tree: Tree, boards: Boards) -> set[str]:
     return set(map(file_name, ticket_paths(tree, boards.install, ("completed",))))
 
 
+Progress = Callable[[Sequence["Doc"], int], object]
+"""Hears of the docs that are judged so far, and of how many are left."""
+
+
 class Reader:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -166,13 +170,14 @@ class Reader:
     def settings(self, problems: list[Problem]) -> config.Config:
         return config.load_or_report(self.primary, problems)
 
-    def docs(self, problems: list[Problem], pause: Callable[[], object] = tuple) -> tuple[Doc, ...]:
+    def docs(self, problems: list[Problem], progress: Progress | None = None) -> tuple[Doc, ...]:
         if not self.workspace.in_git:
             return ()
-        docs = []
-        for doc in self.judge.each(self.judge.paths(self.settings(problems)), problems):
+        docs, paths = [], self.judge.paths(self.settings(problems))
+        for doc in self.judge.each(paths, problems):
             docs.append(doc)
-            pause()
+            if progress:
+                progress(docs, len(paths) - len(docs))
         self.remember_stale_lines(docs)
         return tuple(docs)
 

@@ -31,6 +31,7 @@ def status_line(snapshot: Snapshot, waiting: int, look: Look, *, narrow: bool) -
     agents = Counter(state_of(gate, snapshot) for gate in snapshot.gates)
     docs = Counter(doc.status for doc in snapshot.docs)
     stale, verify = docs[Freshness.STALE], docs[Freshness.NEEDS_VERIFICATION]
+    left = snapshot.verdicts.docs_left if snapshot.verdicts else 0
     doubted = [(stale, "stale", "bad"), (verify, "to verify", "warn")]
     sound = [(docs[Freshness.FRESH], "fresh", "good"), (docs[Freshness.UNCHECKED], "unchecked", "muted")]
     grave = any(not problem.warning for problem in snapshot.problems)
@@ -45,7 +46,7 @@ def status_line(snapshot: Snapshot, waiting: int, look: Look, *, narrow: bool) -
             (agents[Presence.IDLE], "idle", "muted"),
             (agents[""], "without hooks", "muted"),
         ),
-        counted("docs", *(doubted if stale or verify else sound))
+        counted("docs", *(doubted if stale or verify or left else sound), (left, "to go…", "muted"))
         if snapshot.verdicts
         else Text("docs …", look.tone("muted")),
         counted("problems", (len(snapshot.problems), "", "bad" if grave else "warn"))

@@ -2,18 +2,23 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Literal
 
 from ctx_tui.state.code.timeline import Timeline
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs.finding import PATH_KINDS, Finding, NameKind
+from ctx_tui.state.docs.names.answers import Answers
 from ctx_tui.state.docs.names.lineage import Lineage, has_words
 from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.docs.names.places import path_in
 from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.removal import Tracer
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import OldFiles, Present
+from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.ui_priority import give_way
 
@@ -32,17 +37,17 @@ class NameReport:
 
 
 class NameChecker:
-    def __init__(self, tree: Checkout, head: str = "HEAD") -> None:
+    def __init__(self, tree: Checkout, cache: Cache, head: str = "HEAD") -> None:
         """History ends at `head`."""
         self._tree, self._head, self.now = tree, head, Present(tree)
+        self.answers = Answers(self.now, cache, head)
         self._old: OldFiles | None = None
-        self._programs: set[str] | None = None
         self._lineages: dict[str, Lineage] = {}
 
-    def notice(self, changed: Iterable[str]) -> None:
+    def notice(self, changed: Collection[str]) -> None:
         """For as long as HEAD stays where it is."""
         self.now.notice(changed)
-        self._programs = None
+        self.answers.notice(changed)
 
     @property
     def old(self) -> OldFiles:
@@ -51,57 +56,96 @@ class NameChecker:
             self._old = OldFiles(timeline, self.now.source_bytes)
         return self._old
 
-    def lineage(self, doc: str) -> Lineage:
-        """Of the file behind a symlink, or the one that an uncommitted rename came from."""
+    def committed_as(self, doc: str) -> str:
+        """The file behind a symlink, or the one that an uncommitted rename came from."""
         real = posixpath.relpath(self._tree.real(doc) or self._tree.root / doc, self._tree.root)
-        timeline = self.old.timeline
-        if timeline.commits and not timeline.blob(real, timeline.last):
-            real = next((old for old, new in self.now.renames().items() if new == real), real)
-        if real not in self._lineages:
-            self._lineages[real] = Lineage(self.old, real, timeline.last)
-        return self._lineages[real]
+        renames = self.now.renames() if real in self.now.changed() and self._tree.git.commit_id() else {}
+        return next((old for old, new in renames.items() if new == real), real)
 
-    def is_missing(self, doc: str, mention: Mention) -> bool:
-        """The name may be ours, and nothing has it now."""
+    def lineage(self, committed_doc: str) -> Lineage:
+        if committed_doc not in self._lineages:
+            self._lineages[committed_doc] = Lineage(self.old, committed_doc, self.old.timeline.last)
+        return self._lineages[committed_doc]
+
+    def missing(self, doc: str, mentions: Iterable[Mention]) -> list[Mention]:
+        """The names that may be ours, and that nothing has now."""
+        ours = [mention for mention in mentions if self._may_be_ours(mention)]
+        # What plainly is a module's member need not be tried in its other roles.
+        alive = {m.written for m in ours if _is_cheap_to_find(m) and self._ask("declarer", m, doc)}
+        return [m for m in ours if m.written not in alive and not self._ask("survives", m, doc)]
+
+    def _ask(self, question: Literal["declarer", "survives"], mention: Mention, doc: str) -> object:
         give_way()
-        return self._may_be_ours(mention) and not RULE_OF[mention.kind].survives(self.now, mention, doc)
+        rule = RULE_OF[mention.kind]
+        ask = rule.declarer if question == "declarer" else rule.survives
+        key = (question, *mention.key, doc if rule.is_relative else "")
+        return self.answers.of_the_present(key, lambda: ask(self.now, mention, doc))
 
     def check(self, doc: str, lines: Sequence[str], mentions: Mentions) -> NameReport:
-        report = NameReport()
-        missing = [mention for mention in mentions if self.is_missing(doc, mention)]
-        if not missing or not self.old.timeline.commits:
-            return report
-        lineage, timeline = self.lineage(doc), self.old.timeline
+        report, missing = NameReport(), self.missing(doc, mentions)
+        committed = self.committed_as(doc) if missing else ""
         for mention in missing:
-            step, doc_then = lineage.entry(mention.written) or (timeline.last, lineage.path_at(timeline.last))
-            source = RULE_OF[mention.kind].declarer(self.old.at(step), mention, doc_then)
-            if not source and not step and timeline.is_cut and not mention.is_example:
+            origin = partial(self._origin, committed, mention)
+            step, doc_then, source, is_hidden = self.answers.of_the_past((committed, *mention.key), origin)
+            if is_hidden and not mention.is_example:
                 report.untold.append(mention.name)
             taken = {found.line for found in report.findings if _overlap(found.name, mention.name)}
             places = [line for line in mentions[mention] if line not in taken]
-            if source and places and not self._is_out_of_git(mention, source):
-                tracer = Tracer(self.now, self.old, doc, lineage, (step, doc_then))
-                report.findings += _placed(tracer.finding(mention, source), mention, lines, places)
+            if source and places and not self._ask("declarer", mention, doc):
+                finding = self._finding(doc, committed, mention, (step, doc_then), source)
+                if not self._is_built(mention, finding):
+                    report.findings += _placed(finding, mention, lines, places)
         report.findings.sort(key=lambda finding: (finding.line, finding.columns))
         return report
+
+    def _origin(self, doc: str, mention: Mention) -> tuple[int, str, str, bool]:
+        """When the doc gained the name, its path then, what declared the name, and if a cut hides that."""
+        lineage, timeline = self.lineage(doc), self.old.timeline
+        if not timeline.commits:
+            return 0, doc, "", False
+        step, doc_then = lineage.entry(mention.written) or (timeline.last, lineage.path_at(timeline.last))
+        then = self.old.at(step)
+        source = RULE_OF[mention.kind].declarer(then, mention, doc_then)
+        is_bare_file = mention.kind is NameKind.PATH and "." not in source[1:] and then.is_file(source)
+        if is_bare_file and not then.file(source).has_text:
+            source = ""  # a built program that was once committed
+        return step, doc_then, source, not source and not step and timeline.is_cut
+
+    def _finding(
+        self, doc: str, committed: str, mention: Mention, entry: tuple[int, str], source: str
+    ) -> Finding:
+        def trace() -> dict[str, Any]:
+            tracer = Tracer(self.now, self.old, doc, self.lineage(committed), entry)
+            return vars(tracer.finding(mention, source))
+
+        # Any uncommitted file may hold the successor.
+        version = digest([self.answers.history(), committed, *sorted(self.now.changed())])
+        fields = self.answers.of_the_present(("finding", doc, *mention.key), trace, version)
+        return replace(Finding(**fields), kind=mention.kind, columns=())
 
     def _may_be_ours(self, mention: Mention) -> bool:
         """Not another program's flag, nor a name that an example takes from another package."""
         owner = mention.owner
         if mention.kind not in _OWNED_BY_A_PROGRAM or not owner:
             return True
-        if self._programs is None:
-            self._programs = program_names(self.now)
+        programs = self.answers.of_the_present("programs", lambda: sorted(program_names(self.now)))
         package = "/".join(owner.split("/")[: 2 if owner.startswith("@") else 1])
-        if not self._programs.isdisjoint((package, package.replace("_", "-"))):
+        if package in programs or package.replace("_", "-") in programs:
             return True
         if mention.kind is NameKind.SYMBOL:
             return bool(self.now.ending_in(f"{owner}/__init__.py"))
         return "." in owner and bool(self.now.ending_in(owner))
 
-    def _is_out_of_git(self, mention: Mention, source: str) -> bool:
+    def _is_built(self, mention: Mention, finding: Finding) -> bool:
         """A path that Git now ignores may be made by a build."""
-        return mention.kind in PATH_KINDS and bool(self._tree.git.ignored([source, f"{source}/"]))
+        if mention.kind not in PATH_KINDS:
+            return False
+        paths = filter(None, (finding.source, path_in(posixpath.dirname(finding.doc), mention.name)))
+        return any(self._tree.git.ignored([path, f"{path}/"]) for path in paths)
+
+
+def _is_cheap_to_find(mention: Mention) -> bool:
+    return mention.kind is NameKind.MEMBER and mention.owner.islower() and not mention.is_example
 
 
 def _overlap(one: str, other: str) -> bool:

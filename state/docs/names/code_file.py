@@ -14,7 +14,9 @@ MAX_BYTES = 1024 * 1024
 _WORD_BYTES = frozenset(f"{ascii_letters}{digits}_-".encode())
 _ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
 _OTHER_CODE = re.compile(
-    r"\.(proto|graphql|bash|zsh|fish|ps1|nix|tf|lua|vim|cmake|m|mm|css|scss|html|tmpl|j2|jinja)$"
+    r"\.(proto|graphql|bash|zsh|fish|ps1|nix|tf|lua|vim|cmake|m|mm|css|scss|html|tmpl|j2|jinja"
+    r"|nu|bat|cmd|pl|pm|r|jl|zig|nim|exs?|erl|hs|ml|cljs?|el|dart|groovy|bzl|bazel|hcl|sql|vue|svelte|astro"
+    r"|[cm]ts|pyx|pyi|pxd|cu|hbs|tera|tpl|gotmpl|templ|cue|rego|thrift|wit|less|rake|gemspec)$"
 )
 _SETTINGS = re.compile(
     r"(?i)\.(toml|ya?ml|jsonc?|json5|ini|cfg|mk|make|just|gradle|kts|xml|properties|env|example|in|mod)$"
@@ -22,7 +24,8 @@ _SETTINGS = re.compile(
 )
 _NOT_OURS = re.compile(
     r"(?i)(^|/)(node_modules|vendor|third_party|dist|testdata|(__)?(fixtures?|snapshots|toolsnaps)(__)?"
-    r"|\.ctx|\.yarn|locales?|cassettes)/|[.-]lock\.\w+$|\.min\.\w+$"
+    r"|\.ctx|\.yarn|locales?|cassettes)/"
+    r"|completions?/[^/]*\.(bash|zsh|fish|ps1)$|[.-]lock\.\w+$|\.min\.\w+$"
     r"|(^|/)(license|changelog|changes|news|authors|codeowners|readme)$"
     r"|(^|/)\.(git\w+|cursorrules|windsurfrules|clinerules)$"
 )
@@ -30,15 +33,19 @@ _ASIDE = re.compile(
     r"(?i:(^|/)(tests?|__tests?__|e2e|_?examples?|samples?|demos?|bench(es|marks?)?"
     r"|docs?(_src)?|website|playground)/|[-_]tests?/|(^|/)(test_|conftest\.|tests?\.)|[._-](tests?|spec|test-d)\.)|Tests?\.\w+$"
 )
-_DOUBLE, _SINGLE = r'"(?:[^"\\\n]|\\.)*+"', r"'(?:[^'\\\n]|\\.)*+'"
-_HASH_COMMENTS = re.compile(rf"({_DOUBLE}|{_SINGLE})|(?<!\S)#.*")
+_DOUBLE, _SINGLE = r'"(?:[^"\\\n]++|\\.)*+"', r"'(?:[^'\\\n]++|\\.)*+'"
+# Each captures a whole run of code with its strings, which is several times quicker than trying every place.
+_HASH_COMMENTS = re.compile(rf"""((?:[^"'#]++|{_DOUBLE}|{_SINGLE})++)|(?<!\S)#.*""")
+_TRIPLE = r'"""(?s:.*?)"""'
 _PYTHON_COMMENTS = re.compile(
-    rf'''\n[ \t]*+r?"""(?s:.*?)"""(?=[ \t]*\n)|("""(?s:.*?)"""|{_DOUBLE}|{_SINGLE})|#.*'''
+    rf"\n[ \t]*+r?(?>{_TRIPLE})(?=[ \t]*\n)|#.*"
+    rf"""|((?:[^"'#\n]++|\n(?![ \t]*+r?"{{3}})|{_TRIPLE}|{_DOUBLE}|{_SINGLE})++)"""
 )
 _SLASH_COMMENTS = re.compile(
-    rf"({_DOUBLE}|'(?:[^'\\\n]|\\.){{1,200}}+'|`[^`\n]*+`)|(?<!:)//.*|(?<![\w/*])/\*(?s:.*?)(?:\*/|\Z)"
+    rf"""((?:[^"'`/]++|{_DOUBLE}|'(?:[^'\\\n]|\\.){{1,200}}+'|`[^`\n]*+`)++)"""
+    r"|(?<!:)//.*|(?<![\w/*])/\*(?s:.*?)(?:\*/|\Z)"
 )
-_INLINE_TESTS = re.compile(r"(?ms)^#\[cfg\(test\)\]\n(?:#.*?\n)?(?:pub )?mod \w+ \{.*?(?:^\}|\Z)")
+_INLINE_TESTS = re.compile(r"\n#\[cfg\(test\)\]\n(?:#.*\n)?(?:pub )?mod \w+ \{.*+(?:\n(?!\}).*+)*+(?:\n\})?")
 
 
 class Part(StrEnum):
@@ -94,6 +101,16 @@ class Use:
         return quote in ("'", '"', "`") and self.after.startswith((quote, ",omit", ",inline"))
 
 
+def _starts(text: str, word: str) -> Iterator[int]:
+    joiners, start = "_-" if "-" in word else "_", text.find(word)
+    while word and start >= 0:
+        end = start + len(word)
+        before, after = text[start - 1 : start] or " ", text[end : end + 1] or " "
+        if not (before.isalnum() or after.isalnum() or before in joiners or after in joiners):
+            yield start
+        start = text.find(word, end)
+
+
 class CodeFile:
     def __init__(self, path: str, data: bytes) -> None:
         self.path, self._data = path, data
@@ -102,6 +119,10 @@ class CodeFile:
     @cached_property
     def words(self) -> set[str]:
         return words_in(self._data)
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self._data) and not is_binary(self._data)
 
     @cached_property
     def whole_text(self) -> str:
@@ -112,25 +133,17 @@ class CodeFile:
         """Less comments, docstrings and Rust's inline tests: a name may outlive its meaning there."""
         text = f"\n{self.whole_text}\n"
         if self.family is Family.PYTHON:
-            return _PYTHON_COMMENTS.sub(r"\1", text)
-        if self.family:
-            return _SLASH_COMMENTS.sub(
-                r"\1", _INLINE_TESTS.sub("", text) if self.family is Family.RUST else text
-            )
-        return _HASH_COMMENTS.sub(r"\1", text)
+            comments = _PYTHON_COMMENTS
+        else:
+            comments = _SLASH_COMMENTS if self.family else _HASH_COMMENTS
+        if self.family is Family.RUST and "#[cfg(test)]" in text:
+            text = _INLINE_TESTS.sub("", text)
+        return "".join(filter(None, comments.split(text)))  # what is captured is kept
 
-    def uses(self, word: str, *, with_comments: bool = False) -> Iterator[Use]:
+    def uses(self, word: str) -> Iterator[Use]:
         """Where it stands whole. Hyphens count as letters for a word that has one."""
-        if word not in self.whole_text:
-            return
-        text, joiners = self.whole_text if with_comments else self.text, "_-" if "-" in word else "_"
-        start = text.find(word)
-        while start >= 0:
-            end = start + len(word)
-            edges = text[max(start - 1, 0) : start] + text[end : end + 1]
-            if not any(edge.isalnum() or edge in joiners for edge in edges):
-                yield Use(text, start, end)
-            start = text.find(word, end)
+        if next(_starts(self.whole_text, word), None) is not None:  # finding the comments is slow
+            yield from (Use(self.text, start, start + len(word)) for start in _starts(self.text, word))
 
     def has_folded(self, word: str) -> bool:
         return folded(word) in self._words_of_text

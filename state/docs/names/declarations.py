@@ -3,9 +3,22 @@
 import re
 from collections.abc import Iterator
 
+from ctx_tui.state.code.languages import Family
 from ctx_tui.state.docs.names.code_file import CodeFile, Use
 
-_TYPE_KEYWORD = re.compile(r"\b(?:class|interface|struct|enum|trait|record|union|type|object|namespace) $")
+_TYPE_KEYWORDS = (
+    "class",
+    "interface",
+    "struct",
+    "enum",
+    "trait",
+    "record",
+    "union",
+    "type",
+    "object",
+    "namespace",
+)
+_TYPE_KEYWORD = re.compile(rf"\b(?:{'|'.join(_TYPE_KEYWORDS)}) $")
 _IMPLEMENTS = re.compile(r"\s*impl(?:<.*>)? (?:.* for )?$")
 _KEYWORD = re.compile(
     r"\b(?:def|fn|fun|func|function\*?|macro_rules!|mod) $|^func \(.*\) $"
@@ -55,9 +68,11 @@ def is_declaration(use: Use) -> bool:
 
 def type_blocks(file: CodeFile, name: str) -> Iterator[range]:
     """Where in the file's text a type is defined or implemented, by its indentation."""
-    for use in file.uses(name):
-        if is_type(use) or _IMPLEMENTS.match(use.before):
-            yield range(use.start, _block_end(file.text, use))
+    may_define = file.family is Family.RUST and re.search(rf"impl\b.* {re.escape(name)}\b", file.whole_text)
+    if may_define or any(f"{keyword} {name}" in file.whole_text for keyword in _TYPE_KEYWORDS):
+        for use in file.uses(name):
+            if is_type(use) or _IMPLEMENTS.match(use.before):
+                yield range(use.start, _block_end(file.text, use))
 
 
 def _block_end(text: str, use: Use) -> int:

@@ -14,7 +14,7 @@ _POINTERS = (NameKind.LINK, NameKind.ANCHOR, NameKind.LABEL)
 """These should lead somewhere even from a page about the past."""
 _RECORD = re.compile(
     r"(?i)(^|[/_.-])(migrat\w*|upgrad\w*|breaking|deprecat\w*|plans?|rfcs?|proposals?|specs"
-    r"|archived?|legacy|roadmap|todo|whats-?new|updates|announc\w*|postmortems?|research"
+    r"|compat\w*|compar\w*|alternatives|archived?|legacy|roadmap|todo|whats-?new|updates|announc\w*|postmortems?|research"
     r"|v\d+(\.[\dx]+)*/|versioned_docs|20\d\d-?\d\d(-?\d\d)?)([/_.-]|(?<=/))"
 )
 _HEADING_OF_THE_PAST = re.compile(
@@ -25,8 +25,11 @@ _OF_THE_PAST = re.compile(
     r"(?i)\b(?:deprecated|renamed|no longer|formerly|previously|legacy|obsolete|superseded"
     r"|used to be|the old|older|removed in|replaces|replaced|prior to|(?:before|until) (?:v?\d|version)"
     r"|(?:was|were|been|is|are|now) (?:removed|replaced|dropped|deleted|retired|gone|moved|called)"
-    r"|earlier versions?|does not exist|there is no|backwards?.compat\w*)\b"
+    r"|earlier versions?|does not exist|there is no|backwards?.compat\w*"
+    r"|similar(?:ly)? to|unlike|equivalent (?:to|of)|inspired by"
+    r"|(?:do not|don.t|never) (?:\w+ ){0,2}(?:use|add|reintroduce|restore|recreate|bring)|still contain\w*)\b"
 )
+"""Or of another tool, or of what must not come back."""
 _OPENS_AN_OLD_EXAMPLE = re.compile(
     r"(?i)(?:^\W*|(?:#|//) *)(?:before|old|bad|wrong|don.t|deprecated|instead of)\b|❌"
 )
@@ -79,10 +82,16 @@ def _placed(lines: Sequence[str], passages: Sequence[Passage]) -> Iterator[tuple
         lead = ""
 
 
+def _blanked(words: re.Match[str]) -> str:
+    """In a name such as `dev-legacy`, they tell nothing of the past."""
+    return " " * len(words[0])
+
+
 def _in_passage(
     passage: Passage, own: Sequence[str], text: str, examples: Examples
 ) -> Iterator[tuple[int, Mention, bool]]:
-    mentions = dict.fromkeys(in_prose(passage, text, examples.types))
+    mentions, whole = dict.fromkeys(in_prose(passage, text, examples.types)), text
+    text = re.sub(r"`[^`]+`|\]\([^)]*\)", lambda quoted: _OF_THE_PAST.sub(_blanked, quoted[0]), text)
     ends = (
         [stop.end() for stop in re.finditer(r"[.!?] (?=[A-Z`\[*])", text)]
         if mentions and _OF_THE_PAST.search(text)
@@ -94,7 +103,7 @@ def _in_passage(
         ]
         is_past = False
         if ends is not None:  # the sentence, and the next, which may say that it is gone
-            place = bisect_right(ends, max(text.find(mention.name), 0))
+            place = bisect_right(ends, max(whole.find(mention.name), 0))
             bounds = [0, *ends, len(text), len(text)]
             is_past = bool(_OF_THE_PAST.search(text[bounds[place] : bounds[place + 2]]))
         for index in holding or [0]:

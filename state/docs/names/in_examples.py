@@ -55,7 +55,8 @@ _DEFINED = re.compile(
     r"|(?m:^)[ \t>.]*(\w+) *(?::[^=\n]+ |:)?= |(?m:^)func \(.*?\) (\w+)"
 )
 _INSTANCE = re.compile(
-    r"\b(\w+)(?:: \w+)? :?= (?:new |await |&)?(?:\w+\.)*([A-Z]\w+)(?:\(|\{|::new\()"
+    r"\b(\w+)(?:: \w+)? :?= (?:new |await |&)?(?:\w+\.)*([A-Z]\w+)"
+    r"(?:\(|\{|(?:::|\.)(?:new|create|from_\w+)\()"
     r"|\b([A-Z]\w+)\(.*\) as (\w+)"
 )
 _PYTHON_IMPORT = re.compile(r"[\s>]*(?:from ([\w.]+) )?import ([\w., (]*)")
@@ -64,6 +65,7 @@ _STRING_OR_COMMENT = re.compile(r"""f?"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?:^
 _REFERENCE = re.compile(r"(?<![\w$])(?:(\w+)(?:\.|::))?([A-Za-z_]\w*+)(?=(\(|=(?!=))?)")
 _BRACKET_OR_KEYWORD = re.compile(r"(\w*)\(|(\))|(?<![\w.])(\w+)=(?!=)")
 _KEY = re.compile(r"""[\s#-]*["']?([A-Za-z][\w.-]*)["']?\s*[:=](?:\s|$)""")
+_BRANCH = re.compile(r"([ │|\xa0]*(?:[├└]─+|[|`+]--+)[ \xa0]*)([\w.@/-]*)")
 
 Placed = tuple[int, Mention]
 """With the index of its line."""
@@ -84,6 +86,9 @@ class Examples:
 
     def mentions(self, lines: Sequence[str], language: str) -> Iterator[Placed]:
         if language == "diff":
+            return
+        if sum(bool(_BRANCH.match(line)) for line in lines) > 1:
+            yield from _in_tree(lines)
             return
         for index, line in enumerate(lines):
             yield from (
@@ -184,3 +189,17 @@ def _in_shell(lines: Sequence[str]) -> Iterator[Placed]:
         paths = BARE_PATH.findall(line) if "/" in line and len(line) < 500 else ()
         yield from ((index, Mention(NameKind.PATH, path, is_example=True)) for path in paths)
         command = command if line.rstrip().endswith("\\") else ""
+
+
+def _in_tree(lines: Sequence[str]) -> Iterator[Placed]:
+    """A drawing of folders. Its top may be a folder of ours, or may stand for the whole repository."""
+    top, above = "", list[tuple[int, str]]()
+    for index, line in enumerate(lines):
+        if not (branch := _BRANCH.match(line)):
+            top, above = (line.split()[0].rstrip("/"), []) if re.match(r" *[\w.@]", line) else (top, above)
+            continue
+        above = [*(each for each in above if each[0] < len(branch[1])), (len(branch[1]), branch[2])]
+        path = "/".join(name.rstrip("/") for _, name in above)
+        if all(name.strip("./") for _, name in above):
+            for whole in dict.fromkeys((f"{top}/{path}".removeprefix("./").lstrip("/"), path)):
+                yield index, Mention(NameKind.DRAWN, branch[2].rstrip("/"), whole)

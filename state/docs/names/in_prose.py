@@ -12,26 +12,32 @@ from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.rule import is_distinctive
 from ctx_tui.state.markup.parts import InlineSpan, Passage, SpanKind
 
-EXAMPLE = re.compile(r"(?i)\b(e\.g\.|for example|such as|your )")
-
-_FORGE_URL = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+)/(?:blob|tree)/(?:main|master|HEAD)/([^#?]+)")
+EXAMPLE = re.compile(r"(?i)\b(?:e\.g\.|for example|such as)(?:[^.]|\.(?! )){0,200}|\byour(?: \S+){1,4}")
+_SYMBOL_IN_FILE = re.compile(
+    r"`(?:\w+(?:\.|::))*([\w-]{4,})(?:\(\))?`\**(?: \w+){0,2}? \(?in \[?`([\w./-]+\.\w{1,4})`"
+)
+_FORGE_URL = re.compile(
+    r"https://(?:github|raw\.githubusercontent)\.com/([\w.-]+/[\w.-]+)/(?:blob/|tree/|raw/|refs/heads/)?"
+    r"(?:main|master|dev|develop|trunk|HEAD)/([^#?]+)"
+)
 _SUFFIXLESS_FILE = re.compile(r"[A-Za-z]+file|[A-Z]{6,}")
 _QUALIFIED = re.compile(r"[@&.]?((?:[A-Za-z_]\w*(?:\.|::|#))*)([A-Za-z_]\w*)(?:<.*>)?!?(\(.*\))?;?")
 _KEY = re.compile(r"""\[*["']?([A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*)["']?(?:\]+|\.[{<*].*|\s*[:=].*)?""")
 _LANGUAGES = {"python": "Python", "rust": "Rust", "msrv": "Rust", "rustc": "Rust", "go": "Go", "node": "Node"}
 _VERSION = re.compile(
-    r"(?i)\b(python|rustc?|msrv|go|node)(?:\.?js)?\b[\s*`:(]{0,6}(?:\]\([^)]*\)\s)?(?:version |is )?"
+    r"(?i)\b(python|rustc?|msrv|go|node)(?:\.?js)?\b[\s*`:(\]]{0,6}(?:\]\([^)]*\)\s)?(?:version |is )?"
     r"(>=|≥)?[ `*]{0,3}v?(\d+(?:\.\d+)?)"
     r"(?:\.[\dx]+)*[`*]{0,2}(\+| (?:or|and) (?:later|newer|higher|above|greater|up))?"
 )
 _STATES_A_MINIMUM = re.compile(r"(?i)minimum|at least|requires?\b|msrv|pinned")
+_NEEDS = re.compile(r"(?i)minimum|at least|requir|msrv|need|support|install|must|compatible")
 _IMAGE = re.compile(r"(?<![\w/:.-])([a-z][\w/.-]*):(\d[\w.-]*\w)")
 _DEFAULT = re.compile(r"""(?i)\bdefaults?(?: value)?(?: to| is|:)[ *]*[`"']*(-?[\w./-]*\w)""")
 
 
 def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[Mention]:
     """`types` gives the class of each variable in the doc's examples."""
-    is_example = bool(EXAMPLE.search(text))
+    examples = " ".join(EXAMPLE.findall(text))
     for span in passage.spans:
         if span.kind is SpanKind.LINK:
             yield from _in_link(span.text)
@@ -40,7 +46,8 @@ def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[
         elif span.kind is SpanKind.TEXT:
             yield from _in_text(span)
         elif len(span.text) < 300:
-            yield from _in_code(span, is_example, types)
+            yield from _in_code(span, span.text in examples, types)
+    yield from (Mention(NameKind.DEFINITION, *pair) for pair in _SYMBOL_IN_FILE.findall(text))
     yield from _values(passage, text)
 
 
@@ -60,6 +67,9 @@ def _in_text(span: InlineSpan) -> Iterator[Mention]:
     words = [
         word for word in span.text.split() if len(word) < 300 and not word.isalpha() and "://" not in word
     ]
+    if (alone := re.fullmatch(r"(\w+)(?:\(\))?", span.text.strip())) and not span.is_label:
+        names = [alone[1]] if is_distinctive(alone[1]) else []  # a heading, an item or a cell
+        yield from (Mention(NameKind.SYMBOL, name, is_example=True) for name in names)
     for word in words if not span.is_label else ():
         yield from (
             Mention(NameKind.PATH, path)
@@ -71,7 +81,9 @@ def _in_text(span: InlineSpan) -> Iterator[Mention]:
 
 
 def _in_code(span: InlineSpan, is_example: bool, types: Mapping[str, str]) -> Iterator[Mention]:
-    code = span.text.strip()
+    code = re.sub(
+        r"^(?:(?:async|await|def|fn|func|function|class|new) )+(?=[\w.]+(?:\(|$))", "", span.text.strip()
+    )
     if span.kind is SpanKind.CODE and not span.is_label:
         yield from _paths(code, is_example)
     yield from (Mention(NameKind.VARIABLE, name) for name in VARIABLE.findall(code))
@@ -82,6 +94,7 @@ def _in_code(span: InlineSpan, is_example: bool, types: Mapping[str, str]) -> It
     citation = parse_citation(code)
     if citation and citation.path and citation.symbol:
         yield Mention(NameKind.SYMBOL, citation.symbol[-1])
+        yield Mention(NameKind.DEFINITION, citation.symbol[-1], citation.path)
     elif (named := _QUALIFIED.fullmatch(code)) and (
         not citation or not citation.path or citation.or_symbol or not named[1]
     ):
@@ -127,7 +140,12 @@ def _symbols(named: re.Match[str], is_object: bool, types: Mapping[str, str]) ->
 
 def _values(passage: Passage, text: str) -> Iterator[Mention]:
     for match in _VERSION.finditer(text):
-        if match[2] or match[4] or _STATES_A_MINIMUM.search(text[max(match.start() - 60, 0) : match.end()]):
+        lead = text[max(match.start() - 60, 0) : match.end()]
+        around = lead + text[match.end() : match.end() + 25]
+        is_bare_bound = (match[2] or match[4]) and len(text) < 100 and not text.startswith("|")
+        if is_bare_bound or (
+            _NEEDS.search(around) if match[2] or match[4] else _STATES_A_MINIMUM.search(lead)
+        ):
             yield Mention(
                 NameKind.VERSION, match[3], _LANGUAGES[match[1].lower()], " ".join(match[0].split())
             )

@@ -17,6 +17,7 @@ class Lineage:
     def __init__(self, old: OldFiles, path: str, step: int) -> None:
         """`path` is the doc's at `step`."""
         self._old, self._timeline, self._path, self._step = old, old.timeline, path, step
+        self._sources: dict[tuple[str, int], Lineage] = {}
 
     @cached_property
     def versions(self) -> list[tuple[int, str]]:
@@ -77,17 +78,25 @@ class Lineage:
             return None
         step, path = first
         source = self._moved_from(step, path, written) if moves and step else ""
-        earlier = Lineage(self._old, source, step - 1).entry(written, moves - 1) if source else None
+        if source and (source, step) not in self._sources:
+            self._sources[source, step] = Lineage(self._old, source, step - 1)
+        earlier = self._sources[source, step].entry(written, moves - 1) if source else None
         return earlier or (step, path)
 
     def _moved_from(self, step: int, path: str, written: str) -> str:
-        """Another doc that lost the same line in that step."""
+        """Another doc that lost the words or their line in that step, or that this one began by copying."""
         others = [p for p in self._timeline.changed[step] if p != path and p.endswith(DOC_SUFFIXES)]
+        folder, name = posixpath.split(path)
+        original = posixpath.join(folder, name.partition(".")[0] + posixpath.splitext(name)[1])
+        originals = [original] if step == self.versions[0][0] and original != path else []
+        others += originals
         before, after = self._old.at(step - 1), self._old.at(step)
-        lines = [line.strip() for line in self.text_at(step).split("\n") if written in line] if others else []
-        for other in others[:50]:
+        for other in (other for other in others[:50] if has_words(before.file(other).whole_text, written)):
             old, new = before.file(other).whole_text, after.file(other).whole_text
-            if written in old and any(line in old and line not in new for line in lines):
+            lines = (line.strip() for line in self.text_at(step).split("\n") if written in line)
+            if written not in new or any(
+                line in old and (other in originals or line not in new) for line in lines
+            ):
                 return other
         return ""
 

@@ -17,5 +17,9 @@ class Mention:
     """It stands where the reader's own names do."""
 
     @property
+    def key(self) -> tuple[object, ...]:
+        return tuple(vars(self).values())
+
+    @property
     def written(self) -> str:
         return self.spelling or self.name

@@ -8,16 +8,20 @@ from ctx_tui.state.code.targets import MAKE, NPM, RUNNERS
 from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_declaration, is_field
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.rule import Rule, first_with, spellings_of
+from ctx_tui.state.docs.names.places import FOR_CONTRIBUTORS
+from ctx_tui.state.docs.names.rule import Rule, first_with, is_distinctive, spellings_of
 from ctx_tui.state.docs.names.views import RepoView
 
 THIS_PROJECT = "."
 """The owner of what follows `cargo run --` or `go run .`."""
 
-_TAKES_ARGUMENTS = re.compile(
-    r"argparse|add_argument|optparse|\bclick\b|\btyper\b|cyclopts|docopt|\bclap\b|structopt"
-    r"|\bargh\b|lexopt|bpaf|cobra|pflag|\"flag\"|urfave|\bkong\b|kingpin|commander|yargs|gunshi"
-    r"|\bcac\b|meow|citty|oclif|parseArgs|minimist|picocli|getopts?\b|\bargv\b|#\[(?:arg|command)\b"
+_ARGUMENT_PARSERS = frozenset(
+    (
+        *("argparse", "addargument", "optparse", "click", "typer", "cyclopts", "docopt", "argv", "getopt"),
+        *("getopts", "clap", "structopt", "argh", "lexopt", "bpaf", "cobra", "pflag", "urfave", "kong"),
+        *("kingpin", "commander", "yargs", "gunshi", "cac", "meow", "citty", "oclif", "parseargs"),
+        *("minimist", "picocli"),
+    )
 )
 _OPENS_AN_OPTION = re.compile(
     r"""(?:add_argument|add_?option|[oO]ption|Parameter|addArgument)\(\s*(?:[^()]{0,60},\s*)?"""
@@ -57,8 +61,10 @@ def program_names(view: RepoView) -> set[str]:
 
 
 def _takes_arguments(file: CodeFile) -> bool:
-    return bool(
-        re.search(r"(?i)cli|cmd|command|arg|opt|flag", file.path) or _TAKES_ARGUMENTS.search(file.whole_text)
+    return (
+        bool(re.search(r"(?i)cli|cmd|command|arg|opt|flag", file.path))
+        or not _ARGUMENT_PARSERS.isdisjoint(file.words)
+        or any(sign in file.whole_text for sign in ('"flag"', "#[arg", "#[command"))
     )
 
 
@@ -90,12 +96,20 @@ class Flags(Rule):
         return False
 
     def _keeps(self, file: CodeFile, name: str) -> bool:
-        if "-" in name:
-            return file.has(f"--{name}") or any(map(file.has, spellings_of(name)))
-        uses = (use for spelling in (name, name.title()) for use in file.uses(spelling))
-        return _takes_arguments(file) and (
-            file.has(f"--{name}") or any(use.is_quoted or is_field(use) for use in uses)
-        )
+        if file.has(f"--{name}") or ("-" in name and file.has(name)):
+            return True
+        uses = (use for spelling in spellings_of(name) for use in file.uses(spelling))
+        return any(map(_may_become_a_flag, uses)) and ("-" in name or _takes_arguments(file))
+
+
+def _may_become_a_flag(use: Use) -> bool:
+    """Parsers derive flags from strings, from fields, and from the parameters of decorated functions."""
+    if use.is_quoted:
+        return True
+    if use.before.lstrip().startswith(("def ", "async def ")):
+        return use.lead[: -len(use.before) or None].rstrip().rpartition("\n")[2].lstrip()[:1] in "@)"
+    is_variant = use.word[0].isupper() and use.after.startswith(" {")
+    return not is_variant and (is_field(use) or (is_distinctive(use.word) and use.before[-1:] in ".\t"))
 
 
 def _is_option(use: Use) -> bool:
@@ -144,6 +158,8 @@ def _is_decorated_command(use: Use) -> bool:
 class Targets(Rule):
     """The owner is the runner."""
 
+    is_relative = True
+
     def subject(self, mention: Mention) -> str:
         return f"{RUNNERS[mention.owner].noun} {mention.name}"
 
@@ -153,6 +169,8 @@ class Targets(Rule):
 
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
         runner = RUNNERS[mention.owner]
+        if not FOR_CONTRIBUTORS.search(doc) and runner.name in program_names(view):
+            return ""  # the runner's own manual, whose targets are examples
         near = (
             file
             for file in self._files(view, mention)

@@ -10,8 +10,8 @@ from difflib import SequenceMatcher
 
 from ctx_tui.state.docs.finding import PATH_KINDS, VALUE_KINDS, Finding, NameKind
 from ctx_tui.state.docs.names.lineage import Lineage
+from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.places import anchor_key, anchors_of
 from ctx_tui.state.docs.names.rule import spellings_of
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched
@@ -66,7 +66,8 @@ class Tracer:
     def _doc_at(self, step: int) -> str:
         if step > self._timeline.last:
             return self._doc
-        return self._entry[1] if step <= self._entry[0] else self._lineage.path_at(step)
+        has_begun = self._lineage.versions and step >= self._lineage.versions[0][0]
+        return self._lineage.path_at(step) if has_begun and step > self._entry[0] else self._entry[1]
 
     def removal(self, mention: Mention, step: int, source: str) -> Removal:
         """`source` declares the name at `step`. The declaration is followed from file to file."""
@@ -91,11 +92,13 @@ class Tracer:
 
     def successor(self, mention: Mention, removal: Removal) -> tuple[str, bool]:
         """And whether it can be written in place of the name."""
+        if mention.kind is NameKind.DRAWN:
+            return self._moved_path(removal.source, removal.step), False
         if mention.kind in PATH_KINDS:
             path = self._moved_path(removal.source, removal.step)
             return (self._respelled(mention, removal.source, path), True) if path else ("", False)
         if mention.kind is NameKind.IMPORT and not mention.owner:
-            return self._moved_module(mention, removal), True
+            return self._moved_module(removal), True
         rule = RULE_OF[mention.kind]
         if stated := rule.successor(self._now, mention, self._doc):
             return stated, mention.kind in VALUE_KINDS
@@ -158,26 +161,26 @@ class Tracer:
         name, folder = mention.name, posixpath.dirname(self._doc)
         ending = "/" if name.endswith("/") else ""
         if mention.kind is NameKind.LINK and not mention.owner:
+            if name.startswith("/"):
+                return route_after_move(name, old, new)
             is_page = posixpath.splitext(name.rstrip("/"))[1] != posixpath.splitext(old)[1]
             old, new = (posixpath.splitext(path)[0] if is_page else path for path in (old, new))
-            if not name.startswith("/"):
-                lead = "./" if name.startswith("./") and new.startswith(folder) else ""
-                return (
-                    lead
-                    + posixpath.relpath(new, folder or ".")
-                    + (".html" if is_page and name.endswith(".html") else ending)
-                )
+            lead = "./" if name.startswith("./") and new.startswith(folder) else ""
+            ending = ".html" if is_page and name.endswith(".html") else ending
+            return lead + posixpath.relpath(new, folder or ".") + ending
         if name.startswith("../"):
             return posixpath.relpath(new, folder or ".") + ending
         tail = name.removeprefix("./").strip("/")
         root, lead = old.removesuffix(tail), name[: name.index(tail)]
         return lead + new.removeprefix(root) + ending if new.startswith(root) else new + ending
 
-    def _moved_module(self, mention: Mention, removal: Removal) -> str:
-        root = removal.source[: removal.source.rfind(mention.name.replace(".", "/"))]
+    def _moved_module(self, removal: Removal) -> str:
         path = self._moved_path(removal.source, removal.step)
-        module = path.removeprefix(root).removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-        return module if path.startswith(root) and path.endswith(".py") else ""
+        root = posixpath.dirname(path)
+        while root and self._now.is_file(f"{root}/__init__.py"):
+            root = posixpath.dirname(root)
+        module = path[len(root) :].strip("/").removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        return module if path.endswith(".py") and root != posixpath.dirname(path) else ""
 
     def _heading(self, mention: Mention, removal: Removal) -> str:
         """The one heading that stands where the old one did, if the two are alike."""
@@ -208,6 +211,7 @@ class Tracer:
             name
             for name, weight in votes.most_common(3)
             if weight + 2 * (_likeness(name, mention.name) >= 0.6) >= 3
+            and name.replace("no-", "") != mention.name.replace("no-", "")  # its opposite
             and self._declarer(replace(mention, name=name), step, source)
             and not self._declarer(replace(mention, name=name), step - 1, source)
         ]
@@ -249,7 +253,8 @@ def _replacements(name: str, old_text: str, new_text: str) -> Iterator[tuple[str
             for place in range(hunk.first, min(hunk.last, hunk.first + 300)):
                 if (match := shape.match(new[place])) and match[1] != name:
                     is_whole = new[place] == head + match[1] + tail
-                    goes_on = is_whole and old[index + 1 : index + 2] == new[place + 1 : place + 2]
+                    reach = 2 if _likeness(match[1], name) >= 0.5 else 4
+                    goes_on = is_whole and old[index + 1 : index + reach] == new[place + 1 : place + reach]
                     if is_whole or _likeness(match[1], name) >= 0.6:
                         yield match[1], 3 if goes_on and len(tail + old[index + 1][:99].strip()) > 8 else 1
 

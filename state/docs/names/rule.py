@@ -13,6 +13,8 @@ class Rule(ABC):
     """A declaration must be plain, and any sign of life is survival. Both err towards silence."""
 
     noun = ""
+    is_relative = False
+    """Whether its answers depend on where the doc lies."""
 
     @abstractmethod
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:

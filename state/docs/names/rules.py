@@ -1,16 +1,18 @@
 """The rule for each role that a name can have."""
 
 from ctx_tui.state.docs.finding import NameKind
-from ctx_tui.state.docs.names import places, programs, settings, symbols
+from ctx_tui.state.docs.names import links, places, programs, settings, symbols
 from ctx_tui.state.docs.names.rule import Rule
 
 RULE_OF: dict[NameKind, Rule] = {
     NameKind.PATH: places.Paths(),
-    NameKind.LINK: places.Links(),
-    NameKind.ANCHOR: places.Anchors(),
-    NameKind.LABEL: places.Labels(),
+    NameKind.DRAWN: places.DrawnPaths(),
+    NameKind.LINK: links.Links(),
+    NameKind.ANCHOR: links.Anchors(),
+    NameKind.LABEL: links.Labels(),
     NameKind.SYMBOL: symbols.Symbols(),
     NameKind.MEMBER: symbols.Members(),
+    NameKind.DEFINITION: symbols.Definitions(),
     NameKind.IMPORT: symbols.Imports(),
     NameKind.PARAMETER: symbols.Parameters(),
     NameKind.FLAG: programs.Flags(),

@@ -5,10 +5,11 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterator
 
-from ctx_tui.state.docs.names.code_file import Part, Use
+from ctx_tui.state.docs.names.code_file import Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_field
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.rule import Rule, first_with, spellings_of
+from ctx_tui.state.docs.names.programs import program_names
+from ctx_tui.state.docs.names.rule import Rule, first_with, is_distinctive, spellings_of
 from ctx_tui.state.docs.names.views import RepoView
 
 _MINIMUMS = {
@@ -21,6 +22,10 @@ _MINIMUMS = {
     "Node": (r"package\.json", r'"node": *"(?:>=|\^) *v?(\d+)'),
 }
 """For each language, the files at the root that state its oldest version, and how."""
+_EVERYONES = re.compile(
+    r"\w+_PROXY|XDG_\w+|SSL_CERT_\w+|\w+_CA_BUNDLE|(NO|FORCE|CLI)_?COLOR\w*|(LD|LC|DYLD|NODE|RUST|CARGO|GIT)_\w+"
+)
+_A_VENDORS = re.compile(r"(AWS|AZURE|GOOGLE|GCP|OPENAI|ANTHROPIC|GEMINI|HF|OTEL|DOCKER|SENTRY)_[A-Z]*")
 _LITERAL = r"""["']?(-?[\w./-]+)["']?\s*(?:[,;)\]}\n]|$)"""
 _DEFAULT = re.compile(rf"""\bdefault(?:_value(?:_t)?|Value)?\s*[=:(]\s*{_LITERAL}""")
 _ASSIGNED = re.compile(rf"(?::[^=\n]+)? ?= ?{_LITERAL}")
@@ -39,7 +44,9 @@ class Variables(Rule):
         name = mention.name
         files = view.files_with(name, Part.CODE, Part.SETTINGS)
         return bool(
-            any(file.has(name) for file in files)
+            _EVERYONES.fullmatch(name)
+            or any(file.has(name) for file in files)
+            or self._is_left_to_a_library(view, name)
             or first_with(
                 view.files_with(name, Part.ASIDE),
                 [name],
@@ -47,6 +54,14 @@ class Variables(Rule):
             )
             or self._built(view, name, strictly=False)
         )
+
+    def _is_left_to_a_library(self, view: RepoView, name: str) -> bool:
+        """A vendor's own library reads its variables, unless our code still reads others of that family."""
+        if name.endswith("_API_KEY"):
+            return not any(name.partition("_")[0].lower() in program for program in program_names(view))
+        family = _A_VENDORS.match(name)
+        files = (view.file(path) for path in view.named("code", lambda path: part_of(path) is Part.CODE))
+        return family is not None and not any(f'"{family[0]}_' in file.whole_text for file in files)
 
     def _built(self, view: RepoView, name: str, *, strictly: bool) -> str:
         """From a prefix and the name of a setting, as many libraries do."""
@@ -98,9 +113,8 @@ class Keys(Rule):
         if "." in name:
             return first_with(view.files_with(name), [name], _opens_a_string)
         renaming = (file for file in view.files_with(name) if "rename_all" in file.whole_text)
-        return first_with(view.files_with(name), [name], _is_key) or first_with(
-            renaming, spellings_of(name)[1:], is_field
-        )
+        own = (file for file in view.files_with(name) if not file.path.endswith("setup.py"))
+        return first_with(own, [name], _is_key) or first_with(renaming, spellings_of(name)[1:], is_field)
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         name = mention.name
@@ -114,7 +128,9 @@ class Keys(Rule):
         has_siblings = first_with(
             view.files_with(head), [head], lambda use: _opens_a_string(use) and re.match(r"\.\w", use.after)
         )
-        return not has_siblings and any(file.has_folded(last) for file in view.files_with(last))
+        # The code need not spell a nested key whole.
+        is_nested = name.startswith("tool.") or is_distinctive(last) or not has_siblings
+        return is_nested and any(file.has_folded(last) for file in view.files_with(last))
 
 
 def _opens_a_string(use: Use) -> bool:
@@ -151,6 +167,8 @@ def _same(one: str, other: str) -> bool:
 
 
 class Versions(_Values):
+    is_relative = True
+
     def subject(self, mention: Mention) -> str:
         return f"the {mention.owner} version {mention.name}"
 

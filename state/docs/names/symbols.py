@@ -18,9 +18,7 @@ from ctx_tui.state.docs.names.rule import Rule, first_with, is_distinctive
 from ctx_tui.state.docs.names.views import RepoView
 
 _FRONT_STEMS = ("__init__", "index", "mod", "lib")
-_ANSWERS_TO_ANY_NAME = re.compile(
-    r"def __getattr(?:ibute)?__|import \*|export \*|::\*;|\bDeref\b|globals\(\)"
-)
+_ANSWERS_TO_ANY_NAME = ("def __getattr", "import *", "export *", "::*;", " Deref", "globals()")
 _PLAIN_BASES = ("object", "Generic", "ABC", "Protocol", "extends", "implements", "metaclass", "ABCMeta")
 _BASES_FOLLOWED = 4
 
@@ -38,6 +36,31 @@ class Symbols(Rule):
         return any(file.has(name) for file in view.files_with(name, Part.CODE, Part.SETTINGS)) or bool(
             first_with(view.files_with(name, Part.ASIDE), [name], is_declaration)
         )
+
+
+class Definitions(Rule):
+    """A name that the doc places in one file, which is its owner."""
+
+    def subject(self, mention: Mention) -> str:
+        return f"{mention.name} in {mention.owner}"
+
+    def _files(self, view: RepoView, mention: Mention) -> list[CodeFile]:
+        return [view.file(path) for path in view.ending_in(mention.owner.removeprefix("./"))]
+
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        test = (lambda use: use.is_quoted) if mention.name.startswith("--") else is_definition
+        return first_with(self._files(view, mention), [mention.name], test)
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        """If the file itself is gone, that is the finding."""
+        files = self._files(view, mention)
+        return not files or any(file.has(mention.name) for file in files)
+
+    def successor(self, view: RepoView, mention: Mention, doc: str) -> str:
+        homes = [
+            f.path for f in view.files_with(mention.name) if any(map(is_definition, f.uses(mention.name)))
+        ]
+        return f"in {homes[0]}" if len(homes) == 1 else ""
 
 
 def module_files(view: RepoView, module: str) -> list[CodeFile]:
@@ -65,8 +88,9 @@ def module_files(view: RepoView, module: str) -> list[CodeFile]:
     return [file for file in files if file.part is Part.CODE]
 
 
-def _types_named(view: RepoView, name: str) -> list[tuple[CodeFile, range]]:
-    return [(file, block) for file in view.files_with(name) for block in type_blocks(file, name)]
+def _types_named(view: RepoView, name: str, having: str = "") -> list[tuple[CodeFile, range]]:
+    files = (file for file in view.files_with(name) if having in file.whole_text)
+    return [(file, block) for file in files for block in type_blocks(file, name)]
 
 
 def _bases(file: CodeFile, block: range) -> list[str]:
@@ -90,7 +114,7 @@ class Members(Rule):
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
         owner, name = mention.owner.rpartition(".")[2], mention.name
         if owner[:1].isupper():
-            for file, block in _types_named(view, owner):
+            for file, block in _types_named(view, owner, having=name):
                 if any(use.start in block and is_declaration(use) for use in file.uses(name)):
                     return file.path
             return first_with(view.files_with(name), [name], lambda use: _is_receiver(owner, use))
@@ -127,7 +151,7 @@ class Members(Rule):
                 not use.before.endswith(".") or use.before.endswith(("self.", "this.", "cls.")) for use in own
             ):
                 return True
-            if _ANSWERS_TO_ANY_NAME.search(text) or re.match(r"\w+(?:<.*>)? ?=", text):
+            if any(sign in text for sign in _ANSWERS_TO_ANY_NAME) or re.match(r"\w+(?:<.*>)? ?=", text):
                 return True
             if file.family in (Family.GO, Family.RUST):  # embedding, traits and macros lend members
                 return bool(first_with(view.files_with(name), [name], is_declaration))
@@ -147,7 +171,7 @@ def _is_offered_by_module(use: Use) -> bool:
 
 def _module_may_have(view: RepoView, file: CodeFile, name: str) -> bool:
     return file.has(name) or (
-        bool(_ANSWERS_TO_ANY_NAME.search(file.text))
+        any(sign in file.whole_text for sign in _ANSWERS_TO_ANY_NAME)
         and any(other.has(name) for other in view.files_with(name))
     )
 

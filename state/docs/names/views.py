@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from ctx_tui.state.code.timeline import Timeline
@@ -11,7 +12,7 @@ from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.tree import Checkout, CommitTree, Listing
 from ctx_tui.state.repo.ui_priority import give_way
 
-SEARCHED_BYTES = 100_000_000
+SEARCHED_BYTES = 50_000_000
 """About how much old source is searched. It sets how many steps lie between two that are read whole."""
 
 _EXACT_STEPS = 8
@@ -73,13 +74,23 @@ def _by_name(listing: Listing) -> dict[str, list[str]]:
     return found
 
 
+@dataclass
+class Grounds:
+    """What an answer about the checkout rests on."""
+
+    files: set[str] = field(default_factory=set)
+    words: set[str] = field(default_factory=set)
+    """Those that were searched for."""
+    has_listing: bool = False
+
+
 class Present(RepoView):
     """The checkout. What a sparse one leaves out is read from HEAD."""
 
     def __init__(self, tree: Checkout) -> None:
         self.tree = tree
-        self.consulted: set[str] = set()
-        """The files that were read since this was last emptied."""
+        self.grounds = Grounds()
+        """All that was looked at since this was last replaced."""
         self._changed: set[str] | None = None
         self._files = lru_cache(maxsize=4096)(self._read)
         self._index: dict[str, list[str]] = {}
@@ -98,6 +109,11 @@ class Present(RepoView):
 
     @property
     def listing(self) -> Listing:
+        self.grounds.has_listing = True
+        return self._listing
+
+    @property
+    def _listing(self) -> Listing:
         on_disk = self.tree.listing()
         if self._listings is None or self._listings[0] is not on_disk:
             self._left_out = self.tree.git.left_out() - on_disk.members
@@ -116,7 +132,7 @@ class Present(RepoView):
         return self.listing.covers(path)
 
     def file(self, path: str) -> CodeFile:
-        self.consulted.add(path)
+        self.grounds.files.add(path)
         return self._files(path)
 
     def changed(self) -> set[str]:
@@ -142,7 +158,7 @@ class Present(RepoView):
 
     @cached_property
     def source_bytes(self) -> int:
-        return sum(min(self.tree.size(p), MAX_BYTES) for p in self.listing.paths if is_searched(p))
+        return sum(min(self.tree.size(p), MAX_BYTES) for p in self._listing.paths if is_searched(p))
 
     def _data(self, path: str) -> bytes:
         tree = CommitTree(self.tree.git, "HEAD") if path in self._left_out else self.tree
@@ -152,10 +168,10 @@ class Present(RepoView):
             return b""
 
     def _read(self, path: str) -> CodeFile:
-        return CodeFile(path, self._data(path) if self.is_file(path) else b"")
+        return CodeFile(path, self._data(path) if path in self._listing.members else b"")
 
     def _update_index(self) -> None:
-        for path in self.listing.paths:
+        for path in self._listing.paths:
             if path not in self._indexed and part_of(path):
                 give_way()
                 for word in words_in(self._data(path)):
@@ -164,6 +180,7 @@ class Present(RepoView):
         self._is_indexed = True
 
     def _paths_with(self, word: str) -> Iterable[str]:
+        self.grounds.words.add(word)
         if not self._is_indexed:
             self._update_index()
         return dict.fromkeys(self._index.get(word, ()))

@@ -1,0 +1,209 @@
+"""Links, anchors and labels."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ctx_tui.state.docs.names.code_file import CodeFile, Part
+from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.docs.names.places import folders_above, path_in
+from ctx_tui.state.docs.names.rule import Rule
+from ctx_tui.state.docs.names.views import RepoView
+from ctx_tui.state.markup.formats import DOC_SUFFIXES, format_of
+
+_ASSETS = re.compile(r"(?:^|/)(?:public|static)/")
+_SITE_SETTINGS = re.compile(
+    r"(docs|mint|vercel)\.json$|mkdocs\.ya?ml$|redirects?\b|netlify\.toml$|(docusaurus|astro|next)\.config\.\w+$"
+)
+_BUILT_PAGES = (".ipynb", ".astro", ".vue", "/page.tsx")
+_PAGE_ENDINGS = (
+    "",
+    ".md",
+    ".mdx",
+    ".rst",
+    "/index.md",
+    "/index.mdx",
+    "/index.rst",
+    "/_index.md",
+    "/README.md",
+)
+
+
+def _route(path: str) -> str:
+    """Where a site serves a file: less its suffix, and the numbers that only order its pages."""
+    page = re.sub(r"(/(_?index|README))?\.(mdx?|rst|html)$", "", re.sub(r"(?<![^/])\d+[._-](?=\D)", "", path))
+    return page.lower()
+
+
+def _by_route(view: RepoView) -> dict[str, list[str]]:
+    """Pages and assets, by the last part of their route."""
+
+    def grouped() -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in view.listing.paths:
+            if path.endswith(DOC_SUFFIXES) or _ASSETS.search(path):
+                found.setdefault(_route(path).rpartition("/")[2], []).append(path)
+        return found
+
+    return view.listing.derived("routes", grouped)
+
+
+def served_at(view: RepoView, doc: str, link: str) -> str:
+    """The page or asset that a link from the root of the doc's site may mean."""
+    route, site = _route(link.rstrip("/")), doc.partition("/")[0]
+    alike = (path for path in _by_route(view).get(route.rpartition("/")[2], ()) if view.is_file(path))
+    served = [
+        p for p in alike if f"/{_route(p)}".endswith(route) and (p.startswith(site) or _ASSETS.search(p))
+    ]
+    return min(served, key=lambda path: (-len(posixpath.commonpath([path, doc])), len(path)), default="")
+
+
+def route_after_move(link: str, old: str, new: str) -> str:
+    """A link from the site's root to the file `old`, for the file `new`. Empty if the root moved too."""
+    root = f"/{_route(old)}".removesuffix(_route(link.rstrip("/")))
+    if link.endswith(DOC_SUFFIXES) or _ASSETS.search(old):
+        root, route = f"/{old}".removesuffix(link), f"/{new}"
+    else:
+        route = f"/{_route(new)}" + ("/" if link.endswith("/") else ".html" if link.endswith(".html") else "")
+    return route.removeprefix(root) if route.startswith(f"{root}/") else ""
+
+
+def link_target(view: RepoView, doc: str, link: str) -> str:
+    """As a forge reads it, or as a site does that drops suffixes and has a root of its own."""
+    folders = folders_above(doc)
+    if link.startswith("/"):
+        bases = folders[::-1]
+    else:
+        bases = [folders[0], posixpath.splitext(doc)[0], *([] if link.startswith("./") else [""])]
+    bare = link.rstrip("/").removesuffix(".html")
+    for base in bases:
+        path = path_in(base, bare) if link else doc
+        pages = (path + ending for ending in (*_PAGE_ENDINGS, ".html")) if path else ()
+        if found := next((page for page in pages if view.is_file(page)), ""):
+            return found
+    if link.startswith("/"):
+        routes = [link] if bare else []
+    else:
+        routes = [] if link.endswith(DOC_SUFFIXES) else [f"/{path_in(base, bare)}" for base in bases[:2]]
+    served = next(filter(None, (served_at(view, doc, route) for route in routes)), "")
+    return served or next((path for base in bases if (path := path_in(base, bare)) and view.exists(path)), "")
+
+
+class Links(Rule):
+    """With an owner, a URL into that repository, and the name is the path from its root."""
+
+    noun, is_relative = "link target", True
+
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        if mention.owner:
+            return (
+                mention.name if view.exists(mention.name) and _is_this_repository(view, mention.owner) else ""
+            )
+        return link_target(view, doc, mention.name)
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        if mention.owner:
+            return view.exists(mention.name)
+        return bool(link_target(view, doc, mention.name)) or _is_served_otherwise(view, doc, mention.name)
+
+
+def _is_this_repository(view: RepoView, slug: str) -> bool:
+    manifests = view.named(
+        "root",
+        lambda path: (
+            "/" not in path and path.endswith((".toml", ".json", ".mod", ".yml", ".cfg", "setup.py"))
+        ),
+    )
+    return any(
+        re.search(rf"(?i)github\.com[/:]{re.escape(slug)}(?![\w-])", view.file(path).whole_text)
+        for path in manifests
+    )
+
+
+def _is_served_otherwise(view: RepoView, doc: str, link: str) -> bool:
+    """By a redirect, by a page's own slug, or by a page that the site's build makes."""
+    page = re.sub(r"^(\.*/)+|\.\w+$|/$", "", link)
+    sites = [view.file(path).whole_text for path in view.named("site", _SITE_SETTINGS.search)]
+    if link.endswith(DOC_SUFFIXES):
+        listed = re.compile(rf"[ /]{re.escape(page)}\.md\s")
+        return any(listed.search(text) for text in sites if "nav:" in text and "plugins:" in text)
+    if any(page in text.partition("redirect")[2] for text in sites):
+        return True
+    if "." in posixpath.basename(link.rstrip("/")).removesuffix(".html"):
+        return False
+    last, site = page.rpartition("/")[2], doc.partition("/")[0]
+    pages = (path for path in view.named("page", _is_page) if path.startswith(site))
+    fronts = (front for path in pages if last in (front := _frontmatter(view.file(path))))
+    slug = re.compile(
+        rf"""(?m)^(?:slug:|id:|permalink:|url:|aliases.*|\s*-) .*?\b{re.escape(last)}["'/\]]*$"""
+    )
+    return any(map(slug.search, fronts)) or any(view.ending_in(last + each) for each in _BUILT_PAGES)
+
+
+def _is_page(path: str) -> bool:
+    return path.endswith(DOC_SUFFIXES)
+
+
+def _frontmatter(file: CodeFile) -> str:
+    text = file.whole_text[:2000]
+    return text[3:].partition("\n---")[0] if text.startswith("---") else ""
+
+
+def anchor_key(text: str) -> str:
+    """Sites differ in how they spell a heading's anchor, but agree on its letters."""
+    return re.sub(r"[\W_]", "", text.lower())
+
+
+@lru_cache(maxsize=2048)
+def anchors_of(file: CodeFile) -> dict[str, str]:
+    titles = format_of(file.path).anchors(file.whole_text.split("\n"))
+    return {anchor_key(title): title for title in titles}
+
+
+class Anchors(Rule):
+    """The owner is the link's page. Empty means the doc itself."""
+
+    is_relative = True
+
+    def subject(self, mention: Mention) -> str:
+        return f"heading {mention.owner}#{mention.name}"
+
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        page = link_target(view, doc, mention.owner)
+        return (
+            page
+            if page.endswith(DOC_SUFFIXES) and anchor_key(mention.name) in anchors_of(view.file(page))
+            else ""
+        )
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        page = link_target(view, doc, mention.owner)
+        if not page.endswith(DOC_SUFFIXES):
+            return True
+        file = view.file(page)
+        keys = (anchor_key(mention.name), anchor_key(re.sub(r"[-_]\d+$", "", mention.name)))
+        takes_in_text = re.search(
+            r"(?m)^\s*(?:--8<--|::: \w+\.|\{\{#include|\{%|\{!"
+            r"|.*(?:\{include\}|include::)|import \w+ from .*\.mdx?)",
+            file.whole_text,
+        )
+        return any(key in anchors_of(file) for key in keys) or bool(takes_in_text)
+
+
+class Labels(Rule):
+    noun = "label"
+
+    def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        return next(self._holders(view, mention.name), "")
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        return any(self._holders(view, mention.name)) or any(
+            f.has(mention.name) for f in view.files_with(mention.name, Part.CODE, Part.ASIDE)
+        )
+
+    def _holders(self, view: RepoView, name: str) -> Iterator[str]:
+        for path in view.named("page", _is_page):
+            text = view.file(path).whole_text
+            if f".. _{name}:" in text or f"({name})=" in text or f".. _`{name}`:" in text:
+                yield path

@@ -1,0 +1,215 @@
+"""Stale is a name that the repository declared when the doc gained it, and no longer has in that role."""
+
+import random
+import shutil
+
+import pytest
+
+SHOP = """import argparse
+import os
+
+
+class Cart:
+    def total(self):
+        return 1
+
+    def weigh(self):
+        return 2
+
+
+class Parcel:
+    def weigh(self):
+        return 3
+
+
+def round_total(amount, ndigits=2):
+    return round(amount)
+
+
+def fetch_rates():
+    return os.environ["SHOP_TOKEN"], os.environ["ALL_PROXY"], {}.get("retry-limit")
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--dry-run", action="store_true")
+    parser.add_argument("--page-size", default=20)
+    parser.add_subparsers().add_parser("refund", help="give money back")
+    return parser
+"""
+FILES = {
+    "shop/__init__.py": "",
+    "shop/pay.py": SHOP,
+    "pyproject.toml": '[project]\nname = "shop"\nrequires-python = ">=3.9"\n',
+    "package.json": '{\n"scripts": {\n"build:web": "vite build",\n"test": "vitest"\n}}\n',
+    "tox.ini": "[testenv:fix_lint]\ncommands = ruff check\n",
+    "docs/1.guide/2.paying.md": "# Paying\n\n## Card fees\n\nNone.\n",
+    "web/[id] (old)+page.ts": "export const page = 1;\n",
+}
+
+
+def edit(old, new, path="shop/pay.py"):
+    return lambda repo: repo.replace(path, old, new)
+
+
+def move(old, new):
+    return lambda repo: repo.git("mv", old, new)
+
+
+def fence(language, *lines):
+    return "\n".join((f"```{language}", *lines, "```"))
+
+
+def findings(repo, doc="docs/use.md"):
+    return [(each["name"], each["successor"]) for each in repo.json("docs", "status", doc)[0]["findings"]]
+
+
+def written(repo, text, doc="docs/use.md"):
+    for path, content in (FILES | {doc: f"{text}\n"}).items():
+        repo.write(path, content)
+    repo.commit()
+
+
+ROUND = edit("def round_total", "def round_sum")
+FLAG = edit("--dry-run", "--dry-mode")
+PAGE = move("docs/1.guide/2.paying.md", "docs/1.guide/3.payments.md")
+STALE = {
+    "a bare symbol": ("Call `round_total`.", ROUND, "round_total", "round_sum"),
+    "an import": (fence("python", "from shop.pay import round_total"), ROUND, "round_total", "round_sum"),
+    "a member that another class has": ("See `Cart.weigh`.", edit("def weigh", "def mass"), "weigh", "mass"),
+    "a parameter": ("Use `round_total(x, ndigits=1)`.", edit("ndigits", "digits"), "ndigits", "digits"),
+    "a flag in a table": ("| a |\n|---|\n| `--dry-run` |", FLAG, "--dry-run", "--dry-mode"),
+    "a subcommand": (fence("sh", "$ shop refund 3"), edit('"refund"', '"repay"'), "refund", "repay"),
+    "a variable": ("Set SHOP_TOKEN.", edit("SHOP_TOKEN", "SHOP_KEY"), "SHOP_TOKEN", "SHOP_KEY"),
+    "a key": (fence("toml", "retry-limit = 3"), edit("retry-limit", "retry-cap"), "retry-limit", "retry-cap"),
+    "a script": ("`npm run build:web`", edit("d:web", "d:app", "package.json"), "build:web", "build:app"),
+    "a tox environment": ("`tox -e fix_lint`", edit("fix_lint", "fix", "tox.ini"), "fix_lint", "fix"),
+    "a version": ("It requires Python 3.9.", edit("3.9", "3.11", "pyproject.toml"), "3.9", "3.11"),
+    "a default": ("`--page-size` defaults to 20.", edit("=20", "=50"), "20", "50"),
+    "a link of a site": ("See [it](/guide/paying).", PAGE, "/guide/paying", "/guide/payments"),
+    "an anchor": (
+        "See [it](1.guide/2.paying.md#card-fees).",
+        edit("Card fees", "Card costs", "docs/1.guide/2.paying.md"),
+        *("card-fees", "card-costs"),
+    ),
+    "any punctuation": (
+        "See `web/[id] (old)+page.ts`.",
+        move("web/[id] (old)+page.ts", "web/page.ts"),
+        *("web/[id] (old)+page.ts", "web/page.ts"),
+    ),
+    "a drawing": (
+        fence("", "shop/", "├── __init__.py", "└── pay.py  # money"),
+        move("shop/pay.py", "shop/money.py"),
+        *("pay.py", "shop/money.py"),
+    ),
+    "a symbol that left its file": (
+        "`shout()` in `lib/text.py` is loud.",
+        lambda repo: (repo.append("app/tax.py", repo.read("lib/text.py")), repo.write("lib/text.py", "")),
+        *("shout", "in app/tax.py"),
+    ),
+}
+QUIET = {
+    "another tool's flag": (fence("sh", "rsync --dry-run a b"), FLAG),
+    "an example's own function": (fence("python", "def round_total(): ...", "round_total()"), ROUND),
+    "the reader's own file": ("Edit `package.json`.", lambda repo: repo.remove("package.json")),
+    "an alias that works": ("Call `round_total`.", edit("def round_total", "round_total = 1\ndef round_sum")),
+    "a sentence about the past": ("`round_total` was removed.", ROUND),
+    "a name that was never ours": ("Call `os_walk` with `--frob`.", ROUND),
+    "everyone's variable": ("Set `ALL_PROXY`.", edit("ALL_PROXY", "x")),
+    "a page that only changed its number": (
+        "See [it](/guide/paying).",
+        move("docs/1.guide/2.paying.md", "docs/1.guide/5.paying.md"),
+    ),
+    "a page that is now built": (
+        "See [it](1.guide/2.paying.md).",
+        lambda repo: (repo.git("rm", "docs/1.guide/2.paying.md"), repo.write(".gitignore", "2.paying.md")),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", STALE)
+def test_a_lost_name_is_stale_and_has_its_successor(repo, case):
+    text, change, *expected = STALE[case]
+    written(repo, text)
+    change(repo)
+    repo.commit()
+    assert findings(repo) == [tuple(expected)]
+
+
+@pytest.mark.parametrize("case", QUIET)
+def test_a_name_that_is_not_ours_or_not_gone_is_quiet(repo, case):
+    text, change = QUIET[case]
+    written(repo, f"{text}\n\nRun `make lint`.")
+    change(repo)
+    repo.replace("Makefile", "lint:", "check:")
+    repo.commit()
+    assert findings(repo) == [("lint", "check")]
+
+
+@pytest.mark.parametrize(
+    ("doc", "text"),
+    [
+        ("docs/use.rst", "Use\n===\n\nCall :func:`~shop.pay.round_total`."),
+        ("docs/use.md", "Call {func}`shop.pay.round_total`."),
+        ("docs/use.mdx", "<Tab>\n    Call `round_total`.\n</Tab>"),
+        (".claude/skills/pay/SKILL.md", "Call `round_total`."),
+        ("shop/README.md", "Call `round_total`."),
+    ],
+)
+def test_each_format_and_place_is_read_by_default(repo, doc, text):
+    written(repo, text, doc)
+    ROUND(repo)
+    assert repo.doc(doc)["status"] == "stale"
+
+
+def test_a_doc_that_cannot_be_read_says_so(repo):
+    written(repo, "Call `round_total`.", "docs/use.adoc")
+    assert "cannot be read" in repo.doc("docs/use.adoc")["reason"]
+
+
+def test_a_name_keeps_its_baseline_and_is_traced_through_renames(repo):
+    written(repo, "It is in shop/pay.py today.")
+    for old, new in (("pay", "money"), ("money", "cash")):
+        repo.git("mv", f"shop/{old}.py", f"shop/{new}.py")
+        repo.commit(f"Now {new}")
+    repo.write("docs/use.md", "Look in `shop/pay.py`.\n")
+    repo.commit()
+    removal = repo.git("rev-parse", "--short=7", "HEAD~2")
+    reason = f"shop/pay.py is gone, removed in {removal}; now shop/cash.py"
+    assert reason in "\n".join(repo.ctx("docs", "diff").out.split("\n")[:3])
+    repo.ctx("docs", "rewrite")
+    assert repo.read("docs/use.md") == "Look in `shop/cash.py`.\n"
+
+
+def test_not_a_problem_silences_one_finding_for_the_team(repo):
+    written(repo, "Call `round_total` once.\n\nThen pass `--dry-run`.")
+    ROUND(repo)
+    FLAG(repo)
+    repo.ctx("docs", "dismiss", "docs/use.md", "--line", 1, "--yes")
+    repo.write("docs/use.md", "Call\n`round_total` once.\n\nThen pass `--dry-run`.\n")
+    repo.commit()
+    assert findings(repo.clone("teammate")) == [("--dry-run", "--dry-mode")]
+
+
+def test_kept_answers_never_differ_from_new_ones(repo):
+    padding = " ".join(f"`name_a{n}`" for n in range(600))  # enough work to be worth a cache
+    written(repo, "\n\n".join((padding, *(case[0] for case in STALE.values()))))
+    changes = [case[1] for case in STALE.values()] + [
+        lambda repo: repo.commit(),
+        lambda repo: repo.git("reset", "-q", "--hard"),
+        lambda repo: repo.write("shop/old.py", SHOP),
+        lambda repo: repo.append("app/cart.py", "round_total = 1\n"),
+    ]
+    chance, seen = random.Random(1), set()
+    for step in range(5):
+        for change in chance.sample(changes, 4):
+            try:
+                change(repo)
+            except (AssertionError, FileNotFoundError):
+                continue  # an earlier change took its target
+        kept = repo.json("docs", "status")
+        copy = repo.copy(repo.root.parent / f"copy{step}")
+        shutil.rmtree(copy.root / ".ctx/local")
+        assert kept == copy.json("docs", "status")
+        seen.add(str(kept))
+    assert len(seen) > 2
