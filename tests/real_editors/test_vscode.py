@@ -1,9 +1,9 @@
 """The built VSIX, in code-server under Chromium."""
 
-import shlex
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
