@@ -1,6 +1,19 @@
 """The entry point. It imports only the way in that was asked for: a hook runs before every tool call."""
 
+import gc
+import os
 import sys
+
+
+def script() -> int:
+    """The installed command. A hook's host is waiting, so it skips the interpreter's slow farewell."""
+    if sys.argv[1:2] != ["hook"]:
+        return main()
+    gc.set_threshold(100_000)  # only a hook that waits gets that far
+    status = main()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 def main() -> int:

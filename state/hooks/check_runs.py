@@ -1,11 +1,16 @@
 """Record the checks that an agent runs. Any other call costs one look at the names of its programs."""
 
+import fcntl
 import os
+import sys
 
 from ctx_tui.state.hosts.event import EventKind, HookEvent
 from ctx_tui.state.hosts.registry import HOSTS
-from ctx_tui.state.review.runners import may_be_check
+from ctx_tui.state.repo import locate
+from ctx_tui.state.review.runners import STARTED, may_be_check
 from ctx_tui.state.shell.parse import ShellCommand
+
+_FILTERS = ("cd", "tail", "head", "grep", "cat", "echo", "wc", "true", "timeout", "time", "env")
 
 
 def observe(
@@ -19,6 +24,11 @@ def observe(
     call = event.call
     if call is None or not any(may_be_check(list(command.words), configured) for command in commands):
         return
+    name = f"{gate.get('key')}.{call.checksum}"
+    if event.kind is EventKind.TOOL:
+        is_plain = all(_cannot_edit(command, configured) for command in commands)
+        _note_start(name, [root, call.command, event.cwd, *configured], beside=is_plain)
+        return
     from pathlib import Path
 
     from ctx_tui.state.repo.errors import Refusal
@@ -26,19 +36,37 @@ def observe(
     from ctx_tui.state.review import recording
     from ctx_tui.state.review.paths import Bookkeeping
 
-    name = f"{gate.get('key')}.{call.checksum}"
     try:
+        outcome = HOSTS[event.host].shell_outcome(event.payload)
+        bookkeeping, agent = Bookkeeping(os.path.dirname(str(gate.get("mailbox")))), str(gate.get("agent"))
         workspace = Workspace.open(Path(root))
-        if event.kind is EventKind.TOOL:
-            recording.note_start(workspace, name, call.command, event.cwd, configured)
-        else:
-            outcome = HOSTS[event.host].shell_outcome(event.payload)
-            bookkeeping = Bookkeeping(os.path.dirname(str(gate.get("mailbox"))))
-            agent = str(gate.get("agent"))
-            recording.record_end(
-                workspace, name, call.command, event.cwd, configured, outcome, agent, bookkeeping
-            )
+        recording.record_end(
+            workspace, name, call.command, event.cwd, configured, outcome, agent, bookkeeping
+        )
     except (Refusal, OSError, ValueError):
+        return
+
+
+def _cannot_edit(command: ShellCommand, configured: list[str]) -> bool:
+    is_known = command.program in _FILTERS or may_be_check(list(command.words), configured)
+    return is_known and not command.outputs
+
+
+def _note_start(name: str, arguments: list[str], *, beside: bool) -> None:
+    """Reading the checkout takes a while, so a line that only checks does not wait for it."""
+    try:
+        folder = locate.local_folder(locate.primary_root(arguments[0]), STARTED)
+        with open(os.path.join(folder, name), "w") as note:
+            fcntl.flock(note, fcntl.LOCK_EX)  # the reader holds it until it ends
+            outputs = [
+                (os.POSIX_SPAWN_DUP2, note.fileno(), 1),
+                (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+            ]
+            command = [sys.executable, "-P", "-m", "ctx_tui.state.review.start_note", *arguments]
+            reader = os.posix_spawn(sys.executable, command, os.environ, file_actions=outputs, setsid=True)
+        if not beside:
+            os.waitpid(reader, 0)
+    except (OSError, ValueError):
         return
 
 

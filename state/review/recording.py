@@ -1,5 +1,6 @@
-"""Turn an agent's shell call into runs: note the content before it, and judge it afterwards."""
+"""Turn an agent's shell call into runs, when it has ended."""
 
+import fcntl
 import json
 import os
 import time
@@ -9,50 +10,38 @@ from pathlib import Path
 
 from ctx_tui.state.code.diff import Status, changed_paths
 from ctx_tui.state.hosts.event import ShellOutcome
-from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review import runs
 from ctx_tui.state.review.paths import Bookkeeping, is_code
-from ctx_tui.state.review.runners import RUNNERS
+from ctx_tui.state.review.runners import RUNNERS, STARTED
 from ctx_tui.state.review.runs import Result, Run
 from ctx_tui.state.review.shell_line import CheckInLine, checks_in, rewrites_files
+from ctx_tui.state.review.start_note import UNKNOWN, root_of
 from ctx_tui.state.review.store import Store
 from ctx_tui.state.review.summaries import plain_output, settle
 from ctx_tui.state.review.target import branch_of
 
-_STARTED = "cache/started"
 _ABANDONED_SECONDS = 86400
-
-
-def _root_of(workspace: Workspace, check: CheckInLine) -> str:
-    """Empty if it ran outside this clone, or in a folder that we cannot tell."""
-    root = locate.find_root(check.folder) if os.path.isdir(check.folder) else None
-    return root if root and any(str(tree.root) == root for tree in workspace.worktrees()) else ""
-
-
-def note_start(workspace: Workspace, call: str, line: str, folder: str, configured: Sequence[str]) -> None:
-    """`call` is the same before and after the call."""
-    roots = {_root_of(workspace, check) for check in checks_in(line, folder, configured)} - {""}
-    if not roots:
-        return
-    trees = {root: Store.private(workspace, Path(root)).content().tree for root in roots}
-    notes = workspace.local_folder(_STARTED)
-    for old in notes.iterdir():
-        with suppress(OSError):
-            if time.time() - old.stat().st_mtime > _ABANDONED_SECONDS:
-                old.unlink()
-    locate.replace_file(str(notes / call), json.dumps({"folder": folder, "trees": trees}))
 
 
 def _take_start(workspace: Workspace, call: str, folder: str) -> tuple[str, dict[str, str]]:
     """The folder too, since afterwards a host reports the one that the line moved to."""
-    path = workspace.local / _STARTED / call
-    try:
-        note = json.loads(path.read_bytes())
-        path.unlink()
-        return str(note["folder"]), dict(note["trees"])
-    except (OSError, ValueError, KeyError, TypeError):
+    path = workspace.local / STARTED / call
+    for old in path.parent.glob("*"):
+        with suppress(OSError):
+            if time.time() - old.stat().st_mtime > _ABANDONED_SECONDS:
+                old.unlink()
+    if not path.exists():
         return folder, {}
+    with path.open("rb") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)  # its writer may still be at work
+        data = file.read()
+    path.unlink(missing_ok=True)
+    try:
+        note = json.loads(data)
+        return str(note["folder"]), dict(note["trees"])
+    except (ValueError, KeyError, TypeError):
+        return folder, {str(tree.root): UNKNOWN for tree in workspace.worktrees()}
 
 
 def record_end(
@@ -68,7 +57,7 @@ def record_end(
     folder, before = _take_start(workspace, call, folder)
     checks, after = checks_in(line, outcome.folder or folder, configured), dict[str, str]()
     for check in checks:
-        if not (root := _root_of(workspace, check)):
+        if not (root := root_of(workspace, check)):
             continue
         store = Store.private(workspace, Path(root))
         after[root] = after.get(root) or store.content().tree
@@ -117,6 +106,8 @@ def _result(
 def _seen_by(store: Store, check: CheckInLine, before: str, after: str, bookkeeping: Bookkeeping) -> str:
     """The content that one check of a line saw, or "" if that cannot be told."""
     root = str(store.root)
+    if before == UNKNOWN:
+        return ""
     if rewrites_files(check.after, root):  # `git stash; pytest; git stash pop` ends as it began
         return "" if check.before and (before != after or rewrites_files(check.before, root)) else before
     if before and ran_on(store, before, after, bookkeeping) == after:

@@ -68,3 +68,7 @@ def may_be_check(words: list[str], configured: list[str]) -> bool:
         or words[0].endswith("/test")
         or any(names[0] in check.replace("/", " ").split() for check in configured)
     )
+
+
+STARTED = "cache/started"
+"""The local folder with a note for each check that is running."""
