@@ -157,6 +157,8 @@ class ActionRunner:
         """Only what was seen to work gets a tick."""
         for outcome in await asyncio.to_thread(change.follow_up, plan):
             text = f"{_MARKS[outcome.confirmed]} {outcome.text}"
+            if not outcome.confirmed:
+                self._app.stay_open()
             if outcome.to_paste:
                 self._app.copy(outcome.to_paste)
             severity = _SEVERITIES[outcome.confirmed]

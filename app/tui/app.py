@@ -221,6 +221,10 @@ class CtxApp(BaseApp):
 
         return ActionRunner(self, self._preview_closed)
 
+    def stay_open(self) -> None:
+        """There is something to read, so a closed preview does not return to the fleet."""
+        self._start_key = ""
+
     def _preview_closed(self, plan: Plan | None) -> None:
         if self._start_key:
             self.exit(BACK)

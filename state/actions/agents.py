@@ -39,7 +39,7 @@ def start(context: Context, work: Work, host_name: str, name: str = "", *, here:
     draft.then.append(partial(_open, context.reader, place, host, name, work.name, here))
     about = {"agent": name, "branch": place.branch, "worktree": str(place.root)}
     plan = draft.plan("agent.start", f"Start {name} on {work.name}", **about)
-    return replace(plan, recorded=bool(plan.edits))
+    return replace(plan, recorded=bool(plan.edits), is_done_by_then=True)
 
 
 def _name_for(context: Context, work: Work, host: Host, given: str) -> str:
@@ -73,7 +73,8 @@ def _open(
     if not tmux.own_socket():
         command = shlex.join([PROGRAM, *words])
         return Outcome(f"This is not tmux, so paste this into a new terminal:\n{command}", None, command)
-    tmux.open_window(name, place.root, [sys.executable, "-m", "ctx_tui.app", *words], _mark(reader, name))
+    ourselves = [sys.executable, "-P", "-m", "ctx_tui.app", *words]
+    tmux.open_window(name, place.root, ourselves, _mark(reader, name), ("PATH", host.home_variable))
     return Outcome(f"Opened the tmux window {name}, in {place.root}.", True)
 
 

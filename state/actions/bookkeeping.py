@@ -40,7 +40,7 @@ def commit(context: Context, message: str = "") -> Plan:
         f"Commit {count(len(paths), 'file')} of bookkeeping on {branch_of(home.root) or 'a detached HEAD'}"
     )
     plan = draft.plan("board.commit", title, files=paths)
-    return replace(plan, recorded=bool(plan.edits))
+    return replace(plan, recorded=False, is_done_by_then=True)
 
 
 def _changed(git: Git, install: str) -> dict[str, str]:

@@ -62,12 +62,11 @@ def request(context: Context, name: str, role: str, text: str, host: str = "", s
         and gate.activity.mode
         and (is_overdue or not attestation.after_compaction)
     ):
-        draft, title = context.draft(), f"{gate.agent} is already certified"
+        draft = context.draft()
         if name and not gate.named and not _is_held(context, name):
             gate = gate.called(name)
-            title = f"{gate.agent} is already certified"
-        if is_overdue or not gate.attestation:
-            write_gate(draft, context.workspace.primary, replace(gate, attestation=text))
+        write_gate(draft, context.workspace.primary, replace(gate, attestation=gate.attestation or text))
+        title = f"{gate.agent} is already certified"
         plan = draft.plan("gate.request", title, id=gate.id, agent=gate.agent, state=gate.state)
         return replace(plan, recorded=False)
     listed = [role for role, _ in attestation.roles if not role.startswith("special_instructions")]

@@ -71,8 +71,7 @@ def post_locally(
         from ctx_tui.state.actions import replies  # hooks send no mail of the human's
 
         draft.remarks += filter(None, [replies.route(context.reader, recipient)])
-        cited = f"\n\nSee: {', '.join(evidence)}" if evidence else ""
-        draft.then.append(partial(replies.deliver, context.reader, recipient, file, text + cited))
+        draft.then.append(partial(replies.deliver, context.reader, recipient, file, text))
 
 
 def post(
@@ -192,6 +191,9 @@ def _read_plan(context: Context, draft: Draft, name: str, messages: Sequence[Mes
     """With a receipt, a message that Git puts back on the board is not handed over again."""
     for message in (message for message in messages if not isinstance(message, LocalMessage)):
         draft.write(local_mail.receipt_for(context.workspace.primary, message), f"{context.stamp}\n".encode())
+    for message in (message for message in messages if isinstance(message, LocalMessage) and message.is_humans):
+        receipt = local_mail.receipt_of_file(context.workspace.primary, message.file.rpartition("/")[2])
+        draft.write(receipt, f"{context.stamp}\n".encode())
     found = [{**message.cells} for message in messages]
     plan = draft.plan("mail.read", f"{name} read {count(len(messages), 'message')}", messages=found)
     return replace(plan, recorded=True)

@@ -3,6 +3,9 @@
 Only the process in which the human sent a message types it. Nothing is typed because a file says so.
 """
 
+from ctx_tui.state.boards import local_mail
+from ctx_tui.state.gate.answers import holds_within
+from ctx_tui.state.gate.states import APPROVAL
 import os
 import re
 import subprocess
@@ -13,7 +16,7 @@ from filelock import FileLock
 
 from ctx_tui.state.gate import processes, run_files
 from ctx_tui.state.gate.gates import Gate
-from ctx_tui.state.gate.input_line import type_and_submit, why_not_typed
+from ctx_tui.state.gate.input_line import check_empty, type_and_submit, why_not_typed
 from ctx_tui.state.gate.observed import observed
 from ctx_tui.state.gate.prompts import is_app_open
 from ctx_tui.state.gate.states import GateState, Presence, Step
@@ -25,8 +28,7 @@ from ctx_tui.state.repo.plan import Outcome
 from ctx_tui.state.repo.text import safe
 from ctx_tui.state.snapshot.reader import Reader
 
-_REPORT_SECONDS, _WAKE_SECONDS, _POLL_SECONDS = 15, 4, 0.05
-_HOST_VARIABLES = ("HOME", "PATH", "CODEX_HOME")
+_REPORT_SECONDS, _WAKE_SECONDS = 15, 4
 
 
 def recipient_of(reader: Reader, name: str) -> Gate | None:
@@ -39,7 +41,7 @@ def recipient_of(reader: Reader, name: str) -> Gate | None:
 def as_prompt(text: str) -> str:
     """The text, such that no host takes it for a command, and no line of it certifies."""
     text = safe(text.replace("\r\n", "\n")).strip()
-    text = re.sub(r"(?m)^(\s*)(CERTIFY: APPROVED)(?=\s*$)", r'\1"\2"', text)
+    text = re.sub(rf"(?m)^(\s*)({APPROVAL})(?=\s*$)", r'\1"\2"', text)
     if text[:1] in "/!#?&$" or text.lower() in ("exit", "quit", ":q", ":q!", ":wq", ":wq!"):
         text = f"Message: {text}"
     # Enter after a backslash starts a new line, and after a name that is being completed it picks one.
@@ -79,7 +81,7 @@ def deliver(reader: Reader, name: str, file: Path, text: str) -> Outcome:
             return _prompt(reader, gate, file, as_prompt(text))
         except Refusal as error:
             reason = str(error)
-    if _can_be_woken(gate) and is_app_open(reader.workspace) and _goes_within(file, _WAKE_SECONDS):
+    if _can_be_woken(gate) and is_app_open(reader.workspace) and _is_handed_over(reader, file, _WAKE_SECONDS):
         return Outcome(f"{name} got this as a hook's notice, not as your own words: {reason}.", None)
     return Outcome(
         f"Not delivered to {name} yet: {reason}. It goes with the next prompt in its terminal.", None
@@ -89,30 +91,30 @@ def deliver(reader: Reader, name: str, file: Path, text: str) -> Outcome:
 def _prompt(reader: Reader, gate: Gate, file: Path, text: str) -> Outcome:
     host, was_sent = HOSTS[gate.host], False
     if not _mark(reader, file, typed=text, typist=os.getpid()):
-        return Outcome(f"{gate.agent} got this from its hook.", True)
+        if _is_handed_over(reader, file, 0):
+            return Outcome(f"{gate.agent} got this from its hook.", True)
+        return Outcome(f"The message to {gate.agent} was removed before it was delivered.", False)
     try:
-        if not _queued(host, gate, text):
+        if not (was_sent := _queued(host, gate, text)):
             if not gate.seat.pane:
                 raise Refusal(f"`{host.program} queue` failed, and it does not run in tmux")
-            with FileLock(
-                reader.workspace.local_folder(run_files.MAIL) / "typing.lock"
-            ):  # one text at a time
-                type_and_submit(host, gate.seat, host.as_typed(text))
-        was_sent = True
-        if _goes_within(file, _REPORT_SECONDS):
+            with FileLock(reader.workspace.local_folder(run_files.MAIL) / "typing.lock"):  # one text at a time
+                check_empty(host, gate.seat)
+                was_sent = True  # even if Enter is left to the human
+                type_and_submit(host, gate.seat, host.as_typed(text), lambda: _is_idle(reader, gate))
+        if _is_handed_over(reader, file, _REPORT_SECONDS):
             return Outcome(f"{gate.agent} has your message.", True)
-        return Outcome(
-            f"Sent to {gate.agent}, but its host has not reported the prompt. Look at its terminal.", None
-        )
+        return Outcome(f"Sent to {gate.agent}, but its host has not reported the prompt. Look at its terminal.", None)
     finally:
         _mark(reader, file, typed=text if was_sent else "", typist=0)
 
 
 def _queued(host: Host, gate: Gate, text: str) -> bool:
     """Through the host's own channel, with the settings that the session itself has."""
-    if not gate.seat.has_daemon or not (command := host.queue_command(gate.session, text)):
+    if not gate.seat.daemon or not (command := host.queue_command(gate.session, text)):
         return False
-    own = {name: value for name in _HOST_VARIABLES if (value := processes.variable_of(gate.seat, name))}
+    names = ("HOME", "PATH", host.home_variable)
+    own = {name: value for name in names if (value := processes.variable_of(gate.seat, name))}
     try:
         done = subprocess.run(
             command,
@@ -139,8 +141,14 @@ def _mark(reader: Reader, file: Path, *, typed: str, typist: int) -> bool:
         return True
 
 
-def _goes_within(file: Path, seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while file.exists() and time.monotonic() < deadline:
-        time.sleep(_POLL_SECONDS)
-    return not file.exists()
+def _is_handed_over(reader: Reader, file: Path, seconds: float) -> bool:
+    """By the hook's receipt: an undo removes the message too."""
+    receipt = local_mail.receipt_of_file(reader.workspace.primary, file.name)
+    holds_within(seconds, lambda: not file.exists())
+    with change.locked(reader.workspace):
+        return receipt.exists()
+
+
+def _is_idle(reader: Reader, gate: Gate) -> bool:
+    now = recipient_of(reader, gate.agent)
+    return now is not None and now.is_at_rest and now.activity.at == gate.activity.at

@@ -66,6 +66,11 @@ def receipt_for(primary: Path, message: Message) -> Path:
     return primary / RECEIPTS / checksum(f"{message.key} {' '.join(message['claim'].split())}")
 
 
+def receipt_of_file(primary: Path, name: str) -> Path:
+    """For a local message of the human's, whose sender waits to see it."""
+    return primary / RECEIPTS / name.removesuffix(".json")
+
+
 def received(primary: Path, boards: Boards) -> list[Message]:
     return [message for message in boards.messages if receipt_for(primary, message).exists()]
 

@@ -16,7 +16,7 @@ from ctx_tui.state.repo.tree import Checkout
 
 AT_REST = (Step.START, Step.STOP)
 
-_RECENT_BYTES = 16384
+_RECENT_LINES = 50
 _CALLS = (Step.TOOL, Step.PASSED, Step.DENIED, Step.REFUSED)
 _BAD_LINE = (AttributeError, KeyError, TypeError, ValueError, OverflowError, OSError)
 
@@ -83,7 +83,7 @@ def _event_after(before: Step | None, step: Step, line: dict[str, Any]) -> Step 
 
 def _parse_activity(path: str, data: bytes) -> Activity:
     activity = Activity()
-    for line in _json_lines(data[-_RECENT_BYTES:]):
+    for line in _json_lines(b"".join(run_files.latest_lines(data, _RECENT_LINES))):
         with suppress(*_BAD_LINE):
             step, action = Step(line["event"]), str(line.get("action") or "")
             activity = Activity(

@@ -23,7 +23,7 @@ _TAKEN = {
 }
 
 
-def _holds_within(seconds: float, condition: Callable[[], object]) -> bool:
+def holds_within(seconds: float, condition: Callable[[], object]) -> bool:
     deadline = time.monotonic() + seconds
     while not condition() and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
@@ -43,7 +43,7 @@ def confirm(primary: Checkout, gate: Gate, prompt: Prompt) -> Outcome:
         return transcripts.fates(gate.host, prompt.transcript, prompt.use_id)
 
     name = prompt.asker
-    _holds_within(
+    holds_within(
         _PATIENCE_SECONDS, lambda: was_passed_on() or is_in_terminal() or not is_running(prompt.waiter)
     )
     if prompt.verdict is Verdict.HANDED_BACK and is_in_terminal():
@@ -57,8 +57,8 @@ def confirm(primary: Checkout, gate: Gate, prompt: Prompt) -> Outcome:
     taken = Outcome(_TAKEN[prompt.verdict].format(name), True)
     if prompt.hides_dialog and not prompt.subagent:  # nothing else could have answered
         return taken
-    if prompt.use_id and transcripts.version(prompt.transcript) and _holds_within(_PATIENCE_SECONDS, fates):
-        if _holds_within(_GRACE_SECONDS, lambda: CallFate.TOOK_OUR_ANSWER in fates()):
+    if prompt.use_id and transcripts.version(prompt.transcript) and holds_within(_PATIENCE_SECONDS, fates):
+        if holds_within(_GRACE_SECONDS, lambda: CallFate.TOOK_OUR_ANSWER in fates()):
             return taken
         ran = ", and it runs" if CallFate.STARTED in fates() else ""
         return Outcome(f"Too late: this was already answered in the terminal of {prompt.agent}{ran}.", False)

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ctx_tui.state.gate import tmux
 from ctx_tui.state.gate.gates import Gate
@@ -16,13 +16,16 @@ _PIECE = re.compile(r"[^\n]{1,500}\n?|\n")
 _MOST_PIECES = 200
 _STYLE = re.compile(r"\x1b\[([\d;:]*)m")
 _SETTLE_SECONDS, _ECHO_SECONDS = 0.25, 4
+_TAIL, _MARGIN = 30, 4
+_CHOICE = re.compile(r"\W*\d+\. ")
+_FOLDED = re.compile(r"\[Pasted[^\]]*\]$")
 _BORDERS = " \xa0│"
 
 
 def why_not_typed(gate: Gate) -> str:
     """As far as can be told without asking its host. Empty if it may work."""
     host = HOSTS.get(gate.host)
-    if gate.seat.has_daemon and gate.seat.machine == this_machine():
+    if gate.seat.daemon and gate.seat.machine == this_machine():
         return ""
     if not host or not host.input_mark:
         return f"nothing can be typed into {gate.host or 'its host'}"
@@ -69,8 +72,8 @@ def _pieces(text: str) -> Iterator[str]:
     yield from pieces if len(pieces) <= _MOST_PIECES else [text]
 
 
-def type_and_submit(host: Host, seat: Seat, text: str) -> None:
-    check_empty(host, seat)
+def type_and_submit(host: Host, seat: Seat, text: str, is_still_idle: Callable[[], bool]) -> None:
+    """Call `check_empty` first. `is_still_idle` is asked last, before Enter."""
     empty = tmux.view(seat)
     for piece in _pieces(text):
         tmux.paste(seat, piece)
@@ -80,7 +83,7 @@ def type_and_submit(host: Host, seat: Seat, text: str) -> None:
         earlier, shown = shown, tmux.view(seat)
         if shown == earlier != empty:
             break
-    if not _is_on_input_line(text, shown):
+    if not is_still_idle() or not _is_on_input_line(text, tmux.view(seat)):
         raise Refusal(
             "its screen changed while the text was pasted, so Enter was not pressed; look at its pane"
         )
@@ -88,6 +91,7 @@ def type_and_submit(host: Host, seat: Seat, text: str) -> None:
 
 
 def _is_on_input_line(text: str, view: tmux.PaneView) -> bool:
-    """The cursor stands after the text's last character, or after the label of a folded paste."""
-    above = _plain("\n".join(view.lines[: view.row + 1])).rstrip(_BORDERS + "\n")
-    return above.endswith((text[-1], "]"))
+    """The cursor stands after the end of the text, or after the label of a folded paste."""
+    above = re.sub(r"[\s│]", "", _plain("".join(view.lines[: view.row + 1])))
+    is_on_a_choice = view.column <= _MARGIN and _CHOICE.match(_plain("".join(view.lines[view.row :][:1])))
+    return not is_on_a_choice and bool(above.endswith("".join(text.split())[-_TAIL:]) or _FOLDED.search(above))

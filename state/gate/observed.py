@@ -13,12 +13,12 @@ from ctx_tui.state.gate.states import Presence
 
 def observed(gate: Gate) -> Gate:
     activity, seat = gate.activity, gate.seat
-    standing = transcripts.standing(gate.host, activity.transcript)
-    window, stopped_at = standing.window or activity.window, standing.interrupted_at
+    latest = transcripts.latest_request(gate.host, activity.transcript)
+    window, stopped_at = latest.window or activity.window, latest.interrupted_at
     activity = replace(
         activity,
         is_alive=activity.is_alive and is_alive(seat.pid, seat.program),
-        context_used=min(standing.tokens / window, 1) if standing.tokens and window else None,
+        context_used=min(latest.tokens / window, 1) if latest.tokens and window else None,
         is_interrupted=bool(stopped_at and activity.at and stopped_at >= activity.at),
     )
     return replace(gate, activity=activity)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from ctx_tui.state.hosts.host import Host
 
+_SHELLS = ("sh", "dash", "bash", "zsh")
 _EDITORS = ("vi", "vim", "nvim", "nano", "pico", "emacs", "hx", "micro", "less")
 
 
@@ -31,8 +32,8 @@ class Seat:
     tmux: str = ""
     """The socket of the server that has its pane."""
     pane: str = ""
-    has_daemon: bool = False
-    """A daemon of the host runs the session, and the process is its terminal."""
+    daemon: int = 0
+    """The host's daemon, if that runs the session, and the process is only its terminal."""
 
     @property
     def is_visible(self) -> bool:
@@ -78,7 +79,7 @@ def runs_under(seats: Collection[Seat]) -> bool:
     """Whether one of these hosts started this process."""
     import psutil
 
-    hosts = {seat.pid for seat in seats if seat.is_visible}
+    hosts = {pid for seat in seats if seat.machine == this_machine() for pid in (seat.pid, seat.daemon) if pid}
     return any(parent.pid in hosts for parent in psutil.Process().parents())
 
 
@@ -87,13 +88,13 @@ def seat_of_hook(host: Host, cwd: str, taken: Collection[int]) -> Seat:
     import psutil
 
     with suppress(psutil.Error, OSError):
-        parents = (each for each in psutil.Process().parents() if " hook " not in " ".join(each.cmdline()))
+        parents = (each for each in psutil.Process().parents() if each.cmdline()[1:2] != ["-c"] or each.name() not in _SHELLS)
         parent = next(parents, None)
         if parent and host.is_program([parent.name(), *parent.cmdline()[:4]]):
             if not host.is_daemon(parent.cmdline()):
                 return _seat(parent)
             client = _client(parent, host, cwd, taken)
-            return replace(_seat(client) if client else Seat(machine=this_machine()), has_daemon=True)
+            return replace(_seat(client) if client else Seat(machine=this_machine()), daemon=parent.pid)
     return Seat()
 
 

@@ -57,8 +57,15 @@ def _append(primary: str, name: str, fields: dict[str, object], kept: int) -> No
         file.write(json.dumps({"at": time.time(), **fields}) + "\n")
         too_long = file.tell() > _MAX_LOG_BYTES
     if too_long:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            locate.replace_file(path, "".join(file.readlines()[-kept:]))
+        with open(path, "rb") as log:
+            locate.replace_file(path, b"".join(latest_lines(log.read(), kept)).decode("utf-8", "replace"))
+
+
+def latest_lines(log: bytes, number: int) -> list[bytes]:
+    """With the agent's own last steps, however much its subagents have done since."""
+    lines = log.splitlines(keepends=True)
+    own = [at for at, line in enumerate(lines) if b'"subagent": ' not in line][-5:]
+    return [*(lines[at] for at in own if at < len(lines) - number), *lines[-number:]]
 
 
 def log_edits(primary: str, key: str, paths: list[str]) -> None:

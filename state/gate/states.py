@@ -2,6 +2,9 @@
 
 from enum import StrEnum
 
+APPROVAL = "CERTIFY: APPROVED"
+"""A whole line of a prompt that certifies."""
+
 
 class GateState(StrEnum):
     UNCERTIFIED = "uncertified"

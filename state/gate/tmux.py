@@ -111,13 +111,15 @@ def go_to(seat: Seat) -> bool:
     return True
 
 
-def open_window(name: str, folder: Path, command: Sequence[str], mark: str) -> None:
-    """In our own session, behind the current window. `started_pane` finds it by its mark."""
+def open_window(name: str, folder: Path, command: Sequence[str], mark: str, variables: Sequence[str]) -> None:
+    """In our own session, behind the current window, with our values of these `variables`."""
     name, start = (text.replace("#", "##") for text in (name, str(folder)))
     options = ("-d", "-P", "-F", "#{pane_id}", "-n", name, "-c", start)
-    path = f"PATH={os.environ.get('PATH', os.defpath)}"  # the server's may not have the host
-    pane = _run(own_socket(), "new-window", *options, "--", "env", path, *command).strip()
+    ours = (f"{name}={os.environ[name]}" for name in variables if name in os.environ)
+    pane = _run(own_socket(), "new-window", *options, "--", "env", *ours, *command).strip()
     _run(own_socket(), "set-option", "-p", "-t", pane, _MARK, mark)
+    with suppress(Refusal):  # before tmux 3.2, an error goes with its window
+        _run(own_socket(), "set-option", "-p", "-t", pane, "remain-on-exit", "failed")
 
 
 def started_pane(mark: str) -> Seat | None:

@@ -13,7 +13,7 @@ from ctx_tui.state.repo.times import parse_time
 
 
 @dataclass(frozen=True)
-class Standing:
+class LatestRequest:
     tokens: int = 0
     """In the context at the last request."""
     window: int = 0
@@ -29,19 +29,19 @@ def version(path: str) -> tuple[int, int] | None:
     return status.st_size, status.st_mtime_ns
 
 
-def standing(host: str, path: str) -> Standing:
-    return _standing(host, path, version(path)) if path and host in HOSTS else Standing()
+def latest_request(host: str, path: str) -> LatestRequest:
+    return _latest_request(host, path, version(path)) if path and host in HOSTS else LatestRequest()
 
 
 @lru_cache(maxsize=64)
-def _standing(name: str, path: str, version: object) -> Standing:
+def _latest_request(name: str, path: str, version: object) -> LatestRequest:
     host, interrupted_at = HOSTS[name], None
     for line in latest_first(path):
         if interrupted_at is None and host.is_interruption(line):
             interrupted_at = parse_time(text_in(line, "timestamp"))
         if fill := host.context_fill(line):
-            return Standing(*fill, interrupted_at)
-    return Standing(interrupted_at=interrupted_at)
+            return LatestRequest(*fill, interrupted_at)
+    return LatestRequest(interrupted_at=interrupted_at)
 
 
 def fates(host: str, path: str, use_id: str) -> frozenset[CallFate]:

@@ -175,4 +175,5 @@ def _poll(context: Context, gate: Gate, prompt: Prompt, deadline: float) -> Prom
 def _log_answer(context: Context, gate: Gate, prompt: Prompt) -> None:
     """The receipt for an answer that we pass to the host."""
     primary = str(context.workspace.primary)
-    run_files.log_activity(primary, gate.key, Step.ANSWERED, prompt=prompt.id, subagent=prompt.subagent)
+    by = {"subagent": prompt.subagent} if prompt.subagent else {}
+    run_files.log_activity(primary, gate.key, Step.ANSWERED, prompt=prompt.id, **by)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ctx_tui.state import access
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.forbidden import command_objection, path_objection
-from ctx_tui.state.gate.states import GateState, Step
+from ctx_tui.state.gate.states import APPROVAL, GateState, Step
 from ctx_tui.state.hooks import check_runs
 from ctx_tui.state.hooks.redaction import redacted
 from ctx_tui.state.hooks.rules import HookRules, has_settings, load_rules
@@ -27,8 +27,6 @@ from ctx_tui.state.repo.choices import GateMode
 from ctx_tui.state.shell.parse import ShellCommand, TooLarge
 from ctx_tui.state.shell.wrappers import every_command
 from ctx_tui.state.shell.writes import written_paths
-
-APPROVAL = "CERTIFY: APPROVED"
 
 _DELIBERATE = "ctx-tui refused this on purpose."
 _WAY_OUT = "Tell the human: `ctx-tui doctor` names the fix. Reading is still allowed."

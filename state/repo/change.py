@@ -99,7 +99,8 @@ def is_empty(plan: Plan) -> bool:
 
 def is_only_its_outcome(plan: Plan) -> bool:
     """Its write is only a means, such as a note to a hook, so that alone is not reported as done."""
-    return bool(plan.then) and all(f"/{locate.LOCAL}/" in edit.path.as_posix() for edit in plan.edits)
+    is_local = all(f"/{locate.LOCAL}/" in edit.path.as_posix() for edit in plan.edits)
+    return bool(plan.then) and (is_local or plan.is_done_by_then)
 
 
 def apply(workspace: Workspace, plan: Plan) -> None:

@@ -80,6 +80,8 @@ class Plan:
     """Whether it gets a ledger entry, and can be undone."""
     then: tuple[Callable[[], Outcome], ...] = ()
     """Steps outside our files, run after the write and without the lock. Undo does not take them back."""
+    is_done_by_then: bool = False
+    """What the title names is one of those steps, and the write only prepares it."""
 
     def label(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.root)).as_posix()

@@ -58,3 +58,5 @@ while True:
         draft = ""
     else:
         draft += keys.replace("\x1b[200~", "").replace("\x1b[201~", "").replace("\r", "\n")
+        if "sudden dialog" in draft:
+            take("/dialog")

@@ -48,7 +48,8 @@ def ask(agent, transcript, **call):
 def test_a_finished_turn_waits_until_a_prompt_or_a_dismissal(project, agent):
     agent.send("stop", last_assistant_message="ValueError or\nUsageError?")
     assert inbox(project) == [("finished", "helper_1: ValueError or UsageError?")]
-    agent.send("tool", tool_name="Read", agent_id="background")
+    for _ in range(60):
+        agent.send("tool", tool_name="Read", agent_id="background")
     assert agent.gate()["presence"] == "idle"
     agent.send("prompt", prompt="UsageError")
     assert (inbox(project), agent.gate()["last_message"]) == ([], "ValueError or\nUsageError?")
