@@ -1,8 +1,7 @@
 """A checkbox that reads the same without colour, and leaves enter to its dialog."""
 
-from typing import ClassVar
 
-from textual.binding import Binding, BindingType
+from textual import events
 from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
@@ -11,8 +10,6 @@ from ctx_tui.state.repo.text import one_line, safe
 
 
 class Checkbox(Widget, can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "toggle_tick")]
-
     class Changed(Message):
         pass
 
@@ -22,6 +19,12 @@ class Checkbox(Widget, can_focus=True):
 
     def render(self) -> Content:
         return Content(f"[{'x' if self.value else ' '}] {self._label}")
+
+    def on_key(self, event: events.Key) -> None:
+        """Not a binding, which would go to whatever has the focus by the time that it is looked up."""
+        if event.key == "space":
+            event.stop()
+            self.action_toggle_tick()
 
     def on_click(self) -> None:
         self.action_toggle_tick()

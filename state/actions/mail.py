@@ -191,7 +191,9 @@ def _read_plan(context: Context, draft: Draft, name: str, messages: Sequence[Mes
     """With a receipt, a message that Git puts back on the board is not handed over again."""
     for message in (message for message in messages if not isinstance(message, LocalMessage)):
         draft.write(local_mail.receipt_for(context.workspace.primary, message), f"{context.stamp}\n".encode())
-    for message in (message for message in messages if isinstance(message, LocalMessage) and message.is_humans):
+    for message in (
+        message for message in messages if isinstance(message, LocalMessage) and message.is_humans
+    ):
         receipt = local_mail.receipt_of_file(context.workspace.primary, message.file.rpartition("/")[2])
         draft.write(receipt, f"{context.stamp}\n".encode())
     found = [{**message.cells} for message in messages]

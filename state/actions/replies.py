@@ -3,23 +3,21 @@
 Only the process in which the human sent a message types it. Nothing is typed because a file says so.
 """
 
-from ctx_tui.state.boards import local_mail
-from ctx_tui.state.gate.answers import holds_within
-from ctx_tui.state.gate.states import APPROVAL
 import os
 import re
 import subprocess
-import time
 from pathlib import Path
 
 from filelock import FileLock
 
+from ctx_tui.state.boards import local_mail
 from ctx_tui.state.gate import processes, run_files
+from ctx_tui.state.gate.answers import holds_within
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.input_line import check_empty, type_and_submit, why_not_typed
 from ctx_tui.state.gate.observed import observed
 from ctx_tui.state.gate.prompts import is_app_open
-from ctx_tui.state.gate.states import GateState, Presence, Step
+from ctx_tui.state.gate.states import APPROVAL, GateState, Presence, Step
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import change, locate, records, times
@@ -98,13 +96,17 @@ def _prompt(reader: Reader, gate: Gate, file: Path, text: str) -> Outcome:
         if not (was_sent := _queued(host, gate, text)):
             if not gate.seat.pane:
                 raise Refusal(f"`{host.program} queue` failed, and it does not run in tmux")
-            with FileLock(reader.workspace.local_folder(run_files.MAIL) / "typing.lock"):  # one text at a time
+            with FileLock(
+                reader.workspace.local_folder(run_files.MAIL) / "typing.lock"
+            ):  # one text at a time
                 check_empty(host, gate.seat)
                 was_sent = True  # even if Enter is left to the human
                 type_and_submit(host, gate.seat, host.as_typed(text), lambda: _is_idle(reader, gate))
         if _is_handed_over(reader, file, _REPORT_SECONDS):
             return Outcome(f"{gate.agent} has your message.", True)
-        return Outcome(f"Sent to {gate.agent}, but its host has not reported the prompt. Look at its terminal.", None)
+        return Outcome(
+            f"Sent to {gate.agent}, but its host has not reported the prompt. Look at its terminal.", None
+        )
     finally:
         _mark(reader, file, typed=text if was_sent else "", typist=0)
 

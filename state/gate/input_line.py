@@ -94,4 +94,6 @@ def _is_on_input_line(text: str, view: tmux.PaneView) -> bool:
     """The cursor stands after the end of the text, or after the label of a folded paste."""
     above = re.sub(r"[\s│]", "", _plain("".join(view.lines[: view.row + 1])))
     is_on_a_choice = view.column <= _MARGIN and _CHOICE.match(_plain("".join(view.lines[view.row :][:1])))
-    return not is_on_a_choice and bool(above.endswith("".join(text.split())[-_TAIL:]) or _FOLDED.search(above))
+    return not is_on_a_choice and bool(
+        above.endswith("".join(text.split())[-_TAIL:]) or _FOLDED.search(above)
+    )

@@ -79,7 +79,9 @@ def runs_under(seats: Collection[Seat]) -> bool:
     """Whether one of these hosts started this process."""
     import psutil
 
-    hosts = {pid for seat in seats if seat.machine == this_machine() for pid in (seat.pid, seat.daemon) if pid}
+    hosts = {
+        pid for seat in seats if seat.machine == this_machine() for pid in (seat.pid, seat.daemon) if pid
+    }
     return any(parent.pid in hosts for parent in psutil.Process().parents())
 
 
@@ -88,7 +90,11 @@ def seat_of_hook(host: Host, cwd: str, taken: Collection[int]) -> Seat:
     import psutil
 
     with suppress(psutil.Error, OSError):
-        parents = (each for each in psutil.Process().parents() if each.cmdline()[1:2] != ["-c"] or each.name() not in _SHELLS)
+        parents = (
+            each
+            for each in psutil.Process().parents()
+            if each.cmdline()[1:2] != ["-c"] or each.name() not in _SHELLS
+        )
         parent = next(parents, None)
         if parent and host.is_program([parent.name(), *parent.cmdline()[:4]]):
             if not host.is_daemon(parent.cmdline()):

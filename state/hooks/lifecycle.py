@@ -171,5 +171,7 @@ def _take_mail(context: Context, names: list[str], prompt: str, portion: Portion
         held = [message for message in local if message.is_being_typed and message not in typed]
         due = (message for message in unread if message not in held)
         if messages := [each for each in due if each in typed or portion.take(mail.as_text(each))]:
+            for cited in filter(None, (each["evidence"] for each in typed)):  # it may be an agent's text
+                portion.take(f"Evidence for this prompt: {cited}")
             as_agent = Context(context.reader, Actor(name, human=False))
             change.apply(context.workspace, mail.hand_over(as_agent, name, messages))

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import signal
+import time
 
 import pytest
 
@@ -70,7 +71,9 @@ def test_escape_in_the_hosts_dialog_takes_the_item_away_and_leaves_the_agent_idl
     agent.lane.play(Shell("touch ran"))
     app.waits("allow", "touch ran")
     agent.pane.wait(DIALOGS["claude"])
-    until(lambda: not agent.pane.shows(DIALOGS["claude"]) or agent.pane.keys("Escape"), "the dialog to close")
+    while agent.pane.shows(DIALOGS["claude"]):  # a new dialog drops keys, and two quick ones open another
+        agent.pane.keys("Escape")
+        time.sleep(3)
     app.pane.wait("Nothing waits on you")
     shop.gate(presence="idle")
     assert "has your message" in shop.ctx("mail", "send", "--to", "claude_1", "Try another way")

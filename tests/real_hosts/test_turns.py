@@ -68,9 +68,11 @@ def test_a_killed_host_is_gone_with_its_request(shop, app, host):
 
 @pytest.mark.parametrize("host", ["claude", "codex"])
 def test_a_name_survives_clear_and_resume_and_certification_does_not(shop, app, host):
-    agent = finished(shop, app, host)
+    agent = Session.start(shop, host, prompt="Fix the tax.")
     first = shop.gate(host=host)
     shop.ctx("gate", "certify", first["id"], "--name", "builder", "--yes")
+    agent.lane.do(Shell("ls"))
+    agent.end_turn("ValueError or UsageError?")
     agent.send("/clear")
     agent.lane = shop.desk.model.lane("Fix the cart.")
     agent.pane.loses("ValueError")
@@ -101,7 +103,7 @@ def test_an_agent_is_started_on_a_new_ticket_and_gone_to(shop, app, host):
         (shop / name).write_text("x")
     shop.ctx("ticket", "new", "An older one")
     lane = shop.desk.model.lane("Do the ticket")
-    app.confirm("n", "New ticket", "Fix the tax $(touch ran) `touch ran`;")
+    app.confirm("n", "New ticket", "Fix the tax $(touch ran) `touch ran`")
     app.confirm("N", "Start", host)
     agent = Session(shop.desk.window(f"{host}_1"), lane)
     app.pane.keys("W")
@@ -110,7 +112,7 @@ def test_an_agent_is_started_on_a_new_ticket_and_gone_to(shop, app, host):
 
     heard = lane.hears("Do the ticket")
     assert f"You are {host}_1" in heard
-    assert "Fix the tax $(touch ran) `touch ran`;" in heard
+    assert "Fix the tax $(touch ran) `touch ran`" in heard
     assert "RATE = 20" in heard
     [worktree] = (shop.root.parent / "shop.worktrees").iterdir()
     assert ((worktree / ".env").exists(), (worktree / "big.bin").exists()) == (True, False)

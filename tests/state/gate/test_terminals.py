@@ -1,13 +1,13 @@
 """Replies, names, presence, start and jump, with a small host in a real tmux server."""
 
-from ctx_tui.state.actions import mail
-from ctx_tui.state.repo import change
 import os
 import signal
 
 import pytest
 
+from ctx_tui.state.actions import mail
 from ctx_tui.state.actions.replies import as_prompt
+from ctx_tui.state.repo import change
 from support.agent import Agent
 from support.repo import until
 from support.tmux import tmux_server

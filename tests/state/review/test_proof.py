@@ -199,12 +199,15 @@ def test_a_line_that_also_edits_proves_only_the_content_that_the_check_saw(agent
 
 
 @pytest.mark.parametrize("change", ["edit", "delete"])
-def test_a_change_just_after_a_check_began_leaves_no_proof(project, agent, change):
+def test_a_change_just_after_a_check_began_leaves_no_proof(agent, change):
     agent.shell("pytest -q")
     time.sleep(0.02)  # past the grain of the file system's clock
-    project.append("app/tax.py", "A = 1\n") if change == "edit" else project.remove("app/tax.py")
+    if change == "edit":
+        agent.repo.append("app/tax.py", "A = 1\n")
+    else:
+        agent.repo.remove("app/tax.py")
     agent.send("result", tool_name="Bash", tool_input={"command": "pytest -q"}, tool_response={"stdout": ""})
-    assert project.json("review", "show")["checks"][0]["current"] is False
+    assert checks(agent) == [("passed", False)]
 
 
 def test_a_run_in_the_background_or_in_another_checkout_proves_nothing_here(project, agent):
