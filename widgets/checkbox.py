@@ -1,6 +1,5 @@
 """A checkbox that reads the same without colour, and leaves enter to its dialog."""
 
-
 from textual import events
 from textual.content import Content
 from textual.message import Message

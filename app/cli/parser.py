@@ -59,15 +59,34 @@ class _Version(argparse.Action):
         parser.exit()
 
 
+class _TopParser(argparse.ArgumentParser):
+    def format_help(self) -> str:
+        from ctx_tui.app.cli.top_help import top_help
+
+        whole_parser()  # which loads every command
+        summaries = {word: summary or _summary(COMMANDS[word]) for word, (_, summary) in _WORDS.items()}
+        options = (
+            (f"{', '.join(action.option_strings)} {action.metavar or ''}".strip(), action.help or "")
+            for action in self._actions
+            if action.option_strings
+        )
+        return top_help(self.format_usage(), summaries, options)
+
+
+def _summary(command: Command) -> str:
+    return command.help + (" †" if command.is_humans else "")
+
+
 def build_parser(words: list[str]) -> argparse.ArgumentParser:
     """A parser for the commands that start with one of `words`."""
-    about = "With no command, open the app. Commands marked † are the human's."
-    parser = argparse.ArgumentParser(PROGRAM, description=about, allow_abbrev=False)
+    parser = _TopParser(PROGRAM, allow_abbrev=False)
     parser.add_argument("-C", dest="directory", default=".", metavar="DIR", help="work as if started in DIR")
-    parser.add_argument("--theme", choices=("dark", "light"), help="for the app; also CTX_THEME")
+    parser.add_argument(
+        "--theme", choices=("dark", "light"), metavar="THEME", help="dark or light; also CTX_THEME"
+    )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version")
     parser.set_defaults(command=None)
-    top = parser.add_subparsers(metavar="COMMAND")
+    top = parser.add_subparsers(metavar="COMMAND", parser_class=argparse.ArgumentParser)
     for word in words:
         modules, summary = _WORDS[word]
         for module in modules.split():
@@ -78,7 +97,7 @@ def build_parser(words: list[str]) -> argparse.ArgumentParser:
             else top
         )
         for command in (command for name, command in COMMANDS.items() if name.split()[0] == word):
-            text = command.help + (" †" if command.is_humans else "")
+            text = _summary(command)
             _describe(
                 group.add_parser(command.name.split()[-1], help=text, description=text, allow_abbrev=False),
                 command,

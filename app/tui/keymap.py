@@ -131,6 +131,7 @@ DEFAULT_KEYS = {
     "board.commit": "U",
     "board.migrate": "",
     "init": "i",
+    "agent.enable": "I",
     "undo": "u",
     "upgrade": "",
     "export": "",

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import os
 import shlex
-import shutil
 import subprocess
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -22,6 +21,7 @@ from ctx_tui.state.boards.work import Work
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt, Verdict
 from ctx_tui.state.gate.states import Presence
+from ctx_tui.state.hosts.detect import installed_hosts
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Refusal
@@ -55,7 +55,7 @@ def _start(choice: Choice[Work]) -> Form:
     snapshot, work = choice.snapshot, choice.item
     lately = (each.host for each in reversed(snapshot.gates))
     known = dict.fromkeys((*lately, *snapshot.config.hosts, *HOSTS))
-    installed = [name for name in known if name in HOSTS and shutil.which(HOSTS[name].program)]
+    installed = sorted(installed_hosts(), key=list(known).index)
     host, name = Line("Host", "".join(installed[:1]), installed, is_choice=True), Line("Name (optional)")
     return Form(
         lambda context, answers: agents.start(context, work, answers[host], answers[name]),

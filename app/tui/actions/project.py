@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 from ctx_tui.app.tui.actions.base import Action, Choice, never, outside_git
-from ctx_tui.app.tui.actions.form import Form, Line, asking, confirming
+from ctx_tui.app.tui.actions.form import Answers, Form, Line, Tick, asking, confirming
 from ctx_tui.app.tui.keymap import keys
-from ctx_tui.state.actions import boards, bookkeeping, setup
+from ctx_tui.state.actions import boards, bookkeeping, hosts, setup
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.undo import plan_undo
+from ctx_tui.state.hosts.detect import installed_hosts
+from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.portable import backup, export
-from ctx_tui.state.repo.errors import CannotUndo
+from ctx_tui.state.repo.errors import CannotUndo, Refusal, Unfilled
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.problems import Problem, ProblemGroup
 from ctx_tui.state.snapshot.model import Snapshot
@@ -26,6 +28,26 @@ def _undo(context: Context) -> Plan:
 def _repair(choice: Choice[object]) -> Form:
     worktree = getattr(choice.item_if_any, "worktree", "")
     return confirming(lambda context: boards.repair_boards(context, worktree))
+
+
+def _enable(choice: Choice[object]) -> Form:
+    found = [name for name in installed_hosts() if name not in choice.snapshot.config.hosts]
+    wanted, local = Line("Hosts", " ".join(found), list(HOSTS)), Tick("Only for me: leave nothing to commit")
+
+    def plan(context: Context, answers: Answers) -> Plan:
+        names = list(dict.fromkeys(answers[wanted].lower().replace(",", " ").split()))
+        if not names:
+            raise Unfilled(f"Name a host: {', '.join(HOSTS)}.")
+        if unknown := [name for name in names if name not in HOSTS]:
+            raise Refusal(f"There is no host {unknown[0]}. Choose from {', '.join(HOSTS)}.")
+        return hosts.enable(context, names, local=answers[local])
+
+    return Form(plan, [wanted, local])
+
+
+def _needs_hosts(subject: object, snapshot: Snapshot) -> bool:
+    """With boards in use, it leaves the footer to the item under the cursor."""
+    return not snapshot.config.hosts and (subject is None or not snapshot.boards.folder)
 
 
 def _is_repairable(subject: object, snapshot: Snapshot) -> bool:
@@ -57,6 +79,14 @@ ACTIONS = (
         form=lambda _: confirming(setup.init),
         why_not=outside_git,
         offered=lambda _, snapshot: not snapshot.boards.folder,
+    ),
+    Action[object](
+        id="agent.enable",
+        label="enable agents",
+        help="Add our hooks to the agent hosts on this machine",
+        form=_enable,
+        why_not=outside_git,
+        offered=_needs_hosts,
     ),
     Action[object](
         id="undo",

@@ -3,7 +3,8 @@
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.app.tui.views.base import View
 from ctx_tui.state.details.blocks import Detail, Text, fields
-from ctx_tui.state.repo.text import shorten
+from ctx_tui.state.hosts.detect import installed_hosts
+from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.snapshot.model import Snapshot
 
 
@@ -26,11 +27,7 @@ def empty_detail(snapshot: Snapshot, waiting: int, view: View) -> Detail:
         if not snapshot.boards.folder
         else []
     )
-    hooks = (
-        [("ctx-tui agent enable", "gate claude, codex, gemini, cursor or copilot")]
-        if not snapshot.config.hosts
-        else []
-    )
+    hooks = [] if snapshot.config.hosts else [(keys.name("agent.enable"), _enabling(installed_hosts()))]
     steps = fields(
         *setup,
         *hooks,
@@ -40,4 +37,19 @@ def empty_detail(snapshot: Snapshot, waiting: int, view: View) -> Detail:
         demo,
     )
     state = "All clear" if snapshot.is_checked else "Checking…"
-    return Detail("Nothing is set up here yet" if setup else state, (about, steps))
+    if setup and not snapshot.config.hosts:
+        return Detail("Nothing is set up here yet", (about, Text(_found(snapshot), "muted"), steps))
+    return Detail(state, (about, steps))
+
+
+def _enabling(found: list[str]) -> str:
+    if not found:
+        return "enable an agent host; none was found on PATH"
+    return f"enable {', '.join(found)}, so that edits wait for your approval"
+
+
+def _found(snapshot: Snapshot) -> str:
+    if snapshot.verdicts is None:
+        return "Reading the docs…"
+    doubted = sum(doc.needs_attention for doc in snapshot.docs)
+    return f"Found {count(len(snapshot.docs), 'doc')}" + (f", {doubted} in doubt." if doubted else ".")

@@ -1,7 +1,12 @@
+import re
+import shlex
+
 import pytest
 
 from ctx_tui.app.cli import parser
+from ctx_tui.app.cli.parser import whole_parser
 from ctx_tui.app.cli.registry import COMMANDS
+from ctx_tui.app.cli.top_help import EXAMPLES
 from ctx_tui.state import access
 from support.agent import Agent
 from support.repo import Repo
@@ -20,6 +25,14 @@ def test_a_command_that_is_missing_from_the_table_is_the_humans(project, monkeyp
     assert "not a command that agents may run" in agent.shell("ctx-tui ticket new Mine")
     refused = project.ctx("ticket", "new", "Mine", "--yes", env={"CLAUDE_CODE_SESSION_ID": "s1"}, code=1)
     assert "is the human's" in refused.err
+
+
+def test_the_help_lists_each_command_once_with_the_daily_ones_first(repo):
+    listed = re.findall(r"(?m)^  ([a-z]+)  ", repo.ctx("--help").out)
+    assert sorted(listed) == sorted({name.split()[0] for name in COMMANDS})
+    assert listed[:2] == ["status", "ticket"]
+    for example in EXAMPLES:
+        whole_parser().parse_args(shlex.split(example)[1:])
 
 
 def test_every_command_has_help(repo):

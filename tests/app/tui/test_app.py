@@ -213,6 +213,21 @@ async def test_an_empty_repository_explains_itself_and_offers_to_set_up(repo):
         await app.sees("docs 6 fresh")
 
 
+async def test_it_names_the_hosts_that_it_finds_and_enables_them_by_one_key(repo, tmp_path, monkeypatch):
+    (programs := tmp_path / "bin").mkdir()
+    for name in ("git", "claude", "gemini"):
+        (programs / name).symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(programs))
+    repo.write("README.md", "# Shop\n")
+    async with running(repo.root) as app:
+        await app.sees("Found 1 doc.", "enable claude, gemini", "I enable agents")
+        await app.confirm("I")
+        await app.sees("All clear")
+        assert "I enable" not in app.text and "agent enable" not in app.text
+    clients = repo.json("agent", "status")["clients"]
+    assert [name for name, is_on in clients.items() if is_on] == ["claude", "gemini"]
+
+
 async def test_outside_git_and_after_the_folder_is_deleted_it_says_so(tmp_path, repo):
     (tmp_path / "plain").mkdir()
     async with running(tmp_path / "plain", (80, 24)) as app:
