@@ -70,6 +70,22 @@ ALWAYS_TOOLS = frozenset(
 )
 """The MCP tools that need no certification. None is the human's."""
 
+TOOL_FOR = {
+    "gate request": "request_certification",
+    "gate ask": "ask",
+    "mail read": "read_mail",
+    "mail send": "send_mail",
+    "ticket new": "new_ticket",
+    "ticket note": "note",
+    "ticket status": "set_status",
+    "artifact link": "link_artifact",
+    "proposal new": "propose",
+    "review reply": "review",
+    "docs sync": "sync_docs",
+    "docs mark": "mark_doc",
+}
+"""The MCP tool that writes what a command does. A host runs it outside its sandbox."""
+
 
 def who_may_run(name: str) -> Who:
     """The app itself, and a command that is missing from the table, are the human's."""

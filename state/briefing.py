@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ctx_tui.state.access import TOOL_FOR
 from ctx_tui.state.boards.install import find_install
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.boards.roles import ReadingState, Role, RoleRegistry, read_registry, tokens_in
@@ -11,6 +12,7 @@ from ctx_tui.state.boards.work import Work, all_work
 from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.gate.gates import COMPACTED, Gate
 from ctx_tui.state.gate.states import GateState
+from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.policy.store import read_policies
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import count, decode, safe, shorten
@@ -45,6 +47,7 @@ def onboarding(reader: Reader, role: str, name: str, gate: Gate | None) -> str:
         ),
         ("Mail", _mail(reader, name)),
         ("Docs", _docs(reader)),
+        ("Your sandbox", _sandbox(reader, gate)),
         ("Certification", [_CERTIFIED] if is_certified else request),
     )
 
@@ -66,6 +69,16 @@ def resume_brief(reader: Reader, gate: Gate) -> str:
         for line in _resume(reader, boards, work)
     ]
     return f"{opening}\n\n{_joined(('Your work', work), ('Policies', _policies(reader)))}".strip()
+
+
+def _sandbox(reader: Reader, gate: Gate | None) -> list[str]:
+    host = HOSTS.get(gate.host) if gate else None
+    if not (host and host.confines_its_shell and reader.workspace.here.label):
+        return []
+    pairs = ", ".join(f"{tool} for `{command}`" for command, tool in TOOL_FOR.items())
+    return [
+        f"Your shell cannot write ctx-tui's records from this worktree. Call these ctx MCP tools: {pairs}."
+    ]
 
 
 def _joined(*sections: tuple[str, Sequence[str]]) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctx_tui.app.cli.output import say, say_detail, say_json
-from ctx_tui.state.access import Who, who_may_run
+from ctx_tui.state.access import TOOL_FOR, Who, who_may_run
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.identity import acting_as, command_caller
 from ctx_tui.state.actions.layer_access import within_ceiling
@@ -18,7 +18,7 @@ from ctx_tui.state.details.plans import plan_detail
 from ctx_tui.state.gate.caller import agent_shell
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.repo import change
-from ctx_tui.state.repo.errors import Conflict, Refusal, UsageError
+from ctx_tui.state.repo.errors import Conflict, OutOfReach, Refusal, UsageError
 from ctx_tui.state.repo.plan import Actor, Outcome, Plan
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.text import decode, safe
@@ -113,7 +113,15 @@ class Call:
         elif who_may_run(name) is Who.HUMAN and not self.has_consent(name):
             plan = self._confirmed(plan_now)
         else:
-            plan = change.commit(self.reader.workspace, plan_now)
+            try:
+                plan = change.commit(self.reader.workspace, plan_now)
+            except OutOfReach as error:
+                way = (
+                    f"Call the ctx MCP tool {TOOL_FOR[name]}"
+                    if name in TOOL_FOR
+                    else "Run it outside the sandbox"
+                )
+                raise Refusal(f"{error} {way}, or check permissions.") from None
         outcomes = [] if options.check else change.follow_up(plan)
         if failed := [outcome.text for outcome in outcomes if outcome.confirmed is False]:
             raise Refusal(" ".join(failed))

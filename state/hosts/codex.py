@@ -35,6 +35,7 @@ class Codex(ClaudeProtocol):
     )
     session_variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
     patience = 60.0  # it hides its own prompt while the hook waits
+    confines_its_shell = True
     input_mark = "›"
 
     def read_call(self, payload: Payload) -> ToolCall:
@@ -56,7 +57,7 @@ class Codex(ClaudeProtocol):
 
     def mcp_file_defaults(self) -> Payload:
         """It waits 1 s for a server. A `required` one would stop a teammate who lacks the program."""
-        return {"mcp_optional_startup_grace_ms": 10_000}
+        return {"mcp_optional_startup_grace_ms": 30_000}
 
     def shell_outcome(self, payload: Payload) -> ShellOutcome:
         """Only the transcript has the exit status, and the folder that the call named."""

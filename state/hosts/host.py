@@ -68,6 +68,8 @@ class Host(ABC):
     """Other hosts run them too."""
     is_gated_by_lent_hooks = False
     """If not, they only give it the answer that it needs."""
+    confines_its_shell = False
+    """By default its shell can write only in the checkout where it started."""
     reads_comments = False
     """Whether its JSON settings may hold comments."""
     session_variables: tuple[str, ...] = ()

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ctx_tui.state.repo import journal, ledger, locate, records
-from ctx_tui.state.repo.errors import CannotUndo, Conflict, Refusal
+from ctx_tui.state.repo.errors import CannotUndo, Conflict, OutOfReach, Refusal
 from ctx_tui.state.repo.home import HomeCheckout, is_setting
 from ctx_tui.state.repo.plan import Actor, Edit, Outcome, Plan
 from ctx_tui.state.repo.problems import Problem, ProblemCode
@@ -48,24 +48,24 @@ def locked(workspace: Workspace) -> Iterator[None]:
             f"Another ctx-tui has been writing for {LOCK_TIMEOUT} s. Stop it, then retry."
         ) from None
     except OSError as error:
-        raise Refusal(_failure(workspace, error)) from error
+        raise _failure(workspace, error) from error
 
 
-def _failure(workspace: Workspace, error: OSError) -> str:
+def _failure(workspace: Workspace, error: OSError) -> Refusal:
     if not workspace.primary.exists():
-        return f"Nothing was written: {workspace.primary} no longer exists. Open it where it is now."
+        return Refusal(f"Nothing was written: {workspace.primary} no longer exists. Open it where it is now.")
     cause = f"{error.strerror or error}" + (f" ({error.filename})" if error.filename else "")
     if journal.is_halfway(workspace):
-        return (
+        return Refusal(
             f"A write stopped halfway: {cause}. Check free space and permissions. The next command "
             "finishes it or takes it back, so look before you repeat it."
         )
     if workspace.root != workspace.primary and error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
-        return (
+        return OutOfReach(
             f"Nothing was written: {cause}. Records go to the home checkout, which a sandbox may keep "
-            "this shell from. Use the ctx MCP tool that does the same, or check permissions."
+            "this shell from."
         )
-    return f"Nothing was written: {cause}. Check free space and permissions, then retry."
+    return Refusal(f"Nothing was written: {cause}. Check free space and permissions, then retry.")
 
 
 def settle(workspace: Workspace) -> None:

@@ -19,3 +19,7 @@ class Unfilled(Refusal):
 
 class CannotUndo(Refusal):
     """The last action's lines have changed since. It can still be skipped."""
+
+
+class OutOfReach(Refusal):
+    """This process may not write to the home checkout, as in a sandbox."""
