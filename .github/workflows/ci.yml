@@ -10,7 +10,11 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -19,4 +23,6 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - if: runner.os == 'macOS'
+        run: brew install tmux
       - run: make lint docs-check wheel-check test vsix

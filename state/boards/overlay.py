@@ -1,6 +1,6 @@
 """Lay what linked worktrees changed over the primary checkout's boards."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -15,11 +15,11 @@ _COLLECTIONS = (
 
 
 def with_worktree(
-    shown: Boards, linked: Boards, base: Boards, label: str, completed: Collection[str]
+    shown: Boards, linked: Boards, base: Boards, label: str, is_closed: Callable[[str], bool]
 ) -> Boards:
     """`base` is the boards where the worktree's branch left the primary's.
 
-    `completed` has closed there since.
+    `is_closed` tells, by its file name, whether a ticket has closed there since.
     """
     if shown.moved or linked.moved:
         return shown
@@ -28,7 +28,7 @@ def with_worktree(
     def is_settled(ticket: str, changed: datetime | None) -> bool:
         """As after a squash merge, which leaves the worktree looking ahead."""
         closed = closed_at.get(file_name(ticket))
-        return file_name(ticket) in completed and not (closed and changed and changed > closed)
+        return is_closed(file_name(ticket)) and not (closed and changed and changed > closed)
 
     linked = replace(
         linked,

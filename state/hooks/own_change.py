@@ -42,7 +42,7 @@ def begin_turn(log: RunLog, root: str) -> None:
     log.clear(WROTE)
     with _within(_SECONDS_AT_START):
         store = Store.private(Workspace.open(Path(root)), Path(root))
-        _note_start(log, store, store.content().tree)
+        _note_start(log, store, store.work().tree)
 
 
 def _note_start(log: RunLog, store: Store, tree: str) -> None:
@@ -57,7 +57,7 @@ def end_turn(log: RunLog, root: str) -> list[tuple[str, int, str]]:
     log.add(_EARLIER, sorted(wrote - {ANYTHING}))
     with _within(_SECONDS_AT_END):
         store = Store.private(Workspace.open(Path(root)), Path(root))
-        head, tree = store.git.commit_id(), store.content().tree
+        head, tree = store.git.commit_id(), store.work().tree
         _note_start(log, store, tree)
         if start.get("root") != root:  # its start was not seen, so only the files that it named are its own
             start, wrote = {"head": head, "tree": head, "at": time.time()}, wrote - {ANYTHING}

@@ -60,7 +60,7 @@ def record_end(
         if not (root := root_of(workspace, check)):
             continue
         store = Store.private(workspace, Path(root))
-        after[root] = after.get(root) or store.content().tree
+        after[root] = after.get(root) or store.work().tree
         is_only = sum(other.check.name == check.check.name for other in checks) == 1
         result, note = _result(check, line, outcome, is_only=is_only, is_alone=len(checks) == 1)
         inside = os.path.relpath(os.path.realpath(check.folder), root)

@@ -27,7 +27,7 @@ def note(root: str, line: str, folder: str, configured: Sequence[str], began: in
     workspace, trees = Workspace.open(Path(root)), {}
     for each in {root_of(workspace, check) for check in checks_in(line, folder, configured)} - {""}:
         store = Store.private(workspace, Path(each))
-        content = store.content()
+        content = store.work()
         touched = (path for path in content.uncommitted if began and _is_newer(Path(each, path), began))
         # A new file that is not code is the check's own report.
         is_late = any(

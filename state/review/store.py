@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ctx_tui.state.repo import locate
+from ctx_tui.state.repo import ledger, locate
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.git import Git, GitError
 from ctx_tui.state.repo.tree import MAX_FILE_BYTES
@@ -71,17 +71,21 @@ class Store:
             store._scratch = scratch
             return store
 
-    def content(self) -> Content:
+    def work(self) -> Content:
+        """As `content`, with the ledger as it is staged: a hook has no time for every entry."""
+        return self.content(f":(exclude){ledger.FOLDER}")
+
+    def content(self, *pathspec: str) -> Content:
         """All that is on disk and not ignored, whether committed, staged, unstaged or untracked."""
         for _ in range(2):
             with suppress(GitError):  # a file may shrink or vanish while Git reads it
-                return self._content()
-        return self._content()
+                return self._content(pathspec)
+        return self._content(pathspec)
 
-    def _content(self) -> Content:
+    def _content(self, pathspec: Sequence[str]) -> Content:
         with self._index(copy=True) as git:
             options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
-            entries = os.fsdecode(git.run(*_OWN_INDEX, "status", *options)).split("\0")[:-1]
+            entries = os.fsdecode(git.run(*_OWN_INDEX, "status", *options, "--", *pathspec)).split("\0")[:-1]
             worktrees = {f"{tree.root}/" for tree in self.workspace.worktrees()}
             entries = [entry for entry in entries if f"{self.root}/{entry[3:]}" not in worktrees]
             gone, read, unread = [], [], {}

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -50,8 +50,18 @@ def human_name(workspace: Workspace) -> str:
         return "owner"
 
 
-def _completed(tree: Tree, boards: Boards) -> set[str]:
-    return set(map(file_name, ticket_paths(tree, boards.install, ("completed",))))
+def _closed_since(home: Tree, base: Tree | None, install: str) -> Callable[[str], bool]:
+    """Tests a ticket's `file_name`. Closed tickets are many, so they are listed only if it is not open."""
+
+    @cache
+    def on_shelf(tree: Tree, shelf: str) -> set[str]:
+        return set(map(file_name, ticket_paths(tree, install, (shelf,))))
+
+    return lambda name: (
+        name not in on_shelf(home, "")
+        and name in on_shelf(home, "completed")
+        and not (base and name in on_shelf(base, "completed"))
+    )
 
 
 Progress = Callable[[Sequence["Doc"], int], object]
@@ -126,8 +136,8 @@ class Reader:
             if linked.folder:
                 base = self._base(worktree)
                 before = read(base) if base and shown.folder else Boards()
-                completed = _completed(self.primary, linked) - (_completed(base, linked) if base else set())
-                shown = with_worktree(shown, linked, before, worktree.label, completed)
+                is_closed = _closed_since(self.primary, base, linked.install)
+                shown = with_worktree(shown, linked, before, worktree.label, is_closed)
         return with_local_mail(self.primary, shown, [])
 
     def ledger(self, *, local: bool = True) -> "Report":

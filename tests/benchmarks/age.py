@@ -1,9 +1,9 @@
 """What a year of use, and ten, add to each hook and to the first paint."""
 
-import itertools
 import json
 import resource
 import statistics
+import time
 from pathlib import Path
 
 from measure import alternately, run_quietly, start_up
@@ -14,7 +14,7 @@ from support import boards
 from support.agent import Agent
 from support.repo import Repo
 
-_RUNS = 15
+_RUNS = 7
 _LOCAL = ".ctx/local"
 
 
@@ -95,10 +95,9 @@ def _session(repo, name):
 
 def hooks(folder):
     """The first session is not counted: it puts the copied sessions aside, all at once."""
-    names = (f"run{number}" for number in itertools.count())
     for place, suffix in (("at home", ""), ("in a worktree", "-side")):
         pair = [Repo(folder.root / f"{name}{suffix}") for name in ("new", "aged")]
-        runs = [[dict(_session(repo, next(names))) for repo in pair] for _ in range(_RUNS + 1)][1:]
+        runs = [[dict(_session(repo, f"run{time.time_ns()}")) for repo in pair] for _ in range(_RUNS + 1)][1:]
         for hook in runs[0][0]:
             new, aged = (statistics.median(run[side][hook] for run in runs) for side in (0, 1))
             yield f"Hook {place}, {hook}: {aged:.0f} ms of CPU; new {new:.0f} ms; {aged / new:.2f}x"

@@ -64,6 +64,8 @@ def test_each_read_works_and_each_write_names_a_tool_that_does(shop):
     side = Checkout(shop.desk, shop.desk.folder / "side")
     shop.git("worktree", "add", "-q", "-b", "round", side.root)
     home.trust(shop.desk.folder, side.root)
+    with (shop.desk.folder / "home/.codex/config.toml").open("a") as config:
+        config.write("[sandbox_workspace_write]\nexclude_slash_tmp = true\n")  # the whole desk lies there
     (side / "tax.py").write_text("RATE = 25\n")
     agent = Session.start(side, "codex", prompt="Fix the tax.")
     agent.lane.do(Mcp("request_certification", {"attestation": ATTESTATION, "name": "helper_1"}))

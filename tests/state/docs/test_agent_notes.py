@@ -55,7 +55,7 @@ def test_what_a_script_did_and_committed_is_the_agents_but_another_agents_edit_i
     for each in (agent, other):
         each.send("prompt", prompt="Go.")
     rename(other, "lint:", "check:", "Makefile")
-    runs(agent, "echo app/tax.py | xargs sed -i s/rate/share/ && git commit -qam Rename", really=True)
+    runs(agent, "echo app/tax.py | xargs perl -pi -e s/rate/share/ && git commit -qam Rename", really=True)
     first, second = said(agent, "stop"), said(other, "stop")
     assert "README.md:3" in first and "CLAUDE.md" not in first
     assert "CLAUDE.md:1" in second and "README.md" not in second

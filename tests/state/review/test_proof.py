@@ -184,8 +184,8 @@ def test_a_hidden_result_is_unknown_unless_the_summary_settles_it(agent, line, s
 @pytest.mark.parametrize(
     ("line", "current"),
     [
-        ("sed -i s/20/21/ app/tax.py && ./test.sh", True),
-        ("./test.sh && sed -i s/20/21/ app/tax.py", False),
+        ("perl -pi -e s/20/21/ app/tax.py && ./test.sh", True),
+        ("./test.sh && perl -pi -e s/20/21/ app/tax.py", False),
         ("git stash -q && ./test.sh && git stash pop", False),
         ("./test.sh && git add -A && git commit -qm Work", True),
     ],
