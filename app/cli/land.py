@@ -51,9 +51,10 @@ def land(call: Call) -> None:
     lines = (
         f"{landed.outcome} Nothing was pushed. `ctx-tui undo` takes it back.",
         *landed.plan.remarks,
+        *landed.told,
         kept,
     )
-    call.report({**about, **landed.plan.result}, lambda: say("\n  ".join(filter(None, lines))))
+    call.report({**about, "told": landed.told, **landed.plan.result}, lambda: say("\n  ".join(filter(None, lines))))
 
 
 def _preview(call: Call) -> Preview:

@@ -173,6 +173,7 @@ class LandingSteps:
         blocks = [
             Text(f"✓ {landed.outcome} {undo}", "good"),
             *(Text(each, "warn") for each in landed.plan.remarks),
+            *map(Text, landed.told),
         ]
         if landed.target.label and landed.target.worktree:
             offer = (

@@ -42,6 +42,8 @@ class Landed:
     note: LandingNote
     target: Target
     plan: Plan
+    told: tuple[str, ...]
+    """What came of telling its agents."""
 
     @property
     def outcome(self) -> str:
@@ -118,7 +120,8 @@ def land(
         plan = change.commit(workspace, lambda: _close(context.renewed(), target, note, summary, delete))
         _drop_records(context, target, note)
         notes.forget(workspace, note)
-    return Landed(note, target, replace(plan, remarks=(*carried.remarks, *plan.remarks)))
+    told = tuple(outcome.text for outcome in change.follow_up(plan))
+    return Landed(note, target, replace(plan, remarks=(*carried.remarks, *plan.remarks), then=()), told)
 
 
 def _carry_records(context: Context, target: Target, note: LandingNote) -> Plan:
@@ -154,7 +157,10 @@ def _close(
         f"Your work on {target.ticket or target.name} has landed on {note.onto} as {note.commit[:7]}. "
         "Nothing more is needed."
     )
+    remarks = list(draft.remarks)
     mail.tell(context, draft, _running(context, target), news)
+    if draft.then:  # how it will go is no news once it has gone
+        draft.remarks[:] = remarks
     title = f"Land {target.ticket or target.name} on {note.onto}"
     return draft.plan(
         "land",

@@ -176,7 +176,7 @@ def send(context: Context, review: Review, note: str = "") -> Plan:
     number, draft = review.round + 1, context.draft(work.worktree if work else None)
     text = round_text(context, review, number, note)
     if work:
-        summary = f"Review round {number}: {count(len(due), 'comment')}. {note.strip()}".strip()
+        summary = f"Review round {number}{_how_many(review)}. {note.strip()}".strip()
         ticket_review.return_to_agent(context, draft, work, summary)
     mail.tell(context, draft, target.agents, text)
     if not target.agents:
@@ -206,12 +206,13 @@ def send(context: Context, review: Review, note: str = "") -> Plan:
     return replace(plan, remarks=(*plan.remarks, text))
 
 
+def _how_many(review: Review) -> str:
+    return f": {count(len(review.drafts), 'comment')}" if review.drafts else ""
+
+
 def round_text(context: Context, review: Review, number: int, note: str = "") -> str:
     privacy = Privacy(context.reader.primary)
-    opening = (
-        f"Review round {number} of {review.target.ticket or review.target.name}: "
-        f"{count(len(review.drafts), 'comment')}."
-    )
+    opening = f"Review round {number} of {review.target.ticket or review.target.name}{_how_many(review)}."
     closing = (
         "Deal with each, then answer it by its id with the `review` tool, or with "
         '`ctx-tui review reply ID "what you did"`. The human resolves them.'

@@ -67,3 +67,9 @@ def refused(repo, work):
 def git_hook(repo, name, script):
     repo.write(f".git/hooks/{name}", f"#!/bin/sh\n{script}\n")
     (repo.root / ".git/hooks" / name).chmod(0o755)
+
+
+def sign_commits(repo, key):
+    subprocess.run(["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", key], check=True)
+    for name, value in {"gpg.format": "ssh", "user.signingKey": key, "commit.gpgSign": 1}.items():
+        repo.git("config", name, str(value))

@@ -1,9 +1,13 @@
 """The installed command in a real pseudo-terminal, while other processes write."""
 
 import os
+import shutil
 from pathlib import Path
 
+import pytest
+
 from support.repo import ATTESTATION
+from support.review import sign_commits
 from support.terminal import Terminal
 
 ALTERNATE_SCREEN_OFF = b"\x1b[?1049l"
@@ -86,3 +90,19 @@ def test_the_demo_plays_through_a_compaction_and_cleans_up(tmp_path):
         terminal.sees("✓ ticket is open")
         assert terminal.quit() == 0
     assert not list(Path(os.environ["TMPDIR"]).glob("ctx-tui-*"))
+
+
+@pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="signing needs ssh-keygen")
+def test_a_signed_landing_has_the_terminal_and_gives_it_back(repo, tmp_path):
+    sign_commits(repo, tmp_path / "key")
+    repo.worktree("work").write("new.py", "a = 1\n")
+    with Terminal(["ctx-tui"], repo.root) as terminal:
+        terminal.sees("Nothing waits on you")
+        terminal.type("Dbwork\r")
+        terminal.sees("a = 1")
+        terminal.confirm("a", "Land work on main")
+        terminal.sees("Landed on main")
+        terminal.type("\r")
+        terminal.sees("Waiting on you")
+        assert terminal.quit() == 0
+    assert "SSH SIGNATURE" in repo.git("cat-file", "commit", "main")

@@ -1,6 +1,8 @@
 import pytest
 
-from support.review import comment, files, hooked, show
+from ctx_tui.state.actions import review as actions
+from ctx_tui.state.repo import change
+from support.review import comment, files, hooked, land, show
 
 CODE = """def first():
     prepare()
@@ -156,3 +158,14 @@ def test_a_damaged_comment_is_reported_and_the_rest_shown(repo, work):
     done = repo.ctx("review", "show", "work")
     assert f"{broken}.json: This file is not valid JSON" in done.out
     assert "pay.py:2" in done.out
+
+
+def test_a_comment_made_a_proposal_reaches_a_later_pack_once_the_work_has_landed(repo, work):
+    comment(repo, "work", "pay.py:7", "Never charge twice.")
+    context = repo.context()
+    review = actions.find_review(context, "work")
+    change.apply(context.workspace, actions.propose(context, review, review.comments[0]))
+    repo.ctx("proposal", "approve", repo.status()["proposals"][0]["id"], "--yes")
+    land(repo, "work", "--remove")
+    assert not work.root.exists() and repo.inbox() == []
+    assert "Never charge twice." in repo.ctx("pack", "build", "charge the card").out

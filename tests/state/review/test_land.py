@@ -10,7 +10,7 @@ from ctx_tui.state.actions.review import find_target
 from ctx_tui.state.repo.errors import Conflict
 from ctx_tui.state.review.running import Cancelled, Watcher
 from support.repo import Repo
-from support.review import checkout_state, configure, git_hook, hooked, land, refused
+from support.review import checkout_state, configure, git_hook, hooked, land, refused, sign_commits
 
 
 @pytest.fixture
@@ -225,13 +225,7 @@ def test_commits_can_be_kept_with_their_authors(repo, work):
 @pytest.mark.parametrize("style", ["squash", "keep"])
 def test_the_users_hooks_and_signing_apply(repo, work, tmp_path, style):
     configure(repo, commits=style)
-    subprocess.run(["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", tmp_path / "key"], check=True)
-    for name, value in {
-        "gpg.format": "ssh",
-        "user.signingKey": tmp_path / "key",
-        "commit.gpgSign": 1,
-    }.items():
-        repo.git("config", name, str(value))
+    sign_commits(repo, tmp_path / "key")
     git_hook(repo, "commit-msg", 'printf "\\nTicket: 7\\n" >> "$1"')
     git_hook(repo, "post-merge", f"touch {tmp_path}/merged")
     before = repo.git("rev-parse", "main")
