@@ -33,7 +33,7 @@ async def _land(app: CtxApp, target: Target, work: Work | None, seen: Review | N
         if work and landing.wants_only_to_accept:
             await _only_accept(app, screen, [work])
             return
-        if landing.has_landed and screen is not app.dashboard:
+        if landing.has_landed and screen is not app.dashboard and screen.is_active:
             app.pop_screen()
         app.runner.dialog_closed()
 

@@ -154,8 +154,9 @@ class ReviewScreen(ActionScreen):
         """While a comment is typed or its lines are chosen, the code stands still."""
         if self.writer.is_open or self.reading.selected_from is not None:
             return
-        if self.reading.review.work and not review.work and self.is_current:
-            self.app.pop_screen()  # its ticket has been closed
+        if self.reading.review.work and not review.work:  # its ticket has been closed
+            if self.is_active:
+                self.app.pop_screen()
             return
         if review != self.reading.review or self.reading.written:
             self.reading.written = None
@@ -287,7 +288,7 @@ class ReviewScreen(ActionScreen):
         except Refusal as error:
             self._say(str(error))
             return
-        if self.is_current:
+        if self.is_active:
             self.app.switch_screen(ReviewScreen(self._reader, review, self.snapshot, self.look))
 
     def action_match(self, step: int) -> None:

@@ -186,3 +186,15 @@ async def test_a_plain_repository_needs_no_set_up_and_help_lists_the_keys(repo):
         await app.press("?")
         await app.sees("Comment on the line or the range", "Next hunk")
     assert repo.git("status", "--short") == "M app/tax.py"
+
+
+async def test_a_landings_result_stays_up_although_its_ticket_has_closed(project, agent):
+    async with reviewing(project) as app:
+        loader = app.app.screen.loader
+        await app.press("a")
+        await app.sees("enter confirm")
+        await app.press("enter")
+        await app.wait(lambda: loader._latest.work is None)
+        await app.sees("Landed on main", "builder is still running")
+        await app.press("enter")
+        await app.wait(lambda: app.app.screen is app.board)
