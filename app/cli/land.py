@@ -54,7 +54,9 @@ def land(call: Call) -> None:
         *landed.told,
         kept,
     )
-    call.report({**about, "told": landed.told, **landed.plan.result}, lambda: say("\n  ".join(filter(None, lines))))
+    call.report(
+        {**about, "told": landed.told, **landed.plan.result}, lambda: say("\n  ".join(filter(None, lines)))
+    )
 
 
 def _preview(call: Call) -> Preview:
