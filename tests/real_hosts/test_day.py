@@ -131,6 +131,7 @@ def test_the_day(shop):
     land(app, renamer, 2)
 
     # One asks a question.
+    asker.lane.do(Shell("ls"))  # with which it hears that it is certified
     asker.finish("Where does the list go?")
     app.confirm("r", "Reply", "It goes in CHANGES.md")
     asker.lane.hears("It goes in CHANGES.md")
