@@ -4,6 +4,7 @@ import asyncio
 import os
 from contextlib import suppress
 from importlib.metadata import version
+from urllib.parse import unquote
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -30,6 +31,8 @@ class Editor(LanguageServer):
         self.held_plans: dict[str, Plan] = {}
         self.wants_status = False
         self._underlined: dict[Project, dict[str, list[types.Diagnostic]]] = {}
+        self._open: dict[tuple[Project, str], str] = {}
+        """The editor's own URI for each file that it has opened."""
         self._told: dict[Project, object] = {}
         self._warned: dict[Project, str] = {}
 
@@ -69,12 +72,30 @@ class Editor(LanguageServer):
             return None
         return self.projects[root], os.path.relpath(os.path.realpath(path), root)
 
+    def is_in_workspace(self, uri: str) -> bool:
+        """A library that the user looks into may lie in a checkout too. With no folder open, any file is."""
+        folders = [to_fs_path(folder) for folder in self.folder_uris()]
+        path = os.path.realpath(to_fs_path(uri) or "/")
+        return not folders or any(
+            f and path.startswith(os.path.join(os.path.realpath(f), "")) for f in folders
+        )
+
+    def folder_uris(self) -> list[str]:
+        folders = [folder.uri for folder in self.workspace.folders.values()]
+        return folders or list(filter(None, [self.workspace.root_uri]))
+
+    def note_open(self, uri: str) -> None:
+        if found := self.find(uri):
+            self._open[found] = uri
+            if uri in (told := self._underlined.get(found[0], {})):
+                told[uri] = []  # an editor may have dropped them
+            self.publish(found[0])
+
     def buffer(self, project: Project, path: str, saved: list[str]) -> Buffer:
         """The file as saved, if it is not open."""
-        real, codec = os.path.realpath(project.workspace.root / path), self.workspace.position_codec
-        for document in list(self.workspace.text_documents.values()):
-            if (opened := to_fs_path(document.uri)) and os.path.realpath(opened) == real:
-                return Buffer(document.uri, lines_of(document.source), saved, codec)
+        uri, codec = self._open.get((project, path), ""), self.workspace.position_codec
+        if document := self.workspace.text_documents.get(unquote(uri)):
+            return Buffer(uri, lines_of(document.source), saved, codec)
         return Buffer(project.uri(path), saved, saved, codec)
 
     def hold(self, plan: Plan) -> str:
@@ -95,11 +116,6 @@ class Editor(LanguageServer):
         if project.warning not in ("", self._warned.get(project)):
             self.say(project.warning, types.MessageType.Warning)
         self._warned[project] = project.warning
-
-    def forget(self, project: Project, uri: str) -> None:
-        """An editor may drop the diagnostics of a file that it closes."""
-        if uri in self._underlined.get(project, {}):
-            self._underlined[project][uri] = []
 
     def _underline(self, project: Project, found: dict[str, list[types.Diagnostic]]) -> None:
         before, self._underlined[project] = self._underlined.get(project, {}), found

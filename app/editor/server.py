@@ -37,8 +37,7 @@ def _follow_folders(editor: Editor, start: Path) -> None:
 
     @editor.feature(types.INITIALIZED)
     def initialized(_: types.InitializedParams) -> None:
-        folders = [folder.uri for folder in editor.workspace.folders.values()]
-        for uri in folders or [editor.workspace.root_uri or start.as_uri()]:
+        for uri in editor.folder_uris() or [start.as_uri()]:
             editor.follow(uri)
 
     @editor.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
@@ -47,15 +46,16 @@ def _follow_folders(editor: Editor, start: Path) -> None:
             editor.leave(folder.uri)
         for folder in params.event.added:
             editor.follow(folder.uri)
+        for document in editor.workspace.text_documents.values():
+            editor.note_open(document.uri)
 
 
 def _follow_files(editor: Editor) -> None:
     @editor.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def opened(params: types.DidOpenTextDocumentParams) -> None:
-        editor.follow(uri := params.text_document.uri)
-        if found := editor.find(uri):
-            editor.forget(found[0], uri)
-            editor.publish(found[0])
+        if editor.is_in_workspace(uri := params.text_document.uri):
+            editor.follow(uri)
+        editor.note_open(uri)
 
     @editor.feature(types.TEXT_DOCUMENT_DID_CHANGE)
     @editor.feature(types.TEXT_DOCUMENT_DID_CLOSE)

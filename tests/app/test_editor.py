@@ -110,6 +110,15 @@ def test_sync_and_access_ask_first_and_no_hook_waits_for_an_editor(project):
     assert project.json("agent", "access")["access"] == "read"
 
 
+def test_it_follows_a_checkout_inside_the_workspace_and_leaves_one_outside_alone(shop):
+    outside, inside = shop.clone("library"), shop.clone("shop/vendor")
+    for clone in (outside, inside):
+        rename_flag(clone)
+    with editing(shop.root, "../library/README.md", "vendor/README.md") as editor:
+        editor.sees("vendor/README.md", "--dry-run")
+        assert not editor.fixes("../library/README.md", 2) and len(editor.diagnostics) == 1
+
+
 def test_without_the_extra_it_says_what_to_install(repo, monkeypatch):
     monkeypatch.setitem(sys.modules, "lsprotocol", None)
     monkeypatch.delitem(sys.modules, "ctx_tui.app.editor.server", raising=False)
