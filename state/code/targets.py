@@ -35,7 +35,7 @@ def _words(pattern: str) -> Callable[[str], list[str]]:
 MAKE = Runner(
     "make",
     "make target",
-    r"(?i)(gnu)?makefile(\.\w+)?|.*\.(mk|make)",
+    r"(?i)(gnu)?makefile([._-]\w+)*|.*\.(mk|make)",
     _words(r"(?m)^([A-Za-z0-9][\w./ -]*):(?!:*=)"),
 )
 JUST = Runner(

@@ -115,6 +115,8 @@ class CodeFile:
     def __init__(self, path: str, data: bytes) -> None:
         self.path, self._data = path, data
         self.part, self.family = part_of(path), family_of(path)
+        self.type_blocks: dict[str, list[range]] = {}
+        """Those found so far, by name."""
 
     @cached_property
     def words(self) -> set[str]:

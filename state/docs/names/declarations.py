@@ -1,7 +1,6 @@
 """Whether one use of a word declares it. This reads lines, as parsing every old file would take minutes."""
 
 import re
-from collections.abc import Iterator
 
 from ctx_tui.state.code.languages import Family
 from ctx_tui.state.docs.names.code_file import CodeFile, Use
@@ -66,13 +65,20 @@ def is_declaration(use: Use) -> bool:
     return is_definition(use) or is_field(use)
 
 
-def type_blocks(file: CodeFile, name: str) -> Iterator[range]:
+def type_blocks(file: CodeFile, name: str) -> list[range]:
     """Where in the file's text a type is defined or implemented, by its indentation."""
-    may_define = file.family is Family.RUST and re.search(rf"impl\b.* {re.escape(name)}\b", file.whole_text)
-    if may_define or any(f"{keyword} {name}" in file.whole_text for keyword in _TYPE_KEYWORDS):
-        for use in file.uses(name):
-            if is_type(use) or _IMPLEMENTS.match(use.before):
-                yield range(use.start, _block_end(file.text, use))
+    if name not in file.type_blocks:
+        uses = file.uses(name) if _may_define(file, name) else ()
+        heads = (use for use in uses if is_type(use) or _IMPLEMENTS.match(use.before))
+        file.type_blocks[name] = [range(use.start, _block_end(file.text, use)) for use in heads]
+    return file.type_blocks[name]
+
+
+def _may_define(file: CodeFile, name: str) -> bool:
+    if file.family is Family.RUST and re.search(rf"impl\b.* {re.escape(name)}\b", file.whole_text):
+        return True
+    keywords = ("class",) if file.family is Family.PYTHON else _TYPE_KEYWORDS
+    return any(f"{keyword} {name}" in file.whole_text for keyword in keywords)
 
 
 def _block_end(text: str, use: Use) -> int:

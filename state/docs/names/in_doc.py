@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
 
 from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.in_examples import Examples
-from ctx_tui.state.docs.names.in_prose import in_prose
+from ctx_tui.state.docs.names.in_prose import in_link, in_prose
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.markup.parts import DocHeading, Passage
 
@@ -33,6 +34,7 @@ _OF_THE_PAST = re.compile(
 _OPENS_AN_OLD_EXAMPLE = re.compile(
     r"(?i)(?:^\W*|(?:#|//) *)(?:before|old|bad|wrong|don.t|deprecated|instead of)\b|❌"
 )
+_LINK_DEFINITION = re.compile(r" {0,3}\[[^\]^][^\]]*\]: +<?([^\s>]+)")
 _PAST_DIRECTIVE = re.compile(r"(?:\.\. |[`:]{3}\{)(?:version-?(?:changed|added|removed)|deprecated)")
 
 
@@ -42,11 +44,24 @@ def mentions_in(
     """In the order in which the roles of one name should be tried."""
     found: dict[Mention, list[int]] = {}
     past = _lines_of_the_past(path, lines, headings)
-    for line, mention, is_past in _placed(lines, passages):
+    defined = list(_in_link_definitions(lines, passages))
+    targets = {mention for _, mention, _ in defined}
+    for line, mention, is_past in (*_placed(lines, passages), *defined):
+        if mention in targets and mention.written not in unquote(lines[line - 1]):
+            continue  # it is corrected where it is defined
         if mention.kind in _POINTERS or not (is_past or line in past):
             places = found.setdefault(mention, [])
             places += [] if line in places else [line]
     return found
+
+
+def _in_link_definitions(
+    lines: Sequence[str], passages: Sequence[Passage]
+) -> Iterator[tuple[int, Mention, bool]]:
+    taken = {line for passage in passages for line in range(passage.start, passage.end + 1)}
+    for number, line in enumerate(lines, 1):
+        if number not in taken and (definition := _LINK_DEFINITION.match(line)):
+            yield from ((number, mention, False) for mention in in_link(definition[1]))
 
 
 def _lines_of_the_past(path: str, lines: Sequence[str], headings: Sequence[DocHeading]) -> set[int] | range:

@@ -20,6 +20,8 @@ _FORGE_URL = re.compile(
     r"https://(?:github|raw\.githubusercontent)\.com/([\w.-]+/[\w.-]+)/(?:blob/|tree/|raw/|refs/heads/)?"
     r"(?:main|master|dev|develop|trunk|HEAD)/([^#?]+)"
 )
+_AUTOREF = re.compile(r"\]\[(\w+(?:\.\w+){2,})\]")
+"""A link to an object, for mkdocstrings."""
 _SUFFIXLESS_FILE = re.compile(r"[A-Za-z]+file|[A-Z]{6,}")
 _QUALIFIED = re.compile(r"[@&.]?((?:[A-Za-z_]\w*(?:\.|::|#))*)([A-Za-z_]\w*)(?:<.*>)?!?(\(.*\))?;?")
 _KEY = re.compile(r"""\[*["']?([A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*)["']?(?:\]+|\.[{<*].*|\s*[:=].*)?""")
@@ -38,9 +40,11 @@ _DEFAULT = re.compile(r"""(?i)\bdefaults?(?: value)?(?: to| is|:)[ *]*[`"']*(-?[
 def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[Mention]:
     """`types` gives the class of each variable in the doc's examples."""
     examples = " ".join(EXAMPLE.findall(text))
-    for span in passage.spans:
-        if span.kind is SpanKind.LINK:
-            yield from _in_link(span.text)
+    for span in (*passage.spans, *(InlineSpan(SpanKind.OBJECT, name) for name in _AUTOREF.findall(text))):
+        if span.kind is SpanKind.CODE and (package := _package_given(span.text, text)):
+            yield Mention(NameKind.SYMBOL, span.text, package)
+        elif span.kind is SpanKind.LINK:
+            yield from in_link(span.text)
         elif span.kind is SpanKind.LABEL:
             yield Mention(NameKind.LABEL, span.text)
         elif span.kind is SpanKind.TEXT:
@@ -51,7 +55,14 @@ def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[
     yield from _values(passage, text)
 
 
-def _in_link(target: str) -> Iterator[Mention]:
+def _package_given(name: str, text: str) -> str:
+    """As in "`Router` from `starlette`"."""
+    _, found, rest = text.partition(f"`{name}` from ")
+    package = re.match(r"(?:the )?\[?`(@?[\w/-]+)`", rest) if found and is_distinctive(name) else None
+    return package[1] if package and name.isidentifier() else ""
+
+
+def in_link(target: str) -> Iterator[Mention]:
     if url := _FORGE_URL.match(target):
         yield Mention(NameKind.LINK, unquote(url[2]).rstrip("/"), url[1], url[2].rstrip("/"))
     elif not re.match(r"[a-zA-Z][\w+.-]*:(?!\d)|//", target):
@@ -91,6 +102,8 @@ def _in_code(span: InlineSpan, is_example: bool, types: Mapping[str, str]) -> It
         yield from (Mention(NameKind.FLAG, flag) for flag in FLAG.findall(code))
     elif " " in code:
         yield from in_command_line(code)
+    if re.fullmatch(r"[a-z][\w-]+(?::[a-z][\w-]+)+", code):
+        yield Mention(NameKind.KEY, code)
     citation = parse_citation(code)
     if citation and citation.path and citation.symbol:
         yield Mention(NameKind.SYMBOL, citation.symbol[-1])
@@ -132,7 +145,7 @@ def _symbols(named: re.Match[str], is_object: bool, types: Mapping[str, str]) ->
             yield Mention(NameKind.IMPORT, named[1] + name)
     if is_distinctive(name):
         yield Mention(NameKind.SYMBOL, name)
-    elif is_object or arguments or (name.istitle() and len(name) > 3):
+    elif is_object or (not owners and (arguments or (name.istitle() and len(name) > 3))):
         yield Mention(NameKind.SYMBOL, name, spelling=f"{name}(" if arguments else f"{name}`")
     for keyword in re.findall(r"[(,] *(\w+)=", arguments or ""):
         yield Mention(NameKind.PARAMETER, keyword, name, f"{keyword}=")
@@ -141,7 +154,9 @@ def _symbols(named: re.Match[str], is_object: bool, types: Mapping[str, str]) ->
 def _values(passage: Passage, text: str) -> Iterator[Mention]:
     for match in _VERSION.finditer(text):
         lead = text[max(match.start() - 60, 0) : match.end()]
-        around = lead + text[match.end() : match.end() + 25]
+        around = lead + text[match.end() : match.end() + 60]
+        if re.search(r"(?i)\byour\b|e\.g\.|example", lead):
+            continue
         is_bare_bound = (match[2] or match[4]) and len(text) < 100 and not text.startswith("|")
         if is_bare_bound or (
             _NEEDS.search(around) if match[2] or match[4] else _STATES_A_MINIMUM.search(lead)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from ctx_tui.state.docs.names.code_file import CodeFile, Part
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import folders_above, path_in
+from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.rule import Rule
 from ctx_tui.state.docs.names.views import RepoView
 from ctx_tui.state.markup.formats import DOC_SUFFIXES, format_of
@@ -115,7 +116,7 @@ def _is_this_repository(view: RepoView, slug: str) -> bool:
             "/" not in path and path.endswith((".toml", ".json", ".mod", ".yml", ".cfg", "setup.py"))
         ),
     )
-    return any(
+    return slug.partition("/")[2] in program_names(view) or any(
         re.search(rf"(?i)github\.com[/:]{re.escape(slug)}(?![\w-])", view.file(path).whole_text)
         for path in manifests
     )

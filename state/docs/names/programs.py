@@ -23,6 +23,7 @@ _ARGUMENT_PARSERS = frozenset(
         *("minimist", "picocli"),
     )
 )
+_BUILT_INTO_PARSERS = ("help", "version", "completion", "completions")
 _OPENS_AN_OPTION = re.compile(
     r"""(?:add_argument|add_?option|[oO]ption|Parameter|addArgument)\(\s*(?:[^()]{0,60},\s*)?"""
     r"""(?:\w+ ?= ?[\[({]?)?["'`](?:-\w,? )?(?:--[\w-]+ ?/ ?)?$|(?:\bcase |== ?)["']$|\n\s*(?:-\w ?\| ?)?$"""
@@ -85,7 +86,8 @@ class Flags(Rule):
         )
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
-        bare = mention.name.lstrip("-")
+        if (bare := mention.name.lstrip("-")) in _BUILT_INTO_PARSERS:
+            return True
         for name in dict.fromkeys((bare, bare.removeprefix("no-"))):
             for file in view.files_with(name, Part.CODE, Part.ASIDE):
                 if file.part is Part.ASIDE:
@@ -142,7 +144,7 @@ class Subcommands(Rule):
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         name = mention.name
-        return bool(
+        return name in _BUILT_INTO_PARSERS or bool(
             first_with(view.files_with(name), [name], lambda use: use.before[-1:] in ('"', "'", "`"))
             or first_with(filter(_takes_arguments, view.files_with(name)), spellings_of(name), is_declaration)
             or view.named(

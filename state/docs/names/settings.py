@@ -23,7 +23,7 @@ _MINIMUMS = {
 }
 """For each language, the files at the root that state its oldest version, and how."""
 _EVERYONES = re.compile(
-    r"\w+_PROXY|XDG_\w+|SSL_CERT_\w+|\w+_CA_BUNDLE|(NO|FORCE|CLI)_?COLOR\w*|(LD|LC|DYLD|NODE|RUST|CARGO|GIT)_\w+"
+    r"\w+_PROXY|XDG_\w+|SSL_CERT_\w+|\w+_CA_BUNDLE|(NO|FORCE|CLI)_?COLOR\w*|(LD|LC|DYLD|NODE|RUST|CARGO|GIT|ACTIONS)_\w+"
 )
 _A_VENDORS = re.compile(r"(AWS|AZURE|GOOGLE|GCP|OPENAI|ANTHROPIC|GEMINI|HF|OTEL|DOCKER|SENTRY)_[A-Z]*")
 _LITERAL = r"""["']?(-?[\w./-]+)["']?\s*(?:[,;)\]}\n]|$)"""
@@ -118,6 +118,8 @@ class Keys(Rule):
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         name = mention.name
+        if ":" in name:
+            return any(file.has(name) for file in view.files_with(name, Part.CODE, Part.SETTINGS))
         if "." not in name:
             return any(view.files_with(name, Part.SETTINGS)) or any(
                 file.has_folded(name) for file in view.files_with(name)
@@ -138,7 +140,7 @@ def _opens_a_string(use: Use) -> bool:
 
 
 def _is_key(use: Use) -> bool:
-    return use.is_quoted and not re.search(r"\b(?:from|import|require\() ?.$", use.before)
+    return use.is_quoted and not re.search(r"(?:\b(?:from|import|require\()|\.name =) ?.$", use.before)
 
 
 class _Values(Rule):

@@ -29,7 +29,12 @@ class Symbols(Rule):
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
         is_plain = not is_distinctive(mention.name)
         test = is_definition if is_plain or mention.is_example else is_declaration
-        return first_with(view.files_with(mention.name), [mention.name], test)
+        for file in view.files_with(mention.name):
+            # In Go, `Name: value` fills in a field, which may be another package's.
+            uses = (u for u in file.uses(mention.name) if file.family is not Family.GO or u.after[:2] != ": ")
+            if any(map(test, uses)):
+                return file.path
+        return ""
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         name = mention.name

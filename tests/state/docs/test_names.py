@@ -87,6 +87,7 @@ STALE = {
     "a version": ("It requires Python 3.9.", edit("3.9", "3.11", "pyproject.toml"), "3.9", "3.11"),
     "a default": ("`--page-size` defaults to 20.", edit("=20", "=50"), "20", "50"),
     "a link of a site": ("See [it](/guide/paying).", PAGE, "/guide/paying", "/guide/payments"),
+    "a link's definition": ("See [it].\n\n[it]: /guide/paying", PAGE, "/guide/paying", "/guide/payments"),
     "an anchor": (
         "See [it](1.guide/2.paying.md#card-fees).",
         edit("Card fees", "Card costs", "docs/1.guide/2.paying.md"),
@@ -113,6 +114,7 @@ QUIET = {
     "an example's own function": (fence("python", "def round_total(): ...", "round_total()"), ROUND),
     "the reader's own file": ("Edit `package.json`.", lambda repo: repo.remove("package.json")),
     "an alias that works": ("Call `round_total`.", edit("def round_total", "round_total = 1\ndef round_sum")),
+    "another package's name": ("Take `round_total` from `money`.", ROUND),
     "a sentence about the past": ("`round_total` was removed.", ROUND),
     "a name that was never ours": ("Call `os_walk` with `--frob`.", ROUND),
     "everyone's variable": ("Set `ALL_PROXY`.", edit("ALL_PROXY", "x")),
