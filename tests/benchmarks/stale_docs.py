@@ -16,13 +16,14 @@ import resource
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from ctx_tui.state.docs.discover import find_docs
+from ctx_tui.state.docs.judge import Judge
 from ctx_tui.state.repo.config import Config
-from ctx_tui.state.repo.tree import Listing
+from ctx_tui.state.repo.tree import Checkout
+from ctx_tui.state.repo.workspace import Workspace
 
 PROGRAM = Path(sys.executable).with_name("ctx-tui")
 DOC = re.compile(r"\.(md|mdx|rst)$")
@@ -57,10 +58,10 @@ def clone_of(repository):
         yield folder
 
 
-def judged(root, *docs):
+def judged(root):
     """The verdicts, and the CPU seconds of the command and of the Git processes that it ran."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run([PROGRAM, "docs", "status", "--json", *docs], cwd=root, capture_output=True)
+    done = subprocess.run([PROGRAM, "docs", "status", "--json"], cwd=root, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     assert done.returncode == 0, done.stderr.decode()
     return json.loads(done.stdout), sum(after[:2]) - sum(before[:2])
@@ -111,14 +112,14 @@ def lost_words(repository, parent, fix, doc):
 def recall(repository, fixes):
     """A fix is found if a default run has a finding on its line, for its name."""
     own = [fix for fix in fixes if fix["repo"].lower() == name_of(repository).lower()]
-    with clone_of(repository) as root:
+    with clone_of(repository) if own else nullcontext() as root:
         for fix in own:
             git(root, "reset", "-q", "--hard", fix["parent"])
-            is_read = find_docs(Listing([fix["doc"]]), Config())
-            findings = judged(root, fix["doc"])[0][0]["findings"] if is_read else []
-            on_line = (f for f in findings if f["line"] == fix["line"])
-            hit = next((f for f in on_line if f["name"] in fix["stale"] or fix["stale"] in f["name"]), {})
-            yield fix | {"found": bool(hit), "successor": hit.get("successor", "")}
+            judge = Judge(Workspace.open(Path(root)), Checkout(Path(root)))
+            docs = judge.judge([path for path in judge.paths(Config()) if path == fix["doc"]], [])
+            on_line = (f for doc in docs for f in doc.findings if f.line == fix["line"])
+            hit = next((f for f in on_line if f.name in fix["stale"] or fix["stale"] in f.name), None)
+            yield fix | {"found": bool(hit), "successor": hit.successor if hit else ""}
 
 
 def main():

@@ -93,7 +93,7 @@ class NameChecker:
             places = [line for line in mentions[mention] if line not in taken]
             if source and places and not self._ask("declarer", mention, doc):
                 finding = self._finding(doc, committed, mention, (step, doc_then), source)
-                if not self._is_built(mention, finding):
+                if finding and not self._is_built(mention, finding):
                     report.findings += _placed(finding, mention, lines, places)
         report.findings.sort(key=lambda finding: (finding.line, finding.columns))
         return report
@@ -113,15 +113,16 @@ class NameChecker:
 
     def _finding(
         self, doc: str, committed: str, mention: Mention, entry: tuple[int, str], source: str
-    ) -> Finding:
+    ) -> Finding | None:
         def trace() -> dict[str, Any]:
             tracer = Tracer(self.now, self.old, doc, self.lineage(committed), entry)
-            return vars(tracer.finding(mention, source))
+            finding = tracer.finding(mention, source)
+            return vars(finding) if finding else {}
 
         # Any uncommitted file may hold the successor.
         version = digest([self.answers.history(), committed, *sorted(self.now.changed())])
         fields = self.answers.of_the_present(("finding", doc, *mention.key), trace, version)
-        return replace(Finding(**fields), kind=mention.kind, columns=())
+        return replace(Finding(**fields), kind=mention.kind, columns=()) if fields else None
 
     def _may_be_ours(self, mention: Mention) -> bool:
         """Not another program's flag, nor a name that an example takes from another package."""

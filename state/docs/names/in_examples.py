@@ -65,6 +65,7 @@ _STRING_OR_COMMENT = re.compile(r"""f?"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?:^
 _REFERENCE = re.compile(r"(?<![\w$])(?:(\w+)(?:\.|::))?([A-Za-z_]\w*+)(?=(\(|=(?!=))?)")
 _BRACKET_OR_KEYWORD = re.compile(r"(\w*)\(|(\))|(?<![\w.])(\w+)=(?!=)")
 _KEY = re.compile(r"""[\s#-]*["']?([A-Za-z][\w.-]*)["']?\s*[:=](?:\s|$)""")
+_ANOTHER_TOOLS_FILE = re.compile(r"apiVersion:|services:|\s+runs-on:")
 _BRANCH = re.compile(r"([ │|\xa0]*(?:[├└]─+|[|`+]--+)[ \xa0]*)([\w.@/-]*)")
 
 Placed = tuple[int, Mention]
@@ -102,7 +103,7 @@ class Examples:
         if language in _CODE or looks_like_python:
             is_python = language in _PYTHON or looks_like_python
             yield from self._in_code(lines, is_python)
-        elif language in _SETTINGS:
+        elif language in _SETTINGS and not any(map(_ANOTHER_TOOLS_FILE.match, lines)):
             keys = ((index, _KEY.match(line)) for index, line in enumerate(lines))
             yield from (
                 (n, Mention(NameKind.KEY, m[1], is_example=True))

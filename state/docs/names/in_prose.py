@@ -144,7 +144,8 @@ def _symbols(named: re.Match[str], is_object: bool, types: Mapping[str, str]) ->
         if all(part.islower() for part in (*owners, name)) and "." in named[1] and not arguments:
             yield Mention(NameKind.IMPORT, named[1] + name)
     if is_distinctive(name):
-        yield Mention(NameKind.SYMBOL, name)
+        if not owners or not owners[-1][0].isupper():  # that type may be another package's
+            yield Mention(NameKind.SYMBOL, name)
     elif is_object or (not owners and (arguments or (name.istitle() and len(name) > 3))):
         yield Mention(NameKind.SYMBOL, name, spelling=f"{name}(" if arguments else f"{name}`")
     for keyword in re.findall(r"[(,] *(\w+)=", arguments or ""):

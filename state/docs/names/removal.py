@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
+from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind, names_in
 from ctx_tui.state.docs.finding import PATH_KINDS, VALUE_KINDS, Finding, NameKind
 from ctx_tui.state.docs.names.lineage import Lineage
 from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move
@@ -21,6 +22,7 @@ from ctx_tui.state.repo.merge import hunks
 RENAMES_FOLLOWED = 6
 
 _FILES_COMPARED = 12
+_UNOWNED = (NameKind.SYMBOL, NameKind.KEY, NameKind.VARIABLE)
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,12 @@ class Tracer:
         self._now, self._old, self._timeline = now, old, old.timeline
         self._doc, self._lineage, self._entry = doc, lineage, entry
 
-    def finding(self, mention: Mention, source: str) -> Finding:
-        """Without its place in the doc."""
+    def finding(self, mention: Mention, source: str) -> Finding | None:
+        """Without its place in the doc. None if a library may have taken the name over."""
         removal = self.removal(mention, self._entry[0], source)
         (successor, is_sure), commit = self.successor(mention, removal), self.commit(mention, removal)
+        if mention.kind in _UNOWNED and not successor and self._gains_a_dependency(removal):
+            return None
         has_moved = mention.kind is NameKind.MEMBER and "." in successor
         is_whole = (
             has_moved and mention.written == f"{mention.owner}.{mention.name}" and not mention.is_example
@@ -62,6 +66,17 @@ class Tracer:
             successor=successor,
             rewrite=successor if is_sure or is_whole else "",
         )
+
+    def _gains_a_dependency(self, removal: Removal) -> bool:
+        """In the commit that removed the name, and in a manifest above the file that had it."""
+        step = removal.step
+        changed = self._timeline.changed[step] if step <= self._timeline.last else ()
+        for path in (path for path in changed if posixpath.basename(path) in PROJECT_FILES):
+            texts = (self._old.at(each).file(path).whole_text for each in (step - 1, step))
+            old, new = (set(names_in(path, text, EntryKind.DEPENDENCY)) for text in texts)
+            if old and new - old and removal.source.startswith(posixpath.dirname(path)):
+                return True
+        return False
 
     def _doc_at(self, step: int) -> str:
         if step > self._timeline.last:

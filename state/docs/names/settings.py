@@ -114,7 +114,9 @@ class Keys(Rule):
             return first_with(view.files_with(name), [name], _opens_a_string)
         renaming = (file for file in view.files_with(name) if "rename_all" in file.whole_text)
         own = (file for file in view.files_with(name) if not file.path.endswith("setup.py"))
-        return first_with(own, [name], _is_key) or first_with(renaming, spellings_of(name)[1:], is_field)
+        # A key that our code only writes may be an option of a library, which the reader can still pass.
+        test = (lambda use: _is_key(use) and use.after[1:2] != ":") if mention.is_example else _is_key
+        return first_with(own, [name], test) or first_with(renaming, spellings_of(name)[1:], is_field)
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         name = mention.name

@@ -32,7 +32,7 @@ class Symbols(Rule):
         for file in view.files_with(mention.name):
             # In Go, `Name: value` fills in a field, which may be another package's.
             uses = (u for u in file.uses(mention.name) if file.family is not Family.GO or u.after[:2] != ": ")
-            if any(map(test, uses)):
+            if any(map(test, uses)) and not any(map(_is_borrowed, file.uses(mention.name))):
                 return file.path
         return ""
 
@@ -41,6 +41,13 @@ class Symbols(Rule):
         return any(file.has(name) for file in view.files_with(name, Part.CODE, Part.SETTINGS)) or bool(
             first_with(view.files_with(name, Part.ASIDE), [name], is_declaration)
         )
+
+
+def _is_borrowed(use: Use) -> bool:
+    """We only wrap another package's name, as in `class extract(babel.extract)`."""
+    is_base = re.match(rf"class {re.escape(use.word)}\(\w[\w.]*\.$", use.before)
+    is_imported = use.before.startswith(("from ", "import ")) and use.after.startswith(" as ")
+    return bool(is_base) or is_imported
 
 
 class Definitions(Rule):

@@ -40,7 +40,7 @@ def main():
 FILES = {
     "shop/__init__.py": "",
     "shop/pay.py": SHOP,
-    "pyproject.toml": '[project]\nname = "shop"\nrequires-python = ">=3.9"\n',
+    "pyproject.toml": '[project]\nname = "shop"\nrequires-python = ">=3.9"\ndependencies = ["a"]\n',
     "package.json": '{\n"scripts": {\n"build:web": "vite build",\n"test": "vitest"\n}}\n',
     "tox.ini": "[testenv:fix_lint]\ncommands = ruff check\n",
     "docs/1.guide/2.paying.md": "# Paying\n\n## Card fees\n\nNone.\n",
@@ -115,6 +115,15 @@ QUIET = {
     "the reader's own file": ("Edit `package.json`.", lambda repo: repo.remove("package.json")),
     "an alias that works": ("Call `round_total`.", edit("def round_total", "round_total = 1\ndef round_sum")),
     "another package's name": ("Take `round_total` from `money`.", ROUND),
+    "another package's member": ("Call `Decimal.round_total`.", ROUND),
+    "a name that a new library may give": (
+        "Use the `fetch_rates` filter.",
+        lambda repo: (edit('"a"', '"a", "rates"', "pyproject.toml")(repo), repo.write("shop/pay.py", "")),
+    ),
+    "a heading that is now quoted": (
+        "See [it](1.guide/2.paying.md#card-fees).",
+        edit("## Card", "> ## Card", "docs/1.guide/2.paying.md"),
+    ),
     "a sentence about the past": ("`round_total` was removed.", ROUND),
     "a name that was never ours": ("Call `os_walk` with `--frob`.", ROUND),
     "everyone's variable": ("Set `ALL_PROXY`.", edit("ALL_PROXY", "x")),
