@@ -179,9 +179,12 @@ class Judge:
             return Doc(path, Freshness.UNCHECKED, f"is {markup.name}, which cannot be read")
         page = self.tree.parsed(path, Page.parse)
         if page is None:
-            return Doc(
-                path, Freshness.NEEDS_VERIFICATION, "is missing; `ctx-tui docs init` restores it", layer
+            why = (
+                "is missing; `ctx-tui docs init` restores it"
+                if layer
+                else "is missing, or a link that leads nowhere"
             )
+            return Doc(path, Freshness.NEEDS_VERIFICATION, why, layer)
         reading = self.reading(path, page)
         statements = self._checked(path, reading.statements, vouches, is_binding=strict or layer is not None)
         statements = statements if strict else tuple(map(self._with_successors, statements))

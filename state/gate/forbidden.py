@@ -81,10 +81,13 @@ def _is_script(command: ShellCommand) -> bool:
 
 
 def _touches_our_files(command: ShellCommand) -> bool:
+    protected = [name.lower() for name in (".ctx", *settings_paths(), *moved_settings())]
+    text = " ".join((*command.words, command.input)).lower()
+    if not any(name in text for name in protected):
+        return False
     from ctx_tui.state.gate.scripts import touched_name
     from ctx_tui.state.shell.reading_programs import only_reads
 
-    protected = [name.lower() for name in (".ctx", *settings_paths(), *moved_settings())]
     return bool(touched_name(command, protected)) and not only_reads(
         command.program, command.words[1:], command.input
     )

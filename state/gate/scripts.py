@@ -9,10 +9,14 @@ _COMMENT_OR_TEXT = re.compile(
     r"""(?<!\S)(?:\#|//)[^\n]*+|(\"{3}|'{3}|["'`])((?:\\.|(?!\1)[^\\])*+)\1""", re.DOTALL
 )
 _SHOWN_OR_COMPARED = re.compile(
-    r"(?:\b(?:print|puts|log|write|write_text|append|startswith|endswith|includes)\s*\(?|[=!]=)\s*[a-z]?$"
-    r"|(?<!\bos)\.replace\((?:[^()]*,)?\s*$"
+    r"(?:\b(?:print|puts|log|write_text|append|startswith|endswith|includes)\s*\(?|[=!]=)\s*[a-z]?$"
+    r"|(?<!\bos)\.replace\([^()]*,\s*$"
 )
-_RUN = re.compile(r"\b(?:system|run|call|check_output|[Pp]open|exec\w*|spawn\w*)\s*\(?\s*[a-z]?$")
+# With one argument `write` takes text and `replace` a path. With two it is the other way round.
+_WRITE, _REPLACE = re.compile(r"\bwrite\s*\(\s*[a-z]?$"), re.compile(r"(?<!\bos)\.replace\(\s*$")
+_RUN = re.compile(
+    r"\b(?:system|run|call|check_call|check_output|getoutput|[Pp]open|exec\w*|spawn\w*)\s*\(?\s*[a-z]?$"
+)
 _CONTEXT = 80
 
 
@@ -36,9 +40,16 @@ def _paths_in(script: str, backticks_run: bool) -> Iterator[str]:
         before = script[max(0, match.start() - _CONTEXT) : match.start()]
         if _RUN.search(before) or (quote == "`" and backticks_run):
             yield from re.split(r"[\s'\";]+", text)
-        elif _SHOWN_OR_COMPARED.search(before) or re.match(r" (?:not )?in ", script[match.end() :][:8]):
+        elif _is_only_text(before, script[match.end() : match.end() + _CONTEXT]):
             continue
         elif text.startswith(("/", "~", ">")) and "\n" not in text:
             yield text.lstrip("> ")
         elif len(text.split()) == 1:
             yield text
+
+
+def _is_only_text(before: str, after: str) -> bool:
+    by_position = _REPLACE if after.lstrip().startswith(",") else _WRITE
+    return bool(
+        _SHOWN_OR_COMPARED.search(before) or by_position.search(before) or re.match(r" (?:not )?in ", after)
+    )

@@ -1,5 +1,6 @@
 """Which calls of Git and of GitHub's `gh` only read."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -92,7 +93,11 @@ def gh(arguments: Sequence[Word]) -> bool:
 
 def _api_only_gets(arguments: Sequence[Word]) -> bool:
     """Fields make it a POST, unless it is told otherwise or they are a GraphQL query."""
-    methods = re.findall(r"(?:^| )(?:-i?X|--method)[ =]?(\S*)", " ".join(arguments))
+    methods = [
+        given[1] or following
+        for word, following in itertools.pairwise([*arguments, ""])
+        if (given := re.fullmatch(r"(?:-i?X|--method)=?(.*)", word))
+    ]
     if "graphql" in arguments:
         queries = [word for word in arguments if "query=" in word]
         is_hidden = any(word.expands or "=@" in word for word in queries) or has_option(

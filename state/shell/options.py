@@ -19,4 +19,8 @@ def has_option(arguments: Sequence[str], short: str, long: str) -> bool:
 
 
 def operands(arguments: Sequence[str]) -> list[str]:
-    return [word for word in arguments if word == "-" or not word.startswith("-")]
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    return [
+        *(word for word in arguments[:end] if word == "-" or not word.startswith("-")),
+        *arguments[end + 1 :],
+    ]

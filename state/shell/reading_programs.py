@@ -151,7 +151,7 @@ def _python(arguments: Sequence[Word], script: str) -> bool:
 
 
 def _has_one_operand(arguments: Sequence[Word]) -> bool:
-    return len(operands(arguments)) <= 1 and not any(word.globs for word in arguments)
+    return len(operands(arguments)) <= 1 and not any(word.globs or word == "{}" for word in arguments)
 
 
 def _curl(arguments: Sequence[Word]) -> bool:

@@ -51,6 +51,9 @@ w=1; sed -n "${w}p" a ~~ w=1; sed -n '$w'"${w}p" a
 sed -n '$p' a ~~ sed -n "$p" a
 sort "a$b" ~~ sort "a"$b
 uniq a ~~ uniq $(ls)
+uniq -- -a ~~ uniq -- -a b
+find . -exec wc {} + ~~ find . -exec uniq {} +
+gh api x -X GET -f q=a ~~ gh api x -f body='try curl -X GET here'
 echo ${f%.py} ${#f} ${f:0:2} ~~ echo ${f:n:2}
 timeout 5 ls ~~ timeout $(ls) ls
 awk '{print $1} NR>5 {exit}' a ~~ awk '{print "}" > "x"}' a
