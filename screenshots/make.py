@@ -1,6 +1,7 @@
 """Photograph the real app on the demo's repository: `make screenshots`."""
 
 import asyncio
+import io
 import os
 import re
 import sys
@@ -8,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import resvg_py
+from PIL import Image
 
 FOLDER = Path(__file__).parent
 sys.path.insert(0, str(FOLDER.parent / "tests"))
@@ -29,7 +31,20 @@ PICTURES = (
     ("narrow", (80, 24), "dark", [("", "the hook is in force")]),
     ("accept", (120, 34), "dark", [("ja", "bookkeeping files")]),
     ("pack", (120, 22), "dark", [((*"bretry a payment", "enter"), "components"), ("jjjj", "def with_retry")]),
-    ("docs", (132, 34), "light", [("6jj", "return 21")]),
+    ("docs", (132, 34), "light", [((*"6/README", "enter"), "not vouched")]),
+)
+# Each frame's name, its keys, and the texts that show when it is ready.
+RECORDING = (
+    ("request", (), ["the hook is in force"]),
+    ("certify", "c", ["Certify helper_1", "role chain complete", "enter confirm"]),
+    ("working", ["enter"], ["certified helper_1  invoice_totals"]),
+    ("arrived", (), ["finished helper_1"]),
+    ("finished", ("/", *"finished", "enter", "escape"), ["Each line can differ", "invoice.py"]),
+    ("reply", "rOnce, on the total.", ["Message helper_1: Once, on the total."]),
+    ("sent", ["enter"], ["got this"]),
+    ("review", (*"/partial", "enter", "D"), ["docs/refunds.md"]),
+    ("next file", ("}", "space"), ["refunds now add up"]),
+    ("comment", "cAdd a test for this.", ["Add a test for this."]),
 )
 
 
@@ -47,13 +62,21 @@ async def photograph(root: Path) -> None:
                 await app.sees(ready)
             await app.wait(lambda: all(view.is_coloured for view in app.app.screen.query(DiffView)))
             (FOLDER / f"{name}.png").write_bytes(as_png(app.app.export_screenshot()))
-    async with running(root, (136, 36), "dark") as app:  # last, as it lets the scripted agent go on
-        await app.confirm("c")
-        await app.sees("finished helper_1")
-        await app.press("/", *"finished", "enter", "escape")
-        await app.sees("Each line", "invoice.py", "+5")
-        await app.loses("✓ Certify")
-        (FOLDER / "finished.png").write_bytes(as_png(app.app.export_screenshot()))
+    await record(root)  # last, as it lets the scripted agent go on
+
+
+async def record(root: Path) -> None:
+    frames = {}
+    async with running(root, (124, 33), "dark") as app:
+        for name, keys, ready in RECORDING:
+            await app.press(*keys)
+            await app.sees(*ready)
+            await app.wait(lambda: all(view.is_coloured for view in app.app.screen.query(DiffView)))
+            frames[name] = as_png(app.app.export_screenshot())
+            app.app.clear_notifications()
+    (FOLDER / "finished.png").write_bytes(frames["finished"])
+    first, *rest = (Image.open(io.BytesIO(frame)).convert("RGB") for frame in frames.values())
+    first.save(FOLDER / "demo.gif", save_all=True, append_images=rest, duration=2500, loop=0)
 
 
 def main() -> None:

@@ -151,16 +151,37 @@ def certify(repo):
     yield f"c confirmed to the waiting agent's return: {spread(samples)}"
 
 
+def finished(repo):
+    agent = Agent(repo, session="finishing", spawns=True).certified("finisher")
+    with idle_app(repo) as terminal:
+        samples = []
+        for number in range(20):
+            agent.send("prompt", prompt="Go on")
+            settle(terminal, 1.5)
+            start = time.perf_counter()
+            with agent.start("stop", last_assistant_message=f"Turn_{number}_"):
+                until_output(terminal, f"Turn_{number}_")
+                samples.append((time.perf_counter() - start) * 1000)
+    yield f"From the start of the stop hook to the finished turn on screen: {spread(samples)}"
+
+
 def hook(repo):
     Agent(repo).certified()
-    call = {"tool_name": "Bash", "tool_input": {"command": "cd app && pytest -q | tail -5"}}
-    payload = json.dumps({"hook_event_name": "PreToolUse", "session_id": "s1", "cwd": str(repo.root), **call})
-    run_hook = partial(run_quietly, repo, "ctx-tui", "hook", "claude", stdin=payload)
-    assert run_hook() == ""
-    ours, bare = alternately(
-        60, lambda: timed(run_hook), lambda: timed(run_quietly, repo, PYTHON, "-c", "pass")
-    )
-    yield f"Hook for a certified agent: {ours:.0f} ms; bare Python {bare:.0f} ms; {ours / bare:.2f}x"
+    for what, command in (
+        ("a command", "cd app && python seed.py | tail -5"),
+        ("a check", "pytest -q | tail -5"),
+    ):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "cwd": str(repo.root)}
+        payload = json.dumps({"hook_event_name": "PreToolUse", "session_id": "s1", **call})
+        run_hook = partial(run_quietly, repo, "ctx-tui", "hook", "claude", stdin=payload)
+        assert run_hook() == ""
+        rest = partial(time.sleep, 1 if what == "a check" else 0)  # while the check's content is noted
+        ours, bare = alternately(
+            40,
+            lambda run=run_hook, rest=rest: (timed(run), rest())[0],
+            lambda: timed(run_quietly, repo, PYTHON, "-c", "pass"),
+        )
+        yield f"Hook before {what}: {ours:.0f} ms; bare Python {bare:.0f} ms; {ours / bare:.2f}x"
 
 
 def docs(repo):
@@ -255,7 +276,7 @@ PYTHON = sys.executable
 PLAN = {
     "usual": (
         partial(repos.working_repo, scale=1),
-        (paint, live, keys, certify, hook, recording, memory, outline),
+        (paint, live, keys, certify, finished, hook, recording, memory, outline),
     ),
     "large": (partial(repos.working_repo, scale=10), (paint, live, keys, hook, docs)),
     "history": (repos.history_repo, (index,)),

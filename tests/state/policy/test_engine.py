@@ -148,6 +148,6 @@ def test_the_repl_answers_as_context_compilers_does(repo, options):
 def test_the_documented_examples_run():
     for result in (
         doctest.testmod(policy),
-        doctest.testfile(str(PROJECT / "docs/policies.md"), module_relative=False),
+        doctest.testfile(str(PROJECT / "docs/other-tools.md"), module_relative=False),
     ):
         assert result.attempted and not result.failed
