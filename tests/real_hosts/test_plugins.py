@@ -94,9 +94,9 @@ def test_with_project_hooks_too_nothing_happens_twice(desk, host):
     shop = Checkout.create(desk, "shop")
     agent = Session.start(shop, host, *FLAGS[host], prompt="Fix the tax.")
     assert agent.lane.do(Write(shop / "a.txt", "one\n")).count("You are not certified yet") == 1
+    agent.reach_server()
     shop.ctx("gate", "certify", shop.gate(host=host)["id"], "--yes")
     agent.lane.do(Write(shop / "a.txt", "one\n"))
-    agent.reach_server()
     agent.end_turn("That is all.")
     [log] = (shop / ".ctx/local/activity").glob("*.jsonl")
     until(lambda: '"stop"' in log.read_text(), "the end of the turn")

@@ -60,6 +60,7 @@ def environment(folder, url):
         "ANTHROPIC_BASE_URL": f"{url}/claude",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false",  # it would use up a step
+        "MCP_TIMEOUT": "90000",  # Claude Code's 30 s is too little on a loaded machine
         "SCRIPTED_KEY": KEY,
         "GEMINI_API_KEY": KEY,
         "GOOGLE_GEMINI_BASE_URL": f"{url}/gemini",
