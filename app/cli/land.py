@@ -46,13 +46,18 @@ def land(call: Call) -> None:
         landed = _land(call, has_consent=has_consent)
     except NeedsAgent as stop:
         raise Refusal(f"{stop} {_hand_back(call, stop)}") from None
-    kept = _remove(call, landed, has_consent=has_consent)
-    about = {"title": landed.plan.title, "written": True, "remarks": landed.plan.remarks, "removed": not kept}
+    is_removed, about_worktree = _remove(call, landed, has_consent=has_consent)
+    about = {
+        "title": landed.plan.title,
+        "written": True,
+        "remarks": landed.plan.remarks,
+        "removed": is_removed,
+    }
     lines = (
         f"{landed.outcome} Nothing was pushed. `ctx-tui undo` takes it back.",
         *landed.plan.remarks,
         *landed.told,
-        kept,
+        about_worktree,
     )
     call.report(
         {**about, "told": landed.told, **landed.plan.result}, lambda: say("\n  ".join(filter(None, lines)))
@@ -104,25 +109,26 @@ def _hand_back(call: Call, stop: NeedsAgent) -> str:
     return told if review.target.agents else "No agent is known for it, so tell its author."
 
 
-def _remove(call: Call, landed: Landed, *, has_consent: bool) -> str:
-    """Why the worktree stays, or "" once it is gone."""
+def _remove(call: Call, landed: Landed, *, has_consent: bool) -> tuple[bool, str]:
+    """Whether the worktree went, with what went or why it stays."""
     worktree = landed.target.worktree
     if why := actions.why_worktree_stays(call.context(), landed.target):
-        return why
+        return False, why
     assert worktree
+    taken = actions.what_removal_takes(worktree)
     try:
         if not call.options.remove:
             if has_consent:
-                return f"{worktree.root} stays. Landing it again with --remove removes it."
+                return False, f"{worktree.root} stays. Landing it again with --remove removes {taken}."
             print(
-                f"\nRemove {worktree.root}? No session can resume there afterwards. [y/N] ",
+                f"\nRemove {taken}? No session can resume there afterwards. [y/N] ",
                 end="",
                 file=sys.stderr,
                 flush=True,
             )
             if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-                return f"{worktree.root} stays."
+                return False, f"{worktree.root} stays."
         actions.remove_worktree(call.context(), landed)
     except Refusal as error:
-        return str(error)
-    return ""
+        return False, str(error)
+    return True, f"Removed {taken}."

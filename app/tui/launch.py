@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from ctx_tui.app.tui.app import CtxApp
@@ -27,8 +26,10 @@ def open_app(directory: Path, theme: str | None = None, notice: str = "") -> Ctx
     if any((workspace.local / "review/landing").glob("*.json")):
         from ctx_tui.state.review.landing_note import recover
 
-        with suppress(Refusal):  # the next landing says why
+        try:
             recover(workspace)
+        except Refusal as error:
+            notice = notice or str(error)
     reader = Reader(workspace)
     return CtxApp(reader, reader.partial_snapshot(), theme or preferred_theme(os.environ), notice)
 

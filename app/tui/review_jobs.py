@@ -175,15 +175,15 @@ class LandingSteps:
             *(Text(each, "warn") for each in landed.plan.remarks),
             *map(Text, landed.told),
         ]
-        if landed.target.label and landed.target.worktree:
-            offer = (
-                f"{landed.target.worktree.root} can now be removed. No session can resume there afterwards."
-            )
+        worktree, taken = landed.target.worktree, ""
+        if landed.target.label and worktree:
+            taken = "" if why else await asyncio.to_thread(land.what_removal_takes, worktree)
+            offer = f"{taken} can now be removed. No session can resume there afterwards."
             blocks.append(Text(f"Its worktree stays: {why}" if why else offer, "muted"))
         choices = {ENTER: "close", **({} if why else {_REMOVE: "remove the worktree"})}
         if await dialog.ask(Question(landed.plan.title, blocks, choices)) == _REMOVE:
             await asyncio.to_thread(land.remove_worktree, context.renewed(), landed)
-            _tell(self._app, "✓ Removed the worktree and its branch.")
+            _tell(self._app, f"✓ Removed {taken}.")
 
     async def _refused(self, dialog: JobDialog, error: Refusal) -> None:
         choices = _offer_to_agent(self._target) if isinstance(error, NeedsAgent) else {}

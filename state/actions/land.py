@@ -8,13 +8,14 @@ from pathlib import Path
 from ctx_tui.state.actions import mail, ticket_review
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.boards.work import Work
-from ctx_tui.state.code.diff import Status, changed_paths
+from ctx_tui.state.code.diff import SUBMODULE, Status, changed_paths
 from ctx_tui.state.gate.states import Presence
 from ctx_tui.state.repo import change, config
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import decode
-from ctx_tui.state.review import comments, lander, local_records, removal
+from ctx_tui.state.repo.workspace import Worktree
+from ctx_tui.state.review import comments, lander, local_records, removal, unlisted
 from ctx_tui.state.review import landing_note as notes
 from ctx_tui.state.review.change import read_change
 from ctx_tui.state.review.landing import Landing, listed, prepare
@@ -22,7 +23,7 @@ from ctx_tui.state.review.landing_note import LANDED, SAVED, LandingNote
 from ctx_tui.state.review.marks import mark_of
 from ctx_tui.state.review.running import Watcher
 from ctx_tui.state.review.store import Store
-from ctx_tui.state.review.target import Target
+from ctx_tui.state.review.target import Target, branch_of
 from ctx_tui.state.snapshot.review import Review, read_review, with_disturbed
 from ctx_tui.state.snapshot.review_target import work_of
 
@@ -57,10 +58,20 @@ def preview(context: Context, target: Target, onto: str = "") -> Preview:
     review = read_review(reader, context.boards, target, whole=read_change(context.workspace, target, onto))
     landing = prepare(review.whole, review.whole.store, settings.commits, settings.checks)
     remarks = _remarks_on_closing(context, review.work) if review.work else []
+    remarks += _unpushed_submodules(review)
     for gate in reader.gates():
         if gate.agent in target.agents and gate.presence(context.now) is Presence.WORKING:
             remarks.append(f"{gate.agent} is still working. The landing stops if it edits anything.")
     return Preview(with_disturbed(reader, review), landing, _message(review), tuple(remarks))
+
+
+def _unpushed_submodules(review: Review) -> list[str]:
+    return [
+        f"The submodule {file.path} is at {file.blob[:7]}, which is on no remote. Push it, or no other "
+        "checkout can get it."
+        for file in review.whole.files
+        if file.mode == SUBMODULE and unlisted.is_unpushed(review.whole.store.root / file.path, file.blob)
+    ]
 
 
 def _remarks_on_closing(
@@ -121,7 +132,8 @@ def land(
         _drop_records(context, target, note)
         notes.forget(workspace, note)
     told = tuple(outcome.text for outcome in change.follow_up(plan))
-    return Landed(note, target, replace(plan, remarks=(*carried.remarks, *plan.remarks), then=()), told)
+    remarks = (*_unpushed_submodules(shown.review), *carried.remarks, *plan.remarks)
+    return Landed(note, target, replace(plan, remarks=remarks, then=()), told)
 
 
 def _carry_records(context: Context, target: Target, note: LandingNote) -> Plan:
@@ -206,6 +218,13 @@ def why_worktree_stays(context: Context, target: Target) -> str:
     except Refusal as error:
         return str(error)
     return ""
+
+
+def what_removal_takes(worktree: Worktree) -> str:
+    if branch := removal.branch_that_goes(worktree):
+        return f"{worktree.root} and the branch {branch}"
+    branch = branch_of(worktree.root)
+    return f"{worktree.root} (the branch {branch} stays)" if branch else str(worktree.root)
 
 
 def remove_worktree(context: Context, landed: Landed) -> None:

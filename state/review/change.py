@@ -67,8 +67,8 @@ class Change:
         """What the lines of its diff do not say."""
         notes = [f"was {file.old_path}"] if file.old_path != file.path else []
         if file.path in self.content.unread:
-            notes.append("not read")
-        elif file.is_opaque:
+            return ", ".join((*notes, "not read"))
+        if file.is_opaque:
             size = max(self._sizes.get(blob, 0) for blob in (file.old_blob, file.blob))
             notes.append(f"{'too large to draw' if size > MAX_DRAWN_BYTES else 'binary'}, {size:,} bytes")
         if file.blob and file.mode != (file.old_mode if file.old_blob else "100644"):

@@ -35,6 +35,7 @@ from ctx_tui.state.review.running import Watcher, run, run_check
 from ctx_tui.state.review.runs import Result, end_of, last_lines
 from ctx_tui.state.review.store import Store
 from ctx_tui.state.review.target import HEADS, branch_of, checkout_of, span_of
+from ctx_tui.state.review.unlisted import reveal
 
 
 class Lander:
@@ -70,6 +71,7 @@ class Lander:
         if landing.is_integrated:
             return replace(note, commit=landing.before, is_temporary=False)
         notes.write(workspace, note)
+        why = "The landing stopped."
         try:
             self._check_out(note)
             self._commit()
@@ -80,10 +82,15 @@ class Lander:
             note = replace(note, moving=str(checkout or ""))
             notes.write(workspace, note)
             self._fast_forward(note)
+        except Refusal as error:
+            why = str(error)
+            raise
         finally:
-            notes.give_back(workspace, note)
+            remark = notes.give_back(workspace, note)
             if not note.has_landed(Git(workspace.primary)):
                 notes.forget(workspace, note)
+            if remark:
+                raise Refusal(f"{why} {remark}")
         return note
 
     def _left_alone(self) -> list[str]:
@@ -129,6 +136,7 @@ class Lander:
             self._ask_pre_rebase_hook()
             parent = self._replayed()
         notes.borrow(store, note)
+        reveal(store.git, landing.change.content.uncommitted)
         notes.move_files(store.git, old, landing.result)
         store.git.run("update-ref", "--no-deref", "-m", "ctx-tui: land", "HEAD", parent)
 

@@ -98,7 +98,7 @@ def prepare(change: Change, store: Store, style: LandStyle, checks: tuple[str, .
     merged = store.merged(span.base, start, work)
     landing = Landing(change, before, start, merged.tree, checkout, style, checks)
     if merged.tree == store.tree_of(start) or (
-        merged.conflicts and _was_squashed(git, span.base, work, start)
+        merged.conflicts and _was_squashed(store, span.base, work, start)
     ):
         return replace(landing, start=before, result=store.tree_of(before), is_integrated=True)
     if merged.conflicts:
@@ -156,12 +156,16 @@ def _require_landable_files(change: Change) -> None:
         )
 
 
-def _was_squashed(git: Git, base: str, work: str, onto: str) -> bool:
+def _was_squashed(store: Store, base: str, work: str, onto: str) -> bool:
     """Whether one commit made this very change, although later ones have edited its lines."""
+    git = store.git
     own = git.run("patch-id", "--stable", stdin=git.run("diff-tree", "-r", "-p", base, work)).split()[:1]
     commits = git.run("rev-list", f"-{SEARCHED_COMMITS}", "--no-merges", f"{base}..{onto}")
     theirs = git.run("patch-id", "--stable", stdin=git.run("diff-tree", "--stdin", "-r", "-p", stdin=commits))
-    return bool(own) and own[0] in theirs.split()[::2]
+    # A patch id ignores white space, so it only finds the commits to try.
+    alike = (commit.decode() for patch, commit in map(bytes.split, theirs.splitlines()) if patch in own)
+    merges = ((store.merged(base, commit, work), commit) for commit in alike)
+    return any(not merged.conflicts and merged.tree == store.tree_of(commit) for merged, commit in merges)
 
 
 def require_room(store: Store, root: Path, before: str, after: str) -> None:

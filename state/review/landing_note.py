@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ctx_tui.state.code.diff import changed_paths
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.git import Git, GitError
@@ -14,6 +15,7 @@ from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review import local_records
+from ctx_tui.state.review.landing import listed
 from ctx_tui.state.review.store import Store
 from ctx_tui.state.review.target import HEADS, LANDING_BRANCH, is_ancestor
 
@@ -109,8 +111,12 @@ def _is_borrowed(root: Path) -> bool:
     )
 
 
-def give_back(workspace: Workspace, note: LandingNote) -> None:
-    """On the landed commit if it landed. Otherwise as it was, with any edit that was made meanwhile."""
+def give_back(workspace: Workspace, note: LandingNote) -> str:
+    """On the landed commit if it landed. Otherwise as it was, with any edit that was made meanwhile.
+
+    The answer is empty, or tells of the files that could not be put back.
+    """
+    remark = ""
     root, home = Path(note.root), Git(workspace.primary)
     has_landed = note.has_landed(home)
     if note.moving and not has_landed:
@@ -125,11 +131,12 @@ def give_back(workspace: Workspace, note: LandingNote) -> None:
         if _is_borrowed(root):
             store = Store(workspace, root, None)
             if not has_landed:
-                _restore(store, note)
+                remark = _restore(store, note)
             if note.branch and (not has_landed or store.git.commit_id() == note.commit):
                 store.git.run("symbolic-ref", "HEAD", HEADS + note.branch)
         _own(root, LANDING_BRANCH).unlink(missing_ok=True)
         _own(root, _INDEX_COPY).unlink(missing_ok=True)
+    return remark
 
 
 def _move_back(note: LandingNote) -> None:
@@ -141,18 +148,24 @@ def _move_back(note: LandingNote) -> None:
             git.run("read-tree", "-m", "-u", "--no-recurse-submodules", note.commit, note.before)
 
 
-def _restore(store: Store, note: LandingNote) -> None:
+def _restore(store: Store, note: LandingNote) -> str:
     git, now = store.git, store.content()
     meanwhile = store.bare_commit(now.tree, git.commit_id(), message="As a landing that stopped left it")
     git.run("update-ref", f"{SAVED}{note.id}/stopped", meanwhile)
     merged = store.merged(note.result, note.saved, now.tree)
-    if not merged.conflicts and not now.unread:  # else the files stay as they are, which loses nothing
-        move_files(git, now.tree, merged.tree)
+    left = {*merged.conflicts, *now.unread}  # these stay as they are, which loses nothing
+    move_files(git, now.tree, store.with_paths_from(merged.tree, now.tree, [*left]) if left else merged.tree)
     git.run("update-ref", "--no-deref", "-m", "ctx-tui: landing stopped", "HEAD", note.tip)
     if (copy := _own(store.root, _INDEX_COPY)).exists():
         staged = shutil.copy2(copy, f"{copy}.tmp")
         os.replace(staged, _own(store.root, "index"))
         git.run("update-index", "-q", "--refresh", allow=(1,))
+    if mixed := left & changed_paths(git, note.saved, note.result).keys():
+        return (
+            f"{listed(mixed)} in {store.root} changed during the landing, so it was not put back and may "
+            f"hold changes from {note.onto}. The version from before is in {SAVED}{note.id}/work."
+        )
+    return ""
 
 
 def recover(workspace: Workspace) -> None:
@@ -160,6 +173,8 @@ def recover(workspace: Workspace) -> None:
     if under_way(workspace):
         with one_at_a_time(workspace):
             for note in under_way(workspace):
-                give_back(workspace, note)
+                remark = give_back(workspace, note)
                 if not note.has_landed(Git(workspace.primary)) or not Path(note.root).exists():
                     forget(workspace, note)
+                if remark:
+                    raise Refusal(f"A landing was interrupted. {remark}")

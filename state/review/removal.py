@@ -3,17 +3,19 @@
 import filecmp
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.workspace import Workspace, Worktree
+from ctx_tui.state.review import unlisted
 from ctx_tui.state.review.landing import listed, require_at_rest
 from ctx_tui.state.review.paths import is_litter
-from ctx_tui.state.review.target import HEADS, branch_of, is_ancestor
+from ctx_tui.state.review.target import HEADS, USUAL_DEFAULTS, branch_of, is_ancestor
 
-_REBUILT = re.compile(r"(^|/)(node_modules|\.?venv|\.tox|\.nox|target|build|dist|\.next|\.gradle|coverage)/")
+_REBUILT = re.compile(r"(^|/)(node_modules|\.?venv|\.tox|\.nox|target|build|dist|\.next|\.gradle|coverage)/$")
 
 
 def require_removable(workspace: Workspace, worktree: Worktree) -> None:
@@ -26,23 +28,51 @@ def require_removable(workspace: Workspace, worktree: Worktree) -> None:
     if (own / "locked").exists():
         raise Refusal(f"{root} is locked. `git worktree unlock` frees it.")
     require_at_rest(root)
-    options = (
-        "--porcelain",
-        "-z",
-        "--no-renames",
-        "-unormal",
-        "--ignored=matching",
-        "--ignore-submodules=none",
-    )
-    entries = os.fsdecode(Git(root).run("status", *options)).split("\0")[:-1]
-    if loose := [entry[3:] for entry in entries if not _can_go(workspace, root, entry[3:], entry[0] == "!")]:
+    checkouts = list(_checkouts(root))
+    if loose := [path for checkout in checkouts for path in _loose(workspace, root, checkout)]:
         raise Refusal(
             f"{root} still holds {listed(loose)}, which is nowhere else. Move or delete that first."
         )
+    if unpushed := _with_unpushed_commits(root, own, checkouts[1:]):
+        raise Refusal(
+            f"{root} holds commits of the submodule {listed(unpushed)} that are on no remote. Push "
+            "them first."
+        )
+
+
+def _checkouts(root: Path) -> Iterator[Path]:
+    """Itself, then its submodules at any depth."""
+    yield root
+    for submodule in filter(unlisted.is_checkout, unlisted.submodules_of(root)):
+        yield from _checkouts(submodule)
+
+
+def _loose(workspace: Workspace, root: Path, checkout: Path) -> Iterator[str]:
+    inside = "" if checkout == root else f"{checkout.relative_to(root).as_posix()}/"
+    entries = unlisted.full_status(checkout, "-unormal", "--ignored=matching", "--ignore-submodules=dirty")
+    unopened = (each for each in unlisted.submodules_of(checkout) if not unlisted.is_checkout(each))
+    entries += [f"?? {each.relative_to(checkout).as_posix()}/" for each in unopened]
+    for entry in entries:
+        if not _can_go(workspace, root, inside + entry[3:], entry[0] == "!"):
+            yield inside + entry[3:]
+
+
+def _with_unpushed_commits(root: Path, own: Path, submodules: list[Path]) -> set[str]:
+    """A worktree has its own clone of each submodule, which goes with it. The home checkout's stay."""
+    modules = own / "modules"
+    names = {each: each.relative_to(modules) for each in unlisted.repositories_under(modules)}
+    names |= {each / ".git": each.relative_to(root) for each in submodules if (each / ".git").is_dir()}
+    found = set()
+    for repository, name in names.items():
+        commits = unlisted.commits_in(repository, "--not", "--remotes")
+        home = own.parents[1] / "modules" / name
+        if commits and not ((home / "HEAD").is_file() and commits <= unlisted.commits_in(home)):
+            found.add(name.as_posix())
+    return found
 
 
 def _can_go(workspace: Workspace, root: Path, path: str, is_ignored: bool) -> bool:
-    """Caches, what a build makes again, and copies of the home checkout's own files."""
+    """Caches, a wholly ignored folder that a build makes again, and copies of the home checkout's files."""
     if is_litter(path) or (is_ignored and _REBUILT.search(path)):
         return True
     here = root / path
@@ -53,10 +83,17 @@ def _can_go(workspace: Workspace, root: Path, path: str, is_ignored: bool) -> bo
     )
 
 
+def branch_that_goes(worktree: Worktree) -> str:
+    """Empty if it is one that lives on: it has an upstream, or a name such as `develop`."""
+    branch = branch_of(worktree.root)
+    lives_on = not branch or branch in USUAL_DEFAULTS or Git(worktree.root).setting(f"branch.{branch}.merge")
+    return "" if lives_on else branch
+
+
 def remove(workspace: Workspace, worktree: Worktree, onto: str, landed_tip: str) -> None:
-    """Its branch goes too. `landed_tip` is a commit whose work is known to be on `onto`, and is saved."""
+    """`landed_tip` is a commit whose work is known to be on `onto`, and is saved."""
     require_removable(workspace, worktree)
-    home, branch, head = Git(workspace.primary), branch_of(worktree.root), Git(worktree.root).commit_id()
+    home, branch, head = Git(workspace.primary), branch_that_goes(worktree), Git(worktree.root).commit_id()
     if head != landed_tip and not is_ancestor(home, head, HEADS + onto):
         raise Refusal(f"{worktree.root} has commits that are not on {onto}. Land them first.")
     home.run("worktree", "remove", "--force", str(worktree.root))

@@ -3,13 +3,13 @@
 New objects go to a store of our own, which borrows all the others from the repository.
 """
 
+import hashlib
 import os
-import shutil
 import stat
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,12 +19,12 @@ from ctx_tui.state.repo.git import Git, GitError
 from ctx_tui.state.repo.tree import MAX_FILE_BYTES
 from ctx_tui.state.repo.ui_priority import give_way
 from ctx_tui.state.repo.workspace import Workspace
+from ctx_tui.state.review.unlisted import OWN_INDEX, edits_in, is_checkout, reveal, scratch_index
 
 FOLDER = "objects"
 KEPT_DAYS = 60
 
 _DAY = 86400
-_OWN_INDEX = ("-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null", "-c", "core.safecrlf=false")
 _NOBODY = {
     f"GIT_{who}_{what}": value
     for who in ("AUTHOR", "COMMITTER")
@@ -37,7 +37,7 @@ class Content:
     tree: str
     uncommitted: frozenset[str] = frozenset()
     unread: frozenset[str] = frozenset()
-    """Too large, unreadable, or another repository. The tree holds a line about each in its place."""
+    """Too large, unreadable, another repository or an edited submodule. The tree holds a line about each."""
 
 
 @dataclass(frozen=True)
@@ -83,12 +83,14 @@ class Store:
         return self._content(pathspec)
 
     def _content(self, pathspec: Sequence[str]) -> Content:
-        with self._index(copy=True) as git:
-            options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
-            entries = os.fsdecode(git.run(*_OWN_INDEX, "status", *options, "--", *pathspec)).split("\0")[:-1]
+        with scratch_index(self.git, copy=True) as git:
+            if self.root != self.workspace.primary:  # what the human hides there is their own
+                reveal(git)
+            options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=none")
+            entries = os.fsdecode(git.run(*OWN_INDEX, "status", *options, "--", *pathspec)).split("\0")[:-1]
             worktrees = {f"{tree.root}/" for tree in self.workspace.worktrees()}
             entries = [entry for entry in entries if f"{self.root}/{entry[3:]}" not in worktrees]
-            gone, read, unread = [], [], {}
+            gone, read, unread, unmoved = [], [], {}, set()
             for entry in (entry for entry in entries if entry[1] != " "):
                 path = entry[3:].removesuffix("/")
                 is_deleted, place = entry[1] == "D" and entry[0] != "U", f"{self.root}/{path}"
@@ -97,14 +99,22 @@ class Store:
                     gone.append(path)
                 elif why := _why_unread(place, is_repository=entry.endswith("/")):
                     unread[path] = f"100644 {self._blob(why)}"
+                elif entry[0] == " " and self._is_unmoved_submodule(path):
+                    unmoved.add(path)
                 else:
                     read.append(path)
             self._put(git, dict.fromkeys(gone, "") | unread)
             if read:
                 options = ("--add", "--remove", "--replace", "-z", "--stdin")
-                git.run(*_OWN_INDEX, "update-index", *options, stdin=_terminated(read))
-            tree = git.run(*_OWN_INDEX, "write-tree", "--missing-ok").decode().strip()
-        return Content(tree, frozenset(entry[3:].removesuffix("/") for entry in entries), frozenset(unread))
+                git.run(*OWN_INDEX, "update-index", *options, stdin=_terminated(read))
+            tree = git.run(*OWN_INDEX, "write-tree", "--missing-ok").decode().strip()
+        uncommitted = frozenset(entry[3:].removesuffix("/") for entry in entries) - unmoved
+        return Content(tree, uncommitted, frozenset(unread))
+
+    def _is_unmoved_submodule(self, path: str) -> bool:
+        """Git lists one in which a check has only left its caches."""
+        place = self.root / path
+        return is_checkout(place) and Git(place).commit_id() == self.git.ask("rev-parse", f"HEAD:{path}")
 
     def tree_of(self, commit: str) -> str:
         """With no commit, the empty tree."""
@@ -135,10 +145,10 @@ class Store:
             path: "" if about.endswith("D") else " ".join(about.split()[1:4:2])
             for about, path in zip(fields[::2], fields[1::2], strict=True)
         }
-        with self._index(copy=False) as git:
-            git.run(*_OWN_INDEX, "read-tree", tree)
+        with scratch_index(self.git, copy=False) as git:
+            git.run(*OWN_INDEX, "read-tree", tree)
             self._put(git, entries)
-            return git.run(*_OWN_INDEX, "write-tree", "--missing-ok").decode().strip()
+            return git.run(*OWN_INDEX, "write-tree", "--missing-ok").decode().strip()
 
     def merged(self, base: str, ours: str, theirs: str) -> Merged:
         """A three-way merge of trees. A file in conflict holds Git's markers."""
@@ -166,15 +176,7 @@ class Store:
         if entries:
             nothing = f"0 {'0' * len(self.tree_of(''))}"
             lines = [f"{entry or nothing}\t{path}" for path, entry in entries.items()]
-            git.run(*_OWN_INDEX, "update-index", "-z", "--index-info", stdin=_terminated(lines))
-
-    @contextmanager
-    def _index(self, *, copy: bool) -> Iterator[Git]:
-        with tempfile.TemporaryDirectory() as folder:
-            index, real = f"{folder}/index", Path(locate.git_dir(str(self.root)), "index")
-            if copy and real.exists():
-                shutil.copy2(real, index)  # with its time, by which Git knows which entries to distrust
-            yield Git(self.root, self.git.environment | {"GIT_INDEX_FILE": index})
+            git.run(*OWN_INDEX, "update-index", "-z", "--index-info", stdin=_terminated(lines))
 
 
 def _terminated(lines: Sequence[str]) -> bytes:
@@ -189,6 +191,9 @@ def _why_unread(path: str, *, is_repository: bool) -> str:
     except OSError:
         return ""
     version = f"{status.st_size:,} bytes, written at {status.st_mtime_ns}"
+    if stat.S_ISDIR(status.st_mode) and is_checkout(Path(path)) and (edits := edits_in(Path(path))):
+        digest = hashlib.sha256(_terminated([Git(Path(path)).commit_id(), *edits])).hexdigest()[:12]
+        return f"Not read: it is a submodule with uncommitted edits (version {digest}).\n"
     if stat.S_ISLNK(status.st_mode) or stat.S_ISDIR(status.st_mode):
         return ""
     if not stat.S_ISREG(status.st_mode) or not os.access(path, os.R_OK):

@@ -13,11 +13,11 @@ from ctx_tui.state.repo.workspace import Workspace, Worktree
 from ctx_tui.state.review.paths import Bookkeeping
 
 HEADS = "refs/heads/"
+USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 LANDING_BRANCH = "ctx-landing-branch"
 """A file in a worktree's Git directory. It names the branch while a landing has detached the worktree."""
 
 _BRANCH_FILES = ("rebase-merge/head-name", "rebase-apply/head-name", LANDING_BRANCH)
-_USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def _branches(git: Git) -> dict[str, tuple[str, str]]:
 
 def _default_branch(branches: dict[str, tuple[str, str]]) -> str:
     remote = branches.get("refs/remotes/origin/HEAD", ("", ""))[1].removeprefix("refs/remotes/origin/")
-    names = [name for name in (remote, *_USUAL_DEFAULTS) if name]
+    names = [name for name in (remote, *USUAL_DEFAULTS) if name]
     local = (name for name in names if HEADS + name in branches)
     return next(local, "") or next((name for name in names if f"refs/remotes/origin/{name}" in branches), "")
 

@@ -175,7 +175,7 @@ def test_neither_a_sessions_end_nor_a_landing_removes_a_worktree_unasked(project
     before = checkout_state(agent.repo)
     agent.send("SessionEnd", reason="other")
     assert checkout_state(agent.repo) == before
-    assert "--remove removes it" in land(project, "work") and agent.repo.root.exists()
+    assert "and the branch work" in land(project, "work") and agent.repo.root.exists()
 
 
 def test_a_worktree_stays_while_a_session_needs_it_or_it_holds_an_ignored_file(project):
