@@ -31,10 +31,10 @@ _PAGE_ENDINGS = (
 )
 
 
-def _route(path: str) -> str:
+def _route(path: str, *, folded: bool = True) -> str:
     """Where a site serves a file: less its suffix, and the numbers that only order its pages."""
     page = re.sub(r"(/(_?index|README))?\.(mdx?|rst|html)$", "", re.sub(r"(?<![^/])\d+[._-](?=\D)", "", path))
-    return page.lower()
+    return page.lower() if folded else page
 
 
 def _by_route(view: RepoView) -> dict[str, list[str]]:
@@ -63,10 +63,15 @@ def served_at(view: RepoView, doc: str, link: str) -> str:
 def route_after_move(link: str, old: str, new: str) -> str:
     """A link from the site's root to the file `old`, for the file `new`. Empty if the root moved too."""
     root = f"/{_route(old)}".removesuffix(_route(link.rstrip("/")))
-    if link.endswith(DOC_SUFFIXES) or _ASSETS.search(old):
+    if link.endswith(DOC_SUFFIXES) or not _is_page(old):
         root, route = f"/{old}".removesuffix(link), f"/{new}"
     else:
-        route = f"/{_route(new)}" + ("/" if link.endswith("/") else ".html" if link.endswith(".html") else "")
+        # A site that served the old page in lower case does so for the new one.
+        is_lowered = link == link.lower() and not _route(old, folded=False).endswith(link.strip("/"))
+        root = f"/{_route(old, folded=is_lowered)}"[: len(root)]
+        route = f"/{_route(new, folded=is_lowered)}" + (
+            "/" if link.endswith("/") else ".html" if link.endswith(".html") else ""
+        )
     return route.removeprefix(root) if route.startswith(f"{root}/") else ""
 
 

@@ -88,6 +88,11 @@ STALE = {
     "a default": ("`--page-size` defaults to 20.", edit("=20", "=50"), "20", "50"),
     "a link of a site": ("See [it](/guide/paying).", PAGE, "/guide/paying", "/guide/payments"),
     "a link's definition": ("See [it].\n\n[it]: /guide/paying", PAGE, "/guide/paying", "/guide/payments"),
+    "a link in capitals": (
+        "See [it](/guide/paying).",
+        move("docs/1.guide/2.paying.md", "docs/1.guide/HowToPay.md"),
+        *("/guide/paying", "/guide/HowToPay"),
+    ),
     "an anchor": (
         "See [it](1.guide/2.paying.md#card-fees).",
         edit("Card fees", "Card costs", "docs/1.guide/2.paying.md"),
