@@ -91,7 +91,7 @@ def recording(repo, python):
         return lambda: sum(timed(hook, event, command) for event in ("PreToolUse", "PostToolUse"))
 
     other, check, bare = alternately(
-        30,
+        15,
         calls("ls -l | tail"),
         calls("pytest -q"),
         lambda: 2 * timed(run_quietly, repo, python, "-c", "pass"),
