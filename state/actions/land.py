@@ -17,10 +17,11 @@ from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.workspace import Worktree
 from ctx_tui.state.review import comments, lander, local_records, removal, unlisted
 from ctx_tui.state.review import landing_note as notes
-from ctx_tui.state.review.change import read_change
+from ctx_tui.state.review.change import Change, read_change
 from ctx_tui.state.review.landing import Landing, listed, prepare
 from ctx_tui.state.review.landing_note import LANDED, SAVED, LandingNote
 from ctx_tui.state.review.marks import mark_of
+from ctx_tui.state.review.paths import is_litter
 from ctx_tui.state.review.running import Watcher
 from ctx_tui.state.review.store import Store
 from ctx_tui.state.review.target import Target, branch_of
@@ -85,7 +86,12 @@ def _remarks_on_closing(
 
 def differs(seen: Review, now: Review) -> bool:
     """Whether the work is another than the one that was seen. A rebase alone does not make it so."""
-    return set(map(mark_of, seen.whole.work)) != set(map(mark_of, now.whole.work))
+    return _marks(seen.whole) != _marks(now.whole)
+
+
+def _marks(whole: Change) -> set[str]:
+    litter = set(filter(is_litter, whole.content.uncommitted))
+    return {mark_of(file) for file in whole.own if file.path not in litter}
 
 
 def _message(review: Review) -> str:

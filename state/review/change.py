@@ -49,6 +49,11 @@ class Change:
         return tuple(file for file in self.files if not self.folds[file.path])
 
     @cached_property
+    def own(self) -> tuple[FileDiff, ...]:
+        """All but our bookkeeping. What is folded as generated may well be written by hand."""
+        return tuple(file for file in self.files if self.folds[file.path] is not Fold.BOOKKEEPING)
+
+    @cached_property
     def marks(self) -> dict[str, str]:
         """The mark that each file would be given."""
         return {file.path: mark_of(file) for file in self.files}

@@ -12,7 +12,7 @@ from ctx_tui.state.repo.secrets import find_secrets, is_sensitive
 from ctx_tui.state.repo.text import conflict_line
 from ctx_tui.state.repo.ui_priority import give_way
 from ctx_tui.state.review import dependencies, paths, weakening
-from ctx_tui.state.review.change import Change, Fold
+from ctx_tui.state.review.change import Change
 
 _CI = re.compile(
     r"^(\.github/(workflows|actions)/|\.circleci/|\.buildkite/|\.ci/|\.woodpecker|\.gitea/workflows/|\.forgejo/)"
@@ -50,10 +50,10 @@ class Flag:
 
 
 def flags_of(change: Change) -> list[Flag]:
-    files = [file for file in change.files if change.folds[file.path] is not Fold.BOOKKEEPING]
-    found = [flag for file in files for flag in _of_file(file)]
-    found += [Flag(FlagKind.TEST_WEAKENED, *each) for each in weakening.weakened(change.work)]
-    for file in (file for file in change.work if dependencies.is_manifest(file.path)):
+    found = [flag for file in change.own for flag in _of_file(file)]
+    found += [Flag(FlagKind.TEST_WEAKENED, *each) for each in weakening.weakened(change.own)]
+    manifests = (file for file in change.own if dependencies.is_manifest(file.path))
+    for file in (file for file in manifests if "node_modules" not in file.path.split("/")):
         sides = change.lines(file, old=True), change.lines(file)
         if message := dependencies.difference(file.path, *sides):
             found.append(Flag(FlagKind.DEPENDENCIES, message, file.path, _first_line(file)))

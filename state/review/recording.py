@@ -18,7 +18,7 @@ from ctx_tui.state.review.runs import Result, Run
 from ctx_tui.state.review.shell_line import CheckInLine, checks_in, rewrites_files
 from ctx_tui.state.review.start_note import UNKNOWN, root_of
 from ctx_tui.state.review.store import Store
-from ctx_tui.state.review.summaries import plain_output, settle
+from ctx_tui.state.review.summaries import ends_in_failure, plain_output, settle
 from ctx_tui.state.review.target import branch_of
 
 _ABANDONED_SECONDS = 86400
@@ -69,6 +69,7 @@ def record_end(
             name=check.check.name,
             kind=check.check.kind,
             is_partial=check.check.is_partial,
+            operands=check.check.operands,
             folder="" if inside == "." else inside,
             result=result,
             note=note,
@@ -86,15 +87,15 @@ def _result(
 ) -> tuple[Result, str]:
     if outcome.unfinished:
         return Result.UNKNOWN, outcome.unfinished
+    name, output = check.check.name, plain_output(outcome.output[-50_000:])
+    owns_summary = is_only and (is_alone or name in RUNNERS)  # else it could be another command's
     if outcome.status == 0 and check.zero_passes:
-        return Result.PASSED, ""
+        is_belied = owns_summary and ends_in_failure(name, output)
+        return (Result.FAILED, "by its own summary") if is_belied else (Result.PASSED, "")
     if outcome.status and check.other_fails:
         return Result.FAILED, ""
-    is_task = check.check.name not in RUNNERS
-    if is_only and (is_alone or not is_task):  # else a summary could be another command's
-        passed = settle(
-            check.check.name, line, plain_output(outcome.output[-50_000:]), keeps_end=check.keeps_end
-        )
+    if owns_summary:
+        passed = settle(name, line, output, keeps_end=check.keeps_end)
         if passed is not None:
             return Result.PASSED if passed else Result.FAILED, "by its own summary"
     hidden = (

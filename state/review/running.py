@@ -115,6 +115,7 @@ def run_check(
         command=command,
         name=only.check.name if only else command,
         kind=only.check.kind if only else CheckKind.ANY,
+        operands=only.check.operands if only else (),
         result=Result.FAILED if status else Result.PASSED,
         output=runs.end_of(output),
         root=str(store.root),

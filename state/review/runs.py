@@ -40,6 +40,7 @@ class Run:
     name: str = ""
     kind: CheckKind = CheckKind.ANY
     is_partial: bool = False
+    operands: tuple[str, ...] = ()
     folder: str = ""
     """Where it ran, inside the checkout."""
     result: Result = Result.UNKNOWN
@@ -52,6 +53,16 @@ class Run:
     """Empty if the line itself changed files, so that we cannot tell what it ran on."""
     at: str = ""
     by: str = ""
+
+    def covers(self, operands: Sequence[str]) -> bool:
+        """Whether it was given all of these. Given none, only a type checker may look at less than `.`."""
+        if self.operands == tuple(operands) or (self.kind is CheckKind.TEST and not operands):
+            return True
+        own = self.operands or (() if self.kind is CheckKind.TYPES else (".",))
+        return all(
+            any(place in (".", "...") or f"{wanted}/".startswith(f"{place}/") for place in own)
+            for wanted in operands or (".",)
+        )
 
 
 @dataclass(frozen=True)
@@ -103,11 +114,13 @@ def proofs_of(change: Change, runs: Sequence[Run]) -> list[Proof]:
     """Newest first. A run on this very content wins over a later one on content that was taken back."""
     target, differences = change.target, dict[str, tuple[str, ...] | None]()
     root = str(target.worktree.root) if target.worktree else ""
-    by_check: dict[tuple[str, str], list[Run]] = {}
+    by_check: dict[tuple[str, ...], list[Run]] = {}
     for run in reversed(runs):
         is_here = run.root == root and run.branch in ("", target.branch)
         if is_here or run.branch == target.branch != "" or run.tree == change.content.tree:
-            by_check.setdefault((run.command if run.is_partial else run.name, run.folder), []).append(run)
+            operands = () if run.kind is CheckKind.TEST or run.operands == (".",) else run.operands
+            what = (run.command,) if run.is_partial else (run.name, *operands)
+            by_check.setdefault((run.folder, *what), []).append(run)
 
     def judged(run: Run) -> Proof:
         if run.tree not in differences:
@@ -119,8 +132,13 @@ def proofs_of(change: Change, runs: Sequence[Run]) -> list[Proof]:
     for same in (same for same in by_check.values() if same in whole_first):
         known = (judged(run) for run in same[:4] if run.result is not Result.UNKNOWN)
         proofs.append(next((proof for proof in known if proof.is_current), None) or judged(same[0]))
-    wholes = {proof.run.name for proof in proofs if not proof.run.is_partial and proof.is_current}
-    return [p for p in proofs if p.is_current or not (p.run.is_partial and p.run.name in wholes)]
+    wholes = [proof.run for proof in proofs if not proof.run.is_partial and proof.is_current]
+
+    def is_superseded(run: Run) -> bool:
+        alike = (whole for whole in wholes if whole.name == run.name)
+        return any(run.is_partial or (w.folder == run.folder and w.covers(run.operands)) for w in alike)
+
+    return [proof for proof in proofs if proof.is_current or not is_superseded(proof.run)]
 
 
 def _changed_since(change: Change, tree: str) -> tuple[str, ...] | None:
@@ -136,13 +154,15 @@ def _changed_since(change: Change, tree: str) -> tuple[str, ...] | None:
 
 def unproven_checks(configured: Sequence[str], proofs: Sequence[Proof]) -> list[str]:
     """Those of `review.checks` that have no current pass, as a whole or step by step."""
-    passed = {(p.run.name, p.run.folder) for p in proofs if p.holds and not p.run.is_partial}
+    passed = [proof.run for proof in proofs if proof.holds and not proof.run.is_partial]
+
+    def was_run(name: str, folder: str = "", operands: Sequence[str] = ()) -> bool:
+        return any(
+            (run.name, run.folder or ".") == (name, folder or ".") and run.covers(operands) for run in passed
+        )
 
     def has_passed(check: str) -> bool:
-        steps = [
-            (step.check.name, "" if step.folder == "." else step.folder)
-            for step in checks_in(check, "", [check])
-        ]
-        return (check, "") in passed or bool(steps and all(step in passed for step in steps))
+        steps = [was_run(s.check.name, s.folder, s.check.operands) for s in checks_in(check, "", [check])]
+        return was_run(check) or bool(steps and all(steps))
 
     return [check for check in configured if not has_passed(check)]

@@ -21,7 +21,8 @@ _LOOKS = frozenset(
 )
 _GIT_LOOKS = frozenset(("add", "commit", "status", "diff", "log", "show", "push", "branch", "rev-parse"))
 _GIT_REWRITES = frozenset(("stash", "checkout", "switch", "reset", "restore", "apply", "revert"))
-_MAY_SKIP = frozenset(("exit", "exec", "return", "case", "function"))
+_MAY_SKIP = frozenset(("exit", "exec", "return", "case", "function", "break", "continue"))
+_ERREXIT = r"-\w*e\w*|errexit"
 _HIDES_STATUS = frozenset(("find", "xargs", "watch", "setsid", "script", "coproc", "function"))
 
 
@@ -145,7 +146,7 @@ def _in_command(
             spelled,
             folder,
         )
-    elif check := recognise(command.words):
+    elif check := recognise([*command.words, *_options_in_variables(command)]):
         yield CheckInLine(check, spelled, folder)
     elif depth < 8 and (inner := _inner(command, depth)):
         moves = any(word.partition("=")[0] in ("-C", "--chdir", "--directory") for word in command.words[:4])
@@ -157,25 +158,56 @@ def _in_command(
             yield replace(each, check=check, command=spelled if len(inner) == 1 else each.command)
 
 
+def _options_in_variables(command: ShellCommand) -> list[str]:
+    settings = (word.partition("=") for word in command.assignments if command.words)
+    return [word for name, _, value in settings if name == "PYTEST_ADDOPTS" for word in value.split()]
+
+
+def _is_set(option: str, commands: Sequence[ShellCommand], at: int, until: int) -> bool:
+    """Whether a `set` surely turned it on before one command, in a shell that lasts until another."""
+    joins, is_on = [_join(command) for command in commands], False
+    for n, command in enumerate(commands[:at]):
+        if command.program != "set":
+            continue
+        reaches = all(commands[m].scope[: len(command.scope)] == command.scope for m in (at, until))
+        has_run = n == 0 or joins[n - 1] == ";" or {"&&", "|"}.issuperset(joins[n:at])
+        if any(word.startswith("+") for word in command.words):
+            is_on = False
+        elif reaches and has_run and joins[n] not in ("|", "&"):
+            is_on |= any(re.fullmatch(option, word) for word in command.words)
+    return is_on
+
+
+def _failure_ends_shell(commands: Sequence[ShellCommand], at: int, end: int) -> bool:
+    """`set -e` is ignored in a condition, in an `&&` list, and in a group that is part of one."""
+    links = [join for join in map(_join, commands[:at]) if join != "|"]
+    is_tested = any(command.in_condition for command in commands[: at + 1])
+    may_be_grouped = any(re.search(r"[;\n)][&|]", command.followed_by) for command in commands[end:])
+    stands_alone = links[-1:] != ["&&"] and _join(commands[end]) == ";"
+    is_on = _is_set(_ERREXIT, commands, at, len(commands) - 1)
+    return is_on and stands_alone and not is_tested and not may_be_grouped
+
+
 def _what_status_says(commands: Sequence[ShellCommand], at: int) -> tuple[bool, bool, bool]:
     settings = [word for c in commands[:at] if c.program == "set" for word in c.words[1:]]
-    is_switched_off = any(word.startswith("+") for word in settings)
-    pipefail = "pipefail" in settings and not is_switched_off
-    errexit = any(re.fullmatch(r"-\w*e\w*|errexit", word) for word in settings) and not is_switched_off
+    may_end_early = at > 1 and any(re.fullmatch(_ERREXIT, word) for word in settings)
+    is_trapped = any(c.program == "trap" and "exit" in " ".join(c.words) for c in commands[:at])
     joins = [_join(command) for command in commands]
     end = next((n for n in range(at, len(commands)) if joins[n] != "|"), len(commands) - 1)
     filters, later = commands[at + 1 : end + 1], joins[end:-1]
-    is_visible = (pipefail or not filters) and joins[-1] != "&"
+    is_visible = (
+        (not filters or _is_set("pipefail", commands, at, end)) and joins[-1] != "&" and not is_trapped
+    )
     may_be_skipped = any(c.in_branch or c.program in _MAY_SKIP for c in commands[: at + 1])
     is_defined = any("()" in c.followed_by for c in commands[:at])  # as a function's body
     always_runs = "||" not in joins[:at] and not may_be_skipped and not is_defined
     all_needed = all(join in ("&&", "|") for join in later) or (
-        errexit and joins[end] == ";" and "&" not in later
+        _failure_ends_shell(commands, at, end) and "&" not in later
     )
     alone = not later and all(c.program in _SET_UP or joins[n] == ";" for n, c in enumerate(commands[:at]))
     keeps_end = all(command.program in _KEEPS_THE_END for command in filters) and joins[end] != "&"
     return (
         is_visible and always_runs and all_needed,
-        is_visible and alone and keeps_end and not may_be_skipped and not (errexit and at > 1),
+        is_visible and alone and keeps_end and not may_be_skipped and not may_end_early,
         keeps_end,
     )

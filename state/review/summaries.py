@@ -50,6 +50,19 @@ def plain_output(output: str) -> str:
     return "\n".join(line.rpartition("\r")[2].rstrip() for line in lines).strip("\n")
 
 
+def ends_in_failure(name: str, output: str) -> bool:
+    """Whether the last summary is one of failure. An earlier one may be that of a test's own subprocess."""
+    shapes = [shape for runner, shape in _SUMMARIES.items() if runner == name or name not in RUNNERS]
+    end = output if name in RUNNERS else "\n".join(output.split("\n")[-_LAST_LINES:])
+    summaries = [
+        (match.start(), shape == failed)
+        for passed, failed in shapes
+        for shape in (passed, failed)
+        for match in re.finditer(shape, end, re.MULTILINE)
+    ]
+    return bool(summaries) and max(summaries)[1]
+
+
 def settle(name: str, line: str, output: str, *, keeps_end: bool) -> bool | None:
     """True for a pass, False for a failure, None if the output does not say.
 

@@ -69,6 +69,8 @@ class ShellCommand:
         """The separators and brackets between it and the next command, such as `&&` or `)|`."""
         self.in_branch = False
         """It opens the body of an `if` or a loop, which may not run."""
+        self.in_condition = False
+        """It opens the condition of an `if` or a loop, where a failure does not end the shell."""
 
     @property
     def program(self) -> str:
@@ -159,7 +161,9 @@ class _Parser:
                     check_depth(self.depth + groups)
                 if char == "\n":
                     self.read_heredocs()
-                command = self.begin()
+                ended, command = command, self.begin()
+                if not (ended.words or ended.assignments):  # a keyword stood alone
+                    command.in_branch, command.in_condition = ended.in_branch, ended.in_condition
             else:
                 self.add_word(command, self.word())
         if closer:
@@ -175,6 +179,8 @@ class _Parser:
             command.words.append(word)
         elif word in ("then", "else", "do"):
             command.in_branch = True
+        elif word in ("if", "elif", "while", "until"):
+            command.in_condition = True
 
     def redirect(self, command: ShellCommand) -> None:
         operator = next(operator for operator in _OPERATORS if self.text.startswith(operator, self.at))

@@ -1,5 +1,7 @@
 import pytest
 
+from ctx_tui.state.actions.land import differs
+from ctx_tui.state.actions.review import find_review
 from support.review import show
 
 TESTS = """import pytest
@@ -99,6 +101,21 @@ def test_what_is_flagged(flags_after):
         assert [flag["kind"] for flag in review["flags"]] == [kind], edits
         assert review["files"][0]["path"] == review["flags"][0]["path"]
         assert TOKEN not in str(review)
+
+
+def test_a_folded_file_is_flagged_and_an_edit_to_it_is_another_change(repo):
+    repo.write("shop/vendor/test_pay.py", TESTS)
+    repo.commit()
+    repo.write("shop/vendor/test_pay.py", "")
+    repo.write("A.md", "Unflagged, and first by name.\n")
+    review = show(repo)
+    assert [flag["kind"] for flag in review["flags"]] == ["test-weakened"]
+    assert review["files"][0]["path"] == "shop/vendor/test_pay.py"
+    seen = find_review(repo.context(), "")
+    repo.write("__pycache__/a.pyc", "")
+    assert not differs(seen, find_review(repo.context(), ""))
+    repo.write("uv.lock", "version = 1\n")
+    assert differs(seen, find_review(repo.context(), ""))
 
 
 def test_what_ordinary_work_does_is_not_flagged(flags_after):

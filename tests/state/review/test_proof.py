@@ -48,9 +48,20 @@ WHOLE = {
     "bundle exec rspec": "rspec",
     "ruff check .": "ruff check",
     "mypy src": "mypy",
+    "npm test -- --watchAll=false": "npm test",
+    "mvn test -DskipTests=false": "mvn test",
+    "python -m unittest discover -s tests": "unittest",
     "./scripts/test.sh": "test.sh",
 }
 PARTIAL = (
+    *(
+        "pytest -q -s tests/test_a.py",
+        "./gradlew build -x test",
+        "npx jest -o",
+        "npm test -- -o",
+        "go test .",
+    ),
+    *("python -m unittest -f tests.test_a", "PYTEST_ADDOPTS='-k one' pytest", "make -f other.mk test"),
     *(
         "pytest tests/test_a.py",
         "pytest -k rate",
@@ -68,6 +79,7 @@ PARTIAL = (
     ),
 )
 NO_CHECK = (
+    *("mvn test -DskipTests=true", "tox -l", "go test -list=. ./...", "go test -c ./...", "make -t test"),
     *(
         "pytest --version",
         "pytest --collect-only",
@@ -108,6 +120,10 @@ def test_the_usual_runners_are_known_through_their_wrappers():
 
 
 LINES = (
+    *("set -e; if {}; then echo ok; else echo bad; fi", "set -e\nwhile\n{}\ndo break; done"),
+    *("(set -e; cd .); {}; echo done", "(set -o pipefail; true); {} | tail", "(set -e; {}; true); true"),
+    *("set -e; false && {}; true", "set -e; ({}; true) && true", "set -e; {{ {}; true; }} || true"),
+    *("false && set -e; {}; true", "if false; then\n{}\nfi", "trap 'exit 0' EXIT; {}"),
     *("{}", "cd . && {}", "{} && echo ok", "{} 2>&1 | tail -1", "{}; echo done", "{} || true", "true || {}"),
     *(
         "false && {}",
@@ -167,6 +183,8 @@ def test_a_pass_is_current_until_any_edit_and_neither_a_commit_nor_a_ticket_ends
     ("line", "status", "output", "result"),
     [
         ("pytest", 1, "", "failed"),
+        ("make test", 0, FAILED, "failed"),
+        ("pytest -s", 0, f"{FAILED}\n{PASSED}", "passed"),
         ("pytest | tail -3", 0, FAILED, "failed"),
         ("pytest | tail -3", 0, f"\x1b[32m===== {PASSED[3:]} =====\x1b[0m", "passed"),
         ("pytest | head -1", 0, "..", "unknown"),
@@ -314,6 +332,15 @@ def test_an_agent_that_asks_without_a_pass_is_told_once(project, agent):
     assert agent.send("stop") == {}
     assert show(project, "builder")["unproven_checks"] == ["./verify --all"]
     runs(agent, "./verify --all")
+    assert show(project, "builder")["unproven_checks"] == []
+
+
+def test_a_configured_check_needs_a_run_on_all_that_it_names(project, agent):
+    configure(project, checks=["ruff check .", "ruff check", "ruff check app/"])
+    runs(agent, "ruff check tests ./app")
+    assert show(project, "builder")["unproven_checks"] == ["ruff check .", "ruff check"]
+    runs(agent, "uv run ruff check")
+    runs(agent, "ruff check tests")
     assert show(project, "builder")["unproven_checks"] == []
 
 
