@@ -11,14 +11,14 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
-from ctx_tui.state.repo.text import one_line, safe
+from ctx_tui.state.repo.text import one_line, safe, shorten
 from ctx_tui.state.repo.times import EPOCH, age
 from ctx_tui.widgets.lines import LineView
 from ctx_tui.widgets.look import PLAIN_LOOK
 from ctx_tui.widgets.row import Row
 from ctx_tui.widgets.strips import strip_of
 
-_MAX_TAG = 11
+_MAX_TAG, _MAX_WORKTREE = 11, 16
 
 
 class Pane(LineView):
@@ -130,7 +130,7 @@ class Pane(LineView):
         tag.truncate(self._tag_width, overflow="ellipsis", pad=True)
         line = Text.assemble((mark, tone("accent")), tag, " ")
         if row.worktree:
-            line.append(f"[{safe(row.worktree)}] ", tone("info"))
+            line.append(f"[{safe(shorten(row.worktree, _MAX_WORKTREE))}] ", tone("info"))
         line.append(safe(row.title[:400]).replace("\n", " "), tone("", bold=active))
         line.append(
             f"  {safe(one_line(row.note[:400]))}" if row.note and width - line.cell_len > 14 else "",

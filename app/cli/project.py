@@ -101,7 +101,11 @@ def _key_checks() -> list[Check]:
 def doctor(call: Call) -> int:
     checks, marks = [*examine(call.reader), *_key_checks()], {True: "ok", None: "note", False: "FAIL"}
     rows = [
-        (marks[check.ok], check.name, f"{check.detail}. {check.fix}" if check.fix else check.detail)
+        (
+            marks[check.ok],
+            check.name,
+            f"{check.detail}. {check.fix}".replace("?. ", "? ") if check.fix else check.detail,
+        )
         for check in checks
     ]
     call.report({"checks": list(map(asdict, checks))}, lambda: say_table(rows))

@@ -217,7 +217,7 @@ def why_worktree_stays(context: Context, target: Target) -> str:
     if running := _running(context, target):
         return (
             f"{running[0]} is still running in {target.worktree.root}, and could not go on without it. End "
-            "its session first."
+            f"its session first, and then `ctx-tui land {target.label} --remove` removes the worktree."
         )
     try:
         removal.require_removable(context.workspace, target.worktree)
@@ -249,6 +249,8 @@ def with_landing_undone(context: Context, undo: Plan) -> Plan:
             remark = f"{note.onto} goes back to {note.before[:7]}. The work stays on {kept}."
             remarks = (remark,) if note.commit != note.before else ()
             return replace(
-                undo, remarks=remarks, checks=(partial(lander.take_back, context.workspace, note),)
+                undo,
+                remarks=(*remarks, *undo.remarks),
+                checks=(partial(lander.take_back, context.workspace, note),),
             )
     return undo

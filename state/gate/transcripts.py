@@ -1,6 +1,7 @@
 """What a host's transcript tells that its hooks do not. Its format may change, so all may be unknown."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -44,13 +45,12 @@ def _latest_request(name: str, path: str, version: object) -> LatestRequest:
     return LatestRequest(interrupted_at=interrupted_at)
 
 
-def fates(host: str, path: str, use_id: str) -> frozenset[CallFate]:
-    """All that is known to have become of one tool call."""
-    return _fates(host, path, use_id, version(path)) if path and use_id and host in HOSTS else frozenset()
+def fates(host: str, path: str, use_id: str) -> Mapping[CallFate, datetime | None]:
+    """All that is known to have become of one tool call, and when."""
+    return _fates(host, path, use_id, version(path)) if path and use_id and host in HOSTS else {}
 
 
 @lru_cache(maxsize=64)
-def _fates(host: str, path: str, use_id: str, version: object) -> frozenset[CallFate]:
-    return frozenset(
-        filter(None, (HOSTS[host].call_fate(line, use_id) for line in latest_first(path, use_id)))
-    )
+def _fates(host: str, path: str, use_id: str, version: object) -> Mapping[CallFate, datetime | None]:
+    found = ((HOSTS[host].call_fate(line, use_id), line) for line in latest_first(path, use_id))
+    return {fate: parse_time(text_in(line, "timestamp")) for fate, line in found if fate}

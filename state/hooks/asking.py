@@ -25,11 +25,14 @@ from ctx_tui.state.repo.text import split_lines
 _POLL_SECONDS, _LOOK_SECONDS = 0.05, 0.4
 _AT_THE_KEYS_SECONDS = 10
 _ONBOARDING_TOOLS = ("onboard", "request_certification", "wait")
-# One plain command, and at most a quoted here-document: nothing that a shell would expand or run besides.
-_ONBOARDING_COMMAND = re.compile(
-    r"ctx-tui (?:onboard|gate request|gate wait)(?: +[\w.=-]+)*"
-    r"(?: *<< ?'(\w+)'\n(?:(?!\1\n)[^\n]*\n)*\1)?\s*",
-    re.ASCII,
+# One plain command, fed at most by literal text: nothing that a shell would expand or run besides.
+_COMMAND = r"ctx-tui (?:onboard|gate request|gate wait)(?: +[\w.=-]+)*"
+_LITERAL = r"""(?:'[^']*'|"(?:[^"$`\\]|\\n)*")"""
+_OPENING, _BODY = r"<< ?'(\w+)'", r"\n(?:(?!\1\n)[^\n]*\n)*\1"
+_ONBOARDING_COMMANDS = (
+    rf"{_COMMAND}(?: *{_OPENING}{_BODY})?\s*",
+    rf"cat {_OPENING} \| {_COMMAND}{_BODY}\s*",
+    rf"(?:echo(?: -e)?|printf '%s\\n')(?: {_LITERAL})+ \| {_COMMAND}\s*",
 )
 
 
@@ -78,7 +81,9 @@ def _is_onboarding(call: ToolCall) -> bool:
     """These only ask the human for certification, so asking for leave to run them would ask twice."""
     if call.kind is CallKind.OURS:
         return call.tool in _ONBOARDING_TOOLS
-    return call.tool == "Bash" and bool(_ONBOARDING_COMMAND.fullmatch(call.command))
+    return call.tool == "Bash" and any(
+        re.fullmatch(each, call.command, re.ASCII) for each in _ONBOARDING_COMMANDS
+    )
 
 
 def _ask_each(

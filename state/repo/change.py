@@ -11,7 +11,7 @@ from pathlib import Path
 from ctx_tui.state.repo import journal, ledger, locate, records
 from ctx_tui.state.repo.errors import CannotUndo, Conflict, OutOfReach, Refusal
 from ctx_tui.state.repo.home import HomeCheckout, is_setting
-from ctx_tui.state.repo.plan import Actor, Edit, Outcome, Plan
+from ctx_tui.state.repo.plan import Actor, Edit, Outcome, Plan, content_of
 from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.workspace import Workspace
 
@@ -167,8 +167,13 @@ def plan_undo(workspace: Workspace, actor: Actor, *, skip: bool = False) -> Plan
         created = tuple(map(path_of, note["created"]))
     except (Refusal, KeyError, TypeError, ValueError):
         raise Refusal(f"{notes[-1]} is damaged or from another clone. Delete it.") from None
+    # The notice of a landing is no part of it, and an agent takes that within seconds.
+    told = [
+        edit for edit in edits if note.get("kind") == "land" and edit.path.parent == workspace.local / "mail"
+    ]
+    unread = [Edit(edit.path, text, None) for edit in told if (text := content_of(edit.path))]
     try:
-        edits = [journal.rebased(edit) for edit in reversed(edits)]
+        edits = [*(journal.rebased(edit) for edit in reversed(edits) if edit not in told), *unread]
     except Conflict as error:
         raise CannotUndo(f"Cannot undo “{title}”: {error} An agent may have acted on it already.") from None
     return Plan(
@@ -177,6 +182,9 @@ def plan_undo(workspace: Workspace, actor: Actor, *, skip: bool = False) -> Plan
         actor,
         root,
         (*edits, Edit(notes[-1], data, None)),
+        remarks=("Its agent has been told of the landing. Tell it that this is undone.",)
+        if told and not unread
+        else (),
         result={"undoes": entry},
         emptied=created,
     )
@@ -196,6 +204,7 @@ def _undo_notes(workspace: Workspace, plan: Plan, edits: list[Edit], entry: str)
     note = {
         "clone": workspace.token,
         "entry": entry,
+        "kind": plan.kind,
         "title": plan.title,
         "root": str(plan.root),
         "edits": [journal.encode_edit(edit) for edit in edits],

@@ -66,6 +66,15 @@ def test_a_denial_is_confirmed_by_the_host(shop, app, host):
     assert not (shop / ".git/ran").exists()
 
 
+def test_an_allow_is_confirmed_while_its_command_still_runs(shop, app):
+    agent = certified(shop, "claude")
+    agent.lane.play(Shell("sleep 60; touch x"))
+    app.select("allow", "sleep 60")
+    app.confirm("a", "Allow")
+    app.pane.wait("✓ Allowed")
+    assert not (shop / "x").exists()
+
+
 def test_escape_in_the_hosts_dialog_takes_the_item_away_and_leaves_the_agent_idle(shop, app):
     agent = certified(shop, "claude")
     agent.lane.play(Shell("touch ran"))

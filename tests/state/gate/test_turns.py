@@ -105,7 +105,7 @@ def test_an_answer_counts_only_when_the_transcript_shows_that_the_host_took_it(p
         hook, prompt = ask(agent, transcript)
         answering = project.spawn("gate", "answer", prompt["id"], "--allow", "--yes")
         agent.finish(hook)
-        transcript.add(attachment={"type": "hook_permission_decision", "toolUseID": "use_1"})
+        transcript.add(type="call-started", toolUseId="use_1")  # who allowed it is written only later
         with answering:
             assert answering.stdout.read() == "Allowed: helper_1 goes on.\n"
 
@@ -149,6 +149,9 @@ def test_numbers_pick_the_labels_of_several_choices(project, agent, transcript):
         ("ctx-tui onboard --role engineer", True),
         (f"ctx-tui gate request --name a <<'END'\n{ATTESTATION}$(x)\nEND", True),
         ("ctx-tui gate wait g-12\n", True),
+        ('echo "I read it.\\nAll." | ctx-tui gate request', True),
+        ("cat <<'END' | ctx-tui gate request --name a\nI read it.\nEND", True),
+        ('echo "$(rm x)" | ctx-tui gate request', False),
         ("ctx-tui onboard; rm -r .", False),
         ("ctx-tui onboard > tax.py", False),
         ("ctx-tui onboard\nrm x", False),

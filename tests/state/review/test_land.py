@@ -94,6 +94,8 @@ def test_our_dirty_boards_block_nothing_and_never_land(project):
     assert project.read("context_compass/artifacts/log.txt") == "3 passed\n"
     assert "accept" not in dict(project.inbox())
     assert "has landed on main" in str(agent.send("result", tool_name="Read"))
+    assert "Tell it that this is undone" in project.ctx("undo", "--yes").out
+    assert not (project.root / "new.py").exists()
 
 
 def test_a_target_that_is_checked_out_elsewhere_or_nowhere(repo, work):
