@@ -106,7 +106,7 @@ def test_with_project_hooks_too_nothing_happens_twice(desk, host):
     steps = Counter(json.loads(line)["event"] for line in log.read_text().splitlines())
     assert [steps[step] for step in ("start", "prompt", "denied", "stop")] == [1] * 4
     if host == "gemini":  # it merges the two entries, though it leaves a spare process running
-        assert agent.lane.request.count('"name": "mcp_ctx_onboard"') == 1
+        assert json.dumps(json.loads(agent.lane.request)["tools"]).count('"mcp_ctx_onboard"') == 1
     else:
         assert len(until(lambda: servers(shop), "our server")) == 1
     # Both hooks did run: each event found its twin.
