@@ -129,7 +129,7 @@ def _readiness(ticket: Ticket, evidence: NoteEvidence) -> Iterator[Block]:
     yield Checks(((sound, f"evidence: {summary or 'none'}"), *ticked, *unticked))
     yield fields(
         ("exit gate", ticket.contract.get("exit_gate", "not stated")),
-        ("it says", ticket.sections.get("validation", "")),
+        ("it says", ticket.sections.get("validation", "").removeprefix("- Not run.").strip()),
     )
 
 
