@@ -10,7 +10,7 @@ from rich.style import Style
 from rich.text import Span, Text
 
 from ctx_tui.state.details.labels import Tone, dotted
-from ctx_tui.state.details.review_page import CODE, WORDS, Page, PageRow, RowKind
+from ctx_tui.state.details.review_page import CODE, WORDS, DiffPage, PageRow, RowKind
 from ctx_tui.state.repo.text import count, safe
 from ctx_tui.state.review.comments import CommentState, Placed
 from ctx_tui.widgets.line_edit import LineEdit
@@ -53,7 +53,7 @@ def changed_words(text: str, other: str) -> list[tuple[int, int]]:
 class RowPainter:
     """For one page, at one width. The first cell of each line is left to the cursor."""
 
-    def __init__(self, page: Page, width: int, look: Look) -> None:
+    def __init__(self, page: DiffPage, width: int, look: Look) -> None:
         self._page, self._width, self._look = page, max(width - 1, 20), look
         versions = page.versions
         self._digits = len(str(max(len(versions.old), len(versions.new))))

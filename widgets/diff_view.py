@@ -10,7 +10,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.worker import get_current_worker
 
-from ctx_tui.state.details.review_page import Page, Versions
+from ctx_tui.state.details.review_page import DiffPage, FileVersions
 from ctx_tui.state.repo.ui_priority import give_way
 from ctx_tui.widgets.diff_lines import RowPainter, drawable
 from ctx_tui.widgets.line_edit import LineEdit
@@ -36,7 +36,7 @@ class DiffView(LineView):
         self.query_text = ""
         self.typed: tuple[str, LineEdit] | None = None
         self.is_coloured = True
-        self._page, self._cursor, self._selection = Page(Versions("")), 0, range(0)
+        self._page, self._cursor, self._selection = DiffPage(FileVersions("")), 0, range(0)
         self._painter = RowPainter(self._page, 0, self.look)
         self._laid_out: object = None
         self._coloured: object = None
@@ -44,7 +44,7 @@ class DiffView(LineView):
         """The first line of each row, and then the number of lines."""
         self._drawn: dict[tuple[int, bool, bool], list[Strip]] = {}
 
-    def show(self, page: Page, cursor: int, selection: range, *, is_jump: bool = False) -> None:
+    def show(self, page: DiffPage, cursor: int, selection: range, *, is_jump: bool = False) -> None:
         """A new page of the same file keeps the cursor on the same line of the screen."""
         is_same_file, top = page.versions.path == self._page.versions.path, round(self.scroll_y)
         was_at, is_new_page = self._starts[min(self._cursor, len(self._starts) - 1)], page is not self._page
@@ -103,7 +103,7 @@ class DiffView(LineView):
         top = max(top, stop + margin - height)
         return top if self.typed and stop - first > height else min(top, first - margin)
 
-    def _colour(self, versions: Versions, painter: RowPainter) -> None:
+    def _colour(self, versions: FileVersions, painter: RowPainter) -> None:
         worker, has_old = get_current_worker(), any(splice.removed for splice in versions.splices)
         for lines, found in (
             (versions.new, painter.new_colours),
@@ -119,7 +119,7 @@ class DiffView(LineView):
                     self.call_later(self._take_colours, versions, False)
         self.call_later(self._take_colours, versions, True)
 
-    def _take_colours(self, versions: Versions, is_done: bool) -> None:
+    def _take_colours(self, versions: FileVersions, is_done: bool) -> None:
         if versions is self._page.versions:
             self._drawn, self.is_coloured = {}, is_done
             self.refresh()

@@ -12,7 +12,7 @@ from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.doc_triage import Doubt
 from ctx_tui.state.actions.pre_push import pre_push_hook
 from ctx_tui.state.details.docs import doc_detail
-from ctx_tui.state.docs.finding import Finding
+from ctx_tui.state.docs.finding import StaleName
 from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.docs.trust import verification
 from ctx_tui.state.repo import config
@@ -77,7 +77,7 @@ def _at_line(call: Call, doubts: Iterable[Doubt]) -> list[Doubt]:
         doubt
         for doubt in doubts
         if line is None
-        or (doubt.line == line if isinstance(doubt, Finding) else doubt.statement.covers(line))
+        or (doubt.line == line if isinstance(doubt, StaleName) else doubt.statement.covers(line))
     ]
 
 

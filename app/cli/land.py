@@ -8,7 +8,7 @@ from ctx_tui.app.cli.registry import arg, command, flag
 from ctx_tui.app.cli.review import TARGET, show_unapproved, watcher
 from ctx_tui.state.actions import land as actions
 from ctx_tui.state.actions import review as review_actions
-from ctx_tui.state.actions.land import Landed, Preview
+from ctx_tui.state.actions.land import Landed, LandingPreview
 from ctx_tui.state.details.land import landing_detail
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Conflict, Refusal
@@ -64,14 +64,14 @@ def land(call: Call) -> None:
     )
 
 
-def _preview(call: Call) -> Preview:
+def _preview(call: Call) -> LandingPreview:
     context = call.context()
     return actions.preview(
         context, review_actions.find_target(context, call.options.target), call.options.onto
     )
 
 
-def _show(call: Call, shown: Preview, end: str = "") -> None:
+def _show(call: Call, shown: LandingPreview, end: str = "") -> None:
     message = call.options.message or shown.message
     say_detail(landing_detail(shown.review, shown.landing, message, shown.remarks, call.context().now))
     if end:

@@ -14,7 +14,7 @@ from ctx_tui.state.details.review import review_detail
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import safe
 from ctx_tui.state.review import approval
-from ctx_tui.state.review.running import Watcher
+from ctx_tui.state.review.running import JobWatcher
 from ctx_tui.state.review.runs import Result
 from ctx_tui.state.snapshot.review import Review, review_json, with_disturbed
 
@@ -123,10 +123,10 @@ def resolve(call: Call) -> None:
     )
 
 
-def watcher(call: Call) -> Watcher:
+def watcher(call: Call) -> JobWatcher:
     """With --json, live output goes to standard error."""
     stream = sys.stderr if call.options.json else sys.stdout
-    return Watcher(lambda line: print(safe(line), file=stream, flush=True))
+    return JobWatcher(lambda line: print(safe(line), file=stream, flush=True))
 
 
 def show_unapproved(call: Call, commands: Sequence[str]) -> list[str]:

@@ -8,8 +8,8 @@ from ctx_tui.state.actions.context import Context
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review.paths import Bookkeeping
-from ctx_tui.state.review.running import Watcher, run_check
-from ctx_tui.state.review.store import Store
+from ctx_tui.state.review.running import JobWatcher, run_check
+from ctx_tui.state.review.store import ObjectStore
 
 AGENT, TICKET, BRANCH = "builder_2", "partial_refunds", "partial-refunds"
 CHECK = "python3 -m unittest -q"
@@ -109,7 +109,9 @@ def _add_work_to_review(shop: Shop) -> None:
 
 
 def _really_check(root: Path) -> None:
-    run_check(Store.private(Workspace.open(root), root), CHECK, BRANCH, AGENT, Bookkeeping(), Watcher())
+    run_check(
+        ObjectStore.private(Workspace.open(root), root), CHECK, BRANCH, AGENT, Bookkeeping(), JobWatcher()
+    )
 
 
 def _comment(context: Context) -> Plan:

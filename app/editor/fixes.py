@@ -12,7 +12,7 @@ from ctx_tui.app.editor.project import Project
 from ctx_tui.app.editor.underlines import Underline, underlines
 from ctx_tui.state.actions import doc_triage
 from ctx_tui.state.actions.doc_triage import Doubt
-from ctx_tui.state.docs.finding import Finding
+from ctx_tui.state.docs.finding import StaleName
 from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
@@ -44,7 +44,7 @@ class Fixes:
 
     def _of(self, underline: Underline) -> Iterator[types.CodeAction]:
         doubt = underline.doubt
-        if isinstance(doubt, Finding):
+        if isinstance(doubt, StaleName):
             if doubt.rewrite:
                 yield from self._rewrite(f"Rewrite {doubt.name} as {doubt.rewrite}", [doubt], underline)
             yield self._run(f"Not a problem: {doubt.name}", underline, EditorCommand.DISMISS, doubt.key)
@@ -105,7 +105,7 @@ class Fixes:
         return edits
 
     def _name_edits(self, doubts: Sequence[Doubt]) -> list[types.TextEdit]:
-        findings = [doubt for doubt in doubts if isinstance(doubt, Finding)]
+        findings = [doubt for doubt in doubts if isinstance(doubt, StaleName)]
         if len(findings) < len(doubts):
             return []
         return [

@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from ctx_tui.app.editor.buffer import Buffer
 from ctx_tui.state.access import PROGRAM
-from ctx_tui.state.docs.finding import Finding
+from ctx_tui.state.docs.finding import StaleName
 from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
 from ctx_tui.state.repo.text import safe
 
@@ -17,7 +17,7 @@ class Underline:
     range: types.Range
     status: Freshness
     message: str
-    doubt: Finding | CheckedStatement | None
+    doubt: StaleName | CheckedStatement | None
     """None if it is about the doc as a whole."""
 
     @property
@@ -40,7 +40,7 @@ def underlines(doc: Doc, buffer: Buffer) -> Iterator[Underline]:
             yield Underline(buffer.whole(line, line), alarm.status, f"This doc: {alarm.message}", None)
 
 
-def _of_finding(finding: Finding, buffer: Buffer) -> list[types.Range]:
+def _of_finding(finding: StaleName, buffer: Buffer) -> list[types.Range]:
     line = buffer.unchanged(finding.line - 1)
     if line is None or buffer.lines[line].strip() != finding.text:
         return buffer.occurrences(finding.name, buffer.now(finding.line - 1))

@@ -20,9 +20,9 @@ from ctx_tui.state.repo.text import safe
 from ctx_tui.state.review import approval
 from ctx_tui.state.review.landing import NeedsAgent
 from ctx_tui.state.review.landing_note import recover
-from ctx_tui.state.review.running import Cancelled, Watcher
+from ctx_tui.state.review.running import Cancelled, JobWatcher
 from ctx_tui.state.review.runs import Result
-from ctx_tui.state.review.target import Target
+from ctx_tui.state.review.target import ReviewTarget
 from ctx_tui.state.snapshot.review import Review, read_review
 
 if TYPE_CHECKING:
@@ -44,14 +44,14 @@ def _tell(app: "CtxApp", text: str) -> None:
     app.notify(safe(text), markup=False, timeout=4)
 
 
-async def _hand_back(app: "CtxApp", target: Target, request: str) -> None:
+async def _hand_back(app: "CtxApp", target: ReviewTarget, request: str) -> None:
     def send(context: Context) -> Plan:
         return review_actions.send(context, read_review(app.reader, context.boards, target), request)
 
     await app.runner.write(send)
 
 
-def _offer_to_agent(target: Target) -> dict[str, str]:
+def _offer_to_agent(target: ReviewTarget) -> dict[str, str]:
     return {_HAND_BACK: f"hand it to {target.agents[0]}"} if target.agents else {}
 
 
@@ -80,7 +80,7 @@ async def run_checks(app: "CtxApp", review: Review, dialog: JobDialog) -> None:
 
 
 class LandingSteps:
-    def __init__(self, app: "CtxApp", target: Target, seen: Review | None) -> None:
+    def __init__(self, app: "CtxApp", target: ReviewTarget, seen: Review | None) -> None:
         """`seen` is the review that the human came from, if any."""
         self._app, self._target, self._seen, self._message = app, target, seen, ""
         self.title = f"Land {target.ticket or target.name}"
@@ -102,7 +102,7 @@ class LandingSteps:
                 await self._refused(dialog, error)
                 return
 
-    def _preview(self) -> land.Preview:
+    def _preview(self) -> land.LandingPreview:
         recover(self._app.reader.workspace)
         return land.preview(context_of(self._app), self._target)
 
@@ -141,7 +141,7 @@ class LandingSteps:
         approval.approve(workspace, new)
         delete = [path for path, tick in deletions.items() if answers[tick]]
 
-        def job(watcher: Watcher) -> land.Landed:
+        def job(watcher: JobWatcher) -> land.Landed:
             return land.land(context_of(self._app), shown, watcher, self._message, delete=delete)
 
         if landing.signs and not self._app.is_headless:
@@ -151,13 +151,13 @@ class LandingSteps:
         self.has_landed = True
         await self._landed(dialog, landed)
 
-    def _in_the_terminal(self, job: Callable[[Watcher], land.Landed]) -> land.Landed:
+    def _in_the_terminal(self, job: Callable[[JobWatcher], land.Landed]) -> land.Landed:
         """Signing may ask for a passphrase. Textual resumes only if nothing is raised meanwhile."""
         failure: BaseException = Cancelled("Cancelled.")
         landed = None
         with self._app.suspend():
             try:
-                landed = job(Watcher(lambda line: print(safe(line), flush=True)))
+                landed = job(JobWatcher(lambda line: print(safe(line), flush=True)))
             except KeyboardInterrupt:
                 pass
             except Exception as error:

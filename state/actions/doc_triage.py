@@ -13,7 +13,7 @@ from ctx_tui.state.code.history import explain
 from ctx_tui.state.code.pin import Pin, State
 from ctx_tui.state.code.pins import PinVerdict, check
 from ctx_tui.state.docs.dismissals import write_dismissal
-from ctx_tui.state.docs.finding import PATH_KINDS, Finding
+from ctx_tui.state.docs.finding import PATH_KINDS, StaleName
 from ctx_tui.state.docs.judge import Judge
 from ctx_tui.state.docs.layer import Page
 from ctx_tui.state.docs.model import CheckedStatement
@@ -22,7 +22,7 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.text import count, one_line, shorten
 
-Doubt = Finding | CheckedStatement
+Doubt = StaleName | CheckedStatement
 
 _LINES_IN_A_TICKET = 40
 
@@ -30,7 +30,7 @@ _LINES_IN_A_TICKET = 40
 def rewrite(context: Context, doubts: Sequence[Doubt]) -> Plan:
     """Write each sure successor in place of its name. Old pins go along, so a change stays visible."""
     judge, draft = fresh_judge(context), context.draft()
-    findings = [doubt for doubt in doubts if isinstance(doubt, Finding) and doubt.rewrite]
+    findings = [doubt for doubt in doubts if isinstance(doubt, StaleName) and doubt.rewrite]
     rewritten = {finding.name: finding.rewrite for finding in findings}
     carried: dict[str, list[Pin]] = {}
     places = sorted(((f, column) for f in findings for column in f.columns), key=lambda place: -place[1])
@@ -54,7 +54,7 @@ def rewrite(context: Context, doubts: Sequence[Doubt]) -> Plan:
     return draft.plan("docs.rewrite", f"Rewrite {count(len(rewritten), 'citation')}", rewritten=rewritten)
 
 
-def _replace_name(draft: Draft, finding: Finding, column: int, judge: Judge) -> None:
+def _replace_name(draft: Draft, finding: StaleName, column: int, judge: Judge) -> None:
     page, index = judge.tree.parsed(finding.doc, Page.parse), finding.line - 1
     is_as_judged = page is not None and [line.strip() for line in page.lines[index : index + 1]] == [
         finding.text
@@ -67,7 +67,7 @@ def _replace_name(draft: Draft, finding: Finding, column: int, judge: Judge) -> 
         lines.splice(index, index + 1, [head + finding.rewrite + tail])
 
 
-def _relabelled(head: str, finding: Finding) -> str:
+def _relabelled(head: str, finding: StaleName) -> str:
     """`head` comes before a link's target. A label that repeats the path follows it."""
     label = re.search(r"\[`?([^`\[\]]+)`?\]\($", head)
     new = posixpath.normpath(posixpath.join(posixpath.dirname(finding.doc), finding.rewrite))
@@ -89,7 +89,7 @@ def _moved_pin(judge: Judge, doc: str, verdict: PinVerdict) -> Pin | None:
     return replace(where, ref=drift.new_ref, content="")
 
 
-def _changed_on_the_way(judge: Judge, finding: Finding) -> list[Pin]:
+def _changed_on_the_way(judge: Judge, finding: StaleName) -> list[Pin]:
     """The old pins of a file that was edited as well as moved. The new sentence alone would look fresh."""
     page = judge.tree.parsed(finding.doc, Page.parse) if finding.kind in PATH_KINDS else None
     around = [s for s in judge.statements(finding.doc, page) if s.covers(finding.line)] if page else []
@@ -133,7 +133,7 @@ def hand_off(context: Context, doubts: Sequence[Doubt], agent: str = "") -> Plan
     for doubt in doubts[:_LINES_IN_A_TICKET]:
         line, text = (
             (doubt.line, doubt.text)
-            if isinstance(doubt, Finding)
+            if isinstance(doubt, StaleName)
             else (doubt.statement.start, doubt.statement.text)
         )
         lines.append(f"Line {line}: {doubt.reason}. It reads “{shorten(text, 120)}”.")
@@ -149,7 +149,7 @@ def hand_off(context: Context, doubts: Sequence[Doubt], agent: str = "") -> Plan
     return tickets.new_once(context, f"Update {doc}", agent, texts)
 
 
-def dismiss(context: Context, findings: Sequence[Finding], reason: str = "") -> Plan:
+def dismiss(context: Context, findings: Sequence[StaleName], reason: str = "") -> Plan:
     if not findings:
         raise Refusal("There is no such finding. `ctx-tui docs diff` shows their lines and names.")
     draft, first = context.draft(), findings[0]

@@ -22,9 +22,9 @@ from ctx_tui.state.review.landing import Landing, listed, prepare
 from ctx_tui.state.review.landing_note import LANDED, SAVED, LandingNote
 from ctx_tui.state.review.marks import mark_of
 from ctx_tui.state.review.paths import is_litter
-from ctx_tui.state.review.running import Watcher
-from ctx_tui.state.review.store import Store
-from ctx_tui.state.review.target import Target, branch_of
+from ctx_tui.state.review.running import JobWatcher
+from ctx_tui.state.review.store import ObjectStore
+from ctx_tui.state.review.target import ReviewTarget, branch_of
 from ctx_tui.state.snapshot.review import Review, read_review, with_disturbed
 from ctx_tui.state.snapshot.review_target import work_of
 
@@ -32,7 +32,7 @@ _SUBJECTS_LISTED = 30
 
 
 @dataclass(frozen=True)
-class Preview:
+class LandingPreview:
     review: Review
     landing: Landing
     message: str
@@ -42,7 +42,7 @@ class Preview:
 @dataclass(frozen=True)
 class Landed:
     note: LandingNote
-    target: Target
+    target: ReviewTarget
     plan: Plan
     told: tuple[str, ...]
     """What came of telling its agents."""
@@ -54,7 +54,7 @@ class Landed:
         return f"Landed on {note.onto} as {note.commit[:7]}." if is_new else f"It was on {note.onto} already."
 
 
-def preview(context: Context, target: Target, onto: str = "") -> Preview:
+def preview(context: Context, target: ReviewTarget, onto: str = "") -> LandingPreview:
     reader, settings = context.reader, config.load(context.reader.primary)
     review = read_review(reader, context.boards, target, whole=read_change(context.workspace, target, onto))
     landing = prepare(review.whole, review.whole.store, settings.commits, settings.checks)
@@ -63,7 +63,7 @@ def preview(context: Context, target: Target, onto: str = "") -> Preview:
     for gate in reader.gates():
         if gate.agent in target.agents and gate.presence(context.now) is Presence.WORKING:
             remarks.append(f"{gate.agent} is still working. The landing stops if it edits anything.")
-    return Preview(with_disturbed(reader, review), landing, _message(review), tuple(remarks))
+    return LandingPreview(with_disturbed(reader, review), landing, _message(review), tuple(remarks))
 
 
 def _unpushed_submodules(review: Review) -> list[str]:
@@ -114,8 +114,8 @@ def _message(review: Review) -> str:
 
 def land(
     context: Context,
-    shown: Preview,
-    watcher: Watcher,
+    shown: LandingPreview,
+    watcher: JobWatcher,
     message: str = "",
     summary: str = "",
     delete: Collection[str] = (),
@@ -142,10 +142,10 @@ def land(
     return Landed(note, target, replace(plan, remarks=remarks, then=()), told)
 
 
-def _carry_records(context: Context, target: Target, note: LandingNote) -> Plan:
+def _carry_records(context: Context, target: ReviewTarget, note: LandingNote) -> Plan:
     """What the branch wrote in our boards and records goes to the home checkout's, uncommitted."""
     draft, home, prefixes = context.draft(""), context.workspace.primary, target.bookkeeping.prefixes
-    store = Store.private(context.workspace, home)
+    store = ObjectStore.private(context.workspace, home)
     theirs = store.with_paths_from(note.base, note.saved, prefixes)
     if theirs != store.tree_of(note.base) and Path(note.root) != home:
         ours = store.with_paths_from(note.base, store.content().tree, prefixes)
@@ -164,7 +164,7 @@ def _carry_records(context: Context, target: Target, note: LandingNote) -> Plan:
 
 
 def _close(
-    context: Context, target: Target, note: LandingNote, summary: str, delete: Collection[str]
+    context: Context, target: ReviewTarget, note: LandingNote, summary: str, delete: Collection[str]
 ) -> Plan:
     workspace, draft = context.workspace, context.draft("")
     work = work_of(context.reader.own_boards(workspace.primary), target)
@@ -191,11 +191,11 @@ def _close(
     )
 
 
-def _drop_records(context: Context, target: Target, note: LandingNote) -> None:
+def _drop_records(context: Context, target: ReviewTarget, note: LandingNote) -> None:
     """The worktree's own copies would go on showing the ticket as open."""
     if not target.label or not target.worktree:
         return
-    store = Store(context.workspace, target.worktree.root, None)
+    store = ObjectStore(context.workspace, target.worktree.root, None)
     now, prefixes = store.content(), target.bookkeeping.prefixes
     is_as_carried = store.with_paths_from(now.tree, note.saved, prefixes) == now.tree
     if is_as_carried and any(map(target.bookkeeping.holds, now.uncommitted)):
@@ -203,14 +203,14 @@ def _drop_records(context: Context, target: Target, note: LandingNote) -> None:
         store.git.run("read-tree", "--reset", "HEAD")
 
 
-def _running(context: Context, target: Target) -> list[str]:
+def _running(context: Context, target: ReviewTarget) -> list[str]:
     gates = (gate for gate in context.reader.gates() if gate.agent in target.agents)
     return list(
         dict.fromkeys(gate.agent for gate in gates if gate.presence(context.now) is not Presence.GONE)
     )
 
 
-def why_worktree_stays(context: Context, target: Target) -> str:
+def why_worktree_stays(context: Context, target: ReviewTarget) -> str:
     """Empty if it can be removed."""
     if target.worktree is None:
         return "It has no worktree."

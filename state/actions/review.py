@@ -18,19 +18,19 @@ from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review import comments, local_records
 from ctx_tui.state.review.comments import Comment, Placed, Round
 from ctx_tui.state.review.marks import mark_of, write_marks
-from ctx_tui.state.review.target import HEADS, Target
+from ctx_tui.state.review.target import HEADS, ReviewTarget
 from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.state.snapshot.review import Review, read_review
-from ctx_tui.state.snapshot.review_target import Targets
+from ctx_tui.state.snapshot.review_target import ReviewTargets
 
 QUOTED_LINES = 12
 
 
-def find_target(context: Context, name: str = "") -> Target:
+def find_target(context: Context, name: str = "") -> ReviewTarget:
     """A ticket, an agent, a branch or a worktree, in that order. With no name, the current checkout."""
     workspace, gates = context.workspace, context.reader.gates()
     workspace.require_git()
-    targets = Targets(workspace, context.boards, gates)
+    targets = ReviewTargets(workspace, context.boards, gates)
     if not name:
         return targets.of_worktree(workspace.here)
     if names_work(context, name):

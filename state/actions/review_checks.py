@@ -10,10 +10,10 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.review import runs
 from ctx_tui.state.review.approval import require_approval
 from ctx_tui.state.review.change import read_change
-from ctx_tui.state.review.running import Watcher, run_check
+from ctx_tui.state.review.running import JobWatcher, run_check
 from ctx_tui.state.review.runs import Run
 from ctx_tui.state.snapshot.review import Review
-from ctx_tui.state.snapshot.review_target import Targets
+from ctx_tui.state.snapshot.review_target import ReviewTargets
 
 _REMINDED = "review/reminded"
 
@@ -31,7 +31,7 @@ def commands_for(context: Context, review: Review) -> list[str]:
     raise Refusal(f'No checks are known. Name them in {config.PATH}: under [review], checks = ["make test"].')
 
 
-def run_checks(context: Context, review: Review, commands: Sequence[str], watcher: Watcher) -> list[Run]:
+def run_checks(context: Context, review: Review, commands: Sequence[str], watcher: JobWatcher) -> list[Run]:
     require_approval(context.workspace, commands)
     target, store = review.target, review.whole.store
     return [
@@ -49,7 +49,7 @@ def reminder_for(context: Context, work: Work) -> str:
     name = f"{checksum(work.path or work.name)}-{decisions}"
     if not workspace.in_git or (workspace.local / _REMINDED / name).exists():
         return ""
-    targets = Targets(workspace, context.boards, context.reader.gates())
+    targets = ReviewTargets(workspace, context.boards, context.reader.gates())
     target = targets.of_worktree(workspace.here) if workspace.here.label else targets.of_work(work)
     try:
         proofs = runs.proofs_of(read_change(workspace, target), runs.read_runs(workspace, home, []))

@@ -17,7 +17,7 @@ from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.times import stamp
 from ctx_tui.state.repo.tree import normalise
 from ctx_tui.state.repo.vocabulary import Unlisted
-from ctx_tui.state.snapshot.review_target import Targets
+from ctx_tui.state.snapshot.review_target import ReviewTargets
 
 
 def deletable(boards: Boards, works: Sequence[Work]) -> list[str]:
@@ -38,7 +38,7 @@ def accept(context: Context, works: Sequence[Work], summary: str = "", delete: C
 def _unlanded(context: Context, works: Sequence[Work]) -> list[str]:
     if not context.workspace.in_git:
         return []
-    targets = Targets(context.workspace, context.boards, context.reader.gates())
+    targets = ReviewTargets(context.workspace, context.boards, context.reader.gates())
     return [
         f"This lands nothing. `ctx-tui land {target.branch or target.label}` lands {target.ticket}."
         for target in map(targets.of_work, works)
@@ -68,7 +68,7 @@ def _end_reviews(context: Context, draft: Draft, works: Sequence[Work]) -> None:
         return
     from ctx_tui.state.review import comments  # only once something has been reviewed
 
-    targets = Targets(context.workspace, context.boards, context.reader.gates())
+    targets = ReviewTargets(context.workspace, context.boards, context.reader.gates())
     for work in works:
         if left := comments.close(draft, context.workspace, context.reader.primary, targets.of_work(work)):
             draft.remarks.append(f"{work.name} has {count(left, 'review comment')} not resolved.")

@@ -11,7 +11,7 @@ from ctx_tui.state.code.resolve import source_at
 from ctx_tui.state.details.blocks import Block, Checks, Detail, Diff, Heading, Text
 from ctx_tui.state.details.cited import diff_blocks, drift, verdict_line
 from ctx_tui.state.details.labels import FRESHNESS_TONES, dotted
-from ctx_tui.state.docs.finding import PATH_KINDS, Finding
+from ctx_tui.state.docs.finding import PATH_KINDS, StaleName
 from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
 from ctx_tui.state.docs.names.code_file import folded
 from ctx_tui.state.repo.errors import Refusal
@@ -61,12 +61,12 @@ def doc_detail(tree: Checkout, doc: Doc, *, explained: int = EXPLAINED_STATEMENT
     return Detail(doc.path, tuple(blocks))
 
 
-def finding_detail(tree: Checkout, finding: Finding) -> Detail:
+def finding_detail(tree: Checkout, finding: StaleName) -> Detail:
     blocks = (Text(finding.reason, "bad"), *_finding(finding), *_removal(tree, finding))
     return Detail(f"{finding.doc}:{finding.line}", blocks)
 
 
-def _finding(finding: Finding) -> Iterator[Block]:
+def _finding(finding: StaleName) -> Iterator[Block]:
     yield Text(shorten(finding.text, 400), "accent")
     commit = f"{finding.commit[:7]} {finding.commit_subject}".strip()
     yield Text(
@@ -74,7 +74,7 @@ def _finding(finding: Finding) -> Iterator[Block]:
     )
 
 
-def _removal(tree: Checkout, finding: Finding) -> Iterator[Block]:
+def _removal(tree: Checkout, finding: StaleName) -> Iterator[Block]:
     """The part of the removing change that has the name."""
     if finding.kind in PATH_KINDS or Privacy(tree).hides(finding.source):
         return

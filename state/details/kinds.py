@@ -27,7 +27,7 @@ from ctx_tui.state.details import (
 )
 from ctx_tui.state.details.blocks import Block, Detail, Text, fields
 from ctx_tui.state.details.topic import Topic
-from ctx_tui.state.docs.finding import Finding
+from ctx_tui.state.docs.finding import StaleName
 from ctx_tui.state.docs.model import CheckedStatement, Doc
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt
@@ -106,8 +106,8 @@ _KINDS: Sequence[ItemKind[Any]] = (
         lambda tree, _, doc: docs.doc_detail(tree, doc),
         lambda _, doc: Place(doc.path, doc.alarms[0].line if doc.alarms else 1),
     ),
-    ItemKind[Finding](
-        Finding,
+    ItemKind[StaleName](
+        StaleName,
         "a finding",
         lambda tree, _, finding: docs.finding_detail(tree, finding),
         lambda _, finding: Place(finding.doc, finding.line),

@@ -23,7 +23,7 @@ from ctx_tui.state.review.runs import Proof, Result
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.state.snapshot.review import Review, read_review, with_disturbed
-from ctx_tui.state.snapshot.review_target import Targets
+from ctx_tui.state.snapshot.review_target import ReviewTargets
 
 LISTED_IN_BRIEF = 40
 DIFF_LINES = 300
@@ -205,7 +205,7 @@ def change_blocks(
     """For the detail of a ticket or an agent."""
     reader = Reader(Workspace.open(tree.root))
     try:
-        target = Targets(reader.workspace, snapshot.boards, snapshot.gates).of(subject)
+        target = ReviewTargets(reader.workspace, snapshot.boards, snapshot.gates).of(subject)
         review = with_disturbed(reader, read_review(reader, snapshot.boards, target))
         privacy = Privacy(tree)
         return [*brief(review, snapshot.at, privacy), *(diff_of(review, privacy) if with_diff else ())]

@@ -51,7 +51,7 @@ class PageRow(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Versions:
+class FileVersions:
     """Both versions of a file."""
 
     path: str
@@ -62,8 +62,8 @@ class Versions:
 
 
 @dataclass(frozen=True, eq=False)
-class Page:
-    versions: Versions
+class DiffPage:
+    versions: FileVersions
     rows: Sequence[PageRow] = ()
     hunks: Sequence[int] = ()
     """The row at which each begins."""
@@ -89,15 +89,15 @@ class Unfolded:
     """A generated or bookkeeping file starts closed."""
 
 
-def versions_of(change: Change, path: str) -> Versions:
+def versions_of(change: Change, path: str) -> FileVersions:
     """A file that is not in the change, but has a comment, has the same lines in both."""
     try:
         if (file := change.by_path.get(path)) is None:
             lines = change.unchanged_lines(path)
-            return Versions(path, lines, lines, remark="not changed here")
+            return FileVersions(path, lines, lines, remark="not changed here")
         new, splices = change.lines(file), file.splices()
     except GitError as error:
-        return Versions(path, remark=f"cannot be read: {error}")
+        return FileVersions(path, remark=f"cannot be read: {error}")
     old, taken = list[str](), 0
     for splice in splices:
         old += [*new[taken : splice.new - 1], *splice.removed]
@@ -107,7 +107,7 @@ def versions_of(change: Change, path: str) -> Versions:
         remarks.append("empty")
     if file.old_mode == file.mode and any(splice.removed == splice.added for splice in splices):
         remarks.append("some lines differ only in their line ends or encoding")
-    return Versions(path, [*old, *new[taken:]], new, splices, ", ".join(filter(None, remarks)))
+    return FileVersions(path, [*old, *new[taken:]], new, splices, ", ".join(filter(None, remarks)))
 
 
 def _pairs(splice: Splice) -> list[tuple[int, int]]:
@@ -151,7 +151,7 @@ def _changed_rows(splice: Splice, old: int, is_split: bool) -> Iterator[PageRow]
 class _Remarks:
     """The flags, warnings and comments of one file, by the line under which each stands."""
 
-    def __init__(self, review: Review, versions: Versions, comments: Collection[Placed]) -> None:
+    def __init__(self, review: Review, versions: FileVersions, comments: Collection[Placed]) -> None:
         path, last = versions.path, len(versions.new)
         self.on_file: list[PageRow] = []
         self.on_old, self.on_new = (
@@ -198,7 +198,7 @@ def _same_rows(old: int, new: int, size: int, shown: Collection[int]) -> Iterato
 
 
 def _code_rows(
-    versions: Versions, remarks: _Remarks, unfolded: Unfolded, is_split: bool
+    versions: FileVersions, remarks: _Remarks, unfolded: Unfolded, is_split: bool
 ) -> Iterator[PageRow]:
     near = range(-CONTEXT_LINES + 1, CONTEXT_LINES)
     old_kept = {*unfolded.old_lines, *(line + n for line in remarks.on_old for n in near)}
@@ -216,14 +216,19 @@ def _code_rows(
 
 
 def page_of(
-    review: Review, versions: Versions, comments: Collection[Placed], unfolded: Unfolded, *, is_split: bool
-) -> Page:
+    review: Review,
+    versions: FileVersions,
+    comments: Collection[Placed],
+    unfolded: Unfolded,
+    *,
+    is_split: bool,
+) -> DiffPage:
     remarks, fold = _Remarks(review, versions, comments), review.shown.folds.get(versions.path)
     rows = [PageRow(RowKind.NOTE, text=versions.remark, tone="info")] if versions.remark else []
     rows += remarks.on_file
     if fold and versions.splices and not (unfolded.is_open or remarks.on_new or remarks.on_old):
         changed = sum(len(splice.added) + len(splice.removed) for splice in versions.splices)
-        return Page(versions, [*rows, PageRow(RowKind.FOLD, hidden=changed, text=fold)], (), is_split)
+        return DiffPage(versions, [*rows, PageRow(RowKind.FOLD, hidden=changed, text=fold)], (), is_split)
     hunks, was_changed, has_remarks = [], False, bool(remarks.on_new or remarks.on_old)
     is_split = is_split and bool(versions.old and versions.new)
     for row in _code_rows(versions, remarks, unfolded, is_split):
@@ -233,4 +238,4 @@ def page_of(
         rows.append(row)
         if has_remarks and row.kind is not RowKind.FOLD:
             rows += remarks.under(row)
-    return Page(versions, rows, hunks, is_split)
+    return DiffPage(versions, rows, hunks, is_split)

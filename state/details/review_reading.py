@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ctx_tui.state.details.review_page import (
     CODE,
-    Page,
+    DiffPage,
+    FileVersions,
     PageRow,
     RowKind,
     Unfolded,
-    Versions,
     page_of,
     versions_of,
 )
@@ -20,11 +20,11 @@ from ctx_tui.state.snapshot.review import Review
 UNFOLDED_AT_ONCE = 20
 
 
-class Reading:
+class ReviewReading:
     def __init__(self, review: Review, *, is_split: bool = False) -> None:
         self.review, self.is_split = review, is_split
         self.paths = self._listed(())
-        self.page, self.cursor = Page(Versions("")), 0
+        self.page, self.cursor = DiffPage(FileVersions("")), 0
         self.selected_from: int | None = None
         self.written: Placed | None = None
         """The comment that is being typed. It stands in for the stored one."""
@@ -75,7 +75,7 @@ class Reading:
         flagged, folds = {flag.path for flag in review.flags}, review.shown.folds
         return sorted(paths, key=lambda path: bool(folds.get(path)) and path not in flagged)
 
-    def _page(self, versions: Versions) -> Page:
+    def _page(self, versions: FileVersions) -> DiffPage:
         written = self.written
         stored = (
             each for each in self.review.comments if not written or each.comment.id != written.comment.id
@@ -104,9 +104,9 @@ class Reading:
             self.open(self.paths[min(place, len(self.paths) - 1)])
             self.changed_while_open = is_same_view and bool(earlier)
         else:
-            self.page, self.cursor, self.selected_from = Page(Versions("")), 0, None
+            self.page, self.cursor, self.selected_from = DiffPage(FileVersions("")), 0, None
 
-    def rebuild(self, versions: Versions | None = None) -> None:
+    def rebuild(self, versions: FileVersions | None = None) -> None:
         before = self.page
         if self.row and self.row.kind is RowKind.SAME:
             self._unfolded[self.path].old_lines.add(self.row.old)
@@ -171,14 +171,14 @@ class Reading:
                 self._unfolded[path].is_open = True
             return holds
 
-        def matches(page: Page, row: PageRow) -> bool:
+        def matches(page: DiffPage, row: PageRow) -> bool:
             is_by_name = row is page.rows[0] and wanted in fold(page.versions.path)
             return is_by_name or wanted in fold(page.text_of(row))
 
         return self._find(step, may_hold, matches)
 
     def _find(
-        self, step: int, may_hold: Callable[[str], bool], matches: Callable[[Page, PageRow], bool]
+        self, step: int, may_hold: Callable[[str], bool], matches: Callable[[DiffPage, PageRow], bool]
     ) -> bool:
         for page, start in self._pages_from_here(step, may_hold):
             for index in range(start, len(page.rows) if step > 0 else -1, step):
@@ -189,7 +189,7 @@ class Reading:
                     return True
         return False
 
-    def _pages_from_here(self, step: int, may_hold: Callable[[str], bool]) -> Iterator[tuple[Page, int]]:
+    def _pages_from_here(self, step: int, may_hold: Callable[[str], bool]) -> Iterator[tuple[DiffPage, int]]:
         """Each with the row to start at. It goes round to this file again."""
         yield self.page, self.cursor + step
         at = self.paths.index(self.path) if self.paths else 0
@@ -223,7 +223,7 @@ class Reading:
         self.rebuild()
 
 
-def _same_row(before: Page, index: int, now: Page) -> int:
+def _same_row(before: DiffPage, index: int, now: DiffPage) -> int:
     """The row that shows what this one did, or else the nearest to where it was."""
     if not before.rows or not now.rows:
         return 0
@@ -253,6 +253,6 @@ def _same_row(before: Page, index: int, now: Page) -> int:
     )
 
 
-def _around(page: Page, index: int) -> list[str]:
+def _around(page: DiffPage, index: int) -> list[str]:
     near = (index - 2, index - 1, index + 1, index + 2)
     return [page.text_of(page.rows[n]) if 0 <= n < len(page.rows) else "" for n in near]

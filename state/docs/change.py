@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ctx_tui.state.code.pin import State
 from ctx_tui.state.docs.dismissals import read_dismissals
-from ctx_tui.state.docs.finding import Finding
+from ctx_tui.state.docs.finding import StaleName
 from ctx_tui.state.docs.judge import Judge, concluded
 from ctx_tui.state.docs.layer import BY_PATH, Page, has_layer
 from ctx_tui.state.docs.model import Alarm, Doc, Freshness
@@ -81,7 +81,7 @@ def broken_since(
     return [broken[path] for path in paths if path in broken]
 
 
-def _new_findings(judge: Judge, before: BeforeChange, path: str, old_path: str) -> list[Finding]:
+def _new_findings(judge: Judge, before: BeforeChange, path: str, old_path: str) -> list[StaleName]:
     """Of names that were alive at the base, or that the doc has gained since."""
     try:
         page = judge.tree.parsed(path, Page.parse)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from ctx_tui.state.docs.finding import Finding
+from ctx_tui.state.docs.finding import StaleName
 from ctx_tui.state.repo import records, times
 from ctx_tui.state.repo.plan import Draft
 from ctx_tui.state.repo.problems import Problem
@@ -20,7 +20,7 @@ class Dismissals:
     def __init__(self, keys: Iterable[_Key]) -> None:
         self._keys = set(keys)
 
-    def covers(self, finding: Finding) -> bool:
+    def covers(self, finding: StaleName) -> bool:
         return (finding.doc, finding.name, finding.context) in self._keys
 
 
@@ -35,7 +35,7 @@ def read_dismissals(tree: Tree, problems: list[Problem]) -> Dismissals:
     return Dismissals(key for keys in tree.records(FOLDER, _parse, problems) for key in keys)
 
 
-def write_dismissal(draft: Draft, findings: Iterable[Finding], reason: str, now: datetime) -> None:
+def write_dismissal(draft: Draft, findings: Iterable[StaleName], reason: str, now: datetime) -> None:
     listed = [{"doc": f.doc, "name": f.name, "context": f.context, "line": f.line} for f in findings]
     fields = {"by": draft.actor.name, "at": times.stamp(now), "reason": reason, "findings": listed}
     draft.write(draft.root / FOLDER / f"{records.dated_id(now)}.json", records.dump(fields))

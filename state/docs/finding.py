@@ -32,7 +32,7 @@ PATH_KINDS = (NameKind.PATH, NameKind.DRAWN, NameKind.LINK)
 
 
 @dataclass(frozen=True)
-class Finding:
+class StaleName:
     doc: str
     line: int
     columns: tuple[int, ...]

@@ -15,12 +15,12 @@ from ctx_tui.state.docs import stamps
 from ctx_tui.state.docs.discover import find_docs
 from ctx_tui.state.docs.dismissals import Dismissals, read_dismissals
 from ctx_tui.state.docs.facts import Facts, is_slates
-from ctx_tui.state.docs.finding import Finding
+from ctx_tui.state.docs.finding import StaleName
 from ctx_tui.state.docs.known import StaleLine, traces
 from ctx_tui.state.docs.layer import BY_PATH, LAYER, LayerDoc, Page, has_layer
 from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
 from ctx_tui.state.docs.names.checker import NameChecker
-from ctx_tui.state.docs.reading import Reading, read_doc
+from ctx_tui.state.docs.reading import DocReading, read_doc
 from ctx_tui.state.docs.scan import ImportIndex, Scan
 from ctx_tui.state.docs.section_index import (
     SUFFIX,
@@ -156,7 +156,7 @@ class Judge:
             ]
         return found
 
-    def reading(self, path: str, page: Page) -> Reading:
+    def reading(self, path: str, page: Page) -> DocReading:
         return read_doc(path, page, self._cache)
 
     def statements(self, path: str, page: Page) -> list[Statement]:
@@ -269,7 +269,7 @@ class Judge:
         return "" if same else "watches files that have changed; read it, then vouch for it"
 
 
-def _is_told(finding: Finding, statements: Sequence[CheckedStatement]) -> bool:
+def _is_told(finding: StaleName, statements: Sequence[CheckedStatement]) -> bool:
     """A statement that is checked by its pins already says that this is gone."""
     around = (checked for checked in statements if checked.statement.covers(finding.line))
     return any(v.state is State.GONE and finding.name in v.pin.ref for c in around for v in c.suspect)

@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from ctx_tui.state.code.pin import State
-from ctx_tui.state.docs.finding import Finding
+from ctx_tui.state.docs.finding import StaleName
 from ctx_tui.state.repo.records import Json
 
 if TYPE_CHECKING:
@@ -119,7 +119,7 @@ class Doc:
     facts_diff: str = ""
     indexed: str = ""
     """For a section index, its document."""
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[StaleName, ...] = ()
     damage: str = ""
     """Why the doc as a whole is in doubt."""
 
@@ -139,11 +139,11 @@ class Doc:
         )
 
     @property
-    def doubts(self) -> tuple[Finding | CheckedStatement, ...]:
+    def doubts(self) -> tuple[StaleName | CheckedStatement, ...]:
         return (*self.findings, *self.suspects)
 
     @property
-    def rewritable(self) -> tuple[Finding | CheckedStatement, ...]:
+    def rewritable(self) -> tuple[StaleName | CheckedStatement, ...]:
         return (*(f for f in self.findings if f.rewrite), *(c for c in self.statements if c.successors))
 
     @property

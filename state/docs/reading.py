@@ -16,23 +16,25 @@ from ctx_tui.state.repo.cache import Cache
 
 
 @dataclass(frozen=True)
-class Reading:
+class DocReading:
     statements: list[Statement]
     mentions: Mentions
 
 
-def read_lines(path: str, lines: Sequence[str]) -> Reading:
+def read_lines(path: str, lines: Sequence[str]) -> DocReading:
     markup = format_of(path)
     passages, headings = markup.passages(lines) if markup.passages else [], markup.headings(lines)
-    return Reading(find_statements(lines, headings, passages), mentions_in(path, lines, headings, passages))
+    return DocReading(
+        find_statements(lines, headings, passages), mentions_in(path, lines, headings, passages)
+    )
 
 
-def read_doc(path: str, page: Page, cache: Cache) -> Reading:
+def read_doc(path: str, page: Page, cache: Cache) -> DocReading:
     lines = page.human_lines()
     slot, version = f"reading {path}", digest([RULES, *lines])
     known = cache.get(slot, version)
     if known is not None:
-        return Reading(
+        return DocReading(
             [
                 Statement(text, title, start, end, tuple(map(tuple, refs)))
                 for text, title, start, end, refs in known[0]

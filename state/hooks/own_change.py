@@ -12,7 +12,7 @@ from ctx_tui.state.gate import run_files
 from ctx_tui.state.hooks.run_log import ANYTHING, TOLD, WROTE, RunLog
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.workspace import Workspace
-from ctx_tui.state.review.store import Store
+from ctx_tui.state.review.store import ObjectStore
 
 _TURN, _EARLIER = "docs-base", "wrote-earlier"
 _SECONDS_AT_START, _SECONDS_AT_END = 3, 20
@@ -41,11 +41,11 @@ def begin_turn(log: RunLog, root: str) -> None:
     log.clear(_TURN)
     log.clear(WROTE)
     with _within(_SECONDS_AT_START):
-        store = Store.private(Workspace.open(Path(root)), Path(root))
+        store = ObjectStore.private(Workspace.open(Path(root)), Path(root))
         _note_start(log, store, store.work().tree)
 
 
-def _note_start(log: RunLog, store: Store, tree: str) -> None:
+def _note_start(log: RunLog, store: ObjectStore, tree: str) -> None:
     start = {"root": str(store.root), "head": store.git.commit_id(), "tree": tree, "at": time.time()}
     locate.replace_file(log.path(_TURN), json.dumps(start))
 
@@ -56,7 +56,7 @@ def end_turn(log: RunLog, root: str) -> list[tuple[str, int, str]]:
     log.clear(WROTE)
     log.add(_EARLIER, sorted(wrote - {ANYTHING}))
     with _within(_SECONDS_AT_END):
-        store = Store.private(Workspace.open(Path(root)), Path(root))
+        store = ObjectStore.private(Workspace.open(Path(root)), Path(root))
         head, tree = store.git.commit_id(), store.work().tree
         _note_start(log, store, tree)
         if start.get("root") != root:  # its start was not seen, so only the files that it named are its own
@@ -67,7 +67,7 @@ def end_turn(log: RunLog, root: str) -> list[tuple[str, int, str]]:
 
 
 def _made_stale(
-    log: RunLog, store: Store, start: dict[str, object], wrote: set[str]
+    log: RunLog, store: ObjectStore, start: dict[str, object], wrote: set[str]
 ) -> list[tuple[str, int, str]]:
     from ctx_tui.state.docs.change import made_stale
     from ctx_tui.state.docs.judge import Judge

@@ -10,8 +10,8 @@ from ctx_tui.state.code.diff import MAX_DRAWN_BYTES, SUBMODULE, SYMLINK, FileDif
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review import paths
 from ctx_tui.state.review.marks import mark_of
-from ctx_tui.state.review.store import Content, Store
-from ctx_tui.state.review.target import Span, Target, branch_of, span_of
+from ctx_tui.state.review.store import Content, ObjectStore
+from ctx_tui.state.review.target import CommitSpan, ReviewTarget, branch_of, span_of
 
 _MODES = {"100644": "a plain file", "100755": "executable", SYMLINK: "a symlink", SUBMODULE: "a submodule"}
 
@@ -26,13 +26,13 @@ class Fold(StrEnum):
 
 @dataclass(frozen=True)
 class Change:
-    target: Target
-    span: Span
+    target: ReviewTarget
+    span: CommitSpan
     content: Content
     start: str
     """The commit or tree that the files are compared with."""
     files: tuple[FileDiff, ...] = field(compare=False)
-    store: Store = field(compare=False)
+    store: ObjectStore = field(compare=False)
 
     @cached_property
     def by_path(self) -> dict[str, FileDiff]:
@@ -100,11 +100,11 @@ class Change:
 
 
 def read_change(
-    workspace: Workspace, target: Target, onto: str = "", earlier: Change | None = None
+    workspace: Workspace, target: ReviewTarget, onto: str = "", earlier: Change | None = None
 ) -> Change:
     """`earlier` is returned as it is, if it still holds."""
     workspace.require_git()
-    store = Store.private(workspace, target.worktree.root if target.worktree else workspace.primary)
+    store = ObjectStore.private(workspace, target.worktree.root if target.worktree else workspace.primary)
     if target.worktree:
         target = replace(target, branch=branch_of(target.worktree.root))
     span = span_of(workspace, store.git, target, onto)
@@ -115,7 +115,7 @@ def read_change(
     return Change(target, span, content, start, tuple(diff_trees(store.git, start, content.tree)), store)
 
 
-def _marked_generated(store: Store, names: Sequence[str]) -> set[str]:
+def _marked_generated(store: ObjectStore, names: Sequence[str]) -> set[str]:
     """By `linguist-generated`. A change that edits the attributes may not fold its own files away."""
     if any(name.endswith(".gitattributes") for name in names) or not (store.root / ".gitattributes").exists():
         return set()

@@ -12,7 +12,7 @@ from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review import local_records
 from ctx_tui.state.review.change import Change
-from ctx_tui.state.review.target import Target
+from ctx_tui.state.review.target import ReviewTarget
 
 COMMENTS, ROUNDS = "review/comments", "review/rounds"
 
@@ -42,7 +42,7 @@ class OfReview:
     closed: bool = False
     """The work was accepted or landed."""
 
-    def belongs_to(self, target: Target) -> bool:
+    def belongs_to(self, target: ReviewTarget) -> bool:
         if self.closed:
             return False
         if self.ticket and target.ticket:
@@ -222,7 +222,7 @@ def _by_text(comment: Comment, path: str, before: Sequence[str], now: Sequence[s
     return Placed(comment, path, near, is_outdated=True)
 
 
-def close(draft: Draft, workspace: Workspace, home: Checkout, target: Target) -> int:
+def close(draft: Draft, workspace: Workspace, home: Checkout, target: ReviewTarget) -> int:
     """End a review, so that later work there starts afresh. Returns how many comments were open."""
     stored: tuple[Comment | Round, ...] = (
         *read_comments(workspace, home, []),

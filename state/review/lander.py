@@ -31,9 +31,9 @@ from ctx_tui.state.review.landing import (
 from ctx_tui.state.review.landing_note import SAVED, LandingNote
 from ctx_tui.state.review.paths import is_litter
 from ctx_tui.state.review.recording import ran_on
-from ctx_tui.state.review.running import Watcher, run, run_check
+from ctx_tui.state.review.running import JobWatcher, run, run_check
 from ctx_tui.state.review.runs import Result, end_of, last_lines
-from ctx_tui.state.review.store import Store
+from ctx_tui.state.review.store import ObjectStore
 from ctx_tui.state.review.target import HEADS, branch_of, checkout_of, span_of
 from ctx_tui.state.review.unlisted import reveal
 
@@ -41,10 +41,12 @@ from ctx_tui.state.review.unlisted import reveal
 class Lander:
     """The caller holds `landing_note.one_at_a_time`, and forgets the note once the books are closed."""
 
-    def __init__(self, workspace: Workspace, shown: Landing, message: str, by: str, watcher: Watcher) -> None:
+    def __init__(
+        self, workspace: Workspace, shown: Landing, message: str, by: str, watcher: JobWatcher
+    ) -> None:
         self._workspace, self._message, self._by, self._watcher = workspace, message, by, watcher
         self._target, self._span = shown.change.target, shown.change.span
-        self._store = Store(workspace, shown.change.store.root, None)
+        self._store = ObjectStore(workspace, shown.change.store.root, None)
         self._landing = self._as_shown(shown)
 
     def _as_shown(self, shown: Landing) -> Landing:
@@ -123,7 +125,7 @@ class Lander:
         self._watcher.say(f"Rebasing on {landing.onto}")
         if note.is_temporary:
             self._store.git.run("worktree", "add", "--quiet", "--detach", note.root, note.tip)
-            self._store = Store(self._workspace, Path(note.root), None)
+            self._store = ObjectStore(self._workspace, Path(note.root), None)
         store = self._store
         old = store.with_paths_from(note.saved, landing.result, self._left_alone())
         if in_the_way := occupied(store, store.root, old, landing.result):
@@ -244,7 +246,7 @@ class Lander:
             "--commit",
         ]
         status, output = run(
-            ["git", "merge", *options, note.commit], Path(note.moving), Watcher(self._watcher.say)
+            ["git", "merge", *options, note.commit], Path(note.moving), JobWatcher(self._watcher.say)
         )
         if status and not note.has_landed(git):
             raise Refusal(f"Git would not move {note.onto}: {' '.join(output.split())} Nothing has landed.")
@@ -275,7 +277,7 @@ def take_back(workspace: Workspace, note: LandingNote) -> None:
         git.run("update-ref", HEADS + note.branch, note.commit)
     if checkout:
         require_at_rest(checkout.root)
-        store = Store(workspace, checkout.root, None)
+        store = ObjectStore(workspace, checkout.root, None)
         unlike_before = set(
             os.fsdecode(store.git.run("diff-index", "--cached", "-z", "--name-only", note.before)).split("\0")
         )

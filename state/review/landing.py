@@ -15,7 +15,7 @@ from ctx_tui.state.repo.workspace import Worktree
 from ctx_tui.state.review.change import Change
 from ctx_tui.state.review.flags import conflict_markers
 from ctx_tui.state.review.paths import is_litter
-from ctx_tui.state.review.store import Store
+from ctx_tui.state.review.store import ObjectStore
 from ctx_tui.state.review.target import HEADS, checkout_of, is_ancestor
 
 SEARCHED_COMMITS = 500
@@ -68,7 +68,7 @@ def listed(paths: Iterable[str]) -> str:
     return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")
 
 
-def prepare(change: Change, store: Store, style: LandStyle, checks: tuple[str, ...]) -> Landing:
+def prepare(change: Change, store: ObjectStore, style: LandStyle, checks: tuple[str, ...]) -> Landing:
     target, span, git = change.target, change.span, store.git
     if not span.onto:
         raise Refusal(
@@ -117,7 +117,7 @@ def conflict(onto: str, paths: Iterable[str]) -> NeedsAgent:
     return NeedsAgent(f"It conflicts with {onto} in {names}. Nothing was changed.", request)
 
 
-def _work_alone(change: Change, store: Store) -> str:
+def _work_alone(change: Change, store: ObjectStore) -> str:
     """Less our bookkeeping, and less what checks left lying about and nobody committed."""
     tree = store.with_paths_from(change.content.tree, change.span.base, change.target.bookkeeping.prefixes)
     litter = [path for path in change.content.uncommitted if is_litter(path)]
@@ -156,7 +156,7 @@ def _require_landable_files(change: Change) -> None:
         )
 
 
-def _was_squashed(store: Store, base: str, work: str, onto: str) -> bool:
+def _was_squashed(store: ObjectStore, base: str, work: str, onto: str) -> bool:
     """Whether one commit made this very change, although later ones have edited its lines."""
     git = store.git
     own = git.run("patch-id", "--stable", stdin=git.run("diff-tree", "-r", "-p", base, work)).split()[:1]
@@ -168,7 +168,7 @@ def _was_squashed(store: Store, base: str, work: str, onto: str) -> bool:
     return any(not merged.conflicts and merged.tree == store.tree_of(commit) for merged, commit in merges)
 
 
-def require_room(store: Store, root: Path, before: str, after: str) -> None:
+def require_room(store: ObjectStore, root: Path, before: str, after: str) -> None:
     """Refuse if moving a checkout from one tree to another would touch a file of the human's."""
     status = Git(root).run("status", "--porcelain", "-z", "--no-renames", "-uno", "--ignore-submodules=all")
     edited = {entry[3:] for entry in os.fsdecode(status).split("\0")[:-1]}
@@ -181,7 +181,7 @@ def require_room(store: Store, root: Path, before: str, after: str) -> None:
         )
 
 
-def occupied(store: Store, root: Path, before: str, after: str) -> set[str]:
+def occupied(store: ObjectStore, root: Path, before: str, after: str) -> set[str]:
     """Untracked and ignored files where `after` has new ones. Git silently overwrites the ignored."""
     changed, found = changed_paths(store.git, before, after), set[str]()
     for path in (path for path, status in changed.items() if status is Status.ADDED):

@@ -16,7 +16,7 @@ from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review import local_records
 from ctx_tui.state.review.landing import listed
-from ctx_tui.state.review.store import Store
+from ctx_tui.state.review.store import ObjectStore
 from ctx_tui.state.review.target import HEADS, LANDING_BRANCH, is_ancestor
 
 UNDER_WAY, LANDED = "review/landing", "review/landed"
@@ -94,7 +94,7 @@ def move_files(git: Git, old: str, new: str) -> None:
     git.run("read-tree", "-m", "-u", "--no-recurse-submodules", old, new)
 
 
-def borrow(store: Store, note: LandingNote) -> None:
+def borrow(store: ObjectStore, note: LandingNote) -> None:
     """Detach the worktree, so that its branch stays as it is whatever follows."""
     if (index := _own(store.root, "index")).exists():
         shutil.copy2(index, _own(store.root, _INDEX_COPY))
@@ -129,7 +129,7 @@ def give_back(workspace: Workspace, note: LandingNote) -> str:
         home.run("worktree", "remove", "--force", str(root))
     elif is_ours:
         if _is_borrowed(root):
-            store = Store(workspace, root, None)
+            store = ObjectStore(workspace, root, None)
             if not has_landed:
                 remark = _restore(store, note)
             if note.branch and (not has_landed or store.git.commit_id() == note.commit):
@@ -148,7 +148,7 @@ def _move_back(note: LandingNote) -> None:
             git.run("read-tree", "-m", "-u", "--no-recurse-submodules", note.commit, note.before)
 
 
-def _restore(store: Store, note: LandingNote) -> str:
+def _restore(store: ObjectStore, note: LandingNote) -> str:
     git, now = store.git, store.content()
     meanwhile = store.bare_commit(now.tree, git.commit_id(), message="As a landing that stopped left it")
     git.run("update-ref", f"{SAVED}{note.id}/stopped", meanwhile)

@@ -17,7 +17,7 @@ from ctx_tui.state.review.runners import RUNNERS, STARTED
 from ctx_tui.state.review.runs import Result, Run
 from ctx_tui.state.review.shell_line import CheckInLine, checks_in, rewrites_files
 from ctx_tui.state.review.start_note import UNKNOWN, root_of
-from ctx_tui.state.review.store import Store
+from ctx_tui.state.review.store import ObjectStore
 from ctx_tui.state.review.summaries import ends_in_failure, plain_output, settle
 from ctx_tui.state.review.target import branch_of
 
@@ -59,7 +59,7 @@ def record_end(
     for check in checks:
         if not (root := root_of(workspace, check)):
             continue
-        store = Store.private(workspace, Path(root))
+        store = ObjectStore.private(workspace, Path(root))
         after[root] = after.get(root) or store.work().tree
         is_only = sum(other.check.name == check.check.name for other in checks) == 1
         result, note = _result(check, line, outcome, is_only=is_only, is_alone=len(checks) == 1)
@@ -104,7 +104,9 @@ def _result(
     return Result.UNKNOWN, hidden
 
 
-def _seen_by(store: Store, check: CheckInLine, before: str, after: str, bookkeeping: Bookkeeping) -> str:
+def _seen_by(
+    store: ObjectStore, check: CheckInLine, before: str, after: str, bookkeeping: Bookkeeping
+) -> str:
     """The content that one check of a line saw, or "" if that cannot be told."""
     root = str(store.root)
     if before == UNKNOWN:
@@ -118,7 +120,7 @@ def _seen_by(store: Store, check: CheckInLine, before: str, after: str, bookkeep
     return before
 
 
-def ran_on(store: Store, before: str, after: str, bookkeeping: Bookkeeping) -> str:
+def ran_on(store: ObjectStore, before: str, after: str, bookkeeping: Bookkeeping) -> str:
     """`after` if all that a check left is its own reports. Otherwise files changed under it."""
     changed = changed_paths(store.git, before, after) if before != after else {}
     counted = (path for path in changed if bookkeeping.can_affect_checks(path))

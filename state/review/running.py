@@ -18,7 +18,7 @@ from ctx_tui.state.review.recording import ran_on
 from ctx_tui.state.review.runners import CheckKind
 from ctx_tui.state.review.runs import Result, Run
 from ctx_tui.state.review.shell_line import checks_in, steps_of
-from ctx_tui.state.review.store import Store
+from ctx_tui.state.review.store import ObjectStore
 from ctx_tui.state.review.summaries import plain_output
 
 _GIT_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
@@ -31,7 +31,7 @@ class Cancelled(Refusal):
 
 
 @dataclass(frozen=True)
-class Watcher:
+class JobWatcher:
     """Whoever follows a long job."""
 
     say: Callable[[str], None] = lambda line: None
@@ -43,7 +43,7 @@ class Watcher:
 
 
 def run(
-    words: Sequence[str], root: Path, watcher: Watcher, *, keeps_terminal: bool = False
+    words: Sequence[str], root: Path, watcher: JobWatcher, *, keeps_terminal: bool = False
 ) -> tuple[int, str]:
     """Its exit status and the end of its output. Only with `keeps_terminal` can it ask for a passphrase."""
     environment = {name: value for name, value in os.environ.items() if name not in _GIT_PLACES}
@@ -70,7 +70,7 @@ def run(
     return process.returncode, "\n".join(kept)
 
 
-def _follow(process: "subprocess.Popen[bytes]", watcher: Watcher, say: Callable[[bytes], None]) -> None:
+def _follow(process: "subprocess.Popen[bytes]", watcher: JobWatcher, say: Callable[[bytes], None]) -> None:
     """Until it has ended and is quiet. A server that it left behind may hold the pipe open for ever."""
     assert process.stdout
     rest, is_open = b"", True
@@ -103,7 +103,7 @@ def _end(process: "subprocess.Popen[bytes]", send: Callable[[int, int], None]) -
 
 
 def run_check(
-    store: Store, command: str, branch: str, by: str, bookkeeping: Bookkeeping, watcher: Watcher
+    store: ObjectStore, command: str, branch: str, by: str, bookkeeping: Bookkeeping, watcher: JobWatcher
 ) -> Run:
     """Run an approved command in the store's checkout, and record it as the hooks would."""
     watcher.say(f"$ {command}")

@@ -10,7 +10,7 @@ from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review.paths import is_code, is_litter
 from ctx_tui.state.review.shell_line import CheckInLine, checks_in
-from ctx_tui.state.review.store import Store
+from ctx_tui.state.review.store import ObjectStore
 
 UNKNOWN = "unknown"
 """In place of a tree, if files changed before they were read."""
@@ -26,7 +26,7 @@ def note(root: str, line: str, folder: str, configured: Sequence[str], began: in
     """`began` is the file system's time when the check was let go, if that has already happened."""
     workspace, trees = Workspace.open(Path(root)), {}
     for each in {root_of(workspace, check) for check in checks_in(line, folder, configured)} - {""}:
-        store = Store.private(workspace, Path(each))
+        store = ObjectStore.private(workspace, Path(each))
         content = store.work()
         touched = (path for path in content.uncommitted if began and _is_newer(Path(each, path), began))
         # A new file that is not code is the check's own report.

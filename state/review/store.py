@@ -41,12 +41,12 @@ class Content:
 
 
 @dataclass(frozen=True)
-class Merged:
+class MergedTree:
     tree: str
     conflicts: tuple[str, ...]
 
 
-class Store:
+class ObjectStore:
     """Git in one checkout. `own` is where new objects go; None is the repository itself."""
 
     def __init__(self, workspace: Workspace, root: Path, own: Path | None) -> None:
@@ -55,7 +55,7 @@ class Store:
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
 
     @classmethod
-    def private(cls, workspace: Workspace, root: Path) -> "Store":
+    def private(cls, workspace: Workspace, root: Path) -> "ObjectStore":
         """Where the clone cannot be written, as in a sandbox, new objects last only as long as this value."""
         repository = Path(locate.common_dir(str(root)), "objects")
         try:
@@ -150,7 +150,7 @@ class Store:
             self._put(git, entries)
             return git.run(*OWN_INDEX, "write-tree", "--missing-ok").decode().strip()
 
-    def merged(self, base: str, ours: str, theirs: str) -> Merged:
+    def merged(self, base: str, ours: str, theirs: str) -> MergedTree:
         """A three-way merge of trees. A file in conflict holds Git's markers."""
         ancestor = self.bare_commit(base)
         sides = [self.bare_commit(side, ancestor) for side in (ours, theirs)]
@@ -159,7 +159,7 @@ class Store:
         if not output:
             raise Refusal("Git could not merge the two. This needs Git 2.38 or later: see `git --version`.")
         tree, *conflicts = os.fsdecode(output).split("\0")
-        return Merged(tree, tuple(dict.fromkeys(filter(None, conflicts))))
+        return MergedTree(tree, tuple(dict.fromkeys(filter(None, conflicts))))
 
     def bare_commit(self, tree: str, *parents: str, message: str = "Content") -> str:
         """A commit of ours, which no branch gets: unsigned, and the same each time."""

@@ -21,7 +21,7 @@ _BRANCH_FILES = ("rebase-merge/head-name", "rebase-apply/head-name", LANDING_BRA
 
 
 @dataclass(frozen=True)
-class Target:
+class ReviewTarget:
     name: str
     worktree: Worktree | None
     """None for a branch that is checked out nowhere."""
@@ -44,7 +44,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Span:
+class CommitSpan:
     tip: str
     base: str
     """Empty if the change starts from nothing."""
@@ -82,7 +82,7 @@ def _default_branch(branches: dict[str, tuple[str, str]]) -> str:
     return next(local, "") or next((name for name in names if f"refs/remotes/origin/{name}" in branches), "")
 
 
-def span_of(workspace: Workspace, git: Git, target: Target, onto: str = "") -> Span:
+def span_of(workspace: Workspace, git: Git, target: ReviewTarget, onto: str = "") -> CommitSpan:
     """Measured from the default branch or from the home checkout's, whichever the work left last."""
     tip = git.commit_id("HEAD" if target.worktree else HEADS + target.branch)
     branches = _branches(git)
@@ -104,18 +104,18 @@ def span_of(workspace: Workspace, git: Git, target: Target, onto: str = "") -> S
     if found[1:]:
         found.sort(key=lambda name: int(git.ask("rev-list", "--count", f"{bases[name]}..{tip}")))
     if found:
-        return Span(tip, bases[found[0]], found[0], f"since it left {found[0]}")
+        return CommitSpan(tip, bases[found[0]], found[0], f"since it left {found[0]}")
     if names and not git.shallow_commits():
-        return Span(tip, "", names[0], f"all of it, as it shares no history with {names[0]}")
+        return CommitSpan(tip, "", names[0], f"all of it, as it shares no history with {names[0]}")
     if target.began and tip:
-        return Span(tip, _when_work_began(git, target, target.began), "", "since the work began")
+        return CommitSpan(tip, _when_work_began(git, target, target.began), "", "since the work began")
     followed = tips(target.branch)[1:] if tip else []
     if followed and (pushed := git.ask("merge-base", tip, *followed)):
-        return Span(tip, pushed, "", f"since {followed[0].removeprefix('refs/remotes/')}")
-    return Span(tip, tip, "", "since the last commit")
+        return CommitSpan(tip, pushed, "", f"since {followed[0].removeprefix('refs/remotes/')}")
+    return CommitSpan(tip, tip, "", "since the last commit")
 
 
-def _when_work_began(git: Git, target: Target, began: datetime) -> str:
+def _when_work_began(git: Git, target: ReviewTarget, began: datetime) -> str:
     """Times are whole seconds and may be guessed, so a commit that knows the ticket is too late."""
     base = git.ask("rev-list", "-1", "--first-parent", f"--before={stamp(began)}", "HEAD")
     base = base or git.ask("rev-list", "--first-parent", "--max-parents=0", "HEAD")
@@ -125,7 +125,7 @@ def _when_work_began(git: Git, target: Target, began: datetime) -> str:
     return base
 
 
-def _knows_ticket(git: Git, target: Target) -> Callable[[str], bool]:
+def _knows_ticket(git: Git, target: ReviewTarget) -> Callable[[str], bool]:
     name = target.ticket_file.rpartition("/")[2]
     boards = [f":(literal){prefix}" for prefix in target.bookkeeping.prefixes if prefix.endswith("_board.md")]
 

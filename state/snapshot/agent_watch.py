@@ -71,14 +71,14 @@ class AgentWatch:
 
     def _size(self, snapshot: Snapshot, gate: Gate) -> tuple[int, int] | None:
         from ctx_tui.state.review.change import read_change
-        from ctx_tui.state.snapshot.review_target import Targets
+        from ctx_tui.state.snapshot.review_target import ReviewTargets
 
         occasion = (gate.activity.at, time.monotonic() // _RECOUNT_SECONDS)
         if self._counted.get(gate.key) == occasion:
             return self.change_sizes.get(gate.key)
         self._counted[gate.key] = occasion
         with suppress(Refusal, OSError):
-            target = Targets(self._workspace, snapshot.boards, snapshot.gates).of_agent(gate)
+            target = ReviewTargets(self._workspace, snapshot.boards, snapshot.gates).of_agent(gate)
             files = read_change(self._workspace, target).work
             return sum(file.added for file in files), sum(file.removed for file in files)
         return None

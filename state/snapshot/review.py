@@ -20,7 +20,7 @@ from ctx_tui.state.review.comments import Placed, Round
 from ctx_tui.state.review.flags import Flag, FlagKind, flags_of
 from ctx_tui.state.review.marks import read_marks
 from ctx_tui.state.review.runs import Proof
-from ctx_tui.state.review.target import Target
+from ctx_tui.state.review.target import ReviewTarget
 from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.state.snapshot.review_target import work_of
 
@@ -61,7 +61,7 @@ class Review:
     """None until the docs and claims have been judged, which takes longer."""
 
     @property
-    def target(self) -> Target:
+    def target(self) -> ReviewTarget:
         return self.whole.target
 
     @property
@@ -110,7 +110,7 @@ class Review:
         return self.whole.by_path.get(file.path, file)
 
 
-def last_message(gates: Sequence[Gate], target: Target) -> str:
+def last_message(gates: Sequence[Gate], target: ReviewTarget) -> str:
     said = (gate.activity.last_message for gate in gates if gate.agent in target.agents)
     latest = max(filter(None, said), key=lambda words: words.at, default=None)
     return latest.text if latest else ""
@@ -119,7 +119,7 @@ def last_message(gates: Sequence[Gate], target: Target) -> str:
 def read_review(
     reader: Reader,
     boards: Boards,
-    target: Target,
+    target: ReviewTarget,
     *,
     since_round: bool = False,
     earlier: Review | None = None,

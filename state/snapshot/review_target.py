@@ -12,32 +12,32 @@ from ctx_tui.state.repo import times
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.workspace import Workspace, Worktree
 from ctx_tui.state.review.paths import Bookkeeping
-from ctx_tui.state.review.target import Target, branch_of, checkout_of
+from ctx_tui.state.review.target import ReviewTarget, branch_of, checkout_of
 
 _UNDER_WAY = (TicketStatus.REVIEW, TicketStatus.IN_PROGRESS, TicketStatus.BLOCKED)
 
 
-class Targets:
+class ReviewTargets:
     def __init__(self, workspace: Workspace, boards: Boards, gates: Sequence[Gate]) -> None:
         self._workspace, self._boards, self._gates = workspace, boards, gates
         self._worktrees = workspace.worktrees()
         self._bookkeeping = Bookkeeping(boards.install if boards.folder else None)
 
-    def of(self, subject: Work | Gate) -> Target:
+    def of(self, subject: Work | Gate) -> ReviewTarget:
         return self.of_work(subject) if isinstance(subject, Work) else self.of_agent(subject)
 
-    def of_work(self, work: Work) -> Target:
+    def of_work(self, work: Work) -> ReviewTarget:
         worktree = self._worktree_of(work)
         if worktree == self._worktrees[0] and (branch := self._spare_branch(work)):
             return self._target(work.name, None, branch, work, work.agents)
         return self._target(work.name, worktree, branch_of(worktree.root), work, work.agents)
 
-    def of_agent(self, gate: Gate) -> Target:
+    def of_agent(self, gate: Gate) -> ReviewTarget:
         worktree = self._workplace(gate) or self._worktrees[0]
         work = self._only([work for work in self._works_in(worktree) if gate.agent in work.agents])
         return self._target(gate.agent, worktree, branch_of(worktree.root), work, (gate.agent,))
 
-    def of_worktree(self, worktree: Worktree) -> Target:
+    def of_worktree(self, worktree: Worktree) -> ReviewTarget:
         branch, now = branch_of(worktree.root), times.now()
         here = [gate for gate in self._gates if self._workplace(gate) == worktree]
         running = [gate for gate in here if gate.presence(now) is not Presence.GONE]
@@ -46,7 +46,7 @@ class Targets:
         name = branch or worktree.label or worktree.root.name
         return self._target(name, worktree, branch, work, (*(work.agents if work else ()), *agents))
 
-    def of_branch(self, branch: str) -> Target:
+    def of_branch(self, branch: str) -> ReviewTarget:
         if worktree := checkout_of(self._workspace, branch):
             return self.of_worktree(worktree)
         work = self._only([work for work in all_work(self._boards) if _is_named_for(branch, work)])
@@ -54,14 +54,14 @@ class Targets:
 
     def _target(
         self, name: str, worktree: Worktree | None, branch: str, work: Work | None, agents: Sequence[str]
-    ) -> Target:
+    ) -> ReviewTarget:
         created = times.parse_time(work.ticket.metadata.get("created", "")) if work and work.ticket else None
         starts = (
             times.parse_time(g.started or g.since)
             for g in self._gates
             if g.agent in agents and self._workplace(g) == worktree
         )
-        return Target(
+        return ReviewTarget(
             name,
             worktree,
             branch,
@@ -117,6 +117,6 @@ def _is_named_for(name: str, work: Work) -> bool:
     return bool(name) and fold(name.rpartition("/")[2]) == fold(work.name)
 
 
-def work_of(boards: Boards, target: Target) -> Work | None:
+def work_of(boards: Boards, target: ReviewTarget) -> Work | None:
     same = [work for work in all_work(boards) if target.ticket and work.name == target.ticket]
     return next((work for work in same if work.worktree == target.label), same[0] if same else None)

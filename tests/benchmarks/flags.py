@@ -11,8 +11,8 @@ from ctx_tui.state.code.diff import diff_trees
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review.change import Change
 from ctx_tui.state.review.flags import flags_of
-from ctx_tui.state.review.store import Content, Store
-from ctx_tui.state.review.target import Span, Target
+from ctx_tui.state.review.store import Content, ObjectStore
+from ctx_tui.state.review.target import CommitSpan, ReviewTarget
 
 
 def commits(store, skip, number):
@@ -25,7 +25,14 @@ def commits(store, skip, number):
 def change_of(store, commit):
     parent, tree = f"{commit}^", store.tree_of(commit)
     files = tuple(diff_trees(store.git, parent, tree))
-    return Change(Target(commit, None, ""), Span(commit, parent, "", ""), Content(tree), parent, files, store)
+    return Change(
+        ReviewTarget(commit, None, ""),
+        CommitSpan(commit, parent, "", ""),
+        Content(tree),
+        parent,
+        files,
+        store,
+    )
 
 
 def main():
@@ -35,7 +42,7 @@ def main():
     parser.add_argument("--skip", type=int, default=0)
     options, raised, total = parser.parse_args(), Counter(), 0
     for clone in options.clones:
-        store = Store(Workspace.open(clone), clone, None)
+        store = ObjectStore(Workspace.open(clone), clone, None)
         for commit, subject in commits(store, options.skip, options.commits):
             flags, total = flags_of(change_of(store, commit)), total + 1
             raised.update({flag.kind for flag in flags})

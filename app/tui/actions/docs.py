@@ -7,11 +7,11 @@ from ctx_tui.app.tui.actions.form import Form, Line, agent_field, asking, confir
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.state.actions import doc_triage, docs
 from ctx_tui.state.actions.doc_triage import Doubt
-from ctx_tui.state.docs.finding import Finding
+from ctx_tui.state.docs.finding import StaleName
 from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
 from ctx_tui.state.snapshot.model import Snapshot
 
-DocItem = Doc | CheckedStatement | Finding
+DocItem = Doc | CheckedStatement | StaleName
 
 
 def _doubts(subject: DocItem) -> Sequence[Doubt]:
@@ -23,10 +23,10 @@ def _doubts(subject: DocItem) -> Sequence[Doubt]:
 def _rewritable(subject: DocItem) -> Sequence[Doubt]:
     if isinstance(subject, Doc):
         return subject.rewritable
-    return [subject] if (subject.rewrite if isinstance(subject, Finding) else subject.successors) else []
+    return [subject] if (subject.rewrite if isinstance(subject, StaleName) else subject.successors) else []
 
 
-def _findings(subjects: Sequence[Doc | Finding]) -> list[Finding]:
+def _findings(subjects: Sequence[Doc | StaleName]) -> list[StaleName]:
     found = (finding for each in subjects for finding in (each.findings if isinstance(each, Doc) else [each]))
     return list(dict.fromkeys(found))
 
@@ -36,7 +36,7 @@ def _not_vouchable(subject: Doc | CheckedStatement, snapshot: Snapshot) -> str:
         return subject.reason if subject.status is Freshness.STALE else ""
     if subject.indexed:
         return keys.spell("it is an index, which {docs.sync} rebuilds")
-    gone = (d.reason for d in subject.doubts if isinstance(d, Finding) or d.status is Freshness.STALE)
+    gone = (d.reason for d in subject.doubts if isinstance(d, StaleName) or d.status is Freshness.STALE)
     cites_nothing = subject.status is Freshness.UNCHECKED and not subject.statements
     return next(gone, "it cites nothing" if cites_nothing else "")
 
@@ -54,7 +54,7 @@ def _rewrite(doubts: Iterable[Doubt]) -> Form:
     return confirming(lambda context: doc_triage.rewrite(context, unique))
 
 
-def _dismiss(choice: Choice[Doc | Finding]) -> Form:
+def _dismiss(choice: Choice[Doc | StaleName]) -> Form:
     reason, findings = Line("Why (optional)"), _findings(choice.items)
     return asking(reason, lambda context, why: doc_triage.dismiss(context, findings, why))
 
@@ -112,7 +112,7 @@ ACTIONS = (
         id="docs.rewrite",
         label="rewrite",
         help="Write each sure successor in place of its old name",
-        on=(Doc, CheckedStatement, Finding),
+        on=(Doc, CheckedStatement, StaleName),
         form=lambda choice: _rewrite(doubt for item in choice.items for doubt in _rewritable(item)),
         why_not=lambda subject, _: "" if _rewritable(subject) else "nothing here has a sure successor",
         batch=True,
@@ -121,15 +121,15 @@ ACTIONS = (
         id="docs.ticket",
         label="ticket",
         help="Hand suspect statements to an agent",
-        on=(Doc, CheckedStatement, Finding),
+        on=(Doc, CheckedStatement, StaleName),
         form=_hand_off,
         why_not=lambda subject, _: "" if _doubts(subject) else "no statement is suspect",
     ),
-    Action[Doc | Finding](
+    Action[Doc | StaleName](
         id="docs.dismiss",
         label="not a problem",
         help="Record for the team that a finding is not a problem",
-        on=(Doc, Finding),
+        on=(Doc, StaleName),
         form=_dismiss,
         why_not=lambda subject, _: "" if _findings([subject]) else "it has no finding",
         batch=True,

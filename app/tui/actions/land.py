@@ -15,7 +15,7 @@ from ctx_tui.widgets.row import Row
 
 if TYPE_CHECKING:
     from ctx_tui.app.tui.app import CtxApp
-    from ctx_tui.state.review.target import Target
+    from ctx_tui.state.review.target import ReviewTarget
     from ctx_tui.state.snapshot.review import Review
 
 
@@ -23,7 +23,7 @@ async def _only_accept(app: CtxApp, screen: ActionScreen, works: list[Work]) -> 
     await app.runner.begin(screen, ACCEPT_ONLY, [Row(work.key, work, "", "", work.name) for work in works])
 
 
-async def _land(app: CtxApp, target: Target, work: Work | None, seen: Review | None = None) -> None:
+async def _land(app: CtxApp, target: ReviewTarget, work: Work | None, seen: Review | None = None) -> None:
     from ctx_tui.app.tui.review_jobs import LandingSteps
     from ctx_tui.app.tui.screens.job import JobDialog
 
@@ -49,11 +49,11 @@ async def from_review(app: CtxApp, choice: Choice[Spot]) -> None:
 
 
 async def _accept(app: CtxApp, choice: Choice[Work]) -> None:
-    from ctx_tui.state.snapshot.review_target import Targets
+    from ctx_tui.state.snapshot.review_target import ReviewTargets
 
     snapshot = choice.snapshot
     if snapshot.in_git and len(choice.items) == 1:
-        targets = Targets(app.reader.workspace, snapshot.boards, snapshot.gates)
+        targets = ReviewTargets(app.reader.workspace, snapshot.boards, snapshot.gates)
         if (target := await asyncio.to_thread(targets.of_work, choice.item)).is_apart:
             await _land(app, target, choice.item)
             return

@@ -31,11 +31,11 @@ def _screen(app: CtxApp) -> ReviewScreen:
 async def _show(app: CtxApp, choice: Choice[object]) -> None:
     from ctx_tui.app.tui.screens.review import ReviewScreen
     from ctx_tui.state.snapshot.review import read_review
-    from ctx_tui.state.snapshot.review_target import Targets
+    from ctx_tui.state.snapshot.review_target import ReviewTargets
 
     snapshot, subject, workspace = choice.snapshot, choice.item_if_any, app.reader.workspace
     subject = subject.gate if isinstance(subject, FinishedTurn) else subject
-    targets = Targets(workspace, snapshot.boards, snapshot.gates)
+    targets = ReviewTargets(workspace, snapshot.boards, snapshot.gates)
     find = (
         partial(targets.of, subject)
         if isinstance(subject, (Work, Gate))

@@ -23,7 +23,7 @@ from ctx_tui.state.details.blocks import Block, Detail, Text
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.text import one_line, safe
-from ctx_tui.state.review.running import Watcher
+from ctx_tui.state.review.running import JobWatcher
 from ctx_tui.widgets.detail_view import DetailView
 from ctx_tui.widgets.look import Look
 from ctx_tui.widgets.text_fields import ProseInput
@@ -73,7 +73,7 @@ class JobDialog(ModalScreen[None]):
         self._view.look, self._output.display = look, False
         self.answers = Answers({})
         self._question: tuple[Question, asyncio.Future[str]] | None = None
-        self._watcher: Watcher | None = None
+        self._watcher: JobWatcher | None = None
         self._said, self._lines = deque[str](maxlen=_KEPT_LINES), deque[RichText](maxlen=_KEPT_LINES)
         self._is_unwanted = False
 
@@ -131,9 +131,9 @@ class JobDialog(ModalScreen[None]):
                 self.set_focus(None)
                 fields.remove()
 
-    async def follow(self, title: str, job: Callable[[Watcher], T]) -> T:
+    async def follow(self, title: str, job: Callable[[JobWatcher], T]) -> T:
         """Run it on a thread, with its output on screen. Esc cancels it."""
-        self._watcher = Watcher(self._said.append)
+        self._watcher = JobWatcher(self._said.append)
         if self._is_unwanted:
             self._watcher.cancelled.set()
         self._lines.clear()

@@ -21,7 +21,7 @@ from ctx_tui.state.actions import review as actions
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.details.labels import dotted
 from ctx_tui.state.details.review import comment_detail, review_detail
-from ctx_tui.state.details.review_reading import Reading
+from ctx_tui.state.details.review_reading import ReviewReading
 from ctx_tui.state.details.review_spot import CommentSpot, Spot
 from ctx_tui.state.repo import times
 from ctx_tui.state.repo.errors import Refusal
@@ -83,7 +83,7 @@ class ReviewScreen(ActionScreen):
 
     def __init__(self, reader: Reader, review: Review, snapshot: Snapshot, look: Look) -> None:
         super().__init__(snapshot, look)
-        self.reading = Reading(review, is_split=self.app.size.width >= SPLIT_WIDTH)
+        self.reading = ReviewReading(review, is_split=self.app.size.width >= SPLIT_WIDTH)
         self.loader = ReviewLoader(
             self.app, reader, review, lambda: self.snapshot.boards, self._take, self._alert
         )

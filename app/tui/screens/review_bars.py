@@ -10,7 +10,7 @@ from ctx_tui.app.tui.keymap import keys
 from ctx_tui.app.tui.screens.bars import hints
 from ctx_tui.state.details.review import headlines, totals
 from ctx_tui.state.details.review_page import RowKind
-from ctx_tui.state.details.review_reading import Reading
+from ctx_tui.state.details.review_reading import ReviewReading
 from ctx_tui.state.repo.text import count, one_line, safe
 from ctx_tui.state.snapshot.review import Review
 from ctx_tui.widgets.look import Look
@@ -46,7 +46,7 @@ def proof_lines(review: Review, now: datetime, look: Look, width: int, most: int
     return lines, len(blocks) - shown
 
 
-def footer(reading: Reading, look: Look, *, is_summary: bool) -> tuple[list[Text], Text]:
+def footer(reading: ReviewReading, look: Look, *, is_summary: bool) -> tuple[list[Text], Text]:
     review, row = reading.review, None if is_summary else reading.row
     labels = {"review.summary": "diff"} if is_summary and reading.paths else {}
     if row and row.comment:
@@ -89,7 +89,7 @@ def _named(look: Look, labels: dict[str, str]) -> list[Text]:
     return hints(look, *((keys.first(id), label) for id, label in labels.items()))
 
 
-def diff_subtitle(reading: Reading) -> str:
+def diff_subtitle(reading: ReviewReading) -> str:
     hunks: Sequence[int] = reading.page.hunks
     first, last, _ = reading.selected_lines()
     parts = (

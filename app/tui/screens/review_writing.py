@@ -11,7 +11,7 @@ from ctx_tui.app.tui.keymap import keys
 from ctx_tui.app.tui.review_loader import ReviewLoader
 from ctx_tui.state.actions import review as actions
 from ctx_tui.state.actions.context import Context
-from ctx_tui.state.details.review_reading import Reading
+from ctx_tui.state.details.review_reading import ReviewReading
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Actor
 from ctx_tui.state.repo.text import safe
@@ -26,7 +26,7 @@ class CommentWriter:
         self,
         app: App[str],
         reader: Reader,
-        reading: Reading,
+        reading: ReviewReading,
         loader: ReviewLoader,
         redraw: Callable[[], None],
     ) -> None:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from ctx_tui.state.code.timeline import Timeline
 from ctx_tui.state.code.tokens import digest
-from ctx_tui.state.docs.finding import PATH_KINDS, Finding, NameKind
+from ctx_tui.state.docs.finding import PATH_KINDS, NameKind, StaleName
 from ctx_tui.state.docs.names.answers import Answers
 from ctx_tui.state.docs.names.lineage import Lineage, has_words
 from ctx_tui.state.docs.names.mention import Mention
@@ -31,7 +31,7 @@ _CONTEXT_WORDS = 3
 
 @dataclass
 class NameReport:
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[StaleName] = field(default_factory=list)
     untold: list[str] = field(default_factory=list)
     """Names that are not here now, and whose past a shallow clone hides."""
 
@@ -113,7 +113,7 @@ class NameChecker:
 
     def _finding(
         self, doc: str, committed: str, mention: Mention, entry: tuple[int, str], source: str
-    ) -> Finding | None:
+    ) -> StaleName | None:
         def trace() -> dict[str, Any]:
             tracer = Tracer(self.now, self.old, doc, self.lineage(committed), entry)
             finding = tracer.finding(mention, source)
@@ -122,7 +122,7 @@ class NameChecker:
         # Any uncommitted file may hold the successor.
         version = digest([self.answers.history(), committed, *sorted(self.now.changed())])
         fields = self.answers.of_the_present(("finding", doc, *mention.key), trace, version)
-        return replace(Finding(**fields), kind=mention.kind, columns=()) if fields else None
+        return replace(StaleName(**fields), kind=mention.kind, columns=()) if fields else None
 
     def _may_be_ours(self, mention: Mention) -> bool:
         """Not another program's flag, nor a name that an example takes from another package."""
@@ -137,7 +137,7 @@ class NameChecker:
             return bool(self.now.ending_in(f"{owner}/__init__.py"))
         return "." in owner and bool(self.now.ending_in(owner))
 
-    def _is_built(self, mention: Mention, finding: Finding) -> bool:
+    def _is_built(self, mention: Mention, finding: StaleName) -> bool:
         """A path that Git now ignores may be made by a build."""
         if mention.kind not in PATH_KINDS:
             return False
@@ -154,8 +154,8 @@ def _overlap(one: str, other: str) -> bool:
 
 
 def _placed(
-    finding: Finding, mention: Mention, lines: Sequence[str], places: Sequence[int]
-) -> Iterator[Finding]:
+    finding: StaleName, mention: Mention, lines: Sequence[str], places: Sequence[int]
+) -> Iterator[StaleName]:
     """A line that also has the successor tells of the change, and is left out."""
     may_tell = finding.successor and mention.kind not in (NameKind.LINK, NameKind.ANCHOR)
     for line in places:

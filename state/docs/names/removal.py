@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind, names_in
-from ctx_tui.state.docs.finding import PATH_KINDS, VALUE_KINDS, Finding, NameKind
+from ctx_tui.state.docs.finding import PATH_KINDS, VALUE_KINDS, NameKind, StaleName
 from ctx_tui.state.docs.names.lineage import Lineage
 from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move
 from ctx_tui.state.docs.names.mention import Mention
@@ -41,7 +41,7 @@ class Tracer:
         self._now, self._old, self._timeline = now, old, old.timeline
         self._doc, self._lineage, self._entry = doc, lineage, entry
 
-    def finding(self, mention: Mention, source: str) -> Finding | None:
+    def finding(self, mention: Mention, source: str) -> StaleName | None:
         """Without its place in the doc. None if a library may have taken the name over."""
         removal = self.removal(mention, self._entry[0], source)
         (successor, is_sure), commit = self.successor(mention, removal), self.commit(mention, removal)
@@ -51,7 +51,7 @@ class Tracer:
         is_whole = (
             has_moved and mention.written == f"{mention.owner}.{mention.name}" and not mention.is_example
         )
-        return Finding(
+        return StaleName(
             doc=self._doc,
             line=0,
             columns=(),

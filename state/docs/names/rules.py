@@ -20,7 +20,7 @@ RULE_OF: dict[NameKind, Rule] = {
     NameKind.TARGET: programs.Targets(),
     NameKind.VARIABLE: settings.Variables(),
     NameKind.KEY: settings.Keys(),
-    NameKind.VERSION: settings.Versions(),
+    NameKind.VERSION: settings.MinimumVersions(),
     NameKind.IMAGE: settings.Images(),
     NameKind.DEFAULT: settings.Defaults(),
 }

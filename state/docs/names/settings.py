@@ -170,7 +170,7 @@ def _same(one: str, other: str) -> bool:
     return len({text.lower().replace("_", "").removesuffix(".0") for text in (one, other)}) == 1
 
 
-class Versions(_Values):
+class MinimumVersions(_Values):
     is_relative = True
 
     def subject(self, mention: Mention) -> str:

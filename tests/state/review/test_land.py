@@ -8,7 +8,7 @@ import pytest
 from ctx_tui.state.actions import land as actions
 from ctx_tui.state.actions.review import find_target
 from ctx_tui.state.repo.errors import Conflict
-from ctx_tui.state.review.running import Cancelled, Watcher
+from ctx_tui.state.review.running import Cancelled, JobWatcher
 from support.repo import Repo
 from support.review import checkout_state, configure, git_hook, hooked, land, refused, sign_commits
 
@@ -264,7 +264,7 @@ def test_what_lands_is_what_was_shown(repo, work, moment):
     shown = actions.preview(context, find_target(context, "work"))
     edit("before")
     with pytest.raises(Conflict, match="changed"):
-        actions.land(context, shown, Watcher(edit))
+        actions.land(context, shown, JobWatcher(edit))
     assert repo.git("rev-parse", "main") == before
     assert work.read("late.py") == "unseen\n" and work.git("branch", "--show-current") == "work"
 
@@ -272,11 +272,13 @@ def test_what_lands_is_what_was_shown(repo, work, moment):
 def test_a_commit_on_main_meanwhile_is_never_dropped_and_cancelling_changes_nothing(repo, work):
     context, before = repo.context(), checkout_state(work)
     shown = actions.preview(context, find_target(context, "work"))
-    watcher = Watcher(lambda line: line == "Committing" and watcher.cancelled.set())
+    watcher = JobWatcher(lambda line: line == "Committing" and watcher.cancelled.set())
     with pytest.raises(Cancelled):
         actions.land(context, shown, watcher)
     with pytest.raises(Conflict, match="main moved"):
-        actions.land(context, shown, Watcher(lambda line: line == "Committing" and repo.commit("Meanwhile")))
+        actions.land(
+            context, shown, JobWatcher(lambda line: line == "Committing" and repo.commit("Meanwhile"))
+        )
     assert subjects(repo)[0] == "Meanwhile" and checkout_state(work) == before
 
 
