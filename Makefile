@@ -1,17 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Many tests wait for another process, so three workers keep two cores busy.
+PYTEST := $(BIN)/python -m pytest -n 3 --dist worksteal
 PINS := tests/real_hosts/package.json
 
-.PHONY: demo test test-hosts hosts lint bench screenshots wheel-check vsix test-editors docs-check
+.PHONY: demo test test-long test-hosts hosts lint bench screenshots wheel-check vsix test-editors docs-check
 
 demo: .venv/run.stamp
 	@$(BIN)/ctx-tui demo
 
 test: .venv/dev.stamp
-	$(BIN)/python -m pytest -n auto --maxprocesses 4
+	$(PYTEST) -m "not long"
+
+test-long: .venv/dev.stamp
+	$(PYTEST) -m long
 
 test-hosts: .venv/dev.stamp hosts
-	$(BIN)/python -m pytest tests/real_hosts
+	$(BIN)/python -m pytest -n 2 tests/real_hosts
 
 test-editors: .venv/dev.stamp .venv/editors vsix
 	$(BIN)/python -m pytest tests/real_editors

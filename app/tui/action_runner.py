@@ -143,7 +143,9 @@ class ActionRunner:
 
     def _report(self, screen: ActionScreen, plan: Plan | None) -> None:
         if plan is not None:
-            screen.after_writing(plan)
+            screen.after_writing()
+            if plan.kind == "ticket.new" and self._open and self._open.action.id == plan.kind:
+                self._app.dashboard.seek_ticket(str(plan.result["work_item"]))
         if plan is not None and not change.is_only_its_outcome(plan):
             undo = keys.spell(" Undo with {undo}.") if plan.recorded and plan.kind != "undo" else ""
             done = "There was nothing to change." if change.is_empty(plan) else f"✓ {plan.title}.{undo}"

@@ -12,6 +12,7 @@ from ctx_tui.state.boards.model import Anchor, ArtifactRow, Boards, Entry, plain
 from ctx_tui.state.boards.states import Disposition, NoteType, Shelf, TicketStatus, WorkMode
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.git import GitError
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.times import stamp
@@ -39,10 +40,13 @@ def _unlanded(context: Context, works: Sequence[Work]) -> list[str]:
     if not context.workspace.in_git:
         return []
     targets = ReviewTargets(context.workspace, context.boards, context.reader.gates())
+    try:
+        apart = [target for target in map(targets.of_work, works) if target.is_apart]
+    except GitError:  # a ticket can be closed without Git
+        return []
     return [
-        f"This lands nothing. `ctx-tui land {target.branch or target.label}` lands {target.ticket}."
-        for target in map(targets.of_work, works)
-        if target.is_apart
+        f"This lands nothing. `ctx-tui land {each.branch or each.label}` lands {each.ticket}."
+        for each in apart
     ]
 
 

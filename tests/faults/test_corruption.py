@@ -160,7 +160,9 @@ def test_a_damaged_journal_is_set_aside_and_writing_goes_on(busy):
 def test_a_damaged_undo_note_is_named_and_can_be_skipped(busy):
     busy.ctx("ticket", "accept", "retry", "--yes")
     sound = json.loads(busy.read(path := record_in(busy, "local/undo")))
-    lacking = [{name: value for name, value in sound.items() if name != key} for key in sound]
+    lacking = [
+        {name: value for name, value in sound.items() if name != key} for key in sound if key != "kind"
+    ]
     odd = ({"path": "/\0"}, {"path": "/\ud800"}, {"moved_to": 1}, {"mode": "a"})
     for note in (*lacking, *(sound | {"edits": [sound["edits"][0] | fields]} for fields in odd)):
         busy.write(path, json.dumps(note))

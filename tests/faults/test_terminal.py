@@ -82,7 +82,7 @@ def test_the_app_follows_a_terminal_that_starts_tiny_and_is_dragged_to_size(busy
         terminal.wait(lambda: b"\x1b]2;" in terminal.raw)
         for size in ((12, 4), (80, 24), (140, 40)):
             terminal.resize(size)
-        terminal.sees("╭─ 7 Proposals")
+        terminal.sees("── 7 Proposals")
         terminal.sees("docs 0")
         assert terminal.quit() == 0 and terminal.is_restored
 
@@ -95,7 +95,7 @@ def test_the_terminal_has_the_last_word_when_its_sizes_are_reported_out_of_order
     with Terminal(with_fault(patch), busy.root, (80, 24)) as terminal:
         terminal.sees("retry")
         terminal.resize((140, 40))
-        terminal.sees("╭─ 7 Proposals")
+        terminal.sees("── 7 Proposals")
 
 
 async def test_a_size_that_is_already_outdated_is_not_laid_out(busy):

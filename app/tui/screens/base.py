@@ -10,7 +10,6 @@ from textual import events
 from textual.screen import Screen
 
 from ctx_tui.app.tui.keymap import keys
-from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.widgets.look import Look
 from ctx_tui.widgets.row import Row
@@ -91,5 +90,5 @@ class ActionScreen(Screen[None]):
     def seek(self, is_wanted: Callable[[object], bool]) -> None:
         """Go to the first such item that waits on the human, if this screen can."""
 
-    def after_writing(self, plan: Plan) -> None:
+    def after_writing(self) -> None:
         """A preview that was opened here has been confirmed."""

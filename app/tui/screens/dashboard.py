@@ -15,7 +15,6 @@ from ctx_tui.app.tui.screens.heights import FOLDED, share_height
 from ctx_tui.app.tui.views.base import View
 from ctx_tui.app.tui.views.registry import PANES, VIEWS
 from ctx_tui.state.repo import times
-from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import safe, shorten
 from ctx_tui.state.snapshot.inbox import BLOCKING
 from ctx_tui.state.snapshot.model import Snapshot
@@ -172,11 +171,12 @@ class Dashboard(ActionScreen):
             self.pane.selected.clear()
             self.action_step(self.pane.rows.index(row) - self.pane.cursor)
 
-    def after_writing(self, plan: Plan) -> None:
+    def after_writing(self) -> None:
         self.pane.selected.clear()
-        if plan.kind == "ticket.new":
-            self._new_ticket = str(plan.result["work_item"])
-            self._go_to_new_ticket()
+
+    def seek_ticket(self, name: str) -> None:
+        self._new_ticket = name
+        self._go_to_new_ticket()
 
     def stop_seeking(self) -> None:
         self._new_ticket = ""

@@ -25,7 +25,7 @@ from ctx_tui.state.details.review_reading import ReviewReading
 from ctx_tui.state.details.review_spot import CommentSpot, Spot
 from ctx_tui.state.repo import times
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.plan import Actor, Plan
+from ctx_tui.state.repo.plan import Actor
 from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.state.review.marks import mark_of
 from ctx_tui.state.snapshot.inbox import BLOCKING, inbox
@@ -147,7 +147,7 @@ class ReviewScreen(ActionScreen):
     async def settled(self) -> None:
         await self.loader.saved()
 
-    def after_writing(self, plan: Plan) -> None:
+    def after_writing(self) -> None:
         self.loader.refresh()
 
     def _take(self, review: Review) -> None:

@@ -31,7 +31,7 @@ class _Answer(NamedTuple):
         return is_untouched and not (is_relisted and self.has_listing)
 
 
-class Answers:
+class CachedAnswers:
     """Questions and answers are values that JSON keeps as they are."""
 
     def __init__(self, now: Present, cache: Cache, head: str) -> None:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from ctx_tui.state.code.timeline import Timeline
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs.finding import PATH_KINDS, NameKind, StaleName
-from ctx_tui.state.docs.names.answers import Answers
+from ctx_tui.state.docs.names.answers import CachedAnswers
 from ctx_tui.state.docs.names.lineage import Lineage, has_words
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import path_in
@@ -40,7 +40,7 @@ class NameChecker:
     def __init__(self, tree: Checkout, cache: Cache, head: str = "HEAD") -> None:
         """History ends at `head`."""
         self._tree, self._head, self.now = tree, head, Present(tree)
-        self.answers = Answers(self.now, cache, head)
+        self.answers = CachedAnswers(self.now, cache, head)
         self._old: OldFiles | None = None
         self._lineages: dict[str, Lineage] = {}
 

@@ -12,7 +12,7 @@ RULE_OF: dict[NameKind, Rule] = {
     NameKind.LABEL: links.Labels(),
     NameKind.SYMBOL: symbols.Symbols(),
     NameKind.MEMBER: symbols.Members(),
-    NameKind.DEFINITION: symbols.Definitions(),
+    NameKind.DEFINITION: symbols.DefinedSymbols(),
     NameKind.IMPORT: symbols.Imports(),
     NameKind.PARAMETER: symbols.Parameters(),
     NameKind.FLAG: programs.Flags(),

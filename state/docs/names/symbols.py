@@ -50,7 +50,7 @@ def _is_borrowed(use: Use) -> bool:
     return bool(is_base) or is_imported
 
 
-class Definitions(Rule):
+class DefinedSymbols(Rule):
     """A name that the doc places in one file, which is its owner."""
 
     def subject(self, mention: Mention) -> str:

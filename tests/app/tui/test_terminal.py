@@ -76,7 +76,7 @@ def test_a_humans_command_shows_its_plan_and_asks(repo):
         assert repo.status()["gates"][0]["state"] == state
 
 
-def test_the_demo_plays_through_a_compaction_and_cleans_up(tmp_path):
+def test_the_demo_plays_through_a_reply_and_a_compaction_and_cleans_up(tmp_path):
     with Terminal(["ctx-tui", "demo"], tmp_path) as terminal:
         terminal.sees("Scripted agents")
         terminal.sees("✓ the hook is in force")
@@ -85,6 +85,10 @@ def test_the_demo_plays_through_a_compaction_and_cleans_up(tmp_path):
         terminal.sees("approved Retries")
         terminal.confirm("s", "edit .slate/modules.md")
         terminal.loses("1 stale")
+        terminal.sees("finished helper_1")
+        terminal.type("1/finished\r")
+        terminal.sees("Each line can differ")
+        terminal.confirm("rOnce", "Message helper_1: Once")
         terminal.type("5")
         terminal.sees("After compaction")
         terminal.sees("✓ ticket is open")

@@ -98,10 +98,13 @@ def test_before_accepting_the_detail_shows_what_the_decision_needs(repo):
     repo.replace(path, "Impacted\n", "Impacted\n- `app/cart.py`\n")
     repo.replace("app/cart.py", "sum(prices)", "round(sum(prices))")
     text = repo.ctx("ticket", "show", "fix_rounding").out
-    assert all(
-        part in text
-        for part in ("exit gate: The objective", "unticked: Docs", "Not run.", "+    return round(")
-    )
+    for part in (
+        "exit gate: The objective",
+        "unticked: Docs",
+        "no test, lint or build run",
+        "+    return round(",
+    ):
+        assert part in text
 
 
 def test_answering_adds_a_decision_tells_the_agent_and_unblocks_the_row(repo):

@@ -161,7 +161,7 @@ def test_a_denial_waits_on_the_human_until_a_write_passes_and_says_what_to_do(re
 
 def test_which_tools_need_a_certification(agent):
     tools = {"Read": False, "AskUserQuestion": False, "mcp__ctx__wait": False, "mcp__ctx__note": True}
-    tools |= {"wait": True, "PowerShell": True, "Bash": False}
+    tools |= {"ask": True, "PowerShell": True, "Bash": False}
     answers = {tool: agent.send("tool", tool_name=tool, tool_input={"command": "ls"}) for tool in tools}
     assert {
         tool: "deny" in str(answer.get("hookSpecificOutput", {}).get("permissionDecision"))
