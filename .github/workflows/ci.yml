@@ -25,4 +25,4 @@ jobs:
           python-version: "3.11"
       - if: runner.os == 'macOS'
         run: brew install tmux
-      - run: make lint docs-check wheel-check test vsix
+      - run: make lint docs-check wheel-check test test-long vsix
