@@ -29,7 +29,8 @@ _TOOLS = {
     CallKind.READ: (
         "Read Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch Skill TodoWrite TodoRead "
         "TaskCreate TaskUpdate TaskList TaskGet TaskOutput BashOutput EnterPlanMode ExitPlanMode Agent Task "
-        "ListMcpResourcesTool ReadMcpResourceTool update_plan view_image web_search request_user_input "
+        "ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool "
+        "update_plan view_image web_search request_user_input "
         "read_file list_dir grep_files spawn_agent wait_agent close_agent list_mcp_resources "
         "read_mcp_resource list_mcp_resource_templates tool_search list_agent_models list_agents wait "
         "send_message send_input followup_task interrupt_agent resume_agent sleep curr_time get_goal "

@@ -80,7 +80,7 @@ def review_keys(repo):
 
 def recording(repo, python):
     """Both hook calls of one shell command."""
-    Agent(repo).certified()
+    Agent(repo).send("prompt", prompt="CERTIFY: APPROVED")
 
     def hook(event, command):
         call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": {"stdout": "ok"}}
