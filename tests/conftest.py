@@ -15,22 +15,28 @@ settings.register_profile(
 settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=10_000)
 settings.load_profile("seeded")
 
-# For `make test-long`: stress, random input, and other programs such as browsers, shells and terminals.
+# For `make test-long`: stress, random input, long tours, and other programs such as browsers and terminals.
 LONG = (
     "tests/faults/",
     "tests/input/test_fuzz",
     "tests/app/web/",
     "tests/app/test_editor.py",
     "tests/app/cli/test_completion.py",
+    "tests/app/mcp/test_server.py",
+    "tests/app/tui/test_explore.py",
+    "tests/app/tui/test_review.py",
     "tests/app/tui/test_terminal.py",
     "tests/app/tui/test_app.py::test_every_view_opens_at_every_size",
     "tests/state/boards/test_many_copies.py",
     "tests/state/docs/test_freshness.py::test_random_histories",
     "tests/state/gate/test_terminals.py",
     "tests/state/merging/test_random_work.py",
+    "tests/state/merging/test_with_git.py",
     "tests/state/models/test_gateway.py",
     "tests/state/policy/test_engine.py::test_the_grammar_agrees",
     "tests/state/repo/test_change.py::test_eight_processes",
+    "tests/surface/test_surface.py::test_json",
+    "tests/test_manual.py::test_the_first_day",
 )
 
 
