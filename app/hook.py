@@ -4,7 +4,6 @@ import json
 import sys
 
 from ctx_tui.state.hooks.decide import after_failure, decide, own_folder
-from ctx_tui.state.hooks.portions import for_an_agent
 from ctx_tui.state.hosts.event import RELAYED, EventKind, HookEvent
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.payload import Payload
@@ -19,7 +18,7 @@ def run_hook(host: Host, *, wake: bool = False) -> int:
     payload: Payload = {}
     called_as = host
     try:
-        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+        text = sys.stdin.buffer.read().decode(errors="replace").removeprefix("\ufeff")
         payload = dict(json.loads(text))
         if host.lends_its_hooks:
             host = next((other for other in HOSTS.values() if other.is_sender(payload)), host)
@@ -37,7 +36,10 @@ def run_hook(host: Host, *, wake: bool = False) -> int:
         from ctx_tui.state.hooks.borrowed import stand_in
 
         reply = stand_in(host, event)
-    reply.deny, reply.context = for_an_agent(reply.deny), for_an_agent(reply.context)
+    if reply.deny or reply.context:
+        from ctx_tui.state.hooks.portions import for_an_agent
+
+        reply.deny, reply.context = for_an_agent(reply.deny), for_an_agent(reply.context)
     if wake and host is called_as:
         return _block(f"{RELAYED}\n{reply.context}") if reply.context else 0
     try:

@@ -11,7 +11,7 @@ from ctx_tui.state.actions.host_files import is_our_hook, read_settings
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import config
-from ctx_tui.state.repo.choices import GateMode
+from ctx_tui.state.repo.gate_mode import GateMode
 from ctx_tui.state.repo.git import GitError
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.times import age

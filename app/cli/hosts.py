@@ -9,7 +9,8 @@ from ctx_tui.state.actions import hosts, plugins
 from ctx_tui.state.actions.layer_access import slate_access
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import config
-from ctx_tui.state.repo.choices import SLATE_ACCESS, AgentAccess
+from ctx_tui.state.repo.config import AgentAccess
+from ctx_tui.state.repo.locate import SLATE_ACCESS
 from ctx_tui.state.repo.plan import Plan
 
 _HOST = arg("host", "the agent's program", choices=(*HOSTS, "all"))

@@ -12,7 +12,7 @@ from ctx_tui.app.editor.project import Project
 from ctx_tui.state.actions import doc_triage, docs, hosts
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.repo import change
-from ctx_tui.state.repo.choices import AgentAccess
+from ctx_tui.state.repo.config import AgentAccess
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.plan import Plan

@@ -12,7 +12,7 @@ from ctx_tui.state.boards.install import find_install
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.repo import config, times
-from ctx_tui.state.repo.choices import AgentAccess
+from ctx_tui.state.repo.config import AgentAccess
 from ctx_tui.state.repo.errors import Refusal, Unfilled
 from ctx_tui.state.repo.plan import Actor, Draft
 from ctx_tui.state.repo.text import one_line

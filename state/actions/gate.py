@@ -8,12 +8,12 @@ from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.boards.board import MAILBOX
 from ctx_tui.state.gate import answers, run_files
 from ctx_tui.state.gate.attestation import chosen_name, parse_attestation
-from ctx_tui.state.gate.gates import Gate, gate_in, made_up_name, write_gate
+from ctx_tui.state.gate.gates import Gate, Notice, Presence, gate_in, made_up_name, write_gate
 from ctx_tui.state.gate.observed import is_still_asked, observed
 from ctx_tui.state.gate.prompts import Prompt, PromptKind, Verdict, read_prompts, write_prompt
-from ctx_tui.state.gate.states import GateState, Notice, Presence
+from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.repo import config, records
-from ctx_tui.state.repo.choices import AfterCompaction
+from ctx_tui.state.repo.config import AfterCompaction
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.snapshot.reader import Reader

@@ -14,7 +14,7 @@ from ctx_tui.state.actions.setup import register_merge_driver
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import config, locate, records
-from ctx_tui.state.repo.choices import AgentAccess
+from ctx_tui.state.repo.config import AgentAccess
 from ctx_tui.state.repo.journal import decode_edit, encode_edit
 from ctx_tui.state.repo.plan import Draft, Edit, Plan
 from ctx_tui.state.repo.text import decode

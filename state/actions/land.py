@@ -9,7 +9,7 @@ from ctx_tui.state.actions import mail, ticket_review
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.code.diff import SUBMODULE, Status, changed_paths
-from ctx_tui.state.gate.states import Presence
+from ctx_tui.state.gate.gates import Presence
 from ctx_tui.state.repo import change, config
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan

@@ -4,8 +4,9 @@ from ctx_tui.state.actions.context import Context
 from ctx_tui.state.docs import vouches
 from ctx_tui.state.docs.layer import BY_PATH
 from ctx_tui.state.repo import records
-from ctx_tui.state.repo.choices import SLATE_ACCESS, AgentAccess
+from ctx_tui.state.repo.config import AgentAccess
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.locate import SLATE_ACCESS
 from ctx_tui.state.repo.plan import Edit, Plan
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import decode

@@ -22,7 +22,8 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.text import count
-from ctx_tui.state.shell.acts import named_command, other_spellings
+from ctx_tui.state.shell.acts import other_spellings
+from ctx_tui.state.shell.parse import named_command
 
 _EXAMPLES = 3
 

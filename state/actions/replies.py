@@ -13,11 +13,11 @@ from filelock import FileLock
 from ctx_tui.state.boards import local_mail
 from ctx_tui.state.gate import processes, run_files
 from ctx_tui.state.gate.answers import holds_within
-from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.gates import Gate, Presence
 from ctx_tui.state.gate.input_line import check_empty, type_and_submit, why_not_typed
 from ctx_tui.state.gate.observed import observed
 from ctx_tui.state.gate.prompts import is_app_open
-from ctx_tui.state.gate.states import APPROVAL, GateState, Presence, Step
+from ctx_tui.state.gate.states import APPROVAL, GateState, Step
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import change, locate, records, times

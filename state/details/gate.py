@@ -13,10 +13,10 @@ from ctx_tui.state.details.labels import dotted, meter
 from ctx_tui.state.details.review import change_blocks
 from ctx_tui.state.details.turns import turn_blocks
 from ctx_tui.state.gate.attestation import Attestation, parse_attestation
-from ctx_tui.state.gate.gates import Gate, shared_files
-from ctx_tui.state.gate.states import GateState, Presence
+from ctx_tui.state.gate.gates import Gate, Presence, shared_files
+from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.hosts.registry import HOSTS
-from ctx_tui.state.repo.choices import GateMode
+from ctx_tui.state.repo.gate_mode import GateMode
 from ctx_tui.state.repo.times import ago
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.snapshot.agents import state_of, tickets_of

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from ctx_tui.state.details.blocks import Block, Detail, Text, fields
 from ctx_tui.state.details.review import brief
-from ctx_tui.state.repo.choices import LandStyle
+from ctx_tui.state.repo.config import LandStyle
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.review.landing import Landing
 from ctx_tui.state.review.paths import is_litter

@@ -3,7 +3,7 @@
 from ctx_tui.state.boards.model import Message
 from ctx_tui.state.details.blocks import Detail, Text, fields
 from ctx_tui.state.details.labels import dotted
-from ctx_tui.state.gate.states import Presence
+from ctx_tui.state.gate.gates import Presence
 from ctx_tui.state.repo.times import ago
 from ctx_tui.state.snapshot.model import Snapshot
 

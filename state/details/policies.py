@@ -2,7 +2,7 @@
 
 from ctx_tui.state.details.blocks import Checks, Detail, Text
 from ctx_tui.state.policy.store import Policy
-from ctx_tui.state.repo.choices import GateMode
+from ctx_tui.state.repo.gate_mode import GateMode
 from ctx_tui.state.snapshot.model import Snapshot
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.states import Step
 from ctx_tui.state.repo import locate
-from ctx_tui.state.repo.choices import GateMode
+from ctx_tui.state.repo.gate_mode import GateMode
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.tree import Checkout

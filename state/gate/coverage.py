@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.registry import HOSTS
-from ctx_tui.state.repo.choices import GateMode
 from ctx_tui.state.repo.config import Config
+from ctx_tui.state.repo.gate_mode import GateMode
 from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.workspace import Worktree
 

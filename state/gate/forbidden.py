@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from ctx_tui.state import access
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import locate
-from ctx_tui.state.repo.choices import SLATE_ACCESS
-from ctx_tui.state.shell.parse import ShellCommand
+from ctx_tui.state.shell.parse import ShellCommand, named_command
 from ctx_tui.state.shell.wrappers import possible_commands
 
 _USERS_FOLDERS = (".config/ctx-tui", ".local/state/ctx-tui")
@@ -21,7 +20,7 @@ def settings_paths() -> list[str]:
     """With `.ctx`, these are protected in every checkout and in the home folder."""
     files = (name for host in HOSTS.values() for name in (*host.settings_files, *host.other_settings))
     plugins = (host.plugin.installed_in for host in HOSTS.values() if host.plugin)
-    return [*files, *plugins, *_USERS_FOLDERS, SLATE_ACCESS]
+    return [*files, *plugins, *_USERS_FOLDERS, locate.SLATE_ACCESS]
 
 
 def moved_settings() -> list[str]:
@@ -34,6 +33,7 @@ def moved_settings() -> list[str]:
 
 def command_objection(commands: Sequence[ShellCommand], prohibited: Sequence[str]) -> str:
     """`prohibited` holds the words of each `prohibit run` policy."""
+    patterns = {words: named_command(words) for words in prohibited} if commands else {}
     for command in commands:
         if command.program == access.PROGRAM and (objection := _own_command_objection(command)):
             return objection
@@ -43,16 +43,16 @@ def command_objection(commands: Sequence[ShellCommand], prohibited: Sequence[str
             return "Slate's ceiling on agents is for the human to lift. Ask with `ctx-tui gate ask QUESTION`."
         if _removes_our_plugin(command):
             return "The ctx-tui plugin is for the human to remove. Ask with `ctx-tui gate ask QUESTION`."
-        for words in prohibited:
-            if _matches(command, words):
+        for words, pattern in patterns.items():
+            if pattern and _matches(command, pattern):
                 return f"The policy `prohibit run {words}` forbids this. Find another way, or ask the human."
     return ""
 
 
 def _removes_our_plugin(command: ShellCommand) -> bool:
     return (
-        any(command.program == host.program for host in HOSTS.values())
-        and bool({"disable", "uninstall", "remove", "rm"} & {*command.words})
+        bool({"disable", "uninstall", "remove", "rm"} & {*command.words})
+        and any(command.program == host.program for host in HOSTS.values())
         and any(word.partition("@")[0] in (access.PROGRAM, "--all") for word in command.words)
     )
 
@@ -67,13 +67,13 @@ def _own_command_objection(command: ShellCommand) -> str:
     return f"`{shown}` is for the human to run. Ask with `ctx-tui gate ask QUESTION`."
 
 
-def _matches(command: ShellCommand, prohibited: str) -> bool:
-    from ctx_tui.state.shell.acts import Act, does, named_command
+def _matches(command: ShellCommand, prohibited: ShellCommand) -> bool:
+    candidates = [each for each in possible_commands(command) if each.family == prohibited.family]
+    if not candidates:
+        return False
+    from ctx_tui.state.shell.acts import Act, does
 
-    pattern = named_command(prohibited)
-    return pattern is not None and any(
-        does(candidate, Act(pattern)) for candidate in possible_commands(command)
-    )
+    return any(does(candidate, Act(prohibited)) for candidate in candidates)
 
 
 def _is_script(command: ShellCommand) -> bool:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.activity import AT_REST, Activity, read_activity
 from ctx_tui.state.gate.processes import Seat
-from ctx_tui.state.gate.states import GateState, Notice, Presence, Step
+from ctx_tui.state.gate.states import GateState, Step
 from ctx_tui.state.repo import locate, records
 from ctx_tui.state.repo.locate import is_running
 from ctx_tui.state.repo.problems import Problem
@@ -29,6 +30,24 @@ ABANDONED_AFTER = timedelta(days=1)
 FORGOTTEN_AFTER = timedelta(days=7)
 
 _FOLDER = f"{locate.LOCAL}/{run_files.GATES}"
+
+
+class Presence(StrEnum):
+    WORKING = "working"
+    WAITING = "waiting on you"
+    IDLE = "idle"
+    GONE = "gone"
+    UNKNOWN = "unknown"
+    """No hook has seen it."""
+
+
+class Notice(StrEnum):
+    """What to tell the agent at its next hook call."""
+
+    NONE = ""
+    BRIEF = "brief"
+    DECISION = "decision"
+    ANSWER = "answer"
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from ctx_tui.state.gate import transcripts
-from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.gates import Gate, Presence
 from ctx_tui.state.gate.processes import is_alive
 from ctx_tui.state.gate.prompts import Prompt
-from ctx_tui.state.gate.states import Presence
 
 
 def observed(gate: Gate) -> Gate:

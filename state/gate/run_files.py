@@ -13,6 +13,8 @@ MAIL, RETIRED = "mail", "retired"
 
 _MAX_LOG_BYTES = 256 * 1024
 _MAX_WORDS = 12_000
+_SECRET_HINTS = ("secret", "token", "pass", "pwd", "key", "credential", "auth", "://", "curl", "sk-")
+_SHORTEST_TOKEN = 16
 
 
 def run_key(host: str, session: str) -> str:
@@ -39,15 +41,28 @@ def read_json(path: str) -> dict[str, object] | None:
     return fields
 
 
-def log_activity(primary: str, key: str, step: Step, **fields: object) -> None:
-    _append(primary, f"{key}.jsonl", {"event": step, **fields}, kept=50)
+def log_activity(primary: str, key: str, step: Step, action: str = "", **fields: object) -> None:
+    _append(primary, f"{key}.jsonl", {"event": step, "action": _redacted(action), **fields}, kept=50)
 
 
 def log_words(primary: str, key: str, step: Step, text: str) -> None:
     """A prompt, or a turn's last message. Of a long one the start and the end are kept."""
+    text = _redacted(text)
     if len(text) > _MAX_WORDS:
         text = f"{text[: _MAX_WORDS // 2]}\n\n[…]\n\n{text[-_MAX_WORDS // 2 :]}"
     _append(primary, f"{key}.said", {"event": step, "text": text}, kept=10)
+
+
+def _redacted(text: str) -> str:
+    """Most text cannot hold a secret, and skips the slow import."""
+    folded = text.lower()
+    long_words = (word for word in text.replace("/", " ").split() if len(word) >= _SHORTEST_TOKEN)
+    is_mixed = any(not word.islower() or any(map(str.isdigit, word)) for word in long_words)
+    if not is_mixed and not any(hint in folded for hint in _SECRET_HINTS):
+        return text
+    from ctx_tui.state.repo.secrets import find_secrets, without
+
+    return without(text, find_secrets(text))
 
 
 def _append(primary: str, name: str, fields: dict[str, object], kept: int) -> None:

@@ -15,24 +15,6 @@ class GateState(StrEnum):
     ENDED = "ended"
 
 
-class Presence(StrEnum):
-    WORKING = "working"
-    WAITING = "waiting on you"
-    IDLE = "idle"
-    GONE = "gone"
-    UNKNOWN = "unknown"
-    """No hook has seen it."""
-
-
-class Notice(StrEnum):
-    """What to tell the agent at its next hook call."""
-
-    NONE = ""
-    BRIEF = "brief"
-    DECISION = "decision"
-    ANSWER = "answer"
-
-
 class Step(StrEnum):
     """A line of a run's activity log."""
 

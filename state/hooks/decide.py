@@ -8,7 +8,6 @@ from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.forbidden import command_objection, path_objection
 from ctx_tui.state.gate.states import APPROVAL, GateState, Step
 from ctx_tui.state.hooks import check_runs
-from ctx_tui.state.hooks.redaction import redacted
 from ctx_tui.state.hooks.rules import HookRules, has_settings, load_rules
 from ctx_tui.state.hooks.twins import is_taken
 from ctx_tui.state.hosts.event import (
@@ -23,7 +22,7 @@ from ctx_tui.state.hosts.event import (
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.checksum import checksum
-from ctx_tui.state.repo.choices import GateMode
+from ctx_tui.state.repo.gate_mode import GateMode
 from ctx_tui.state.shell.parse import ShellCommand, TooLarge
 from ctx_tui.state.shell.wrappers import every_command
 from ctx_tui.state.shell.writes import written_paths
@@ -235,13 +234,10 @@ class _Run:
             "call": call and call.use_id and call.checksum,
         }
         facts = {name: value for name, value in known.items() if value}
-        action = redacted(action)
-        run_files.log_activity(
-            self.primary, self.key, step, action=action, mode=self.mode, root=self.root, **facts
-        )
+        run_files.log_activity(self.primary, self.key, step, action, mode=self.mode, root=self.root, **facts)
 
     def _log_words(self, step: Step) -> None:
-        run_files.log_words(self.primary, self.key, step, redacted(self.event.words.strip()))
+        run_files.log_words(self.primary, self.key, step, self.event.words.strip())
 
     def _commands(self, call: ToolCall) -> list[ShellCommand]:
         return every_command(call.command, lenient=True) if call.kind is CallKind.SHELL else []

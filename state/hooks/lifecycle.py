@@ -11,10 +11,10 @@ from ctx_tui.state.boards.local_mail import LocalMessage
 from ctx_tui.state.briefing import resume_brief
 from ctx_tui.state.gate import retirement, run_files
 from ctx_tui.state.gate.attestation import chosen_name
-from ctx_tui.state.gate.gates import COMPACTED, Gate, gate_path, write_gate
+from ctx_tui.state.gate.gates import COMPACTED, Gate, Notice, Presence, gate_path, write_gate
 from ctx_tui.state.gate.processes import seat_of_hook, variable_of
 from ctx_tui.state.gate.prompts import Verdict, read_prompts, write_prompt
-from ctx_tui.state.gate.states import GateState, Notice, Presence
+from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.hooks.portions import Portion
 from ctx_tui.state.hosts.event import EventKind, HookEvent
 from ctx_tui.state.hosts.registry import HOSTS, NAME_VARIABLE

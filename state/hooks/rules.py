@@ -7,7 +7,7 @@ import time
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.checksum import checksum
-from ctx_tui.state.repo.choices import GateMode
+from ctx_tui.state.repo.gate_mode import GateMode
 
 CONFIG = ".ctx/config.toml"
 

@@ -26,8 +26,9 @@ def is_taken(event: HookEvent, primary: str) -> bool:
         flags = os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW
         with open(os.open(path, flags, 0o666), "r+", encoding="utf-8", errors="replace") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
-            unpaired = [line for line in file.read().split("\n")[-_REMEMBERED:] if _is_recent(line, now)]
-            twin = next((line for line in unpaired if line.endswith(f" {theirs} {name}")), None)
+            unpaired = file.read().split("\n")[-_REMEMBERED:]
+            ending = f" {theirs} {name}"
+            twin = next((line for line in unpaired if line.endswith(ending) and _is_recent(line, now)), None)
             if twin:
                 unpaired.remove(twin)
             else:

@@ -8,10 +8,11 @@ import shlex
 from dataclasses import replace
 
 from ctx_tui.state.gate import run_files
-from ctx_tui.state.gate.states import GateState, Notice, Step
+from ctx_tui.state.gate.gates import Notice
+from ctx_tui.state.gate.states import GateState, Step
 from ctx_tui.state.hooks.lifecycle import hook_context, save_gate
 from ctx_tui.state.repo import change, records
-from ctx_tui.state.repo.choices import GateMode
+from ctx_tui.state.repo.gate_mode import GateMode
 
 
 def objection_to_visit(root: str, key: str, visited: str, action: str) -> str:

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ctx_tui.state.repo import locate, records
-from ctx_tui.state.repo.choices import AfterCompaction, AgentAccess, GateMode, LandStyle
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.gate_mode import GateMode
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import decode
@@ -66,6 +66,21 @@ _HISTORY = (
 
 def _about(key: str, text: str) -> dict[str, str]:
     return {"key": key, "about": text}
+
+
+class AfterCompaction(StrEnum):
+    HUMAN = "human"
+    ATTESTATION = "attestation"
+
+
+class LandStyle(StrEnum):
+    SQUASH = "squash"
+    KEEP = "keep"
+
+
+class AgentAccess(StrEnum):
+    READ = "read"
+    FULL = "full"
 
 
 @dataclass(frozen=True)

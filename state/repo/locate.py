@@ -3,6 +3,8 @@
 import os
 
 LOCAL = ".ctx/local"
+SLATE_ACCESS = ".slate/agent-access"
+"""Holds Slate's own ceiling on agents."""
 
 
 def find_root(start: str) -> str | None:

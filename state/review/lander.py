@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ctx_tui.state.code.diff import changed_paths
 from ctx_tui.state.repo import records, times
-from ctx_tui.state.repo.choices import LandStyle
+from ctx_tui.state.repo.config import LandStyle
 from ctx_tui.state.repo.errors import CannotUndo, Conflict, Refusal
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.text import decode

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ctx_tui.state.code.diff import Status, changed_paths
 from ctx_tui.state.repo import locate
-from ctx_tui.state.repo.choices import LandStyle
+from ctx_tui.state.repo.config import LandStyle
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.workspace import Worktree

@@ -3,21 +3,10 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from ctx_tui.state.shell.parse import ShellCommand, ShellError, Word, parse
+from ctx_tui.state.shell.parse import ShellCommand, Word
 from ctx_tui.state.shell.tools import GIT_VALUED, MEANINGS, OTHER_NAMES, TOOLS, UNKNOWN_TOOL
 
 _MAX_READINGS = 8
-
-
-def named_command(words: str) -> ShellCommand | None:
-    """What a `prohibit run` names, or None unless that is one simple command."""
-    try:
-        commands = parse(words.strip("`"))
-        if len(commands) == 1 and len(commands[0].words) == 1 and commands[0].words[0].quoted:
-            commands = parse(commands[0].words[0])
-    except ShellError:
-        return None
-    return commands[0] if len(commands) == 1 and commands[0].words and not commands[0].redirects else None
 
 
 class Act:

@@ -77,6 +77,11 @@ class ShellCommand:
         return self.words[0].rpartition("/")[2].removesuffix(".exe") if self.words else ""
 
     @property
+    def family(self) -> str:
+        """Shared by all names of one tool, such as `pip` and `pip3`, or `apt` and `apt-get`."""
+        return self.program.partition(" ")[0].partition("-")[0].rstrip("0123456789.")
+
+    @property
     def outputs(self) -> list[Word]:
         """The files that its redirects write."""
         return [
@@ -105,6 +110,17 @@ def parse(
         if not lenient or isinstance(error, TooLarge):
             raise
     return [command for command in parser.found if command.words or command.redirects or command.assignments]
+
+
+def named_command(words: str) -> ShellCommand | None:
+    """What a `prohibit run` names, or None unless that is one simple command."""
+    try:
+        commands = parse(words.strip("`"))
+        if len(commands) == 1 and len(commands[0].words) == 1 and commands[0].words[0].quoted:
+            commands = parse(commands[0].words[0])
+    except ShellError:
+        return None
+    return commands[0] if len(commands) == 1 and commands[0].words and not commands[0].redirects else None
 
 
 class _Parser:

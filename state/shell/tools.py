@@ -139,6 +139,7 @@ TOOLS = {
 UNKNOWN_TOOL = Tool(subcommands=False)
 
 OTHER_NAMES = {"docker-compose": "docker compose", "apt-get": "apt"}
+"""Both names have one `ShellCommand.family`, or the hook would never compare them."""
 
 MEANINGS = {
     "git branch": {"-D": "--delete --force", "-M": "--move --force"},

@@ -29,6 +29,7 @@ _WRAPPERS = {
     **dict.fromkeys(("poetry run", "pdm run", "hatch run", "pipenv run", "bundle exec"), ("", 0)),
     **dict.fromkeys(("npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), ("", 0)),
 }
+_WRAPPING_PROGRAMS = {name.partition(" ")[0] for name in _WRAPPERS} - {"command"}
 
 
 def wrapped_by(
@@ -96,7 +97,7 @@ def every_command(line: str, *, lenient: bool = False) -> list[ShellCommand]:
 def possible_commands(command: ShellCommand) -> list[ShellCommand]:
     """The command, and what it may run if it is a wrapper with options that we do not know."""
     found, words = [command], command.words
-    if any(name.partition(" ")[0] == command.program for name in _WRAPPERS) and command.program != "command":
+    if command.program in _WRAPPING_PROGRAMS:
         for at in range(1, len(words)):
             if not words[at].startswith("-"):
                 check_depth(len(found))

@@ -5,9 +5,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.gates import Gate, Presence
 from ctx_tui.state.gate.processes import is_alive
-from ctx_tui.state.gate.states import Presence
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.snapshot.model import Snapshot

@@ -1,8 +1,7 @@
 """What a snapshot tells of one agent."""
 
 from ctx_tui.state.boards.work import Work, all_work
-from ctx_tui.state.gate.gates import Gate
-from ctx_tui.state.gate.states import Presence
+from ctx_tui.state.gate.gates import Gate, Presence
 from ctx_tui.state.snapshot.model import Snapshot
 
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from ctx_tui.state.boards.model import Boards, RosterRow
 from ctx_tui.state.docs.model import Doc
-from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.gates import Gate, Presence
 from ctx_tui.state.gate.prompts import Prompt
-from ctx_tui.state.gate.states import GateState, Presence
+from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.repo.config import Config
 from ctx_tui.state.repo.problems import Problem

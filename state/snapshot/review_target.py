@@ -6,8 +6,7 @@ from ctx_tui.state.boards.markup import fold
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.boards.states import TicketStatus
 from ctx_tui.state.boards.work import Work, all_work
-from ctx_tui.state.gate.gates import Gate
-from ctx_tui.state.gate.states import Presence
+from ctx_tui.state.gate.gates import Gate, Presence
 from ctx_tui.state.repo import times
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.workspace import Workspace, Worktree

@@ -18,9 +18,8 @@ from ctx_tui.state.actions import agents, gate, mail
 from ctx_tui.state.actions.context import Context, human
 from ctx_tui.state.boards.states import TicketStatus
 from ctx_tui.state.boards.work import Work
-from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.gates import Gate, Presence
 from ctx_tui.state.gate.prompts import Prompt, Verdict
-from ctx_tui.state.gate.states import Presence
 from ctx_tui.state.hosts.detect import installed_hosts
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import change

@@ -10,7 +10,7 @@ from ctx_tui.app.tui.views.base import View
 from ctx_tui.app.tui.views.registry import PANES
 from ctx_tui.state.details.labels import meter
 from ctx_tui.state.docs.model import Freshness
-from ctx_tui.state.gate.states import Presence
+from ctx_tui.state.gate.gates import Presence
 from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.state.snapshot.agents import state_of
 from ctx_tui.state.snapshot.model import Snapshot

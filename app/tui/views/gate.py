@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from ctx_tui.app.tui.views.base import status_row
 from ctx_tui.state.details.labels import Tone, dotted
-from ctx_tui.state.gate.gates import Gate
-from ctx_tui.state.gate.states import Presence
-from ctx_tui.state.repo.choices import GateMode
+from ctx_tui.state.gate.gates import Gate, Presence
+from ctx_tui.state.repo.gate_mode import GateMode
 from ctx_tui.state.repo.text import shorten
 from ctx_tui.state.snapshot.agents import doing, state_of, tickets_of
 from ctx_tui.state.snapshot.model import Snapshot

@@ -5,8 +5,7 @@ import os
 import pytest
 
 from ctx_tui.state.gate.forbidden import command_objection, path_objection
-from ctx_tui.state.shell.acts import named_command
-from ctx_tui.state.shell.parse import ShellError, parse
+from ctx_tui.state.shell.parse import ShellError, named_command, parse
 from ctx_tui.state.shell.readonly import why_not_read_only
 from ctx_tui.state.shell.wrappers import every_command
 from ctx_tui.state.shell.writes import written_paths
