@@ -2,11 +2,6 @@
 
 from enum import StrEnum
 
-PROGRAM = "ctx-tui"
-MCP_SERVER = "ctx"
-PLUGIN_VARIABLE = "CTX_PLUGIN"
-"""Set for a hook or a server that our plugin starts, as opposed to a project's own settings."""
-
 
 class Who(StrEnum):
     ANYONE = "anyone"

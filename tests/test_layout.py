@@ -3,6 +3,7 @@ import tomllib
 
 import pytest
 
+import ctx_tui.state
 from support.repo import PROJECT
 
 NOT_IN_STATE = ("textual", "rich", "mcp", "argparse", "ctx_tui.app", "ctx_tui.widgets")
@@ -52,7 +53,8 @@ def test_a_part_of_state_imports_only_the_layers_below_it(part):
     [level] = [number for number, names in enumerate(LAYERS) if part in names]
     allowed = [part, *(name for names in LAYERS[level + 1 :] for name in names)]
     below = reaching(f"state/{part}", *(f"ctx_tui.state.{name}" for name in allowed))
-    assert reaching(f"state/{part}", "ctx_tui") - below == set()
+    constants = {f"ctx_tui.state.{name}." for name in vars(ctx_tui.state) if name.isupper()}
+    assert reaching(f"state/{part}", "ctx_tui") - below - constants == set()
 
 
 def test_every_package_is_in_the_wheel():

@@ -8,7 +8,7 @@ from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say
 from ctx_tui.app.cli.parser import whole_parser
 from ctx_tui.app.cli.registry import arg, command
-from ctx_tui.state.access import PROGRAM
+from ctx_tui.state import PROGRAM
 from ctx_tui.state.actions import mail
 from ctx_tui.state.boards.roles import read_registry
 from ctx_tui.state.boards.states import NoteType, TicketStatus

@@ -9,7 +9,8 @@ import sys
 from pathlib import Path
 
 from ctx_tui.app.cli.registry import COMMANDS, Command
-from ctx_tui.state.access import PROGRAM, command_name
+from ctx_tui.state import PROGRAM
+from ctx_tui.state.access import command_name
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.text import safe
 

@@ -14,7 +14,7 @@ from ctx_tui.app.editor.buffer import Buffer, lines_of
 from ctx_tui.app.editor.project import Project
 from ctx_tui.app.editor.status import STATUS, status
 from ctx_tui.app.editor.underlines import underlines
-from ctx_tui.state.access import PROGRAM
+from ctx_tui.state import PROGRAM
 from ctx_tui.state.repo import locate, records
 from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.plan import Plan

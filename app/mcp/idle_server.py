@@ -7,7 +7,7 @@ import json
 import os
 import sys
 
-from ctx_tui.state.access import MCP_SERVER, PLUGIN_VARIABLE
+from ctx_tui.state import MCP_SERVER, PLUGIN_VARIABLE
 from ctx_tui.state.hooks.decide import is_opted_in, own_folder
 
 _PROTOCOL = "2025-06-18"

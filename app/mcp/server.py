@@ -8,7 +8,7 @@ from mcp.server.mcpserver import MCPServer
 from ctx_tui.app.mcp import explore, review
 from ctx_tui.app.mcp.session import MAX_WAIT_SECONDS, READS, Json, Session
 from ctx_tui.app.mcp.wire import RedactingServer
-from ctx_tui.state.access import MCP_SERVER
+from ctx_tui.state import MCP_SERVER
 from ctx_tui.state.actions import artifacts, gate, mail, proposals
 from ctx_tui.state.actions import docs as doc_actions
 from ctx_tui.state.actions import tickets as ticket_actions

@@ -7,7 +7,7 @@ import sys
 from dataclasses import replace
 from functools import partial
 
-from ctx_tui.state.access import PROGRAM
+from ctx_tui.state import PROGRAM
 from ctx_tui.state.actions import tickets, workplace
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.replies import recipient_of

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ctx_tui.state.access import MCP_SERVER, PROGRAM
+from ctx_tui.state import MCP_SERVER, PROGRAM
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.merge import with_text

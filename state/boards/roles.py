@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ctx_tui.state.access import PROGRAM
+from ctx_tui.state import PROGRAM
 from ctx_tui.state.boards.install import BoardRules, actual_name
 from ctx_tui.state.boards.markup import Outline
 from ctx_tui.state.boards.model import Boards, path_in, plain

@@ -8,7 +8,7 @@ from ctx_tui.state.gate import transcripts
 from ctx_tui.state.gate.activity import logged_lines
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt, Verdict, read_prompts
-from ctx_tui.state.hosts.event import CallFate
+from ctx_tui.state.hosts.transcript import CallFate
 from ctx_tui.state.repo.locate import is_running
 from ctx_tui.state.repo.plan import Outcome
 from ctx_tui.state.repo.tree import Checkout

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from ctx_tui.state import access
+from ctx_tui.state import PROGRAM
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import locate
 from ctx_tui.state.shell.parse import ShellCommand, named_command
@@ -25,9 +25,7 @@ def settings_paths() -> list[str]:
 
 def moved_settings() -> list[str]:
     """The user's own settings, by their full paths: variables can put them anywhere."""
-    ours = (
-        os.path.join(os.environ[name], access.PROGRAM) for name in _MOVE_USERS_FOLDERS if os.environ.get(name)
-    )
+    ours = (os.path.join(os.environ[name], PROGRAM) for name in _MOVE_USERS_FOLDERS if os.environ.get(name))
     return [*ours, *(path for host in HOSTS.values() for path in host.outside_files())]
 
 
@@ -35,7 +33,7 @@ def command_objection(commands: Sequence[ShellCommand], prohibited: Sequence[str
     """`prohibited` holds the words of each `prohibit run` policy."""
     patterns = {words: named_command(words) for words in prohibited} if commands else {}
     for command in commands:
-        if command.program == access.PROGRAM and (objection := _own_command_objection(command)):
+        if command.program == PROGRAM and (objection := _own_command_objection(command)):
             return objection
         if _is_script(command) and _touches_our_files(command):
             return "A script may not change ctx-tui's records or the hook settings. Read them with `cat`."
@@ -53,11 +51,13 @@ def _removes_our_plugin(command: ShellCommand) -> bool:
     return (
         bool({"disable", "uninstall", "remove", "rm"} & {*command.words})
         and any(command.program == host.program for host in HOSTS.values())
-        and any(word.partition("@")[0] in (access.PROGRAM, "--all") for word in command.words)
+        and any(word.partition("@")[0] in (PROGRAM, "--all") for word in command.words)
     )
 
 
 def _own_command_objection(command: ShellCommand) -> str:
+    from ctx_tui.state import access
+
     arguments: list[str] = list(command.words[1:])
     if access.who_may_type(arguments) is not access.Who.HUMAN:
         return ""

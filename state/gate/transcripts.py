@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 
-from ctx_tui.state.hosts.event import CallFate
 from ctx_tui.state.hosts.payload import text_in
 from ctx_tui.state.hosts.registry import HOSTS
-from ctx_tui.state.hosts.transcript import latest_first
+from ctx_tui.state.hosts.transcript import CallFate, latest_first
 from ctx_tui.state.repo.times import parse_time
 
 

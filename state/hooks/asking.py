@@ -14,9 +14,10 @@ from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import Prompt, PromptKind, Verdict, is_app_open, read_prompts, write_prompt
 from ctx_tui.state.gate.states import Step
 from ctx_tui.state.hooks.lifecycle import hook_context
-from ctx_tui.state.hosts.event import CallFate, CallKind, HookEvent, HookReply, ToolCall
+from ctx_tui.state.hosts.event import CallKind, HookEvent, HookReply, ToolCall
 from ctx_tui.state.hosts.payload import Payload, tables_in, text_in
 from ctx_tui.state.hosts.registry import HOSTS
+from ctx_tui.state.hosts.transcript import CallFate
 from ctx_tui.state.repo import change, records
 from ctx_tui.state.repo.locate import is_running
 from ctx_tui.state.repo.records import BadFile

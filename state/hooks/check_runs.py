@@ -7,8 +7,8 @@ import sys
 from ctx_tui.state.hosts.event import EventKind, HookEvent
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import locate
-from ctx_tui.state.review.runners import STARTED, may_be_check
 from ctx_tui.state.shell.parse import ShellCommand
+from ctx_tui.state.shell.runners import may_be_check
 
 _FILTERS = ("cd", "tail", "head", "grep", "cat", "echo", "wc", "true", "timeout", "time", "env")
 
@@ -55,7 +55,7 @@ def _cannot_edit(command: ShellCommand, configured: list[str]) -> bool:
 def _note_start(name: str, arguments: list[str], *, beside: bool) -> None:
     """Reading the checkout takes a while, so a line that only checks does not wait for it."""
     try:
-        folder = locate.local_folder(locate.primary_root(arguments[0]), STARTED)
+        folder = locate.local_folder(locate.primary_root(arguments[0]), locate.STARTED_CHECKS)
         with open(os.path.join(folder, name), "w") as note:
             fcntl.flock(note, fcntl.LOCK_EX)  # the reader holds it until it ends
             outputs = [

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from ctx_tui.state import access
+from ctx_tui.state import PROGRAM
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.forbidden import command_objection, path_objection
 from ctx_tui.state.gate.states import APPROVAL, GateState, Step
@@ -121,12 +121,14 @@ def _checkouts(event: HookEvent) -> Iterator[str]:
 
 def _needs_certification(call: ToolCall) -> str:
     """Why the call counts as a write. Empty if it does not."""
+    from ctx_tui.state.access import ALWAYS_TOOLS
+
     if call.kind is CallKind.SHELL and call.tool != "PowerShell":
         from ctx_tui.state.shell.readonly import why_not_read_only
 
         return why_not_read_only(call.command)
     if call.kind in (CallKind.READ, CallKind.QUESTION) or (
-        call.kind is CallKind.OURS and call.tool in access.ALWAYS_TOOLS
+        call.kind is CallKind.OURS and call.tool in ALWAYS_TOOLS
     ):
         return ""
     return (
@@ -289,7 +291,7 @@ class _Run:
         if call.kind is CallKind.OURS:
             run_files.expect_call(self.primary, self.key, ours_words(call.tool, call.arguments))
         for command in commands:
-            if command.program == access.PROGRAM:
+            if command.program == PROGRAM:
                 run_files.expect_call(self.primary, self.key, list(command.words[1:]))
         return HookReply(context=self._news() if self.event.takes_context else "")
 

@@ -7,7 +7,7 @@ import fcntl
 import os
 import time
 
-from ctx_tui.state.access import PLUGIN_VARIABLE
+from ctx_tui.state import PLUGIN_VARIABLE
 from ctx_tui.state.hosts.event import HookEvent
 from ctx_tui.state.repo import locate
 

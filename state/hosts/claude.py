@@ -3,10 +3,9 @@
 import os
 from collections.abc import Iterator
 
-from ctx_tui.state.access import MCP_SERVER, PROGRAM
+from ctx_tui.state import MCP_SERVER, PROGRAM
 from ctx_tui.state.hosts.claude_protocol import COMMON_EVENTS, ClaudeProtocol
 from ctx_tui.state.hosts.event import (
-    CallFate,
     CallKind,
     HookEvent,
     HookReply,
@@ -26,6 +25,9 @@ from ctx_tui.state.hosts.payload import (
 )
 from ctx_tui.state.hosts.settings import HOOKS, SERVER, Obstacle, Settings, managed_file
 
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from ctx_tui.state.hosts.transcript import CallFate
 _TOKEN_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _SCOPES = {
     "session": "for this session",
@@ -148,7 +150,9 @@ class Claude(ClaudeProtocol):
         parts = tables_in(table_in(line, "message"), "content") if line.get("type") == "user" else []
         return any(text_in(part, "text").startswith("[Request interrupted by user") for part in parts)
 
-    def call_fate(self, line: Payload, use_id: str) -> CallFate | None:
+    def call_fate(self, line: Payload, use_id: str) -> "CallFate | None":
+        from ctx_tui.state.hosts.transcript import CallFate
+
         attachment = table_in(line, "attachment")
         if attachment.get("type") == "hook_permission_decision" and attachment.get("toolUseID") == use_id:
             return CallFate.TOOK_OUR_ANSWER

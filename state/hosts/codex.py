@@ -1,16 +1,18 @@
 """Codex CLI."""
 
-import json
 import os
 from collections.abc import Iterator
 
-from ctx_tui.state.access import PROGRAM
+from ctx_tui.state import PROGRAM
 from ctx_tui.state.hosts.claude_protocol import COMMON_EVENTS, ClaudeProtocol
-from ctx_tui.state.hosts.event import CallFate, PermissionDetails, ShellOutcome, ToolCall
+from ctx_tui.state.hosts.event import PermissionDetails, ShellOutcome, ToolCall
 from ctx_tui.state.hosts.host import PluginFormat
 from ctx_tui.state.hosts.payload import Payload, number_in, table_in, text_in
 from ctx_tui.state.hosts.settings import HOOKS, SERVER, Obstacle, Settings
 
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from ctx_tui.state.hosts.transcript import CallFate
 _NAMESPACES = ("collaboration", "multi_agent_v1", "clock")
 _TRANSCRIPT_TAIL = 4_000_000
 
@@ -91,7 +93,9 @@ class Codex(ClaudeProtocol):
     def is_interruption(self, line: Payload) -> bool:
         return table_in(line, "payload").get("type") == "turn_aborted"
 
-    def call_fate(self, line: Payload, use_id: str) -> CallFate | None:
+    def call_fate(self, line: Payload, use_id: str) -> "CallFate | None":
+        from ctx_tui.state.hosts.transcript import CallFate
+
         item = table_in(line, "payload")
         is_output = text_in(item, "type").endswith("call_output") and item.get("call_id") == use_id
         return CallFate.ENDED if is_output else None
@@ -109,16 +113,15 @@ class Codex(ClaudeProtocol):
 
 def _execution(transcript: str, call: str) -> Payload:
     """The transcript's record of a finished command. Empty if there is none."""
-    if not call or not os.path.isfile(transcript):
-        return {}
-    with open(transcript, "rb") as file:
-        file.seek(max(os.path.getsize(transcript) - _TRANSCRIPT_TAIL, 0))
-        lines = file.read().split(b"\n")
-    for line in (line for line in reversed(lines) if b"CommandExecution" in line and call.encode() in line):
-        try:
-            event = table_in(dict(json.loads(line)), "payload")
-        except (ValueError, TypeError):
-            continue  # cut off, or half-written
-        if event.get("type") == "item_completed" and table_in(event, "item").get("id") == call:
-            return table_in(event, "item")
+    from ctx_tui.state.hosts.transcript import latest_first
+
+    for line in latest_first(transcript, call, _TRANSCRIPT_TAIL) if call else ():
+        event = table_in(line, "payload")
+        item = table_in(event, "item")
+        if (event.get("type"), item.get("type"), item.get("id")) == (
+            "item_completed",
+            "CommandExecution",
+            call,
+        ):
+            return item
     return {}

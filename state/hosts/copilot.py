@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from ctx_tui.state.access import MCP_SERVER
+from ctx_tui.state import MCP_SERVER
 from ctx_tui.state.hosts.claude_protocol import ClaudeProtocol
 from ctx_tui.state.hosts.event import CallKind, EventKind, HookEvent, HookReply, ShellOutcome, ToolCall
 from ctx_tui.state.hosts.payload import Payload, are_plan_files, table_in, text_in

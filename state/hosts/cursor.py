@@ -2,7 +2,6 @@
 
 import json
 
-from ctx_tui.state.access import ALWAYS_TOOLS
 from ctx_tui.state.hosts.event import RELAYED, CallKind, EventKind, HookEvent, HookReply, ShellOutcome
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.payload import Payload, read_call, table_in, text_in, typed_by_user
@@ -65,6 +64,8 @@ class Cursor(Host):
             event.words = text_in(payload, "prompt")
             event.text = typed_by_user(event.words)
         elif event.kind in (EventKind.TOOL, EventKind.RESULT):
+            from ctx_tui.state.access import ALWAYS_TOOLS
+
             event.call = read_call(payload, _TOOLS, "MCP:")
             if event.call.kind is CallKind.OURS and event.call.tool not in ALWAYS_TOOLS:
                 event.call.kind = CallKind.OTHER  # the payload does not name the server

@@ -37,15 +37,6 @@ class CallKind(StrEnum):
     OTHER = "other"
 
 
-class CallFate(StrEnum):
-    """What a transcript says of a tool call that needed permission."""
-
-    TOOK_OUR_ANSWER = "took our answer"
-    STARTED = "started"
-    ENDED = "ended"
-    """It ran, or was refused."""
-
-
 class ToolCall:
     def __init__(self, tool: str, kind: CallKind, arguments: dict[str, object]) -> None:
         self.tool, self.kind, self.arguments = tool, kind, arguments

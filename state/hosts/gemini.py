@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from ctx_tui.state.access import PROGRAM
+from ctx_tui.state import PROGRAM
 from ctx_tui.state.hosts.event import RELAYED, CallKind, EventKind, HookEvent, HookReply, ShellOutcome
 from ctx_tui.state.hosts.host import Host, PluginFormat
 from ctx_tui.state.hosts.payload import (

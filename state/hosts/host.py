@@ -4,18 +4,14 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
-from ctx_tui.state.access import PROGRAM
-from ctx_tui.state.hosts.event import (
-    CallFate,
-    CallKind,
-    HookEvent,
-    HookReply,
-    PermissionDetails,
-    ShellOutcome,
-)
+from ctx_tui.state import PROGRAM
+from ctx_tui.state.hosts.event import CallKind, HookEvent, HookReply, PermissionDetails, ShellOutcome
 from ctx_tui.state.hosts.payload import Payload
 from ctx_tui.state.hosts.settings import Obstacle, Settings
 
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from ctx_tui.state.hosts.transcript import CallFate
 _TIMEOUT_SECONDS = {"PermissionRequest": 600, "SessionEnd": 3}
 
 
@@ -109,7 +105,7 @@ class Host(ABC):
     def is_interruption(self, line: Payload) -> bool:
         return False
 
-    def call_fate(self, line: Payload, use_id: str) -> CallFate | None:
+    def call_fate(self, line: Payload, use_id: str) -> "CallFate | None":
         return None
 
     def is_program(self, words: list[str]) -> bool:

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
-from ctx_tui.state.access import MCP_SERVER, PLUGIN_VARIABLE, PROGRAM
+from ctx_tui.state import MCP_SERVER, PLUGIN_VARIABLE, PROGRAM
 from ctx_tui.state.hosts.host import Host, PluginFormat
 from ctx_tui.state.hosts.payload import Payload
 

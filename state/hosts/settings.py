@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 
-from ctx_tui.state.access import MCP_SERVER
+from ctx_tui.state import MCP_SERVER
 
 HOOKS, SERVER = "hooks", "MCP server"
 

@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from ctx_tui.state.access import PROGRAM
+from ctx_tui.state import PROGRAM
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.merging.files import FROM_THE_ROOT, IN_THE_INSTALL, merge_file
 from ctx_tui.state.merging.markers import Sides, with_markers

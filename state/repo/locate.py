@@ -3,6 +3,8 @@
 import os
 
 LOCAL = ".ctx/local"
+STARTED_CHECKS = "cache/started"
+"""The local folder with a note for each check that is running."""
 SLATE_ACCESS = ".slate/agent-access"
 """Holds Slate's own ceiling on agents."""
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ctx_tui.state.repo.text import shorten
-from ctx_tui.state.review.runners import CheckKind
+from ctx_tui.state.review.check_kinds import CheckKind
 from ctx_tui.state.review.runs import Proof, Result
 
 _SUBJECTS = {

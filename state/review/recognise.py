@@ -5,7 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ctx_tui.state.review.runners import RUNNERS, TASK_RUNNERS, TASK_WORDS, CheckKind
+from ctx_tui.state.review.check_kinds import RUNNERS, TASK_WORDS, CheckKind
+from ctx_tui.state.shell.runners import TASK_RUNNERS
 
 
 def _words(text: str) -> frozenset[str]:

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from ctx_tui.state.code.diff import Status, changed_paths
 from ctx_tui.state.hosts.event import ShellOutcome
+from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review import runs
+from ctx_tui.state.review.check_kinds import RUNNERS
 from ctx_tui.state.review.paths import Bookkeeping, is_code
-from ctx_tui.state.review.runners import RUNNERS, STARTED
 from ctx_tui.state.review.runs import Result, Run
 from ctx_tui.state.review.shell_line import CheckInLine, checks_in, rewrites_files
 from ctx_tui.state.review.start_note import UNKNOWN, root_of
@@ -26,7 +27,7 @@ _ABANDONED_SECONDS = 86400
 
 def _take_start(workspace: Workspace, call: str, folder: str) -> tuple[str, dict[str, str]]:
     """The folder too, since afterwards a host reports the one that the line moved to."""
-    path = workspace.local / STARTED / call
+    path = workspace.local / locate.STARTED_CHECKS / call
     for old in path.parent.glob("*"):
         with suppress(OSError):
             if time.time() - old.stat().st_mtime > _ABANDONED_SECONDS:

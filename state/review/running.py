@@ -13,9 +13,9 @@ from pathlib import Path
 
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.review import runs
+from ctx_tui.state.review.check_kinds import CheckKind
 from ctx_tui.state.review.paths import Bookkeeping
 from ctx_tui.state.review.recording import ran_on
-from ctx_tui.state.review.runners import CheckKind
 from ctx_tui.state.review.runs import Result, Run
 from ctx_tui.state.review.shell_line import checks_in, steps_of
 from ctx_tui.state.review.store import ObjectStore

@@ -14,7 +14,7 @@ from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review import local_records
 from ctx_tui.state.review.change import Change
-from ctx_tui.state.review.runners import CheckKind
+from ctx_tui.state.review.check_kinds import CheckKind
 from ctx_tui.state.review.shell_line import checks_in
 from ctx_tui.state.review.summaries import plain_output
 

@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ctx_tui.state.review.check_kinds import CheckKind
 from ctx_tui.state.review.recognise import Recognised, recognise
-from ctx_tui.state.review.runners import CheckKind
 from ctx_tui.state.shell.parse import ShellCommand, ShellError, parse
 from ctx_tui.state.shell.wrappers import wrapped_by
 from ctx_tui.state.shell.writes import written_paths

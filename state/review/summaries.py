@@ -2,7 +2,7 @@
 
 import re
 
-from ctx_tui.state.review.runners import RUNNERS
+from ctx_tui.state.review.check_kinds import RUNNERS
 
 _LAST_LINES = 8
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")

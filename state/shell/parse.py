@@ -10,8 +10,8 @@ MAX_WORDS = 20_000
 _LONGEST_SUM = 4096
 _OPERATORS = ("&>>", "<<<", "<<-", "&>", ">>", ">|", ">&", "<&", "<>", "<<", ">", "<")
 _SEPARATORS = ";&|()\n"
-_PLAIN_IN_QUOTES = re.compile(r'[^$`"\\]+')
-_PLAIN = re.compile(r"[\w./=:,+-]+")
+_PLAIN_IN_QUOTES = r'[^$`"\\]+'
+_PLAIN = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./=:,+-"
 _KEYWORDS = frozenset(
     ("if", "then", "elif", "else", "fi", "do", "done", "while", "until", "esac", "!", "{", "}")
 )
@@ -140,8 +140,15 @@ class _Parser:
         end = self.text.find("\n", self.at)
         return end if end >= 0 else len(self.text)
 
-    def run_of(self, plain: re.Pattern[str]) -> str:
-        match = plain.match(self.text, self.at)
+    def plain_run(self) -> str:
+        """Without a pattern, which takes longer to compile than most lines take to parse."""
+        ahead = self.peek(256)
+        plain = ahead.removesuffix(ahead.lstrip(_PLAIN))
+        self.at += len(plain)
+        return plain
+
+    def plain_run_in_quotes(self) -> str:
+        match = re.compile(_PLAIN_IN_QUOTES).match(self.text, self.at)
         self.at = match.end() if match else self.at
         return match[0] if match else ""
 
@@ -242,7 +249,7 @@ class _Parser:
         start = self.at
         self.budget.spend(1)
         while char := self.peek():
-            if plain := self.run_of(_PLAIN):
+            if plain := self.plain_run():
                 parts.append(plain)
             elif self.peek(2) in ("<(", ">("):
                 self.at += 2
@@ -288,7 +295,7 @@ class _Parser:
         while (char := self.peek()) != closer:
             if not char:
                 raise ShellError("a quote is not closed")
-            if plain := self.run_of(_PLAIN_IN_QUOTES):
+            if plain := self.plain_run_in_quotes():
                 parts.append(plain)
             elif char in "$`":
                 text, unknown = self.expansion(in_quotes=True)

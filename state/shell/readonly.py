@@ -3,7 +3,7 @@
 import os
 import re
 
-from ctx_tui.state import access
+from ctx_tui.state import PROGRAM, access
 from ctx_tui.state.shell.parse import ShellCommand, ShellError, Word
 from ctx_tui.state.shell.reading_programs import HARMLESS, only_reads
 from ctx_tui.state.shell.values import Values
@@ -64,9 +64,7 @@ def _objection(command: ShellCommand, values: Values) -> str:
     if not command.words or (not command.words[0].raw and _is_safe_expansion(command.words[0], values)):
         return ""
     folder = command.words[0].rpartition("/")[0]
-    trusted = not command.words[0].expands and (
-        folder in _SYSTEM_FOLDERS or command.program == access.PROGRAM
-    )
+    trusted = not command.words[0].expands and (folder in _SYSTEM_FOLDERS or command.program == PROGRAM)
     return (
         ""
         if trusted and _only_reads(command, values)
@@ -92,11 +90,11 @@ def _only_reads(command: ShellCommand, values: Values) -> bool:
         return not any("[" in word and "(" in word for word in arguments)
     if program in HARMLESS:
         return True
-    if program == access.PROGRAM:
+    if program == PROGRAM:
         return access.who_may_type(list(arguments)) is access.Who.ANYONE
     if program == "exit" or command.words[:3] in (
-        ["uv", "run", access.PROGRAM],
-        ["poetry", "run", access.PROGRAM],
+        ["uv", "run", PROGRAM],
+        ["poetry", "run", PROGRAM],
     ):
         return True  # what it runs is judged by itself
     if program in ("for", "read"):

@@ -6,8 +6,8 @@ import time
 import pytest
 
 from ctx_tui.state.review.assurances import assurances
-from ctx_tui.state.review.runners import may_be_check
 from ctx_tui.state.review.shell_line import checks_in
+from ctx_tui.state.shell.runners import may_be_check
 from ctx_tui.state.shell.wrappers import every_command
 from support.review import configure, hooked, runs, show
 
