@@ -358,6 +358,9 @@ def test_the_usual_path_imports_almost_nothing(gated):
         "argparse",
         "subprocess",
         "hashlib",
+        "ctx_tui.state.access",
+        "ctx_tui.state.hosts.transcript",
+        "ctx_tui.state.review",
     }
 
 

@@ -7,6 +7,7 @@ import pytest
 from ctx_tui.state.gate.forbidden import command_objection, path_objection
 from ctx_tui.state.shell.parse import ShellError, named_command, parse
 from ctx_tui.state.shell.readonly import why_not_read_only
+from ctx_tui.state.shell.tools import OTHER_NAMES
 from ctx_tui.state.shell.wrappers import every_command
 from ctx_tui.state.shell.writes import written_paths
 
@@ -240,3 +241,8 @@ def test_the_files_that_each_program_writes(repo):
         return " ".join(os.path.relpath(path, repo.root) for path in paths)
 
     assert {line: written(line) for line in WRITTEN} == WRITTEN
+
+
+@pytest.mark.parametrize(("name", "usual"), OTHER_NAMES.items())
+def test_each_other_name_of_a_tool_is_in_its_family(name, usual):
+    assert named_command(name).family == named_command(usual).family
