@@ -19,6 +19,17 @@ from ctx_tui.state.knowledge.proposals import Proposal
 from ctx_tui.state.knowledge.standing import Standing
 from ctx_tui.state.policy.store import Policy
 from ctx_tui.state.repo.problems import Problem
+from ctx_tui.state.actions import mail
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.explore.health import HealthFinding
+from ctx_tui.state.repo.plan import Plan
+
+def write(context: Context, plan: Plan, found: HealthFinding) -> None:
+    mail.send(context, "a", "b", "NOTISE")  # wrong
+    context.draft().plan("ticket.nwe", "a")  # wrong
+    print(plan.kind == "udno")  # wrong
+    print(plan.edits[0].verb == "crate")  # wrong
+    print(found.severity == "critcal")  # wrong
 
 def work_on(work: Work, ticket: Ticket, note: Note) -> None:
     print(work.status == "reveiw")  # wrong

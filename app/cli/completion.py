@@ -9,9 +9,8 @@ from ctx_tui.app.cli.output import say
 from ctx_tui.app.cli.parser import whole_parser
 from ctx_tui.app.cli.registry import arg, command
 from ctx_tui.state import PROGRAM
-from ctx_tui.state.actions import mail
 from ctx_tui.state.boards.roles import read_registry
-from ctx_tui.state.boards.states import NoteType, TicketStatus
+from ctx_tui.state.boards.states import MailType, NoteType, TicketStatus
 from ctx_tui.state.boards.work import all_work
 from ctx_tui.state.gate.prompts import read_prompts
 from ctx_tui.state.gate.states import GateState
@@ -48,7 +47,7 @@ _NAMES: dict[str, Callable[[Reader], Iterable[str]]] = {
     "packs": lambda reader: (each.pack.id for each in saved.history(reader, [])),
     "statuses": lambda _: tuple(TicketStatus),
     "note-types": lambda _: tuple(NoteType),
-    "mail-types": lambda _: mail.TYPES,
+    "mail-types": lambda _: tuple(MailType),
 }
 # By argument, after the command or its first word where that matters.
 _TAKES = {

@@ -4,12 +4,11 @@ from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say
 from ctx_tui.app.cli.registry import arg, command, flag, positive
 from ctx_tui.state.actions.lookup import repo_path, start_folder
-from ctx_tui.state.docs.model import Freshness
-from ctx_tui.state.explore import timeline
+from ctx_tui.state.explore import health, timeline
 from ctx_tui.state.explore.cited_by import evidence_of
 from ctx_tui.state.explore.explain import explain
 from ctx_tui.state.explore.find import search_answer
-from ctx_tui.state.explore.health import HealthVerdict, health
+from ctx_tui.state.explore.health import HealthVerdict
 from ctx_tui.state.explore.overview import overview
 from ctx_tui.state.explore.privacy_report import privacy_report
 from ctx_tui.state.explore.project_map import project_map
@@ -79,9 +78,9 @@ def evidence(call: Call) -> None:
 
 @command("health", "check the ledger, claims and index; exit 1 on a critical finding")
 def show_health(call: Call) -> int:
-    answer = health(call.library, sum(doc.status is Freshness.STALE for doc in call.reader.docs([])))
-    call.answer(answer)
-    return int(answer.data["verdict"] is HealthVerdict.BLOCKED)
+    found = health.findings(call.library, call.reader.docs([]))
+    call.answer(health.health_report(found))
+    return int(health.verdict_on(found) is HealthVerdict.BLOCKED)
 
 
 @command("privacy", "what the index holds and withholds")

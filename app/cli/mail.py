@@ -5,7 +5,9 @@ from ctx_tui.app.cli.registry import EVIDENCE, arg, command, flag
 from ctx_tui.state.actions import mail
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.boards.model import Message
+from ctx_tui.state.boards.states import MailType
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.vocabulary import require_word
 
 _AS = arg("--as", "your name, if it is not known from the session", dest="author", metavar="NAME")
 
@@ -16,14 +18,15 @@ _AS = arg("--as", "your name, if it is not known from the session", dest="author
     arg("--from", "your name, if it is not known from the session", dest="author", metavar="NAME"),
     arg("--to", "an agent, or `owner` for the human", required=True, metavar="NAME"),
     arg("text", "the message"),
-    arg("--type", f"{', '.join(mail.TYPES)}; default: NOTICE", default="NOTICE"),
+    arg("--type", f"{', '.join(MailType)}; default: NOTICE", default="NOTICE"),
     EVIDENCE,
     flag("--ack", "ask for an acknowledgement"),
     writes=True,
 )
 def send(call: Call) -> None:
     o = call.options
-    call.write(lambda c: mail.send(c, o.to, o.text, o.type, o.evidence, ack=o.ack))
+    kind = require_word(MailType, o.type.upper(), "type of message")
+    call.write(lambda c: mail.send(c, o.to, o.text, kind, o.evidence, ack=o.ack))
 
 
 @command("mail read", "take your messages off the board", _AS, writes=True)

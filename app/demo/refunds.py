@@ -6,6 +6,7 @@ from ctx_tui.app.demo.shop import Shop, asking_for_review
 from ctx_tui.state.actions import review, tickets
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review.paths import Bookkeeping
 from ctx_tui.state.review.running import JobWatcher, run_check
@@ -90,7 +91,7 @@ def build(root: Path) -> None:
 
 def _name_the_check(context: Context) -> Plan:
     context.write_config(draft := context.draft(), {"review.checks": [CHECK]})
-    return draft.plan("config", "Name the checks")
+    return draft.plan(PlanKind.CONFIG, "Name the checks")
 
 
 def _add_work_to_review(shop: Shop) -> None:

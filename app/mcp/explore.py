@@ -7,11 +7,10 @@ from mcp.server.mcpserver import MCPServer
 
 from ctx_tui.app.mcp.session import READS, Json, Session
 from ctx_tui.state.actions import section_indexes
-from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.explore.cited_by import evidence_of
 from ctx_tui.state.explore.explain import explain as explain_target
 from ctx_tui.state.explore.find import search_answer
-from ctx_tui.state.explore.health import health
+from ctx_tui.state.explore.health import findings, health_report
 from ctx_tui.state.explore.library import Library
 from ctx_tui.state.explore.overview import overview
 from ctx_tui.state.explore.project_map import project_map
@@ -75,9 +74,7 @@ def add_tools(server: MCPServer, session: Session) -> None:
                     "packs": [each.to_json() for each in saved.history(context.reader, [])[:most]]
                 },
                 "ledger": lambda: ledger_report(library, most).data,
-                "health": lambda: (
-                    health(library, sum(d.status is Freshness.STALE for d in context.reader.docs([]))).data
-                ),
+                "health": lambda: health_report(findings(library, context.reader.docs([]))).data,
             }
             return views[view or "overview"]()
 

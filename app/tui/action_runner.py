@@ -20,6 +20,7 @@ from ctx_tui.state.actions.context import Context, human
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import safe
 
 if TYPE_CHECKING:
@@ -144,10 +145,12 @@ class ActionRunner:
     def _report(self, screen: ActionScreen, plan: Plan | None) -> None:
         if plan is not None:
             screen.after_writing()
-            if plan.kind == "ticket.new" and self._open and self._open.action.id == plan.kind:
+            if plan.kind is PlanKind.TICKET_NEW and self._open and self._open.action.id == plan.kind:
                 self._app.dashboard.seek_ticket(str(plan.result["work_item"]))
         if plan is not None and not change.is_only_its_outcome(plan):
-            undo = keys.spell(" Undo with {undo}.") if plan.recorded and plan.kind != "undo" else ""
+            undo = (
+                keys.spell(" Undo with {undo}.") if plan.recorded and plan.kind is not PlanKind.UNDO else ""
+            )
             done = "There was nothing to change." if change.is_empty(plan) else f"✓ {plan.title}.{undo}"
             self._app.notify(safe(done), markup=False, timeout=3)
         if plan is not None and plan.then:

@@ -21,6 +21,7 @@ from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import config
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Outcome, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.snapshot.reader import Reader
 
 
@@ -38,7 +39,7 @@ def start(context: Context, work: Work, host_name: str, name: str = "", *, here:
         draft.remarks.append(f"We will not see it work: run `{PROGRAM} agent enable {host.name}` first.")
     draft.then.append(partial(_open, context.reader, place, host, name, work.name, here))
     about = {"agent": name, "branch": place.branch, "worktree": str(place.root)}
-    plan = draft.plan("agent.start", f"Start {name} on {work.name}", **about)
+    plan = draft.plan(PlanKind.AGENT_START, f"Start {name} on {work.name}", **about)
     return replace(plan, recorded=bool(plan.edits), is_done_by_then=True)
 
 
@@ -101,4 +102,4 @@ def dismiss(context: Context, shown: Gate) -> Plan:
     if gate is None or message is None or not shown.has_finished(context.now):
         raise Refusal(f"No finished turn of {shown.agent} waits on you.")
     write_gate(draft, context.workspace.primary, replace(gate, dismissed=message.at.isoformat()))
-    return draft.plan("agent.dismiss", f"Dismiss the finished turn of {gate.agent}", agent=gate.agent)
+    return draft.plan(PlanKind.AGENT_DISMISS, f"Dismiss the finished turn of {gate.agent}", agent=gate.agent)

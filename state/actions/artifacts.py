@@ -10,6 +10,7 @@ from ctx_tui.state.boards.model import ArtifactRow, Boards, path_in
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.tree import normalise
 
 
@@ -55,7 +56,9 @@ def link(context: Context, work: Work, path: str, disposition: str = "", kind: s
         with editor.ticket() as lines:
             ticket_edit.add_artifact_path(lines, written)
     _mirror(editor, chosen)
-    return editor.draft.plan("artifact.link", f"Link {path} to {work.name}", path=path, disposition=chosen)
+    return editor.draft.plan(
+        PlanKind.ARTIFACT_LINK, f"Link {path} to {work.name}", path=path, disposition=chosen
+    )
 
 
 def _bring_home(editor: WorkEditor, path: str) -> None:
@@ -84,7 +87,10 @@ def set_disposition(context: Context, artifact: ArtifactRow, disposition: str) -
     if work.ticket and not work.ticket.agile and not work.ticket.damage:
         _mirror(WorkEditor(context, draft, work), chosen)
     return draft.plan(
-        "artifact.disposition", f"Mark {artifact.path} {chosen}", path=artifact.path, disposition=chosen
+        PlanKind.ARTIFACT_DISPOSITION,
+        f"Mark {artifact.path} {chosen}",
+        path=artifact.path,
+        disposition=chosen,
     )
 
 

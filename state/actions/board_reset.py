@@ -13,6 +13,7 @@ from ctx_tui.state.boards.read import board_path
 from ctx_tui.state.boards.shipping import shipped_files
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import count, decode
 from ctx_tui.state.repo.tree import Checkout
 
@@ -44,7 +45,7 @@ def reset_lanes(context: Context, *, purge_roles: bool = False) -> Plan:
         draft.remarks.append(
             f"Git has no copy of {count(len(new), 'file')}. Only `ctx-tui undo` brings those back."
         )
-    return draft.plan("board.reset", "Reset the lanes and the boards", removed=len(removed))
+    return draft.plan(PlanKind.BOARD_RESET, "Reset the lanes and the boards", removed=len(removed))
 
 
 def _shipped(tree: Checkout, boards: Boards) -> set[str]:

@@ -12,6 +12,7 @@ from ctx_tui.state.merging import conflicts
 from ctx_tui.state.merging.settlement import Settlement
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.snapshot.checks import findings_in
 
@@ -36,7 +37,9 @@ def repair_boards(context: Context, worktree: str | None = None) -> Plan:
         except Refusal as error:
             draft.remarks.append(f"Not repaired: {error}")
     draft.remarks += repaired
-    return draft.plan("board.repair", f"Repair {count(len(repaired), 'problem')}", repaired=len(repaired))
+    return draft.plan(
+        PlanKind.BOARD_REPAIR, f"Repair {count(len(repaired), 'problem')}", repaired=len(repaired)
+    )
 
 
 def _settle(draft: Draft, root: Path, settlements: Sequence[Settlement]) -> Plan:
@@ -47,7 +50,9 @@ def _settle(draft: Draft, root: Path, settlements: Sequence[Settlement]) -> Plan
     if settled := [settlement.path for settlement in settlements if not settlement.objection]:
         draft.remarks.append(f"Settled: {', '.join(settled)}. Stage the changes with `git add`, and go on.")
     return draft.plan(
-        "board.repair", f"Settle the conflicts in {count(len(settlements), 'file')}", repaired=len(settled)
+        PlanKind.BOARD_REPAIR,
+        f"Settle the conflicts in {count(len(settlements), 'file')}",
+        repaired=len(settled),
     )
 
 
@@ -59,4 +64,4 @@ def migrate_boards(context: Context) -> Plan:
         if editor.tree.kind(path):
             with editor.editing(section) as (lines, _):
                 migrate(lines, section.board)
-    return draft.plan("board.migrate", "Move the boards' data into regions")
+    return draft.plan(PlanKind.BOARD_MIGRATE, "Move the boards' data into regions")

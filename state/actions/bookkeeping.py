@@ -11,6 +11,7 @@ from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.plan import Outcome, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.review.paths import is_derived
 from ctx_tui.state.review.target import branch_of
@@ -39,8 +40,8 @@ def commit(context: Context, message: str = "") -> Plan:
     title = (
         f"Commit {count(len(paths), 'file')} of bookkeeping on {branch_of(home.root) or 'a detached HEAD'}"
     )
-    plan = draft.plan("board.commit", title, files=paths)
-    return replace(plan, recorded=False, is_done_by_then=True)
+    plan = draft.plan(PlanKind.BOARD_COMMIT, title, files=paths)
+    return replace(plan, is_done_by_then=True)
 
 
 def _changed(git: Git, install: str) -> dict[str, str]:

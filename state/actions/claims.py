@@ -23,9 +23,16 @@ from ctx_tui.state.knowledge.states import RevisionAction
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import Conflict, Refusal, UsageError
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.text import count, one_line
 from ctx_tui.state.repo.tree import Checkout
+
+_KINDS = {
+    RevisionAction.REAFFIRM: PlanKind.CLAIM_REAFFIRM,
+    RevisionAction.EDIT: PlanKind.CLAIM_EDIT,
+    RevisionAction.WITHDRAW: PlanKind.CLAIM_WITHDRAW,
+}
 
 
 def pinned(context: Context, root: Path, evidence: Sequence[str]) -> tuple[Pin, ...]:
@@ -147,7 +154,7 @@ def _withdrawal(context: Context, draft: Draft, claim: Claim, note: str) -> Revi
 
 def _plan(draft: Draft, verb: RevisionAction, claims: Sequence[Claim], revisions: Sequence[Revision]) -> Plan:
     subject = revisions[0].title if len(claims) == 1 else count(len(claims), "claim")
-    return draft.plan(f"claim.{verb}", f"{verb.title()}: {subject}", **proof_of(revisions))
+    return draft.plan(_KINDS[verb], f"{verb.title()}: {subject}", **proof_of(revisions))
 
 
 def _write(context: Context, draft: Draft, old: Claim | None, revision: Revision, note: str) -> Revision:

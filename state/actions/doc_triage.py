@@ -20,6 +20,7 @@ from ctx_tui.state.docs.model import CheckedStatement
 from ctx_tui.state.docs.vouches import ANY_STATEMENT, DocVouches, read_vouches, write_vouch
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import count, one_line, shorten
 
 Doubt = StaleName | CheckedStatement
@@ -51,7 +52,9 @@ def rewrite(context: Context, doubts: Sequence[Doubt]) -> Plan:
         if pins:
             revision = vouches.get(doc, DocVouches()).revision + 1
             write_vouch(draft, doc, revision, {ANY_STATEMENT: pins}, context.now)
-    return draft.plan("docs.rewrite", f"Rewrite {count(len(rewritten), 'citation')}", rewritten=rewritten)
+    return draft.plan(
+        PlanKind.DOCS_REWRITE, f"Rewrite {count(len(rewritten), 'citation')}", rewritten=rewritten
+    )
 
 
 def _replace_name(draft: Draft, finding: StaleName, column: int, judge: Judge) -> None:
@@ -156,4 +159,4 @@ def dismiss(context: Context, findings: Sequence[StaleName], reason: str = "") -
     write_dismissal(draft, findings, one_line(reason), context.now)
     draft.remarks += [f"{finding.doc}:{finding.line}: {finding.reason}" for finding in findings]
     what = count(len(findings), "finding") if findings[1:] else f"{first.name} in {first.doc}:{first.line}"
-    return draft.plan("docs.dismiss", f"Not a problem: {what}")
+    return draft.plan(PlanKind.DOCS_DISMISS, f"Not a problem: {what}")

@@ -20,6 +20,7 @@ from ctx_tui.state.repo import config
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.merge import with_text
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import count, decode, one_line, shorten
 from ctx_tui.state.repo.tree import Checkout
@@ -39,7 +40,7 @@ def _require_layer(judge: Judge) -> None:
 def init(context: Context) -> Plan:
     draft = context.draft()
     LayerWriter(fresh_judge(context), draft, context.now).create()
-    return draft.plan("docs.init", "Set up the docs layer")
+    return draft.plan(PlanKind.DOCS_INIT, "Set up the docs layer")
 
 
 def sync(context: Context, paths: Sequence[str] = ()) -> Plan:
@@ -59,7 +60,7 @@ def sync(context: Context, paths: Sequence[str] = ()) -> Plan:
     ]
     if others or (not paths and (has_layer(judge.tree) or not stale)):
         _sync_layer(context, judge, draft, others)
-    return draft.plan("docs.sync", f"Sync {', '.join(paths) or 'the docs layer'}")
+    return draft.plan(PlanKind.DOCS_SYNC, f"Sync {', '.join(paths) or 'the docs layer'}")
 
 
 def _sync_layer(context: Context, judge: Judge, draft: Draft, paths: Sequence[str]) -> None:
@@ -120,7 +121,7 @@ def mark(context: Context, paths: Sequence[str], line: int | None = None, key: s
         elif doc.layer and statements == everything and writer.needs_stamp(doc.layer):
             writer.restamp(doc.layer)
     scope = "a statement in " if line is not None or key else ""
-    return draft.plan("docs.mark", f"Vouch for {scope}{', '.join(paths)}")
+    return draft.plan(PlanKind.DOCS_MARK, f"Vouch for {scope}{', '.join(paths)}")
 
 
 def _new_pins(
@@ -169,7 +170,7 @@ def add_watches(context: Context, paths: Sequence[str]) -> tuple[Plan, list[Json
         if proposed:
             with draft.editing(draft.root / doc.path) as lines:
                 stamps.set_keys(lines, {"slate_watches": [*page.watches, *proposed]})
-    return draft.plan("docs.watches", "Add the proposed watches"), report
+    return draft.plan(PlanKind.DOCS_WATCHES, "Add the proposed watches"), report
 
 
 def _edit_layer_doc(context: Context, name: str, edit: Callable[[str], str]) -> Draft:
@@ -199,7 +200,7 @@ def update_focus(context: Context, focus: str, landmines: str | None = None) -> 
             text = text[: old.start()] + new + text[old.end() :] if old else f"{text.rstrip()}\n\n{new}"
         return text
 
-    return _edit_layer_doc(context, "read-next", edit).plan("docs.focus", "Update the current focus")
+    return _edit_layer_doc(context, "read-next", edit).plan(PlanKind.DOCS_FOCUS, "Update the current focus")
 
 
 def append_decision(
@@ -213,4 +214,4 @@ def append_decision(
     }
     entry = "\n".join(f"{key}: {one_line(value)}".rstrip() for key, value in fields.items())
     draft = _edit_layer_doc(context, "decisions", lambda text: f"{text.rstrip()}\n\n```\n{entry}\n```\n")
-    return draft.plan("docs.decision", f"Record a decision: {shorten(decision, 60)}")
+    return draft.plan(PlanKind.DOCS_DECISION, f"Record a decision: {shorten(decision, 60)}")

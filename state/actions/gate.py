@@ -16,6 +16,7 @@ from ctx_tui.state.repo import config, records
 from ctx_tui.state.repo.config import AfterCompaction
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.snapshot.reader import Reader
 
 MAX_ATTESTATION = 200_000
@@ -67,7 +68,7 @@ def request(context: Context, name: str, role: str, text: str, host: str = "", s
             gate = gate.called(name)
         write_gate(draft, context.workspace.primary, replace(gate, attestation=gate.attestation or text))
         title = f"{gate.agent} is already certified"
-        plan = draft.plan("gate.request", title, id=gate.id, agent=gate.agent, state=gate.state)
+        plan = draft.plan(PlanKind.GATE_REQUEST, title, id=gate.id, agent=gate.agent, state=gate.state)
         return replace(plan, recorded=False)
     listed = [role for role, _ in attestation.roles if not role.startswith("special_instructions")]
     enough = (
@@ -94,7 +95,7 @@ def request(context: Context, name: str, role: str, text: str, host: str = "", s
     title = (
         f"{renewed.agent} {'is certified again by its attestation' if automatic else 'asks to be certified'}"
     )
-    plan = draft.plan("gate.request", title, id=renewed.id, agent=renewed.agent, state=renewed.state)
+    plan = draft.plan(PlanKind.GATE_REQUEST, title, id=renewed.id, agent=renewed.agent, state=renewed.state)
     return replace(plan, recorded=automatic)
 
 
@@ -142,7 +143,9 @@ def certify(
         gate = gate.called(name)
     gate = replace(gate, attestation_suffices=suffices)
     write_gate(draft, context.workspace.primary, _decided(context, gate, GateState.CERTIFIED))
-    return draft.plan("gate.certify", f"Certify {gate.agent}", id=gate.id, agent=gate.agent, role=gate.role)
+    return draft.plan(
+        PlanKind.GATE_CERTIFY, f"Certify {gate.agent}", id=gate.id, agent=gate.agent, role=gate.role
+    )
 
 
 def withdraw(context: Context, shown: Gate, reason: str = "") -> Plan:
@@ -151,12 +154,11 @@ def withdraw(context: Context, shown: Gate, reason: str = "") -> Plan:
     if gate.state is GateState.ENDED or (gate.decided_by and gate.state is not GateState.CERTIFIED):
         raise Refusal(f"{gate.agent} is already {gate.state}.")
     is_certified = gate.state is GateState.CERTIFIED
-    verb, state = ("revoke", GateState.REVOKED) if is_certified else ("reject", GateState.REJECTED)
+    state = GateState.REVOKED if is_certified else GateState.REJECTED
+    kind, verb = (PlanKind.GATE_REVOKE, "Revoke") if is_certified else (PlanKind.GATE_REJECT, "Reject")
     reason = reason.strip() or "no reason was given"
     write_gate(draft, context.workspace.primary, _decided(context, gate, state, reason))
-    return draft.plan(
-        f"gate.{verb}", f"{verb.title()} {gate.agent}", id=gate.id, agent=gate.agent, reason=reason
-    )
+    return draft.plan(kind, f"{verb} {gate.agent}", id=gate.id, agent=gate.agent, reason=reason)
 
 
 def outcome(gate: Gate) -> str:
@@ -183,7 +185,7 @@ def ask(context: Context, question: str, options: tuple[str, ...] = ()) -> Plan:
     )
     draft = context.draft()
     write_prompt(draft, context.workspace.primary, replace(prompt, options=options))
-    return replace(draft.plan("prompt.new", f"{prompt.agent} asks a question", id=prompt.id), recorded=False)
+    return draft.plan(PlanKind.PROMPT_NEW, f"{prompt.agent} asks a question", id=prompt.id)
 
 
 def find_prompt(reader: Reader, key: str) -> Prompt:
@@ -220,10 +222,7 @@ def answer(context: Context, shown: Prompt, verdict: Verdict, text: str = "") ->
         write_gate(draft, context.workspace.primary, replace(stored, notice=stored.notice or Notice.ANSWER))
     if verdict is Verdict.ALWAYS:
         draft.remarks.append(f"From now on the host allows {prompt.rule}.")
-    # Commands may hold secrets, and the ledger is committed, so prompts stay out of it.
-    return replace(
-        draft.plan("prompt.answer", f"{_VERBS[verdict]} {prompt.agent}", id=prompt.id), recorded=False
-    )
+    return draft.plan(PlanKind.PROMPT_ANSWER, f"{_VERBS[verdict]} {prompt.agent}", id=prompt.id)
 
 
 def chosen(prompt: Prompt, text: str) -> str:

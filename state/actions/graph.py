@@ -16,6 +16,7 @@ from ctx_tui.state.graph.extract import SPAN
 from ctx_tui.state.graph.graph import Graph
 from ctx_tui.state.repo.errors import Conflict, Refusal, Unfilled
 from ctx_tui.state.repo.plan import Draft, Plan, content_of
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.text import count
@@ -46,7 +47,7 @@ def extract(context: Context, root: str | None = None) -> Plan:
     graph, draft = fresh_graph(context, root), context.draft()
     descriptors = _extracted(context, graph, draft)
     _write_descriptors(graph, draft, descriptors)
-    return draft.plan("graph.extract", "Extract the source graph", descriptors=len(descriptors))
+    return draft.plan(PlanKind.GRAPH_EXTRACT, "Extract the source graph", descriptors=len(descriptors))
 
 
 def migrate(context: Context, name: str, text: str, root: str | None = None) -> Plan:
@@ -68,7 +69,11 @@ def migrate(context: Context, name: str, text: str, root: str | None = None) -> 
         )
     title = f"Carry {count(carried.nodes, 'description')} and {count(carried.edges, 'edge')} into the graph"
     return draft.plan(
-        "graph.migrate", title, described=carried.nodes, edges=carried.edges, unmatched=len(carried.unmatched)
+        PlanKind.GRAPH_MIGRATE,
+        title,
+        described=carried.nodes,
+        edges=carried.edges,
+        unmatched=len(carried.unmatched),
     )
 
 
@@ -118,7 +123,7 @@ def _follow_moves(descriptors: Mapping[str, Json]) -> None:
 def assemble(context: Context) -> Plan:
     draft, path = context.draft(), context.boards.path(document.PATH)
     write_document(context, draft, path)
-    return draft.plan("graph.document", f"Write {path} and its index", path=path)
+    return draft.plan(PlanKind.GRAPH_DOCUMENT, f"Write {path} and its index", path=path)
 
 
 def write_document(context: Context, draft: Draft, path: str) -> None:
@@ -177,7 +182,7 @@ def vouch(context: Context, nodes: Sequence[Node], fields: Mapping[str, object] 
     subject = nodes[0].id if len(nodes) == 1 else count(len(nodes), "node")
     draft = _editing(context, nodes, partial(_stamp, fields=fields or {}))
     title = f"{'Describe' if fields else 'Vouch for'} {subject}"
-    return draft.plan("graph.vouch", title, nodes=[node.id for node in nodes])
+    return draft.plan(PlanKind.GRAPH_VOUCH, title, nodes=[node.id for node in nodes])
 
 
 def describe(
@@ -207,7 +212,7 @@ def describe(
             _stamp(descriptor, node, fields)
         set_edges(descriptor, Redacting().within(new), gone)
 
-    return _editing(context, [node], edit).plan("graph.vouch", f"Describe {node.id}", nodes=[node.id])
+    return _editing(context, [node], edit).plan(PlanKind.GRAPH_VOUCH, f"Describe {node.id}", nodes=[node.id])
 
 
 def forget(context: Context, nodes: Sequence[Node]) -> Plan:
@@ -216,7 +221,9 @@ def forget(context: Context, nodes: Sequence[Node]) -> Plan:
             raise Refusal(f"{node.id} is still in the code. Only a retired node can be forgotten.")
         del descriptor["nodes_retired"][node.id]
 
-    return _editing(context, nodes, edit).plan("graph.forget", f"Forget {count(len(nodes), 'retired node')}")
+    return _editing(context, nodes, edit).plan(
+        PlanKind.GRAPH_FORGET, f"Forget {count(len(nodes), 'retired node')}"
+    )
 
 
 def hand_off(context: Context, area: str, agent: str = "") -> Plan:

@@ -17,6 +17,7 @@ from ctx_tui.state.repo import config, locate, records
 from ctx_tui.state.repo.config import AgentAccess
 from ctx_tui.state.repo.journal import decode_edit, encode_edit
 from ctx_tui.state.repo.plan import Draft, Edit, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import decode
 
 
@@ -55,7 +56,7 @@ def enable(context: Context, names: Sequence[str], *, local: bool = False, plugi
         config.write(draft, home.root, {"agents.hosts": sorted({*config.shared(home).hosts, *enabled})})
     access = config.load(home).access
     draft.remarks.append(f"Agents' access is {access}. Change it with `ctx-tui agent access read|full`.")
-    plan = draft.plan("agent.enable", f"Enable {', '.join(enabled)}", hosts=enabled, access=access)
+    plan = draft.plan(PlanKind.AGENT_ENABLE, f"Enable {', '.join(enabled)}", hosts=enabled, access=access)
     return local_use.unrecorded_if_shared_ledger(plan, home) if local else plan
 
 
@@ -103,7 +104,7 @@ def disable(context: Context, names: Sequence[str]) -> Plan:
     is_shared = any(name in shared for name in names)
     if is_shared:
         context.write_config(draft, {"agents.hosts": [name for name in shared if name not in names]})
-    plan = draft.plan("agent.disable", f"Disable {', '.join(names)}", hosts=list(names))
+    plan = draft.plan(PlanKind.AGENT_DISABLE, f"Disable {', '.join(names)}", hosts=list(names))
     return plan if is_shared else local_use.unrecorded_if_shared_ledger(plan, context.reader.primary)
 
 
@@ -140,4 +141,4 @@ def set_access(context: Context, access: AgentAccess) -> Plan:
     context.write_config(draft, {"agents.access": access.value})
     if access is AgentAccess.FULL and slate_access(context.reader) is AgentAccess.READ:
         draft.remarks.append(f"{SLATE_LIMITS}. {HOW_TO_LIFT}")
-    return draft.plan("agent.access", f"Give agents {access} access", access=access)
+    return draft.plan(PlanKind.AGENT_ACCESS, f"Give agents {access} access", access=access)

@@ -13,6 +13,7 @@ from ctx_tui.state.gate.gates import Presence
 from ctx_tui.state.repo import change, config
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.workspace import Worktree
 from ctx_tui.state.review import comments, lander, local_records, removal, unlisted
@@ -160,7 +161,7 @@ def _carry_records(context: Context, target: ReviewTarget, note: LandingNote) ->
         if merged.conflicts:
             kept = f"The worktree's version is in {SAVED}{note.id}/work."
             draft.remarks.append(f"Both checkouts edited {listed(merged.conflicts)}, and yours stays. {kept}")
-    return replace(draft.plan("land.records", "Take over the worktree's records"), recorded=False)
+    return draft.plan(PlanKind.LAND_RECORDS, "Take over the worktree's records")
 
 
 def _close(
@@ -181,7 +182,7 @@ def _close(
         draft.remarks[:] = remarks
     title = f"Land {target.ticket or target.name} on {note.onto}"
     return draft.plan(
-        "land",
+        PlanKind.LAND,
         title,
         commit=note.commit,
         before=note.before,

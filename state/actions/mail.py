@@ -10,15 +10,15 @@ from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards import local_mail
 from ctx_tui.state.boards.local_mail import LocalMessage
 from ctx_tui.state.boards.model import HUMAN_NAMES, Boards, Entry, Message, RosterRow
+from ctx_tui.state.boards.states import MailType, RosterStatus
 from ctx_tui.state.boards.work import Work, all_work
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import records, times
-from ctx_tui.state.repo.errors import Refusal, UsageError
+from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import count, one_line, shorten
 from ctx_tui.state.repo.times import stamp
-
-TYPES = ("NOTICE", "HANDOFF", "QUESTION", "ACK")
 
 
 def _workplace(context: Context, name: str) -> str | None:
@@ -43,7 +43,7 @@ def _stays_local(context: Context, recipient: str) -> bool:
     return bool(caller and caller.activity.mode) if is_for_human else is_hooked(context, recipient)
 
 
-def _fields(context: Context, recipient: str, kind: str, taken: Collection[str]) -> dict[str, str]:
+def _fields(context: Context, recipient: str, kind: MailType, taken: Collection[str]) -> dict[str, str]:
     """A message is known by recipient, sender and second, so a burst moves on to the next free second."""
     sender = context.actor.name
     moments = (stamp(context.now + timedelta(seconds=n)) for n in range(len(taken) + 1))
@@ -56,7 +56,7 @@ def post_locally(
     draft: Draft,
     recipient: str,
     text: str,
-    kind: str,
+    kind: MailType,
     evidence: Sequence[str] = (),
     *,
     ack: bool = False,
@@ -67,7 +67,7 @@ def post_locally(
     workspace = context.workspace
     file = workspace.primary / local_mail.path_for(recipient, records.dated_id(times.now()))
     draft.write(file, local_mail.stored(cells, workspace.token, is_humans=context.actor.human))
-    if context.actor.human and kind != "ACK":
+    if context.actor.human and kind is not MailType.ACK:
         from ctx_tui.state.actions import replies  # hooks send no mail of the human's
 
         draft.remarks += filter(None, [replies.route(context.reader, recipient)])
@@ -79,7 +79,7 @@ def post(
     draft: Draft,
     recipient: str,
     text: str,
-    kind: str = "NOTICE",
+    kind: MailType = MailType.NOTICE,
     evidence: Sequence[str] = (),
     *,
     ack: bool = False,
@@ -111,7 +111,7 @@ def tell(context: Context, draft: Draft, agents: Sequence[str], text: str) -> No
 
 
 def post_if_possible(
-    context: Context, draft: Draft, agents: Sequence[str], text: str, work: Work, kind: str
+    context: Context, draft: Draft, agents: Sequence[str], text: str, work: Work, kind: MailType
 ) -> None:
     """Tell agents about a change to their work. The change goes ahead even if they cannot be told."""
     for agent in dict.fromkeys(filter(None, agents)):
@@ -125,14 +125,12 @@ def send(
     context: Context,
     recipient: str,
     text: str,
-    kind: str = "NOTICE",
+    kind: MailType = MailType.NOTICE,
     evidence: Sequence[str] = (),
     *,
     ack: bool = False,
 ) -> Plan:
     recipient, text = one_line(required(recipient, "The recipient")), required(text, "The message")
-    if kind.upper() not in TYPES:
-        raise UsageError(f"{kind} is not a type of message. Use one of: {', '.join(TYPES)}.")
     names = (context.actor.name, recipient)
     tickets = (
         work.path for name in names for work in all_work(context.boards) if name in work.agents and work.path
@@ -144,11 +142,11 @@ def send(
         draft,
         recipient,
         text,
-        kind.upper(),
+        kind,
         evidence or ([] if is_typed else list(tickets)[:1]),
         ack=ack,
     )
-    plan = draft.plan("mail.send", f"Message {recipient}: {shorten(text, 60)}", to=recipient)
+    plan = draft.plan(PlanKind.MAIL_SEND, f"Message {recipient}: {shorten(text, 60)}", to=recipient)
     return replace(plan, recorded=True)
 
 
@@ -162,11 +160,11 @@ def reply(context: Context, message: Message, text: str) -> Plan:
             draft,
             message.sender,
             text,
-            "NOTICE",
+            MailType.NOTICE,
             [item for item in message["evidence"].split("\n") if item],
         )
     title = f"{'Reply to' if text.strip() else 'Dismiss the message from'} {message.sender}"
-    return draft.plan("mail.reply", title, message=dict(message.cells))
+    return draft.plan(PlanKind.MAIL_REPLY, title, message=dict(message.cells))
 
 
 def _remove(context: Context, draft: Draft, messages: Sequence[Message]) -> None:
@@ -197,7 +195,7 @@ def _read_plan(context: Context, draft: Draft, name: str, messages: Sequence[Mes
         receipt = local_mail.receipt_of_file(context.workspace.primary, message.file.rpartition("/")[2])
         draft.write(receipt, f"{context.stamp}\n".encode())
     found = [{**message.cells} for message in messages]
-    plan = draft.plan("mail.read", f"{name} read {count(len(messages), 'message')}", messages=found)
+    plan = draft.plan(PlanKind.MAIL_READ, f"{name} read {count(len(messages), 'message')}", messages=found)
     return replace(plan, recorded=True)
 
 
@@ -206,7 +204,7 @@ def hand_over(context: Context, name: str, messages: Sequence[Message]) -> Plan:
     draft = context.draft()
     _remove(context, draft, [message for message in messages if isinstance(message, LocalMessage)])
     for sender, text in _acknowledgements(messages).items():
-        post_locally(context, draft, sender, text, "ACK")
+        post_locally(context, draft, sender, text, MailType.ACK)
     return _read_plan(context, draft, name, messages)
 
 
@@ -227,7 +225,7 @@ def read(context: Context, name: str) -> tuple[Plan, list[Message]]:
     draft = context.draft(context.board_home)
     _remove(context, draft, messages)
     for sender, text in _acknowledgements(messages).items():
-        post(context, draft, sender, text, "ACK")
+        post(context, draft, sender, text, MailType.ACK)
     if not context.boards.read_only and (messages or _is_due_to_check_in(context, name)):
         context.editor(draft, _roster_of(context, name)).update_rows(
             sections.ROSTER, RosterRow, _is_named(name), {"last_checked": context.stamp}
@@ -265,20 +263,23 @@ def check_in(context: Context, name: str, host: str = "") -> Plan:
     draft, name = context.draft(context.board_home), one_line(required(name, "The name"))
     editor, cells = (
         context.editor(draft, _roster_of(context, name)),
-        {"last_checked": context.stamp, "status": "active"},
+        {"last_checked": context.stamp, "status": RosterStatus.ACTIVE},
     )
     if not editor.update_rows(sections.ROSTER, RosterRow, _is_named(name), cells):
         owner = host or (context.caller and context.caller.host) or "unknown"
         editor.add_row(
             sections.ROSTER, {"agent_name": name, "owner": owner, "checked_in_at": context.stamp} | cells
         )
-    return draft.plan("roster.in", f"Check {name} in", agent=name)
+    return draft.plan(PlanKind.ROSTER_IN, f"Check {name} in", agent=name)
 
 
 def check_out(context: Context, name: str) -> Plan:
-    draft, cells = context.draft(context.board_home), {"last_checked": context.stamp, "status": "departed"}
+    draft, cells = (
+        context.draft(context.board_home),
+        {"last_checked": context.stamp, "status": RosterStatus.DEPARTED},
+    )
     editor = context.editor(draft, _roster_of(context, name))
     has_row = editor.update_rows(sections.ROSTER, RosterRow, _is_named(name), cells)
     if not has_row and not any(gate.answers_to(name) for gate in context.reader.gates()):
         raise Refusal(f"{name} is not on the roster. `ctx-tui status` shows who is.")
-    return draft.plan("roster.out", f"Check {name} out", agent=name)
+    return draft.plan(PlanKind.ROSTER_OUT, f"Check {name} out", agent=name)

@@ -1,7 +1,6 @@
 """Write the hosts' plugins where a host can install them from."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.hosts.host import Host
@@ -10,6 +9,7 @@ from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import user
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 
 
 def with_plugins(names: Sequence[str]) -> list[Host]:
@@ -25,4 +25,4 @@ def write_marketplace(context: Context, names: Sequence[str], version: str) -> P
         draft.write(folder / name, text.encode(), whole=True)
     commands = [command for host in hosts for command in install_commands(host, folder)]
     title = f"Write the plugin for {', '.join(host.name for host in hosts)}"
-    return replace(draft.plan("agent.plugin", title, folder=str(folder), install=commands), recorded=False)
+    return draft.plan(PlanKind.AGENT_PLUGIN, title, folder=str(folder), install=commands)

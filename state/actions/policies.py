@@ -20,6 +20,7 @@ from ctx_tui.state.policy.store import (
 from ctx_tui.state.repo import config
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.shell.acts import other_spellings
@@ -72,7 +73,7 @@ def export_state(context: Context, *, as_typed: bool) -> tuple[str, list[str]]:
     return json.dumps(state, separators=(",", ":")), []
 
 
-def _plan(context: Context, kind: str, title: str, old: Sequence[Policy], new: Sequence[Policy]) -> Plan:
+def _plan(context: Context, kind: PlanKind, title: str, old: Sequence[Policy], new: Sequence[Policy]) -> Plan:
     draft = context.draft("")
     write_policies(draft, context.workspace.primary, old, new)
     home = context.reader.primary
@@ -95,7 +96,11 @@ def _plan(context: Context, kind: str, title: str, old: Sequence[Policy], new: S
 def apply_directive(context: Context, text: str, *, repair: bool = False) -> Plan:
     old = current_policies(context)
     return _plan(
-        context, "policy.apply", f"Policy: {text.strip()}", old, after_directive(old, text, repair=repair)
+        context,
+        PlanKind.POLICY_APPLY,
+        f"Policy: {text.strip()}",
+        old,
+        after_directive(old, text, repair=repair),
     )
 
 
@@ -115,5 +120,9 @@ def import_state(context: Context, text: str) -> Plan:
         for key in keys
     ]
     return _plan(
-        context, "policy.import", "Import the premise and policies", old, policies_of(engine, [*old, *typed])
+        context,
+        PlanKind.POLICY_IMPORT,
+        "Import the premise and policies",
+        old,
+        policies_of(engine, [*old, *typed]),
     )

@@ -1,13 +1,13 @@
 """The Git hook that stops a push that breaks a doc."""
 
 import shlex
-from dataclasses import replace
 from pathlib import Path
 
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 
 _PRE_PUSH = "# installed by `ctx-tui docs hook install`"
 _EARLIER_HOOK = "pre-push.before-ctx-tui"
@@ -67,6 +67,4 @@ def pre_push_hook(context: Context, *, install: bool) -> Plan:
         draft.delete(hook if kept is None else earlier)
         if kept is not None:
             draft.write(hook, kept, whole=True, mode=earlier.stat().st_mode)
-    return replace(
-        draft.plan("docs.hook", f"{'Install' if install else 'Remove'} the pre-push gate"), recorded=False
-    )
+    return draft.plan(PlanKind.DOCS_HOOK, f"{'Install' if install else 'Remove'} the pre-push gate")

@@ -18,14 +18,15 @@ from ctx_tui.state.knowledge.states import ProposalStatus, StatementKind
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import count, one_line
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.vocabulary import Unlisted, require_word
 
-_VERBS = {
-    ProposalStatus.APPROVED: "approve",
-    ProposalStatus.REJECTED: "reject",
-    ProposalStatus.DEFERRED: "defer",
+_DECISIONS = {
+    ProposalStatus.APPROVED: (PlanKind.PROPOSAL_APPROVE, "Approve"),
+    ProposalStatus.REJECTED: (PlanKind.PROPOSAL_REJECT, "Reject"),
+    ProposalStatus.DEFERRED: (PlanKind.PROPOSAL_DEFER, "Defer"),
 }
 
 
@@ -71,7 +72,7 @@ def new(
     for other in competitors(proposal, context.reader.proposals([])):
         if not (replaces and other.id.startswith(replaces)):
             draft.remarks.append(f"It competes with {other.id}. --replaces {other.id} would retire that one.")
-    return draft.plan("proposal.new", f"Propose: {title}", id=proposal.id)
+    return draft.plan(PlanKind.PROPOSAL_NEW, f"Propose: {title}", id=proposal.id)
 
 
 def _replacing(context: Context, draft: Draft, proposal: Proposal, name: str) -> Proposal:
@@ -126,11 +127,11 @@ def review(
             draft.checks.append(partial(_still_sound, root, edited))
             revisions += claims.approve(context, draft, edited, note, edited=edited != shown)
     draft.remarks += [proposal.title for proposal in proposals] if len(proposals) > 1 else []
-    verb = _VERBS[status]
+    kind, verb = _DECISIONS[status]
     subject = proposals[0].title if len(proposals) == 1 else count(len(proposals), "proposal")
     return draft.plan(
-        f"proposal.{verb}",
-        f"{verb.title()}: {subject}",
+        kind,
+        f"{verb}: {subject}",
         ids=[p.id for p in proposals],
         status=status,
         note=note,

@@ -10,7 +10,8 @@ from ctx_tui.state.actions.lookup import find_work, names_work
 from ctx_tui.state.code.diff import FileDiff, lines_of
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import Refusal, Unfilled, UsageError
-from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.secrets import find_secrets, without
 from ctx_tui.state.repo.text import count, shorten
@@ -64,11 +65,6 @@ def find_comment(context: Context, name: str) -> Comment:
     raise UsageError(f"There is no comment {name}. `ctx-tui review show` lists them with their ids.")
 
 
-def _live(draft: Draft, kind: str, title: str, **result: object) -> Plan:
-    """Notes in the margin are no business of the ledger's."""
-    return replace(draft.plan(kind, title, **result), recorded=False)
-
-
 def _file(review: Review, path: str) -> FileDiff:
     found = review.shown.by_path.get(path) or review.whole.by_path.get(path)
     found = found or next((file for file in review.whole.files if file.old_path == path), None)
@@ -85,7 +81,7 @@ def mark(context: Context, review: Review, paths: Sequence[str], *, reviewed: bo
     write_marks(draft, context.workspace, map(mark_of, files), reviewed=reviewed)
     what = files[0].path if len(files) == 1 else count(len(files), "file")
     title = f"Mark {what} as {'reviewed' if reviewed else 'not reviewed'}"
-    return _live(draft, "review.mark", title, paths=[file.path for file in files], reviewed=reviewed)
+    return draft.plan(PlanKind.REVIEW_MARK, title, paths=[file.path for file in files], reviewed=reviewed)
 
 
 def split_place(place: str) -> tuple[str, int, int]:
@@ -144,7 +140,7 @@ def save_comment(context: Context, comment: Comment, text: str) -> Plan:
         comments.write(draft, workspace, replace(comment, text=text.strip()))
     else:
         draft.delete(local_records.record_path(workspace, comments.COMMENTS, comment.id))
-    return _live(draft, "review.comment", f"Comment on {comment.path}", id=comment.id)
+    return draft.plan(PlanKind.REVIEW_COMMENT, f"Comment on {comment.path}", id=comment.id)
 
 
 def reply(context: Context, comment: Comment, text: str, *, again: bool = False) -> Plan:
@@ -158,14 +154,16 @@ def reply(context: Context, comment: Comment, text: str, *, again: bool = False)
     comments.write(
         draft, context.workspace, replace(changed, resolved=False, is_due_again=True) if again else changed
     )
-    return _live(draft, "review.reply", f"Reply to {comment.id}", id=comment.id)
+    return draft.plan(PlanKind.REVIEW_REPLY, f"Reply to {comment.id}", id=comment.id)
 
 
 def resolve(context: Context, chosen: Sequence[Comment], *, resolved: bool = True) -> Plan:
     draft, ids = context.draft(), [comment.id for comment in chosen]
     for comment in chosen:
         comments.write(draft, context.workspace, replace(comment, resolved=resolved))
-    return _live(draft, "review.resolve", f"{'Resolve' if resolved else 'Reopen'} {', '.join(ids)}", ids=ids)
+    return draft.plan(
+        PlanKind.REVIEW_RESOLVE, f"{'Resolve' if resolved else 'Reopen'} {', '.join(ids)}", ids=ids
+    )
 
 
 def send(context: Context, review: Review, note: str = "") -> Plan:
@@ -201,7 +199,11 @@ def send(context: Context, review: Review, note: str = "") -> Plan:
     comments.write(draft, context.workspace, sent)
     title = f"Send round {number} to {', '.join(target.agents) or target.name}"
     plan = draft.plan(
-        "review.send", title, round=number, to=list(target.agents), comments=[each.comment.id for each in due]
+        PlanKind.REVIEW_SEND,
+        title,
+        round=number,
+        to=list(target.agents),
+        comments=[each.comment.id for each in due],
     )
     return replace(plan, remarks=(*plan.remarks, text))
 

@@ -13,6 +13,7 @@ from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.graph.document import is_graph_document
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import is_binary, split_lines
@@ -30,7 +31,7 @@ def build(context: Context, names: Sequence[str]) -> Plan:
             raise UsageError(f"{document} is an index. Name its document.")
         rebuild(context, draft, document)
     return draft.plan(
-        "index.build", f"Index {', '.join(documents)}", indexes=list(map(index_path, documents))
+        PlanKind.INDEX_BUILD, f"Index {', '.join(documents)}", indexes=list(map(index_path, documents))
     )
 
 
@@ -82,7 +83,10 @@ def bundle(context: Context, name: str = "") -> Plan:
     draft, document = context.draft(), repo_path(context, name) if name else DEFAULT_BUNDLE
     _bundle(context, draft, document)
     return draft.plan(
-        "index.bundle", f"Bundle the install into {document}", path=document, index=index_path(document)
+        PlanKind.INDEX_BUNDLE,
+        f"Bundle the install into {document}",
+        path=document,
+        index=index_path(document),
     )
 
 

@@ -20,6 +20,7 @@ from ctx_tui.state.merging import driver
 from ctx_tui.state.repo import config, locate
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import count
 
 _BOARDS = (sections.ATTENTION, sections.MAILBOX, sections.ARTIFACTS)
@@ -68,7 +69,7 @@ def init(context: Context, *, all_roles: bool = False) -> Plan:
     if outcomes and draft.created():
         draft.remarks.append(f"This adds {count(len(draft.created()), 'file')}, and erases no text of yours.")
     register_merge_driver(context, draft)
-    return recorded_if_shared(context, draft.plan("init", "Set up ctx-tui", files=outcomes))
+    return recorded_if_shared(context, draft.plan(PlanKind.INIT, "Set up ctx-tui", files=outcomes))
 
 
 def upgrade(context: Context) -> Plan:
@@ -80,5 +81,5 @@ def upgrade(context: Context) -> Plan:
     draft.remarks += [f"{path}: {outcome}" for path, outcome in outcomes.items()]
     register_merge_driver(context, draft)
     return recorded_if_shared(
-        context, draft.plan("upgrade", "Upgrade the files that ctx-tui ships", files=outcomes)
+        context, draft.plan(PlanKind.UPGRADE, "Upgrade the files that ctx-tui ships", files=outcomes)
     )

@@ -14,6 +14,7 @@ from ctx_tui.state.knowledge.states import Sensitivity
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.secrets import is_sensitive
 from ctx_tui.state.repo.text import decode, is_binary, one_line, shorten
@@ -74,5 +75,5 @@ def bring_in(context: Context, offered: SourcePreview, plan_id: str = "") -> Pla
         draft.write(draft.root / source.path, records.dump(source.to_json()))
         draft.remarks.append(f"It stays untrusted. A proposal can cite it as {source.path}.")
     return draft.plan(
-        "source.import", f"Import the source “{source.title}”", id=source.id, sha256=source.sha256
+        PlanKind.SOURCE_IMPORT, f"Import the source “{source.title}”", id=source.id, sha256=source.sha256
     )

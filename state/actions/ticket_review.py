@@ -9,11 +9,12 @@ from ctx_tui.state.actions.work_edit import WorkEditor
 from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards import ticket_edit
 from ctx_tui.state.boards.model import Anchor, ArtifactRow, Boards, Entry, plain
-from ctx_tui.state.boards.states import Disposition, NoteType, Shelf, TicketStatus, WorkMode
+from ctx_tui.state.boards.states import Disposition, MailType, NoteType, Shelf, TicketStatus, WorkMode
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.git import GitError
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.times import stamp
 from ctx_tui.state.repo.tree import normalise
@@ -33,7 +34,7 @@ def accept(context: Context, works: Sequence[Work], summary: str = "", delete: C
     result = close(context, draft, works, summary, delete)
     draft.remarks += _unlanded(context, works)
     title = f"Accept {works[0].name if len(result['paths']) == 1 else count(len(result['paths']), 'ticket')}"
-    return draft.plan("ticket.accept", title, **result)
+    return draft.plan(PlanKind.TICKET_ACCEPT, title, **result)
 
 
 def _unlanded(context: Context, works: Sequence[Work]) -> list[str]:
@@ -155,7 +156,7 @@ def _dispose(editor: WorkEditor, artifact: ArtifactRow, delete: Collection[str])
 def send_back(context: Context, work: Work, reason: str) -> Plan:
     work, reason = as_it_is_now(context, work), required(reason, "The reason")
     editor = _decide(context, work, f"Sent back: {reason}", TicketStatus.IN_PROGRESS)
-    return editor.draft.plan("ticket.return", f"Send {work.name} back", path=work.path, reason=reason)
+    return editor.draft.plan(PlanKind.TICKET_RETURN, f"Send {work.name} back", path=work.path, reason=reason)
 
 
 def return_to_agent(context: Context, draft: Draft, work: Work, reason: str) -> None:
@@ -168,14 +169,14 @@ def answer(context: Context, work: Work, text: str) -> Plan:
     editor = _decide(
         context, work, text, TicketStatus.IN_PROGRESS if work.status is TicketStatus.BLOCKED else work.status
     )
-    return editor.draft.plan("ticket.answer", f"Answer {work.name}", path=work.path, answer=text)
+    return editor.draft.plan(PlanKind.TICKET_ANSWER, f"Answer {work.name}", path=work.path, answer=text)
 
 
 def _decide(context: Context, work: Work, decision: str, status: TicketStatus | Unlisted) -> WorkEditor:
     editor = _record(context, context.draft(work.worktree), work, decision, status)
     askers = [note.fields.get("author", "") for note in work.ticket.open_requests] if work.ticket else []
     post_if_possible(
-        context, editor.draft, [*work.agents, *askers], f"On {work.name}: {decision}", work, "NOTICE"
+        context, editor.draft, [*work.agents, *askers], f"On {work.name}: {decision}", work, MailType.NOTICE
     )
     return editor
 

@@ -18,7 +18,7 @@ from ctx_tui.state.boards.markup import fold
 from ctx_tui.state.boards.model import Anchor, file_name
 from ctx_tui.state.boards.read import ticket_paths
 from ctx_tui.state.boards.shipping import shipped_files
-from ctx_tui.state.boards.states import NoteType, Priority, Shelf, TicketKind, TicketStatus
+from ctx_tui.state.boards.states import MailType, NoteType, Priority, Shelf, TicketKind, TicketStatus
 from ctx_tui.state.boards.ticket import LANES, SHELVES, parse_ticket, slug_of, status_word
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.code.citation import parse_evidence
@@ -27,6 +27,7 @@ from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.merging.history import added_on_any_branch
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import one_line, shorten
 from ctx_tui.state.repo.times import stamp
 from ctx_tui.state.repo.vocabulary import require_word
@@ -116,8 +117,8 @@ def new(
         editor.set_metadata()
     editor.route()
     if agent and context.actor.human:
-        post_if_possible(context, draft, [agent], f"A new ticket is yours: {title}", work, "HANDOFF")
-    return draft.plan("ticket.new", f"Create {kind} {slug}", path=path, work_item=slug)
+        post_if_possible(context, draft, [agent], f"A new ticket is yours: {title}", work, MailType.HANDOFF)
+    return draft.plan(PlanKind.TICKET_NEW, f"Create {kind} {slug}", path=path, work_item=slug)
 
 
 def new_once(context: Context, title: str, agent: str, texts: Mapping[str, str]) -> Plan:
@@ -183,7 +184,9 @@ def note(
         kind, required(claim, "The claim"), fields | {"FINGERPRINTS": [pin.to_line() for pin in pins]}
     )
     editor.update_row(**({"next": next_step} if next_step.strip() else {}))
-    return editor.draft.plan("ticket.note", f"{kind} on {work.name}: {shorten(claim, 60)}", path=work.path)
+    return editor.draft.plan(
+        PlanKind.TICKET_NOTE, f"{kind} on {work.name}: {shorten(claim, 60)}", path=work.path
+    )
 
 
 def _require_open(work: Work) -> None:
@@ -203,7 +206,7 @@ def set_status(context: Context, work: Work, status: str, reason: str = "", next
     ticket = None if work.issue else editor.current()
     old = ticket.status if ticket else work.status
     if old == status and (work.row is None or work.row.status == status) and not reason + next_step:
-        return editor.draft.plan("ticket.status", title, path=work.path, status=status)
+        return editor.draft.plan(PlanKind.TICKET_STATUS, title, path=work.path, status=status)
     if editor.boards.boards.rules.require_reason and not reason.strip():
         raise Refusal("A change of status needs a reason. Add --reason TEXT.")
     if ticket and old != status:
@@ -232,7 +235,7 @@ def set_status(context: Context, work: Work, status: str, reason: str = "", next
         editor.boards.remove_work_items(work.owns)
     else:
         editor.route(**cells)
-    return editor.draft.plan("ticket.status", title, path=work.path, status=status)
+    return editor.draft.plan(PlanKind.TICKET_STATUS, title, path=work.path, status=status)
 
 
 def _require_proof_once(context: Context, work: Work) -> None:
@@ -255,8 +258,8 @@ def assign(context: Context, work: Work, agent: str) -> Plan:
     agent = one_line(required(agent, "The agent's name"))
     editor = assigning(context, work, agent)
     if agent not in (context.actor.name, "unassigned"):
-        post_if_possible(context, editor.draft, [agent], f"{work.name} is now yours.", work, "HANDOFF")
-    return editor.draft.plan("ticket.assign", f"Assign {work.name} to {agent}", path=work.path)
+        post_if_possible(context, editor.draft, [agent], f"{work.name} is now yours.", work, MailType.HANDOFF)
+    return editor.draft.plan(PlanKind.TICKET_ASSIGN, f"Assign {work.name} to {agent}", path=work.path)
 
 
 def prioritise(context: Context, work: Work, priority: str) -> Plan:
@@ -264,7 +267,9 @@ def prioritise(context: Context, work: Work, priority: str) -> Plan:
     editor.set_metadata(
         priority=require_word(Priority, f"p{priority.strip().lower().removeprefix('p')}", "priority")
     )
-    return editor.draft.plan("ticket.priority", f"Give {work.name} priority {priority}", path=work.path)
+    return editor.draft.plan(
+        PlanKind.TICKET_PRIORITY, f"Give {work.name} priority {priority}", path=work.path
+    )
 
 
 def park(context: Context, work: Work, reason: str = "") -> Plan:
@@ -272,7 +277,7 @@ def park(context: Context, work: Work, reason: str = "") -> Plan:
     editor = WorkEditor(context, context.draft(work.worktree), work)
     editor.transition(TicketStatus.READY, f"Parked by {context.actor.name}. {reason}")
     editor.boards.remove_work_items(work.owns)
-    return editor.draft.plan("ticket.park", f"Park {work.name}", path=editor.shelve(Shelf.BACKLOG))
+    return editor.draft.plan(PlanKind.TICKET_PARK, f"Park {work.name}", path=editor.shelve(Shelf.BACKLOG))
 
 
 def reopen(context: Context, work: Work, reason: str = "") -> Plan:
@@ -287,4 +292,4 @@ def reopen(context: Context, work: Work, reason: str = "") -> Plan:
     )
     path = editor.shelve(Shelf.OPEN)
     editor.route(path, status=TicketStatus.READY, **({"next": reason} if reason.strip() else {}))
-    return editor.draft.plan("ticket.reopen", f"Reopen {work.name}", path=path)
+    return editor.draft.plan(PlanKind.TICKET_REOPEN, f"Reopen {work.name}", path=path)

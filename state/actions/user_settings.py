@@ -1,7 +1,7 @@
 """Change the user's own settings: enabled extensions, allowed providers and consents."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from ctx_tui.state.repo import records, user
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.merge import with_text
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import decode
 
 
@@ -29,11 +30,6 @@ def _edited(context: Context, edit: Callable[[Any], object]) -> Draft:
     return draft
 
 
-def _personal(draft: Draft, kind: str, title: str) -> Plan:
-    """It is no business of the repository's ledger."""
-    return replace(draft.plan(kind, title), recorded=False)
-
-
 def set_extension(context: Context, name: str, *, enabled: bool) -> Plan:
     names = [other for other in enabled_names() if other != name]
     if enabled and name not in installed():
@@ -45,7 +41,7 @@ def set_extension(context: Context, name: str, *, enabled: bool) -> Plan:
     if enabled:
         draft.remarks.append("Its code will run with your rights, in every repository that you open.")
         draft.checks.append(partial(_require_loading, name))
-    return _personal(draft, "extension.set", f"{'Enable' if enabled else 'Disable'} the extension {name}")
+    return draft.plan(PlanKind.EXTENSION_SET, f"{'Enable' if enabled else 'Disable'} the extension {name}")
 
 
 def _require_loading(name: str) -> None:
@@ -61,7 +57,7 @@ def allow_provider(context: Context, name: str, given: dict[str, object]) -> Pla
     endpoint.check()
     fields = {key: value for key, value in asdict(endpoint).items() if key != "name"}
     draft = _edited(context, lambda document: document.setdefault("providers", {}).update({name: fields}))
-    return _personal(draft, "model.allow", f"Allow {endpoint.model} at {endpoint.base_url}")
+    return draft.plan(PlanKind.MODEL_ALLOW, f"Allow {endpoint.model} at {endpoint.base_url}")
 
 
 def revoke(context: Context, provider: str = "") -> Plan:
@@ -76,6 +72,6 @@ def revoke(context: Context, provider: str = "") -> Plan:
     draft.allow(user.state_folder())
     for path in sorted((user.state_folder() / "consents").glob("*.json")):
         draft.delete(path)
-    return _personal(
-        draft, "model.revoke", "Withdraw every consent" + (f", and disallow {provider}" if provider else "")
+    return draft.plan(
+        PlanKind.MODEL_REVOKE, "Withdraw every consent" + (f", and disallow {provider}" if provider else "")
     )

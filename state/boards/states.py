@@ -67,6 +67,13 @@ class Disposition(StrEnum):
     PROMOTE_TO_DOCUMENTATION = "promote_to_documentation"
 
 
+class MailType(StrEnum):
+    NOTICE = "NOTICE"
+    HANDOFF = "HANDOFF"
+    QUESTION = "QUESTION"
+    ACK = "ACK"
+
+
 class RosterStatus(StrEnum):
     ACTIVE = "active"
     STALE = "stale"

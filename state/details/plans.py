@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ctx_tui.state.details.blocks import Block, Detail, Heading, Text, fields
 from ctx_tui.state.details.cited import diff_blocks
 from ctx_tui.state.repo import locate
-from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan import EditVerb, Plan
 
 MANY_FILES = 8
 
@@ -21,20 +21,20 @@ def _plan(plan: Plan) -> Iterator[Block]:
     if plan.remarks:
         yield Text("\n".join(plan.remarks), "warn")
     edits = [edit for edit in plan.edits if f"/{locate.LOCAL}/" not in edit.path.as_posix()]
-    whole_files = [edit for edit in edits if edit.verb in ("create", "delete")]
+    whole_files = [edit for edit in edits if edit.verb in (EditVerb.CREATE, EditVerb.DELETE)]
     records = (*_RECORDS_FOLDERS, *(["proposals"] if "status" in plan.result else []))
     listed = [
         edit
         for edit in edits
-        if edit.verb == "delete"
-        or (edit.verb == "create" and len(whole_files) > MANY_FILES)
+        if edit.verb is EditVerb.DELETE
+        or (edit.verb is EditVerb.CREATE and len(whole_files) > MANY_FILES)
         or any(f"/.ctx/{name}/" in str(edit.path) for name in records)
     ]
-    by_folder: dict[tuple[str, str], list[str]] = {}
+    by_folder: dict[tuple[EditVerb, str], list[str]] = {}
     for edit in listed:  # each deletion is named; many new files in one folder are counted
         label = plan.label(edit.path)
         by_folder.setdefault(
-            (edit.verb, "/".join(label.split("/")[: 2 if edit.verb == "create" else None])), []
+            (edit.verb, "/".join(label.split("/")[: 2 if edit.verb is EditVerb.CREATE else None])), []
         ).append(label)
     yield fields(
         *(

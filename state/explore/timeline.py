@@ -19,6 +19,7 @@ from ctx_tui.state.knowledge.standing import PROOF
 from ctx_tui.state.knowledge.states import ProposalStatus
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo import ledger
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import shorten
 from ctx_tui.state.repo.times import EPOCH, parse_time, stamp
@@ -94,13 +95,21 @@ def events(
     return sorted((*recorded, *commits), key=lambda event: event.at, reverse=True)[:limit]
 
 
-def _kind_of(entry: ledger.LedgerEntry) -> TimelineKind:
-    decides = entry.kind.startswith(
-        ("proposal.", "claim.", "policy.", "ticket.a", "ticket.ret", "docs.decision")
+_DECISIONS = frozenset(
+    (
+        *(PlanKind.PROPOSAL_APPROVE, PlanKind.PROPOSAL_DEFER, PlanKind.PROPOSAL_REJECT),
+        *(PlanKind.CLAIM_EDIT, PlanKind.CLAIM_REAFFIRM, PlanKind.CLAIM_WITHDRAW),
+        *(PlanKind.POLICY_APPLY, PlanKind.POLICY_IMPORT, PlanKind.POLICY_REPAIR),
+        *(PlanKind.TICKET_ACCEPT, PlanKind.TICKET_ANSWER, PlanKind.TICKET_ASSIGN, PlanKind.TICKET_RETURN),
+        *(PlanKind.DOCS_DECISION, PlanKind.LAND),
     )
+)
+
+
+def _kind_of(entry: ledger.LedgerEntry) -> TimelineKind:
     if not entry.human:
         return TimelineKind.AGENT
-    return TimelineKind.DECISION if decides and entry.kind != "proposal.new" else TimelineKind.HUMAN
+    return TimelineKind.DECISION if entry.kind in _DECISIONS else TimelineKind.HUMAN
 
 
 def _recorded(library: Library) -> Iterator[TimelineEvent]:
@@ -158,7 +167,7 @@ def _recorded(library: Library) -> Iterator[TimelineEvent]:
 
 def _decided_elsewhere(library: Library, entries: Sequence[ledger.LedgerEntry]) -> Iterator[TimelineEvent]:
     """What an import brought, at the time of the decision. The ledger has only the import itself."""
-    imports = [entry for entry in entries if entry.kind == "import"]
+    imports = [entry for entry in entries if entry.kind == PlanKind.IMPORT]
     decided_here = {str(key) for e in entries if e.kind == "proposal.reject" for key in _listed(e, "ids")}
     redacted = library.index.redacting
 

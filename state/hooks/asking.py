@@ -20,6 +20,7 @@ from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.hosts.transcript import CallFate
 from ctx_tui.state.repo import change, records
 from ctx_tui.state.repo.locate import is_running
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.text import split_lines
 
@@ -138,7 +139,7 @@ def _permission(context: Context, prompt: Prompt, call: ToolCall, cwd: str) -> P
 def _file(context: Context, prompt: Prompt) -> None:
     draft = context.draft()
     write_prompt(draft, context.workspace.primary, prompt)
-    change.apply(context.workspace, draft.plan("prompt.new", prompt.title))
+    change.apply(context.workspace, draft.plan(PlanKind.PROMPT_NEW, prompt.title))
 
 
 def _wait(context: Context, gate: Gate, prompt: Prompt, deadline: float) -> Prompt | None:

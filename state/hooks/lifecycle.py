@@ -22,6 +22,7 @@ from ctx_tui.state.repo import change, records
 from ctx_tui.state.repo.checksum import checksum
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Actor
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.snapshot.reader import Reader
 
@@ -35,7 +36,7 @@ def hook_context(root: str, name: str = "hook") -> Context:
 def save_gate(context: Context, gate: Gate) -> None:
     draft = context.draft()
     write_gate(draft, context.workspace.primary, gate)
-    change.apply(context.workspace, draft.plan("gate.update", f"Update the gate of {gate.agent}"))
+    change.apply(context.workspace, draft.plan(PlanKind.GATE_UPDATE, f"Update the gate of {gate.agent}"))
 
 
 def update_gate(event: HookEvent, root: str, key: str, *, approved: bool) -> None:
@@ -150,7 +151,7 @@ def _take_notice(context: Context, gate: Gate, portion: Portion) -> Gate:
             write_prompt(draft, primary, replace(prompt, verdict=Verdict.DELIVERED))
     gate = replace(gate, notice=Notice.ANSWER if portion.is_full else Notice.NONE)
     write_gate(draft, primary, gate)
-    change.apply(context.workspace, draft.plan("gate.update", f"Brief {gate.agent}"))
+    change.apply(context.workspace, draft.plan(PlanKind.GATE_UPDATE, f"Brief {gate.agent}"))
     return gate
 
 

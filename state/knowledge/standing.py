@@ -15,6 +15,7 @@ from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo import times
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.ledger import Report
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.tree import Checkout, CommitTree
 
@@ -82,7 +83,7 @@ class Proofs:
             void = {finding.entry for finding in (*report.findings, *report.recorded)}
             void |= {str(entry.details.get("undoes")) for entry in report.entries}
             for entry in (entry for entry in report.entries if entry.human and entry.id not in void):
-                if entry.kind == "restore":  # it takes later revisions away on purpose
+                if entry.kind == PlanKind.RESTORE:  # it takes later revisions away on purpose
                     self._newest.clear()
                 listed = (
                     value for value in map(entry.details.get, ("claims", PROOF)) if isinstance(value, list)

@@ -8,6 +8,7 @@ from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.repo import locate, records, times
 from ctx_tui.state.repo.errors import Refusal, Unfilled, UsageError
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import one_line
 
 MINUTES = range(5, 1441)
@@ -77,4 +78,4 @@ def grant_override(context: Context, reason: str, minutes: int = 60, task: str =
     grant = {"clone": context.workspace.token, "by": context.actor.name, "at": context.stamp, **terms}
     draft.write(context.workspace.local_folder(_FOLDER) / f"{name}.json", records.dump(grant))
     draft.remarks.append(f"Until {until}, packs are built although {'; '.join(causes.values())}.")
-    return draft.plan("pack.override", f"Override the block on packs for {minutes} minutes", **terms)
+    return draft.plan(PlanKind.PACK_OVERRIDE, f"Override the block on packs for {minutes} minutes", **terms)

@@ -5,11 +5,13 @@ from dataclasses import asdict, dataclass, replace
 
 from ctx_tui.state.actions import mail
 from ctx_tui.state.actions.context import Context, required
+from ctx_tui.state.boards.states import MailType
 from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.packs.model import SECTIONS, Pack, PackItem
 from ctx_tui.state.repo import locate, records
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile, Json
@@ -98,9 +100,8 @@ def save(context: Context, pack: Pack, **result: object) -> Plan:
     draft = context.draft()
     _store(context, draft, pack)
     draft.remarks.append(f"{pack.id}: {pack.size:,} tokens, kept in this clone only.")
-    return replace(
-        draft.plan("pack.save", f"Save the pack for “{shorten(pack.task, 60)}”", id=pack.id, **result),
-        recorded=False,
+    return draft.plan(
+        PlanKind.PACK_SAVE, f"Save the pack for “{shorten(pack.task, 60)}”", id=pack.id, **result
     )
 
 
@@ -108,8 +109,8 @@ def send(context: Context, pack: Pack, agent: str) -> Plan:
     draft, agent = context.draft(), required(agent, "The agent")
     _store(context, draft, pack)
     text = f"Read the context pack for “{shorten(pack.task, 200)}”: run `ctx-tui pack show {pack.id}`."
-    mail.post(context, draft, agent, text, "HANDOFF", pack.files[:1] or ("none",))
-    return draft.plan("pack.send", f"Send a pack to {agent}", id=pack.id)
+    mail.post(context, draft, agent, text, MailType.HANDOFF, pack.files[:1] or ("none",))
+    return draft.plan(PlanKind.PACK_SEND, f"Send a pack to {agent}", id=pack.id)
 
 
 def _by_identity(pack: Pack) -> dict[str, PackItem]:

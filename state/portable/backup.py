@@ -5,13 +5,13 @@ import io
 import os
 import zipfile
 import zlib
-from dataclasses import replace
 
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.portable.files import BACKUPS, MAX_IMPORT_BYTES, may_be_ours, new_file, read_given
 from ctx_tui.state.repo import ledger, locate, records
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.repo.tree import normalise
@@ -60,9 +60,7 @@ def back_up(context: Context, destination: str = "") -> Plan:
     if not files:
         raise Refusal("There is nothing under .ctx to back up yet.")
     path = _write_backup(context, draft, files, destination, "backup.zip")
-    return replace(
-        draft.plan("backup", f"Back up {count(len(files), 'file')} to {path}", path=path), recorded=False
-    )
+    return draft.plan(PlanKind.BACKUP, f"Back up {count(len(files), 'file')} to {path}", path=path)
 
 
 def verified(data: bytes, name: str) -> tuple[Json, dict[str, bytes]]:
@@ -107,5 +105,7 @@ def restore(context: Context, name: str) -> Plan:
     kept = _write_backup(context, draft, now, "", "pre-restore.zip") if now and differs else ""
     draft.remarks += [f"What is there now is kept in {kept}."] if kept else []
     return draft.plan(
-        "restore", f"Restore the backup of {manifest.get('created_at')}", pre_restore=os.path.basename(kept)
+        PlanKind.RESTORE,
+        f"Restore the backup of {manifest.get('created_at')}",
+        pre_restore=os.path.basename(kept),
     )

@@ -16,6 +16,7 @@ from ctx_tui.state.portable.files import EXPORTS, new_file
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.privacy import WITHHELD
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import Json
@@ -92,4 +93,4 @@ def export(context: Context, destination: str = "", exporter: str = "json") -> P
         else []
     )
     title = f"Export {count(len(knowledge['claims']), 'claim revision')} to {', '.join(paths) or 'no file'}"
-    return replace(draft.plan("export", title, path="".join(paths[:1]), paths=paths), recorded=False)
+    return draft.plan(PlanKind.EXPORT, title, path="".join(paths[:1]), paths=paths)

@@ -16,6 +16,7 @@ from ctx_tui.state.portable.files import may_be_ours, read_given
 from ctx_tui.state.repo import records
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.records import BadFile, Json
 from ctx_tui.state.repo.text import count, decode
 
@@ -91,7 +92,7 @@ def import_knowledge(context: Context, name: str, *, other_repository: bool = Fa
         if incoming.knowledge["sources"] and not incoming.is_ours
         else []
     )
-    plan = draft.plan("import", f"Import {summary}", imported=added, **proof_of(revisions))
+    plan = draft.plan(PlanKind.IMPORT, f"Import {summary}", imported=added, **proof_of(revisions))
     return replace(plan, remarks=(*told, *incoming.remarks, *left))
 
 

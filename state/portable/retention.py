@@ -7,6 +7,7 @@ from ctx_tui.state.packs import saved
 from ctx_tui.state.portable.files import BACKUPS, EXPORTS
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.plan import Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import count
 
 
@@ -33,5 +34,7 @@ def prune(context: Context, days: int) -> Plan:
     names = [path.relative_to(local).as_posix() for path in old]
     draft.remarks += (f"Deletes {name}" for name in names)
     return draft.plan(
-        "backup.prune", f"Delete {count(len(old), 'file')} older than {count(days, 'day')}", deleted=names
+        PlanKind.BACKUP_PRUNE,
+        f"Delete {count(len(old), 'file')} older than {count(days, 'day')}",
+        deleted=names,
     )

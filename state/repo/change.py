@@ -12,6 +12,7 @@ from ctx_tui.state.repo import journal, ledger, locate, records
 from ctx_tui.state.repo.errors import CannotUndo, Conflict, OutOfReach, Refusal
 from ctx_tui.state.repo.home import HomeCheckout, is_setting
 from ctx_tui.state.repo.plan import Actor, Edit, Outcome, Plan, content_of
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.workspace import Workspace
 
@@ -19,7 +20,7 @@ LOCK_TIMEOUT = 60
 UNDO_DEPTH = 50
 
 _ATTEMPTS = 3
-_UNDO = "undo"
+_UNDO_FOLDER = "undo"
 _held = threading.local()
 _unsettled: dict[Path, str] = {}
 """For each clone, why its interrupted write could not be settled."""
@@ -94,7 +95,7 @@ def unfinished_writes(workspace: Workspace) -> list[Problem]:
 
 
 def is_empty(plan: Plan) -> bool:
-    return not plan.edits and not plan.then and plan.kind != ledger.RECOVER
+    return not plan.edits and not plan.then and plan.kind != PlanKind.LEDGER_RECOVER
 
 
 def is_only_its_outcome(plan: Plan) -> bool:
@@ -112,7 +113,7 @@ def apply(workspace: Workspace, plan: Plan) -> None:
             check()
         edits = [_with_mode(journal.rebased(edit)) for edit in plan.edits]
         bookkeeping = [ledger.entry_for(workspace, plan)] if plan.recorded else []
-        if plan.recorded and plan.actor.human and plan.kind not in (_UNDO, ledger.RECOVER):
+        if plan.recorded and plan.actor.human and plan.kind not in (PlanKind.UNDO, PlanKind.LEDGER_RECOVER):
             bookkeeping += _undo_notes(workspace, plan, edits, bookkeeping[0].path.stem)
         journal.write_all(workspace, [*edits, *bookkeeping], plan.emptied)
         if any(is_setting(os.path.relpath(edit.path, workspace.primary)) for edit in edits):
@@ -152,7 +153,7 @@ def plan_undo(workspace: Workspace, actor: Actor, *, skip: bool = False) -> Plan
     records.refuse_if_newer(notes[-1], data)
     if skip:
         return Plan(
-            _UNDO,
+            PlanKind.UNDO,
             "Keep the last action",
             actor,
             workspace.root,
@@ -169,7 +170,9 @@ def plan_undo(workspace: Workspace, actor: Actor, *, skip: bool = False) -> Plan
         raise Refusal(f"{notes[-1]} is damaged or from another clone. Delete it.") from None
     # The notice of a landing is no part of it, and an agent takes that within seconds.
     told = [
-        edit for edit in edits if note.get("kind") == "land" and edit.path.parent == workspace.local / "mail"
+        edit
+        for edit in edits
+        if note.get("kind") == PlanKind.LAND and edit.path.parent == workspace.local / "mail"
     ]
     unread = [Edit(edit.path, text, None) for edit in told if (text := content_of(edit.path))]
     try:
@@ -177,7 +180,7 @@ def plan_undo(workspace: Workspace, actor: Actor, *, skip: bool = False) -> Plan
     except Conflict as error:
         raise CannotUndo(f"Cannot undo “{title}”: {error} An agent may have acted on it already.") from None
     return Plan(
-        _UNDO,
+        PlanKind.UNDO,
         f"Undo: {title}",
         actor,
         root,
@@ -195,7 +198,7 @@ def _with_mode(edit: Edit) -> Edit:
 
 
 def _notes(workspace: Workspace) -> list[Path]:
-    return sorted(path for path in (workspace.local / _UNDO).glob("*.json") if path.stem.isdigit())
+    return sorted(path for path in (workspace.local / _UNDO_FOLDER).glob("*.json") if path.stem.isdigit())
 
 
 def _undo_notes(workspace: Workspace, plan: Plan, edits: list[Edit], entry: str) -> list[Edit]:
@@ -211,5 +214,5 @@ def _undo_notes(workspace: Workspace, plan: Plan, edits: list[Edit], entry: str)
         "created": [str(folder) for folder in journal.missing_folders(edits)],
     }
     number = int(notes[-1].stem) + 1 if notes else 1
-    added = Edit(workspace.local_folder(_UNDO) / f"{number:09}.json", None, records.dump(note))
+    added = Edit(workspace.local_folder(_UNDO_FOLDER) / f"{number:09}.json", None, records.dump(note))
     return [added, *(Edit(old, old.read_bytes(), None) for old in notes[: 1 - UNDO_DEPTH])]

@@ -15,6 +15,7 @@ from ctx_tui.state.repo import locate, records, times
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.git import GitError
 from ctx_tui.state.repo.plan import Edit, Plan
+from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.records import BadFile, Json, field
 from ctx_tui.state.repo.tree import Checkout
@@ -23,7 +24,6 @@ from ctx_tui.state.repo.workspace import Workspace
 FOLDER = ".ctx/ledger"
 LOCAL_FOLDER = f"{locate.LOCAL}/ledger"
 """For changes to local state alone, such as a certification. Its entries are not chained."""
-RECOVER = "ledger.recover"
 
 _ID = re.compile(r"[\w.-]{1,100}")
 
@@ -182,7 +182,7 @@ def verify(tree: Checkout) -> Report:
         for bad in edited:
             message = f"Ledger entry {bad.id} was edited after it was written. {remedy}"
             found[bad.id] = LedgerFault(bad.id, "edited", message, bad.actual)
-    recoveries = (e for e in entries.values() if e.kind == RECOVER and e.id not in found)
+    recoveries = (e for e in entries.values() if e.kind == PlanKind.LEDGER_RECOVER and e.id not in found)
     lists = (entry.details.get("damage") for entry in recoveries)
     excused = [damage for listed in lists if isinstance(listed, list) for damage in listed]
     recorded = tuple(finding for finding in found.values() if describe(finding) in excused)

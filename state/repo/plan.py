@@ -6,10 +6,12 @@ import stat
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
 
 from ctx_tui.state.repo import locate, records
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.plan_kinds import NEVER_RECORDED, PlanKind
 from ctx_tui.state.repo.text import Lines, excess, is_binary, split_lines
 from ctx_tui.state.repo.tree import MAX_FILE_BYTES
 from ctx_tui.state.repo.workspace import Workspace
@@ -19,6 +21,13 @@ from ctx_tui.state.repo.workspace import Workspace
 class Actor:
     name: str
     human: bool
+
+
+class EditVerb(StrEnum):
+    CREATE = "create"
+    EDIT = "edit"
+    MOVE = "move"
+    DELETE = "delete"
 
 
 @dataclass(frozen=True)
@@ -35,10 +44,12 @@ class Edit:
     """Any other change to the file, even to other lines, is a conflict."""
 
     @property
-    def verb(self) -> str:
+    def verb(self) -> EditVerb:
         if self.moved_to:
-            return "move"
-        return "create" if self.before is None else "delete" if self.after is None else "edit"
+            return EditVerb.MOVE
+        if self.before is None:
+            return EditVerb.CREATE
+        return EditVerb.DELETE if self.after is None else EditVerb.EDIT
 
     def diff(self) -> str:
         """The hunks of a unified diff, without file headers."""
@@ -62,7 +73,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Plan:
-    kind: str
+    kind: PlanKind
     title: str
     actor: Actor
     root: Path
@@ -168,7 +179,7 @@ class Draft:
     def created(self) -> list[Path]:
         return [edit.path for edit in self._changed() if edit.before is None]
 
-    def plan(self, kind: str, title: str, **result: object) -> Plan:
+    def plan(self, kind: PlanKind, title: str, **result: object) -> Plan:
         edits = tuple(self._changed())
         for edit in edits:
             if edit.before and edit.path.suffix == ".json" and ".ctx" in edit.path.parts:
@@ -184,7 +195,7 @@ class Draft:
             result=result,
             checks=tuple(self.checks),
             emptied=tuple(self._emptied),
-            recorded=self.actor.human or not only_local,
+            recorded=kind not in NEVER_RECORDED and (self.actor.human or not only_local),
             then=tuple(self.then),
         )
 

@@ -9,8 +9,7 @@ from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.policy.grammar import get_directive_metadata
 from ctx_tui.state.policy.store import DirectiveConflict, Policy, PolicyKind
 from ctx_tui.state.repo.plan import Plan
-
-_REPAIR = "policy.repair"
+from ctx_tui.state.repo.plan_kinds import PlanKind
 
 
 def _removal(policy: Policy) -> str:
@@ -29,14 +28,18 @@ def _plan(context: Context, text: str) -> Plan:
         if not conflict.repairs:
             raise
         offer = f"{conflict.cause} Enter applies this repair, in one step: {'; '.join(conflict.repairs)}."
-        return replace(policies.apply_directive(context, text, repair=True), kind=_REPAIR, remarks=(offer,))
+        return replace(
+            policies.apply_directive(context, text, repair=True),
+            kind=PlanKind.POLICY_REPAIR,
+            remarks=(offer,),
+        )
 
 
 def _directive(choice: Choice[object]) -> Form:
     starts = [each.canonical_start + (" " if each.operand_names else "") for each in get_directive_metadata()]
     removals = [_removal(policy) for policy in choice.snapshot.policies]
     field = Line("Directive", suggestions=[*starts, "prohibit run ", "prohibit edit ", *removals])
-    return replace(asking(field, _plan), must_be_seen=lambda plan: plan.kind == _REPAIR)
+    return replace(asking(field, _plan), must_be_seen=lambda plan: plan.kind is PlanKind.POLICY_REPAIR)
 
 
 ACTIONS = (

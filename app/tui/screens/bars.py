@@ -11,6 +11,7 @@ from ctx_tui.app.tui.views.registry import PANES
 from ctx_tui.state.details.labels import meter
 from ctx_tui.state.docs.model import Freshness
 from ctx_tui.state.gate.gates import Presence
+from ctx_tui.state.repo.problems import ProblemCode
 from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.state.snapshot.agents import state_of
 from ctx_tui.state.snapshot.model import Snapshot
@@ -18,7 +19,10 @@ from ctx_tui.widgets.line_edit import LineEdit
 from ctx_tui.widgets.look import Look
 
 _TYPED_SHOWN = 50
-_GRAVE = ("unreadable", "damaged", "short-row", "backend", "journal", "git", "shared-file")
+_GRAVE = (
+    *(ProblemCode.UNREADABLE, ProblemCode.DAMAGED, ProblemCode.SHORT_ROW, ProblemCode.BACKEND),
+    *(ProblemCode.JOURNAL, ProblemCode.GIT, ProblemCode.SHARED_FILE),
+)
 
 
 def status_line(snapshot: Snapshot, waiting: int, look: Look, *, narrow: bool) -> tuple[list[Text], Text]:

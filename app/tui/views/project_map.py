@@ -10,6 +10,7 @@ from ctx_tui.state.details.labels import dotted, meter
 from ctx_tui.state.details.topic import Area, Topic
 from ctx_tui.state.explore import explain, project_map
 from ctx_tui.state.explore.library import Library
+from ctx_tui.state.graph.descriptors import NodeState
 from ctx_tui.state.graph.graph import Graph
 from ctx_tui.state.index.components import components
 from ctx_tui.state.index.search import qualified
@@ -18,7 +19,7 @@ from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.widgets.row import Row
 
-_STATES = {"UNSEMANTIC": "derived", "SEMANTICS_STALE": "stale"}
+_STATES = {NodeState.UNSEMANTIC: "derived", NodeState.SEMANTICS_STALE: "stale"}
 
 
 def explained(library: Library, target: Target) -> Detail:

@@ -105,7 +105,7 @@ def test_only_a_sound_recovery_excuses_damage(repo, entries):
     repo.replace(entries[0], "Tester", "Someone")
     damage = [ledger.describe(finding) for finding in ledger.verify(Checkout(repo.root)).findings]
     context = repo.context()
-    for kind, listed in (("a", damage), ("zz", damage), (ledger.RECOVER, 3)):
+    for kind, listed in (("a", damage), ("zz", damage), ("ledger.recover", 3)):
         (draft := context.draft()).write(repo.root / kind, b"")
         change.apply(context.workspace, draft.plan(kind, "A", damage=listed))
     assert findings(repo, 1) == [(entries[0].stem, "edited")]

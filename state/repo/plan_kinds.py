@@ -1,0 +1,107 @@
+"""What a plan does. The ledger and the undo notes store these words."""
+
+from enum import StrEnum
+
+
+class PlanKind(StrEnum):
+    AGENT_ACCESS = "agent.access"
+    AGENT_DISABLE = "agent.disable"
+    AGENT_DISMISS = "agent.dismiss"
+    AGENT_ENABLE = "agent.enable"
+    AGENT_PLUGIN = "agent.plugin"
+    AGENT_START = "agent.start"
+    ARTIFACT_DISPOSITION = "artifact.disposition"
+    ARTIFACT_LINK = "artifact.link"
+    BACKUP = "backup"
+    BACKUP_PRUNE = "backup.prune"
+    BOARD_COMMIT = "board.commit"
+    BOARD_MIGRATE = "board.migrate"
+    BOARD_REPAIR = "board.repair"
+    BOARD_RESET = "board.reset"
+    CLAIM_EDIT = "claim.edit"
+    CLAIM_REAFFIRM = "claim.reaffirm"
+    CLAIM_WITHDRAW = "claim.withdraw"
+    CONFIG = "config"
+    DOCS_DECISION = "docs.decision"
+    DOCS_DISMISS = "docs.dismiss"
+    DOCS_FOCUS = "docs.focus"
+    DOCS_HOOK = "docs.hook"
+    DOCS_INIT = "docs.init"
+    DOCS_MARK = "docs.mark"
+    DOCS_REWRITE = "docs.rewrite"
+    DOCS_SYNC = "docs.sync"
+    DOCS_WATCHES = "docs.watches"
+    EXPORT = "export"
+    EXTENSION_SET = "extension.set"
+    GATE_CERTIFY = "gate.certify"
+    GATE_REJECT = "gate.reject"
+    GATE_REQUEST = "gate.request"
+    GATE_REVOKE = "gate.revoke"
+    GATE_UPDATE = "gate.update"
+    GRAPH_DOCUMENT = "graph.document"
+    GRAPH_EXTRACT = "graph.extract"
+    GRAPH_FORGET = "graph.forget"
+    GRAPH_MIGRATE = "graph.migrate"
+    GRAPH_VOUCH = "graph.vouch"
+    IMPORT = "import"
+    INDEX_BUILD = "index.build"
+    INDEX_BUNDLE = "index.bundle"
+    INIT = "init"
+    LAND = "land"
+    LAND_RECORDS = "land.records"
+    LEDGER_INTACT = "ledger.intact"
+    LEDGER_RECOVER = "ledger.recover"
+    MAIL_READ = "mail.read"
+    MAIL_REPLY = "mail.reply"
+    MAIL_SEND = "mail.send"
+    MODEL_ALLOW = "model.allow"
+    MODEL_REVOKE = "model.revoke"
+    PACK_OVERRIDE = "pack.override"
+    PACK_SAVE = "pack.save"
+    PACK_SEND = "pack.send"
+    POLICY_APPLY = "policy.apply"
+    POLICY_IMPORT = "policy.import"
+    POLICY_REPAIR = "policy.repair"
+    PROMPT_ANSWER = "prompt.answer"
+    PROMPT_NEW = "prompt.new"
+    PROPOSAL_APPROVE = "proposal.approve"
+    PROPOSAL_DEFER = "proposal.defer"
+    PROPOSAL_NEW = "proposal.new"
+    PROPOSAL_REJECT = "proposal.reject"
+    RESTORE = "restore"
+    REVIEW_COMMENT = "review.comment"
+    REVIEW_MARK = "review.mark"
+    REVIEW_REPLY = "review.reply"
+    REVIEW_RESOLVE = "review.resolve"
+    REVIEW_SEND = "review.send"
+    ROSTER_IN = "roster.in"
+    ROSTER_OUT = "roster.out"
+    SOURCE_IMPORT = "source.import"
+    TICKET_ACCEPT = "ticket.accept"
+    TICKET_ANSWER = "ticket.answer"
+    TICKET_ASSIGN = "ticket.assign"
+    TICKET_NEW = "ticket.new"
+    TICKET_NOTE = "ticket.note"
+    TICKET_PARK = "ticket.park"
+    TICKET_PRIORITY = "ticket.priority"
+    TICKET_REOPEN = "ticket.reopen"
+    TICKET_RETURN = "ticket.return"
+    TICKET_STATUS = "ticket.status"
+    UNDO = "undo"
+    UPGRADE = "upgrade"
+
+
+NEVER_RECORDED = frozenset(
+    (
+        # The user's own files, and copies.
+        *(PlanKind.AGENT_PLUGIN, PlanKind.EXTENSION_SET, PlanKind.MODEL_ALLOW, PlanKind.MODEL_REVOKE),
+        *(PlanKind.BACKUP, PlanKind.DOCS_HOOK, PlanKind.EXPORT, PlanKind.PACK_SAVE),
+        # Notes in a review's margin.
+        *(PlanKind.REVIEW_COMMENT, PlanKind.REVIEW_MARK, PlanKind.REVIEW_REPLY, PlanKind.REVIEW_RESOLVE),
+        # A command may hold a secret, and the ledger is committed.
+        *(PlanKind.PROMPT_ANSWER, PlanKind.PROMPT_NEW),
+        # These move records that the ledger already has.
+        *(PlanKind.BOARD_COMMIT, PlanKind.LAND_RECORDS),
+    )
+)
+"""These get no ledger entry, and cannot be undone."""
