@@ -36,6 +36,8 @@ def _paths(call: Call) -> list[str]:
 
 def _judged(call: Call, since: str = "") -> Sequence[Doc]:
     """With `since`, only the docs that the change broke."""
+    call.reader.workspace.require_git()
+    call.reader.tree(call.reader.workspace.root).begin_survey()
     judge, strict = call.reader.judge, getattr(call.options, "strict", False)
     paths = _paths(call) or judge.paths(config.load(call.reader.primary))
     if since:

@@ -148,7 +148,7 @@ def _renamed_to(tree: Checkout, pin: Pin, commit: str) -> list[str]:
         *listing.by_folder.get(posixpath.dirname(pin.path), ()),
     }
     if commit:
-        nearby |= tree.git.changed_since("HEAD")
+        nearby |= tree.changed_since("HEAD")
     same_type = sorted(path for path in nearby if posixpath.splitext(path)[1] == posixpath.splitext(name)[1])
     return [p for p in same_type[:200] if check(tree, replace(pin, path=p, ref=p)).holds]
 

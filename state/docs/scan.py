@@ -14,11 +14,12 @@ from ctx_tui.state.code.manifests import EntryKind, declared_in
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.records import BadFile
+from ctx_tui.state.repo.signature import is_watched_by_git, signature
 from ctx_tui.state.repo.text import decode
-from ctx_tui.state.repo.tree import Checkout, Listing, signature
+from ctx_tui.state.repo.tree import Checkout, Listing
 from ctx_tui.state.repo.ui_priority import give_way
 
-_SCANNER = "2"
+_SCANNER = "3"
 
 T = TypeVar("T")
 Imports = dict[str, list[str]]
@@ -28,7 +29,10 @@ ImportReader = Callable[[str, str], Iterable[str]]
 
 
 class ImportIndex:
-    """Imports by folder. A folder is read again when any of its files has a new size, time or inode."""
+    """Imports by folder. A folder is read again when any of its files has a new size, time or inode.
+
+    Where Git's survey shows that none has, we do not look ourselves.
+    """
 
     def __init__(self, tree: Checkout, cache: Cache, name: str, read: ImportReader) -> None:
         self._tree, self._cache, self._name, self._imported = tree, cache, name, read
@@ -45,29 +49,36 @@ class ImportIndex:
     def of(self, folder: str) -> Imports:
         if folder not in self._checked:
             give_way()
-            paths = self._tree.listing().by_folder.get(folder, ())
-            code = [path for path in paths if family_of(path)]
-            version = self._version(code)
-            found = self._cache.get(f"{self._name} {folder}", version) if version else None
-            if found is None:
-                found = self._read(code)
-                if version and code:
-                    self._cache.put(f"{self._name} {folder}", version, found, work=len(code))
-            self._checked[folder] = found
+            self._checked[folder] = self._current(folder)
         return self._checked[folder]
 
-    def _version(self, paths: Sequence[str]) -> str:
-        prefix = f"{self._tree.root}/"
+    def _current(self, folder: str) -> Imports:
+        slot, witness = f"{self._name} {folder}", self._tree.survey().witness(folder)
+        old_witness, old_version, imports = self._cache.get(slot, _SCANNER) or ("", "", {})
+        if witness and witness == old_witness:
+            return imports
+        code = [path for path in self._tree.listing().by_folder.get(folder, ()) if family_of(path)]
+        version, is_watched = self._version(code)
+        if not version or version != old_version:
+            imports = self._read(code)
+        witness = witness if is_watched else ""
+        if version and (witness, version) != (old_witness, old_version):
+            self._cache.put(slot, _SCANNER, (witness, version, imports), work=len(code))
+        return imports
+
+    def _version(self, paths: Sequence[str]) -> tuple[str, bool]:
+        """Empty if it cannot be told. Also, whether Git will see the next write to any of them."""
+        prefix, now = f"{self._tree.root}/", time.time_ns()
         try:
-            now = time.time_ns()
-            signatures = [signature(os.stat(prefix + path), now) for path in paths]
+            own = [os.lstat(prefix + path) for path in paths]
+            is_watched = all(is_watched_by_git(status, now) for status in own)
+            followed = own if is_watched else [os.stat(prefix + path) for path in paths]
         except OSError:
-            return ""
-        return (
-            ""
-            if None in signatures
-            else hashlib.sha256(marshal.dumps([_SCANNER, [*paths], [*signatures]], 2)).hexdigest()[:24]
-        )
+            return "", False
+        signatures = [signature(status, now) for status in followed]
+        if None in signatures:
+            return "", False
+        return hashlib.sha256(marshal.dumps([[*paths], signatures], 2)).hexdigest()[:24], is_watched
 
     def _read(self, paths: Sequence[str]) -> Imports:
         found: dict[str, set[str]] = {}

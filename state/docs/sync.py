@@ -100,7 +100,7 @@ class LayerWriter:
         if not commit:
             return not same_files or (not anchor and bool(self._anchor))
         if commit not in self._changes:
-            self._changes[commit] = self._tree.git.changed_since(commit)
+            self._changes[commit] = self._tree.changed_since(commit)
         if not stamps.watched(self._changes[commit], page.watches):
             return False
         if doc.generated and is_slates(page):

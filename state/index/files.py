@@ -22,8 +22,9 @@ from ctx_tui.state.index.store import meta, set_meta, storable
 from ctx_tui.state.index.words import searchable
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.secrets import without
+from ctx_tui.state.repo.signature import signature
 from ctx_tui.state.repo.text import decode, is_binary
-from ctx_tui.state.repo.tree import Checkout, signature
+from ctx_tui.state.repo.tree import Checkout
 
 MAX_INDEXED_BYTES = 1024 * 1024
 """Of a larger file, only the path is indexed."""

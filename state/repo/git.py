@@ -7,7 +7,7 @@ import shlex
 import shutil
 import subprocess
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -16,12 +16,17 @@ from typing import Any
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import decode
-from ctx_tui.state.repo.ui_priority import in_turns
 
 OLDEST = (2, 33)
 
 _SETTINGS = ("core.quotePath=false", "core.fsmonitor=false", "color.ui=false", "log.showSignature=false")
-_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_LAZY_FETCH": "1"}
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "LC_ALL": "C",
+    "LANGUAGE": "C",
+}
 _PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color")
 SUBMODULE_MODE = "160000"
 
@@ -48,11 +53,11 @@ class CommitChanges:
     paths: tuple[str, ...]
 
 
-def _fields(output: bytes) -> list[str]:
+def split_names(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
-def _literal(paths: Iterable[str]) -> list[str]:
+def literal(paths: Iterable[str]) -> list[str]:
     return [f":(literal){path}" for path in paths]
 
 
@@ -73,15 +78,18 @@ class Git:
         self._objects_lock = threading.Lock()
 
     @cached_property
-    def _git(self) -> Any:
+    def _program(self) -> str:
         if (program := shutil.which("git")) is None:
             raise GitError("Git is not on PATH. Install Git, then try again.")
         _require_recent(program)
-        from git.cmd import Git as GitPython  # about 90 ms, so not before Git is needed
+        return program
 
-        return GitPython(self.root)
+    @property
+    def index_file(self) -> Path:
+        return Path(self.environment.get("GIT_INDEX_FILE") or f"{locate.git_dir(str(self.root))}/index")
 
-    def _start(self, *args: str) -> Any:
+    def _command(self, *args: str) -> tuple[list[str], dict[str, str]]:
+        """The whole command line, and the environment."""
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         # Git exports these to its hooks, where they would point every call at one checkout.
         own = locate.git_dir(str(self.root))
@@ -89,29 +97,56 @@ class Git:
         environment = {name: value for name, value in place.items() if name in os.environ}
         if not self.root.is_dir():
             raise GitError(f"{self.root} no longer exists.")
-        return self._git.execute(
-            ["git", *settings, *args],
-            as_process=True,
-            istream=subprocess.PIPE,
-            env=_ENVIRONMENT | environment | self.environment,
+        return [self._program, *settings, *args], os.environ | _ENVIRONMENT | environment | self.environment
+
+    def _start(self, *args: str) -> "subprocess.Popen[bytes]":
+        (command, environment), pipe = self._command(*args), subprocess.PIPE
+        try:
+            return subprocess.Popen(
+                command, cwd=self.root, env=environment, stdin=pipe, stdout=pipe, stderr=pipe
+            )
+        except OSError as error:
+            raise GitError(f"Git cannot be started: {error.strerror}. Try `git status`.") from error
+
+    def _start_lasting(self, *args: str) -> Any:
+        """GitPython ends the process when it is dropped. Loading it takes longer than most commands do."""
+        command, environment = self._command(*args)
+        from git.cmd import Git as GitPython
+
+        return GitPython(self.root).execute(
+            command, as_process=True, istream=subprocess.PIPE, env=environment
         )
 
     def run(self, *args: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> bytes:
         """Git's output. Exit codes in `allow` are answers, not failures."""
-        name = next(word for word in args if word != "-c" and "=" not in word)
-        return self._finish(self._start(*args), name, stdin, allow)
-
-    def _finish(self, process: Any, name: str, stdin: bytes = b"", allow: Sequence[int] = ()) -> bytes:
+        process = self._start(*args)
         output, errors = process.communicate(stdin)
-        if process.returncode and b"safe.directory" in errors:
-            raise GitError(
+        if process.returncode and (process.returncode not in allow or b"safe.directory" in errors):
+            raise self._failure(args, errors)
+        return output
+
+    def begin(self, *commands: Sequence[str]) -> Callable[[], list[bytes]]:
+        """Start several at once. The function that is returned waits for their outputs."""
+        processes = [self._start(*args) for args in commands]
+
+        def outputs() -> list[bytes]:
+            results = [process.communicate() for process in processes]
+            for args, process, (_, errors) in zip(commands, processes, results, strict=True):
+                if process.returncode:
+                    raise self._failure(args, errors)
+            return [output for output, _ in results]
+
+        return outputs
+
+    def _failure(self, args: Sequence[str], errors: bytes) -> GitError:
+        if b"safe.directory" in errors:
+            return GitError(
                 "Git refuses this repository, because another user owns it. If you trust it, run "
                 f"`git config --global --add safe.directory {shlex.quote(str(self.root))}`."
             )
-        if process.returncode and process.returncode not in allow:
-            cause = decode(errors).strip().split("\n")[0]
-            raise GitError(f"`git {name}` failed: {cause}. Run `git status` to see what is wrong.")
-        return bytes(output)
+        name = next(word for word in args if word != "-c" and "=" not in word)
+        cause = decode(errors).strip().split("\n")[0]
+        return GitError(f"`git {name}` failed: {cause}. Run `git status` to see what is wrong.")
 
     def ask(self, *args: str) -> str:
         """Git's answer to a question, or "" if it has none."""
@@ -159,7 +194,7 @@ class Git:
         )
         settings = [word for setting in off for word in ("-c", setting)]
         options = ("-u", "--reset", "--no-sparse-checkout", "--no-recurse-submodules")
-        self._finish(self._start(*settings, "read-tree", *options, "HEAD"), "read-tree")
+        self.run(*settings, "read-tree", *options, "HEAD")
 
     def shallow_commits(self) -> frozenset[str]:
         """The commits at which a shallow clone's history is cut."""
@@ -168,25 +203,13 @@ class Git:
 
     def files(self) -> list[str]:
         """Untracked files that are not ignored, then tracked ones. Some may be missing on disk."""
-        return list(dict.fromkeys(_fields(self.run("ls-files", "-z", "-co", "--exclude-standard"))))
-
-    def files_on_disk(self) -> list[str]:
-        """As `files`, less the missing ones. A second Git looks for those meanwhile."""
-        deleted = self._start("ls-files", "-zd")
-        try:
-            tagged = _fields(self.run("ls-files", "-ztco", "--exclude-standard"))
-        finally:
-            missing = set(_fields(self._finish(deleted, "ls-files")))
-        # Git does not look for a file that is outside a sparse checkout.
-        sparse = (entry[2:] for entry in in_turns(tagged) if entry[0] == "S")
-        missing.update(path for path in sparse if not os.path.lexists(f"{self.root}/{path}"))
-        return list({path: None for entry in in_turns(tagged) if (path := entry[2:]) not in missing})
+        return list(dict.fromkeys(split_names(self.run("ls-files", "-z", "-co", "--exclude-standard"))))
 
     def untracked(self, paths: Sequence[str]) -> list[str]:
-        return _fields(self.run("ls-files", "-z", "-o", "--exclude-standard", "--", *_literal(paths)))
+        return split_names(self.run("ls-files", "-z", "-o", "--exclude-standard", "--", *literal(paths)))
 
     def ignored_folders(self) -> set[str]:
-        names = _fields(self.run("ls-files", "-z", "-oi", "--exclude-standard", "--directory"))
+        names = split_names(self.run("ls-files", "-z", "-oi", "--exclude-standard", "--directory"))
         # Git also lists a folder that merely holds nothing but ignored files.
         return {name[:-1] for name in self.ignored([name for name in names if name.endswith("/")])}
 
@@ -195,12 +218,12 @@ class Git:
             return set()
         stdin = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
         output = self.run("check-ignore", "-z", "--stdin", stdin=stdin, allow=(1, 128))
-        return {name.removeprefix("./") for name in _fields(output)}
+        return {name.removeprefix("./") for name in split_names(output)}
 
     def tree_entries(self, commit: str) -> tuple[list[str], dict[str, str]]:
         """The paths in a commit, and the commit of each submodule."""
         paths, submodules = [], {}
-        for entry in _fields(self.run("ls-tree", "-r", "-z", commit)):
+        for entry in split_names(self.run("ls-tree", "-r", "-z", commit)):
             about, _, path = entry.partition("\t")
             paths.append(path)
             if about.startswith(SUBMODULE_MODE):
@@ -227,7 +250,7 @@ class Git:
     def _object(self, name: str) -> tuple[list[bytes], bytes]:
         with self._objects_lock:
             if self._objects is None or self._objects.poll() is not None:
-                self._objects = self._start("cat-file", "--batch", "--follow-symlinks")
+                self._objects = self._start_lasting("cat-file", "--batch", "--follow-symlinks")
             try:
                 self._objects.stdin.write(os.fsencode(f"{name}\n"))
                 self._objects.stdin.flush()
@@ -243,21 +266,21 @@ class Git:
         """In a partial clone, Git may call a file missing whose content was only never fetched."""
         if not self._is_partial:
             return False
-        entry = self.run("ls-tree", "-z", commit, "--", *_literal([path or "."]))
+        entry = self.run("ls-tree", "-z", commit, "--", *literal([path or "."]))
         return bool(entry) and not entry.startswith(SUBMODULE_MODE.encode())
 
     @cached_property
     def _is_partial(self) -> bool:
         return any(Path(locate.common_dir(str(self.root)), "objects/pack").glob("*.promisor"))
 
-    def changed_since(self, commit: str) -> set[str]:
-        """Paths that differ between `commit` and HEAD, or that are changed or new in the checkout."""
-        committed = self.changed_between(commit, "HEAD") if commit != "HEAD" else []
-        status = self.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-        return {*committed, *(entry[3:] for entry in _fields(status))}
+    def staged(self) -> list[str]:
+        """Paths that differ between HEAD and the index."""
+        return split_names(
+            self.run("diff-index", "--cached", "-z", "--name-only", "--no-renames", "HEAD", "--")
+        )
 
     def changed_between(self, one: str, other: str) -> list[str]:
-        return _fields(self.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other))
+        return split_names(self.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other))
 
     def renames(self, commit: str) -> dict[str, str]:
         """Old path to new path, from `commit` to the checkout."""
@@ -270,18 +293,18 @@ class Git:
         return self._renames("diff-tree", "-r", one, other)
 
     def _renames(self, command: str, *arguments: str) -> dict[str, str]:
-        names = _fields(self.run(command, "-z", "--name-status", "-M", "--diff-filter=R", *arguments))
+        names = split_names(self.run(command, "-z", "--name-status", "-M", "--diff-filter=R", *arguments))
         return dict(zip(names[1::3], names[2::3], strict=True))
 
     def diff(self, commit: str, paths: Sequence[str]) -> str:
         """The unified diff of tracked `paths`, from `commit` to the checkout."""
-        return decode(self.run("diff-index", "-p", *_PLAIN_DIFF, commit, "--", *_literal(paths)))
+        return decode(self.run("diff-index", "-p", *_PLAIN_DIFF, commit, "--", *literal(paths)))
 
     def commit_before(self, moment: str) -> str:
         return self.ask("rev-list", "-1", f"--before={moment}", "HEAD")
 
     def commits_since(self, commit: str, *paths: str) -> int:
-        return int(self.ask("rev-list", "--count", f"{commit}..HEAD", "--", *_literal(paths)) or 0)
+        return int(self.ask("rev-list", "--count", f"{commit}..HEAD", "--", *literal(paths)) or 0)
 
     def commits_after(self, commit: str) -> list[str]:
         """Those of HEAD that `commit` lacks."""
@@ -290,7 +313,7 @@ class Git:
     def log(self, path: str, limit: int) -> list[Commit]:
         """The newest commits that touched `path`."""
         form = ("--no-commit-header", "--format=%H%x00%an%x00%aI%x00%s", "--encoding=UTF-8")
-        output = self.run("rev-list", f"-{limit}", *form, "HEAD", "--", *_literal([path]), allow=(128,))
+        output = self.run("rev-list", f"-{limit}", *form, "HEAD", "--", *literal([path]), allow=(128,))
         return [Commit(*line.split("\0", 3)) for line in decode(output).split("\n") if line.count("\0") >= 3]
 
     def commit_that_changed(self, commit: str, path: str, word: str) -> Commit:
@@ -308,7 +331,7 @@ class Git:
             "--no-merges",
             f"{commit}^..{commit}",
             "--",
-            *_literal([path]),
+            *literal([path]),
         )
         output = self.run("log", *form, *search, allow=(128,)) or self.run("log", *form, commit, "--")
         return Commit(*decode(output).rstrip("\n").split("\0", 3))
@@ -335,25 +358,25 @@ class Git:
         return sorted(self.ask("rev-list", "--max-parents=0", "HEAD", "--").split())
 
     def first_commit_with(self, path: str) -> str:
-        return self.ask("rev-list", "HEAD", "--", *_literal([path])).rpartition("\n")[2]
+        return self.ask("rev-list", "HEAD", "--", *literal([path])).rpartition("\n")[2]
 
     def versions(self, revision: str, path: str) -> dict[str, list[str]]:
         """Each commit that touched `path`, newest first, with the commits of the versions that it came
         from.
         """
-        output = self.run("rev-list", "--parents", "--topo-order", revision, "--", *_literal([path]))
+        output = self.run("rev-list", "--parents", "--topo-order", revision, "--", *literal([path]))
         return {commit: parents for commit, *parents in map(str.split, output.decode().splitlines())}
 
     def touched_between(self, one: str, other: str) -> list[str]:
         """Every path that some commit changed, among the commits that only one of the two has."""
         commits = self.run("rev-list", f"{one}...{other}")
         options = ("--stdin", "-r", "-m", "-z", "--root", "--no-commit-id", "--no-renames", "--name-only")
-        return _fields(self.run("diff-tree", *options, stdin=commits))
+        return split_names(self.run("diff-tree", *options, stdin=commits))
 
     def renamed_from(self, commit: str, path: str) -> str:
         """The path that `commit` moved to `path`, or ""."""
         options = ("-r", "-z", "--no-commit-id", "--name-status", "-M", "--diff-filter=R")
-        names = _fields(
+        names = split_names(
             self.run("diff-tree", *options, commit, "--", f"*{posixpath.splitext(path)[1]}", allow=(128,))
         )
         return dict(zip(names[2::3], names[1::3], strict=True)).get(path, "")
@@ -362,7 +385,9 @@ class Git:
         """Tracked files that a sparse checkout keeps off the disk."""
         if not Path(locate.git_dir(str(self.root)), "info/sparse-checkout").exists():
             return set()
-        return {entry[2:] for entry in _fields(self.run("ls-files", "-z", "-t")) if entry.startswith("S ")}
+        return {
+            entry[2:] for entry in split_names(self.run("ls-files", "-z", "-t")) if entry.startswith("S ")
+        }
 
     def grep(self, word: str, suffixes: Iterable[str], commit: str = "") -> list[str]:
         """Files with these suffixes that hold `word`, in a commit or in the checkout."""
@@ -371,4 +396,4 @@ class Git:
         output = self.run(
             "grep", *options, "-e", word, *where, "--", *(f"*{s}" for s in suffixes), allow=(1,)
         )
-        return [name.removeprefix(f"{commit}:") if commit else name for name in _fields(output)]
+        return [name.removeprefix(f"{commit}:") if commit else name for name in split_names(output)]

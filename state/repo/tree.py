@@ -5,9 +5,9 @@ import posixpath
 import re
 import stat
 import threading
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
@@ -16,18 +16,17 @@ from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile
+from ctx_tui.state.repo.signature import signature
+from ctx_tui.state.repo.survey import Survey, Surveying
 from ctx_tui.state.repo.ui_priority import give_way, in_turns
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 
-# A file this young could change again within one tick of the file system's clock.
-_SETTLED_NS = 50_000_000
-_COARSE_SETTLED_NS = 2_500_000_000
 _ID_LENGTHS = (40, 64)
+_MOST_NOTICED = 10_000
 
 T = TypeVar("T")
 Kind = Literal["file", "folder"]
-Signature = tuple[int, int, int, int]
 
 
 def normalise(path: str) -> str | None:
@@ -35,15 +34,6 @@ def normalise(path: str) -> str | None:
     clean = posixpath.normpath(path)
     parts = clean.lower().split("/")
     return None if parts[0] in ("", "..") or ".git" in parts or "\0" in clean else clean
-
-
-def signature(status: os.stat_result, now_ns: int = 0) -> Signature | None:
-    """Changes whenever the file does. None while the file is too young for that to be certain."""
-    changed = status.st_ctime_ns
-    margin = _SETTLED_NS if changed % 1_000_000_000 else _COARSE_SETTLED_NS
-    if abs((now_ns or time.time_ns()) - changed) < margin:
-        return None
-    return status.st_mtime_ns, changed, status.st_size, status.st_ino
 
 
 class Listing:
@@ -164,9 +154,11 @@ class Checkout(Tree):
         super().__init__(Git(root, git_environment))
         self.root = root
         self._prefix = os.path.join(root, "")
-        self._listing: Listing | None = None
+        self._surveyed: tuple[Survey, Listing] | None = None
+        self._surveying: Surveying | None = None
+        self._noticed: set[str] | None = set()
         self._siblings: dict[str, Checkout] = {}
-        self._listing_lock, self._unlisted_changes = threading.Lock(), 0
+        self._survey_lock, self._notice_lock = threading.Lock(), threading.Lock()
 
     def sibling(self, label: str) -> "Checkout":
         """The linked worktree of that name, or this checkout if there is none."""
@@ -221,27 +213,58 @@ class Checkout(Tree):
             return []
 
     def listing(self) -> Listing:
-        listing, changes = self._listing, self._unlisted_changes
-        if listing is None:
-            listing = Listing(self.git.files_on_disk())
-            with self._listing_lock:
-                if changes == self._unlisted_changes:  # else another thread noticed something meanwhile
-                    self._listing = listing
-        return listing
+        """The same object for as long as no file comes or goes."""
+        return self._current()[1]
+
+    def survey(self) -> Survey:
+        return self._current()[0]
+
+    def begin_survey(self) -> None:
+        """For a command that will need the listing, and has other work to do first."""
+        if not (self._surveyed or self._surveying):
+            self._surveying = Surveying(self.git)
+
+    def changed_since(self, commit: str) -> set[str]:
+        """Paths that differ between `commit` and HEAD, or that are changed or new in the checkout."""
+        committed = self.git.changed_between(commit, "HEAD") if commit != "HEAD" else []
+        return self.survey().uncommitted(self.git).union(committed)
 
     def notice(self, changed: Iterable[str] | None) -> None:
-        """Forget the listing, unless every changed path is a listed file that still exists."""
-        listing, self._siblings = self._listing, {}
-        if not listing or changed is None or not all(self._only_edited(path, listing) for path in changed):
-            with self._listing_lock:
-                self._listing, self._unlisted_changes = None, self._unlisted_changes + 1
+        """These paths will be looked at again. None means all, and Git's index too."""
+        with self._notice_lock:
+            self._siblings = {}
+            if changed is None or self._noticed is None or len(self._noticed) > _MOST_NOTICED:
+                self._noticed = None
+            else:
+                self._noticed.update(changed)
 
     def grep(self, word: str, suffixes: Iterable[str]) -> list[str]:
         return self.git.grep(word, suffixes)
 
-    def _only_edited(self, path: str, listing: Listing) -> bool:
-        exists = os.path.lexists(self._prefix + path)
-        return (path in listing.members) == exists and not path.endswith(".gitignore")
+    def _current(self) -> tuple[Survey, Listing]:
+        with self._survey_lock:
+            if self._surveyed and self._noticed == set():
+                return self._surveyed
+            with self._notice_lock:
+                noticed, self._noticed = self._noticed, set()
+            before, begun, self._surveyed, self._surveying = self._surveyed, self._surveying, None, None
+            survey = self._amended(*before, noticed) if before and noticed else None
+            survey = survey or (begun if begun and noticed == set() else Surveying(self.git)).result()
+            if before and (before[0].untracked, before[0].tracked) == (survey.untracked, survey.tracked):
+                self._surveyed = replace(survey, tracked=before[0].tracked), before[1]
+            else:
+                self._surveyed = survey, Listing(survey.untracked + survey.tracked)
+            return self._surveyed
+
+    def _amended(self, survey: Survey, listing: Listing, noticed: set[str]) -> Survey | None:
+        """None if more than these files may have come or gone."""
+        listed, present = noticed & listing.members, {p for p in noticed if os.path.lexists(self._prefix + p)}
+        if any(
+            p.endswith(".gitignore") or p in listing.folders or os.path.isdir(self._prefix + p)
+            for p in noticed
+        ):
+            return None
+        return survey.after(self.git, edited=listed & present, new=present - listed, gone=listed - present)
 
     def _version(self, path: str) -> object:
         try:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctx_tui.state.repo.mounts import is_remote
-from ctx_tui.state.repo.tree import signature
+from ctx_tui.state.repo.signature import signature
 
 Batch = dict[str, bool]
 """Each changed path, and whether it may be new."""

@@ -14,6 +14,7 @@ from ctx_tui.state.repo import records, times
 from ctx_tui.state.repo.config import LandStyle
 from ctx_tui.state.repo.errors import CannotUndo, Conflict, Refusal
 from ctx_tui.state.repo.git import Git
+from ctx_tui.state.repo.own_index import reveal
 from ctx_tui.state.repo.text import decode
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.review import landing_note as notes
@@ -35,7 +36,6 @@ from ctx_tui.state.review.running import JobWatcher, run, run_check
 from ctx_tui.state.review.runs import Result, end_of, last_lines
 from ctx_tui.state.review.store import ObjectStore
 from ctx_tui.state.review.target import HEADS, branch_of, checkout_of, span_of
-from ctx_tui.state.review.unlisted import reveal
 
 
 class Lander:

@@ -16,10 +16,11 @@ from pathlib import Path
 from ctx_tui.state.repo import ledger, locate
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.git import Git, GitError
+from ctx_tui.state.repo.own_index import OWN_INDEX, reveal, scratch_index
 from ctx_tui.state.repo.tree import MAX_FILE_BYTES
 from ctx_tui.state.repo.ui_priority import give_way
 from ctx_tui.state.repo.workspace import Workspace
-from ctx_tui.state.review.unlisted import OWN_INDEX, edits_in, is_checkout, reveal, scratch_index
+from ctx_tui.state.review.unlisted import edits_in, is_checkout
 
 FOLDER = "objects"
 KEPT_DAYS = 60

@@ -1,40 +1,13 @@
 """Work that `git status` keeps quiet about: edits that the index hides, and what is inside submodules."""
 
 import os
-import shutil
-import tempfile
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.git import SUBMODULE_MODE, Git
+from ctx_tui.state.repo.own_index import OWN_INDEX, reveal, scratch_index
 from ctx_tui.state.review.paths import is_code, is_litter
-
-OWN_INDEX = ("-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null", "-c", "core.safecrlf=false")
-
-
-@contextmanager
-def scratch_index(git: Git, *, copy: bool) -> Iterator[Git]:
-    with tempfile.TemporaryDirectory() as folder:
-        index, real = f"{folder}/index", Path(locate.git_dir(str(git.root)), "index")
-        if copy and real.exists():
-            shutil.copy2(real, index)  # with its time, by which Git knows which entries to distrust
-        yield Git(git.root, git.environment | {"GIT_INDEX_FILE": index})
-
-
-def reveal(git: Git, among: Collection[str] | None = None) -> None:
-    """Clear assume-unchanged and skip-worktree, but not on what a sparse checkout keeps off the disk."""
-    entries = git.run("ls-files", "-z", "-v").split(b"\0")[:-1]
-    hidden = {os.fsdecode(entry[2:]): entry[:1] for entry in entries if entry[:1] in b"hsS"}
-    paths = [
-        path
-        for path, tag in hidden.items()
-        if (among is None or path in among) and (tag == b"h" or os.path.lexists(f"{git.root}/{path}"))
-    ]
-    stdin = b"".join(os.fsencode(path) + b"\0" for path in paths)
-    for option in ("--no-assume-unchanged", "--no-skip-worktree") if paths else ():
-        git.run(*OWN_INDEX, "update-index", option, "-z", "--stdin", stdin=stdin)
 
 
 def full_status(root: Path, *options: str) -> list[str]:

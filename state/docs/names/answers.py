@@ -10,7 +10,7 @@ from ctx_tui.state.docs.baseline import RULES
 from ctx_tui.state.docs.names.code_file import part_of
 from ctx_tui.state.docs.names.views import Grounds, Present
 from ctx_tui.state.repo.cache import Cache
-from ctx_tui.state.repo.tree import signature
+from ctx_tui.state.repo.signature import signature
 
 T = TypeVar("T")
 
@@ -87,7 +87,10 @@ class CachedAnswers:
             "commit": commit,
             "history": digest([commit, self._head, *sorted(git.shallow_commits())])[:16],
             "listing": listing.derived("digest", lambda: digest(["\0".join(listing.paths)])),
-            "uncommitted": {path: self._stamp(path) for path in now.changed()},
+            "uncommitted": {
+                path: self._stamp(path)
+                for path in now.tree.survey().touched.union(git.staged() if commit else listing.paths)
+            },
         }
         changed = self._changed_since(kept, state)
         if changed is None or len(changed) > _MOST_CHANGES or len(kept["now"]) > _MOST_ANSWERS:

@@ -138,8 +138,8 @@ class Present(RepoView):
     def changed(self) -> set[str]:
         """What is not committed."""
         if self._changed is None:
-            git = self.tree.git
-            self._changed = git.changed_since("HEAD") if git.commit_id() else set(self.listing.paths)
+            tree = self.tree
+            self._changed = tree.changed_since("HEAD") if tree.git.commit_id() else set(self.listing.paths)
         return self._changed
 
     def renames(self) -> dict[str, str]:
@@ -268,7 +268,7 @@ class BeforeChange(RepoView):
 
     def __init__(self, now: Present, commit: str) -> None:
         self._now, self._tree = now, CommitTree(now.tree.git, commit)
-        self.changed = now.tree.git.changed_since(commit)
+        self.changed = now.tree.changed_since(commit)
         self.commits = set(now.tree.git.commits_after(commit))
         self._files: dict[str, CodeFile] = {}
         self._searched = [path for path in sorted(self.changed) if part_of(path)]
