@@ -8,7 +8,9 @@ import sys
 def script() -> int:
     """The installed command. A hook's host is waiting, so it skips the interpreter's slow farewell."""
     if sys.argv[1:2] != ["hook"]:
-        return main()
+        status = main()
+        gc.freeze()  # or the interpreter walks every object once more as it leaves
+        return status
     gc.set_threshold(100_000)  # only a hook that waits gets that far
     status = main()
     sys.stdout.flush()

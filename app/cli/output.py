@@ -3,11 +3,12 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from ctx_tui.state.details.blocks import Detail
-from ctx_tui.state.details.plain import plain_lines
 from ctx_tui.state.repo.text import one_line, safe
+
+if TYPE_CHECKING:
+    from ctx_tui.state.details.blocks import Detail
 
 
 def say(text: str) -> None:
@@ -32,9 +33,11 @@ def say_table(rows: Iterable[Sequence[str]], empty: str = "") -> None:
         print(empty)
 
 
-def say_detail(detail: Detail) -> None:
+def say_detail(detail: "Detail") -> None:
     """In colour on a terminal. Otherwise unwrapped, for agents and for grep."""
     if not sys.stdout.isatty():
+        from ctx_tui.state.details.plain import plain_lines
+
         say("\n".join((detail.title, *plain_lines(detail.blocks))))
         return
     from rich.console import Console

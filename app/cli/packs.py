@@ -2,56 +2,38 @@
 
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say, say_table
+from ctx_tui.app.cli.pack_build import BUDGET, TASK, built_pack, print_pack
 from ctx_tui.app.cli.registry import arg, command
 from ctx_tui.state.packs import saved
 from ctx_tui.state.packs.build import build_pack
-from ctx_tui.state.packs.model import ESTIMATE, Pack
 from ctx_tui.state.packs.override import grant_override
 from ctx_tui.state.repo.records import Json
 
-_TASK = arg("task", "what the agent is to do", nargs="+", metavar="TASK")
-_BUDGET = arg(
-    "--budget", f"in tokens ({ESTIMATE}); `packs.budget` by default", type=int, default=None, metavar="N"
-)
 _ID = arg("id", "as in `pack history`")
 
 
-def _built(call: Call) -> Pack:
-    return build_pack(call.library, " ".join(call.options.task), call.options.budget)
-
-
-def _print(call: Call, pack: Pack) -> None:
-    """As it is: the budget was counted on these very characters."""
-    print(pack.json() if call.options.json else pack.markdown())
-
-
-@command("pack build", "gather the code, tests, rules and claims that a task needs", _TASK, _BUDGET)
-def build(call: Call) -> None:
-    _print(call, _built(call))
-
-
-@command("pack save", "build a pack and keep it", _TASK, _BUDGET, writes=True)
+@command("pack save", "build a pack and keep it", TASK, BUDGET, writes=True)
 def save(call: Call) -> None:
-    pack = _built(call)
+    pack = built_pack(call)
     call.write(lambda context: saved.save(context, pack), lambda _: f"Saved as {pack.id}", remarks=False)
 
 
 @command(
     "pack send",
     "build a pack and mail it to an agent",
-    _TASK,
-    _BUDGET,
+    TASK,
+    BUDGET,
     arg("--to", "the agent", required=True),
     writes=True,
 )
 def send(call: Call) -> None:
-    pack = _built(call)
+    pack = built_pack(call)
     call.write(lambda context: saved.send(context, pack, call.options.to))
 
 
 @command("pack show", "print a saved pack", _ID)
 def show(call: Call) -> None:
-    _print(call, saved.shareable(call.reader, call.options.id))
+    print_pack(call, saved.shareable(call.reader, call.options.id))
 
 
 @command("pack history", "list the saved packs, newest first")

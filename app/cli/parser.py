@@ -28,13 +28,13 @@ _WORDS = {
     "gate": ("gate", "request, grant and revoke certification"),
     "agent": ("hosts agents", "enable hosts; start agents, and go to them"),
     "policy": ("policies", "the premise and policies"),
-    "docs": ("docs", "which docs still match the code"),
+    "docs": ("doc_status docs", "which docs still match the code"),
     "proposal": ("proposals", "propose and review project knowledge"),
     "claim": ("claims", "approved knowledge, and whether it still holds"),
     "source": ("sources", "bring in an outside text"),
     **dict.fromkeys(("overview", "map", "timeline", "search", "explain", "evidence"), ("explore", "")),
     **dict.fromkeys(("health", "privacy"), ("explore", "")),
-    "pack": ("packs", "what an agent needs for a task"),
+    "pack": ("pack_build packs", "what an agent needs for a task"),
     "index": ("index", "section indexes of large documents"),
     "graph": ("graph", "modules and classes, and what they are for"),
     "ledger": ("ledger", "verify the record of changes"),
@@ -78,8 +78,8 @@ def _summary(command: Command) -> str:
     return command.help + (" †" if command.is_humans else "")
 
 
-def build_parser(words: list[str]) -> argparse.ArgumentParser:
-    """A parser for the commands that start with one of `words`."""
+def build_parser(words: list[str], wanted: str = "") -> argparse.ArgumentParser:
+    """A parser for the commands that start with one of `words`. Loading stops once `wanted` is found."""
     parser = _TopParser(PROGRAM, allow_abbrev=False)
     parser.add_argument("-C", dest="directory", default=".", metavar="DIR", help="work as if started in DIR")
     parser.add_argument(
@@ -91,7 +91,8 @@ def build_parser(words: list[str]) -> argparse.ArgumentParser:
     for word in words:
         modules, summary = _WORDS[word]
         for module in modules.split():
-            importlib.import_module(f"ctx_tui.app.cli.{module}")
+            if wanted not in COMMANDS:
+                importlib.import_module(f"ctx_tui.app.cli.{module}")
         group = (
             top.add_parser(word, help=summary).add_subparsers(metavar="COMMAND", required=True)
             if summary
@@ -141,12 +142,14 @@ def run(arguments: list[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     gc.set_threshold(100_000)  # imports and listings make many objects, and little garbage
-    word = command_name(arguments).partition(" ")[0]
+    name = command_name(arguments)
+    word = name.partition(" ")[0]
     opens_app = not word and not {"-h", "--help"} & set(arguments)
     if word and word not in _WORDS and (nearest := _nearest(word)):
         print(f"{PROGRAM}: There is no command {safe(word)}. Did you mean {nearest}?", file=sys.stderr)
         return 2
-    parser = build_parser([word] if word in _WORDS else [] if opens_app else list(_WORDS))
+    wanted = "" if {"-h", "--help"} & set(arguments) else name
+    parser = build_parser([word] if word in _WORDS else [] if opens_app else list(_WORDS), wanted)
     options = parser.parse_args(_spelled_out(arguments, word))
     try:
         return _dispatch(options, arguments)

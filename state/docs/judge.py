@@ -12,7 +12,7 @@ from ctx_tui.state.code.imports import imported
 from ctx_tui.state.code.pin import State
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs import stamps
-from ctx_tui.state.docs.discover import find_docs
+from ctx_tui.state.docs.baseline import RULES
 from ctx_tui.state.docs.dismissals import Dismissals, read_dismissals
 from ctx_tui.state.docs.facts import Facts, is_slates
 from ctx_tui.state.docs.finding import StaleName
@@ -58,7 +58,6 @@ class Judge:
         self._slates_imports = ImportIndex(tree, self._cache, "slate's imports", imports_as_slate_reads)
         self.checker = StatementChecker(tree, self._cache)
         self.names = NameChecker(tree, self._cache, head)
-        self._found: tuple[Listing, Config, list[str]] | None = None
 
     def notice(self, changed: Collection[str] | None) -> None:
         """`changed` holds repo-relative paths. None means that anything, HEAD included, may have changed."""
@@ -81,12 +80,10 @@ class Judge:
 
     def paths(self, config: Config) -> list[str]:
         """The layer in read order, then the other docs. A symlink and its target are one doc."""
-        listing = self.tree.listing()
-        if self._found is None or self._found[0] is not listing or self._found[1] != config:
-            self._found = listing, config, find_docs(listing, config)
+        docs, _ = self._found(config)
         unique: dict[str, str] = {}
         layer = list(BY_PATH) if has_layer(self.tree) else []
-        others = sorted(self._found[2], key=lambda path: os.path.islink(self.tree.root / path))
+        others = sorted(docs, key=lambda path: os.path.islink(self.tree.root / path))
         for path in (*layer, *others, *self.indexes(config)):
             if (real := self.tree.real(path)) or path in layer:
                 unique.setdefault(real or path, path)
@@ -94,10 +91,20 @@ class Judge:
 
     def indexes(self, config: Config) -> list[str]:
         """Section indexes count wherever they lie, unless they are excluded."""
+        _, named = self._found(config)
+        return [path for path in named if self.tree.parsed_or_report(path, parse_index, [])]
+
+    def _found(self, config: Config) -> list[list[str]]:
+        """The docs, and the files that are named like a section index."""
         listing = self.tree.listing()
-        named = listing.derived("indexes", lambda: [path for path in listing.paths if path.endswith(SUFFIX)])
-        found = find_docs(Listing(named), replace(config, docs_include=("*",))) if named else []
-        return [path for path in found if self.tree.parsed_or_report(path, parse_index, [])]
+        version = f"{RULES} {listing.digest} {config.docs_include} {config.docs_exclude}"
+        if (found := self._cache.get("found", version)) is None:
+            from ctx_tui.state.docs.discover import find_docs  # slow to load
+
+            named = Listing([path for path in listing.paths if path.endswith(SUFFIX)])
+            found = [find_docs(listing, config), find_docs(named, replace(config, docs_include=("*",)))]
+            self._cache.put("found", version, found, work=0)
+        return list(found)
 
     def select(self, config: Config, names: Sequence[str], start: str = "") -> list[str]:
         """The paths of docs given by name or path. Any file may be named."""

@@ -11,7 +11,6 @@ from typing import TypeVar, cast
 
 from ctx_tui.state.code.languages import family_of
 from ctx_tui.state.code.manifests import EntryKind, declared_in
-from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.signature import is_watched_by_git, signature
@@ -53,17 +52,18 @@ class ImportIndex:
         return self._checked[folder]
 
     def _current(self, folder: str) -> Imports:
-        slot, witness = f"{self._name} {folder}", self._tree.survey().witness(folder)
+        survey = self._tree.survey()
+        slot, witness = f"{self._name} {folder}", survey.witness(folder)
         old_witness, old_version, imports = self._cache.get(slot, _SCANNER) or ("", "", {})
         if witness and witness == old_witness:
             return imports
-        code = [path for path in self._tree.listing().by_folder.get(folder, ()) if family_of(path)]
+        code = [path for path in survey.files_in(folder) if family_of(path)]
         version, is_watched = self._version(code)
         if not version or version != old_version:
             imports = self._read(code)
         witness = witness if is_watched else ""
         if version and (witness, version) != (old_witness, old_version):
-            self._cache.put(slot, _SCANNER, (witness, version, imports), work=len(code))
+            self._cache.put(slot, _SCANNER, (witness, version, imports), work=len(code), can_wait=True)
         return imports
 
     def _version(self, paths: Sequence[str]) -> tuple[str, bool]:
@@ -82,8 +82,8 @@ class ImportIndex:
 
     def _read(self, paths: Sequence[str]) -> Imports:
         found: dict[str, set[str]] = {}
-        for path in paths:
-            names = self._imported(path, read_text(self._tree, path))
+        for path, data in self._tree.read_listed(paths):
+            names = self._imported(path, decode(data))
             found.setdefault(str(family_of(path)), set()).update(names)
         return {family: sorted(names) for family, names in found.items()}
 
@@ -107,7 +107,7 @@ class Scan:
 
     def remembered(self, name: str, work_out: Callable[[], T]) -> T:
         """Plain data that depends on nothing but the paths. From the cache, its tuples come back as lists."""
-        version = digest((_SCANNER, *self.listing.paths))
+        version = f"{_SCANNER} {self.listing.digest}"
         if (value := self._cache.get(name, version)) is None:
             self._cache.put(name, version, value := work_out(), work=0)
         return cast(T, value)
@@ -122,5 +122,7 @@ class Scan:
         }
 
     def workflow_files(self) -> list[str]:
-        folders = (f for f in self.listing.by_folder if f"{f}/".startswith(".github/workflows/"))
-        return sorted(p for f in folders for p in self.listing.by_folder[f] if p.endswith((".yml", ".yaml")))
+        inside = (path for path in self.listing.paths if path.startswith(".github/workflows/"))
+        return self.remembered(
+            "workflows", lambda: sorted(p for p in inside if p.endswith((".yml", ".yaml")))
+        )

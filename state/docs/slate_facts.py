@@ -11,7 +11,7 @@ from functools import cached_property
 from ctx_tui.state.code.languages import Family
 from ctx_tui.state.docs.layer import LAYER
 from ctx_tui.state.docs.scan import ImportIndex, Scan
-from ctx_tui.state.repo.ui_priority import give_way, in_turns
+from ctx_tui.state.repo.ui_priority import in_turns
 
 _LANGUAGES = {
     "py": "Python",
@@ -108,7 +108,8 @@ class SlateFacts:
     @cached_property
     def paths(self) -> list[str]:
         paths = self._scan.listing.paths
-        return paths if is_visible_to_slate("".join(paths)) else list(filter(is_visible_to_slate, paths))
+        sees_all = self._scan.remembered("slate sees all", lambda: is_visible_to_slate("".join(paths)))
+        return paths if sees_all else list(filter(is_visible_to_slate, paths))
 
     @property
     def _census(self) -> tuple[dict[str, _Module], Counter[str]]:
@@ -147,17 +148,15 @@ class SlateFacts:
     @cached_property
     def edges(self) -> dict[str, list[str]]:
         modules = self._census[0]
-        targets: dict[str, set[str]] = {}
-        for folder in self._scan.listing.by_folder:
-            give_way()
+        targets = {top: set[str]() for top in modules}
+        for folder in self._scan.remembered("folders", lambda: list(self._scan.listing.by_folder)):
             if (top := folder.partition("/")[0]) in modules:
-                imports = self._imports.of(folder)
-                relative = (
-                    posixpath.join(folder, name) for name in imports.get(Family.SCRIPT, ()) if name[0] == "."
-                )
-                found = targets.setdefault(top, set())
-                found.update(name.partition(".")[0] for name in imports.get(Family.PYTHON, ()))
-                found.update(posixpath.normpath(path).partition("/")[0] for path in relative)
+                imports, found = self._imports.of(folder), targets[top]
+                for name in imports.get(Family.PYTHON, ()):
+                    found.add(name.partition(".")[0])
+                for name in imports.get(Family.SCRIPT, ()):
+                    if name[0] == ".":
+                        found.add(posixpath.normpath(posixpath.join(folder, name)).partition("/")[0])
         edges = {top: sorted(found & modules.keys() - {top}) for top, found in sorted(targets.items())}
         return {top: names for top, names in edges.items() if names}
 
@@ -220,8 +219,11 @@ class SlateFacts:
 
     def _workflows(self) -> list[str]:
         scan, project = self._scan, self._manifest("pyproject.toml")
-        has_tests = project is not None and any(
-            p.startswith("test/") or "/tests/" in f"/{p}" for p in self.paths
+        has_tests = project is not None and scan.remembered(
+            "tests", lambda: any(p.startswith("test/") or "/tests/" in f"/{p}" for p in self.paths)
+        )
+        has_compose = scan.remembered(
+            "compose", lambda: any(p.startswith("docker-compose") for p in self.paths)
         )
         targets = dict.fromkeys(re.findall(r"(?m)^([A-Za-z0-9_.-]+):(?!=)", scan.text("Makefile")))
         groups = {
@@ -230,9 +232,7 @@ class SlateFacts:
             "console scripts": list(_table_in(project, "project", "scripts")),
             "pytest": ["pytest"] if has_tests else [],
             "maven": ["mvn test", "mvn package"] if "pom.xml" in scan.listing.members else [],
-            "docker": ["docker compose up -d"]
-            if any(path.startswith("docker-compose") for path in self.paths)
-            else [],
+            "docker": ["docker compose up -d"] if has_compose else [],
             "CI": [f".github/workflows/{stem}.yml" for stem in self._ci()],
         }
         return command_groups(groups) or ["_No build/test commands detected._"]

@@ -32,18 +32,14 @@ def notice_decisions(reader: Reader, listed: Sequence[str]) -> None:
     workspace, tree = reader.workspace, reader.primary
     if workspace.root != workspace.primary:
         return
-    likely = (path for path in listed if "adr" in (folded := path.lower()) or "decisions/" in folded)
-    paths = [
-        path
-        for path in likely
-        if role_of(path) == FileKind.DECISION and not is_generated(path) and storable(path) == path
-    ]
+    paths = _records_among(listed)
     with suppress(OSError, Refusal):  # a read-only checkout can be explored all the same
         folder = workspace.local_folder(local_proposals.NAME)
         if not (folder / _START).exists():
-            start = (paths and tree.git.first_commit_with(".ctx")) or tree.git.commit_id()
+            every = _records_among(tree.git.files())  # also those that a sparse checkout leaves out
+            start = (every and tree.git.first_commit_with(".ctx")) or tree.git.commit_id()
             old = (
-                paths and start and filter(CommitTree(tree.git, start).listing().members.__contains__, paths)
+                every and start and filter(CommitTree(tree.git, start).listing().members.__contains__, every)
             )
             locate.replace_file(str(folder / _START), "\n".join(old or ()))
         known, privacy = (folder / _START).read_text("utf-8").split("\n"), Privacy(tree)
@@ -56,6 +52,11 @@ def notice_decisions(reader: Reader, listed: Sequence[str]) -> None:
                 )
         for proposal in earlier.values():
             (folder / f"{proposal.id}.json").unlink()
+
+
+def _records_among(paths: Sequence[str]) -> list[str]:
+    likely = (path for path in paths if "adr" in (folded := path.lower()) or "decisions/" in folded)
+    return [p for p in likely if role_of(p) == FileKind.DECISION and not is_generated(p) and storable(p) == p]
 
 
 def _proposal(tree: Checkout, path: str, before: Proposal | None) -> Proposal | None:

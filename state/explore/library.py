@@ -61,7 +61,7 @@ class Library:
         return library
 
     def update(self, progress: Progress = lambda *_: None) -> None:
-        listed = self.tree.git.files()
+        listed = self.tree.listing().paths
         notice_decisions(self.reader, listed)
         self.updated = self.index.update(self._project_files(listed), list(self._records()), progress)
 

@@ -16,7 +16,7 @@ class Cache:
         """Nothing is written until `worth_saving` units of work are held, so small repos get no files."""
         self._workspace, self._name, self._worth_saving = workspace, f"{name}.json", worth_saving
         self._entries: dict[str, list[Any]] = {}
-        self._work = 0
+        self._work = self._waiting = 0
         self._dirty = False
         with suppress(OSError, ValueError):
             checksum, _, body = (workspace.local / "cache" / self._name).read_text("utf-8").partition("\n")
@@ -27,14 +27,16 @@ class Cache:
         entry = self._entries.get(slot)
         return entry[1] if entry and entry[0] == version else None
 
-    def put(self, slot: str, version: str, value: object, work: int = 1) -> None:
+    def put(self, slot: str, version: str, value: object, work: int = 1, *, can_wait: bool = False) -> None:
+        """What `can_wait` is written with something else, or once it adds up to `worth_saving`."""
         self._entries[slot] = [version, value]
         self._work += work
-        self._dirty = True
+        self._waiting += work
+        self._dirty |= not can_wait or self._waiting >= self._worth_saving
 
     def save(self) -> None:
         if self._dirty and self._work >= self._worth_saving:
-            self._dirty = False
+            self._dirty, self._waiting = False, 0
             body = json.dumps(self._entries, separators=(",", ":"))
             with suppress(OSError):  # a read-only checkout works without it
                 path = self._workspace.local_folder("cache") / self._name

@@ -5,8 +5,7 @@ That only says where to look: a file that it names may be unchanged. One that it
 """
 
 import os
-import re
-from bisect import insort
+from bisect import bisect_left, insort
 from collections.abc import Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,8 +17,6 @@ from ctx_tui.state.repo.signature import signature
 _WHOLE_STAT = ("-c", "core.trustctime=true", "-c", "core.checkStat=default", "-c", "core.preloadIndex=true")
 _UNTRACKED = ("ls-files", "-zo", "--exclude-standard")
 _DIFFERING = (*_WHOLE_STAT, "diff-files", "-z", "--name-status", "--no-renames", "--ignore-submodules=dirty")
-_UNUSUAL_ENTRY = re.compile(r"\0([^H]) ([^\0]+)")
-"""In `ls-files -v`: assumed unchanged, kept out of the worktree, or in conflict."""
 _MOST_PATHSPECS = 32
 """Git tries each on every entry of its index, so with more a whole look is quicker."""
 
@@ -39,6 +36,16 @@ class Survey:
     @cached_property
     def _touched_folders(self) -> set[str]:
         return {path.rpartition("/")[0] for path in self.touched}
+
+    def files_in(self, folder: str) -> list[str]:
+        """As the listing's `by_folder`, without a pass over all paths."""
+        if not folder:
+            return [path for path in (*self.untracked, *self.tracked) if "/" not in path]
+        bounds, found = (os.fsencode(f"{folder}/"), os.fsencode(f"{folder}0")), []  # "0" follows "/"
+        for paths in (self.untracked, self.tracked):
+            start, end = (bisect_left(paths, bound, key=os.fsencode) for bound in bounds)
+            found += [path for path in paths[start:end] if path.find("/", len(folder) + 1) < 0]
+        return found
 
     def witness(self, folder: str) -> str:
         """Two surveys with the same witness, if it is not empty, saw the same files in this folder.
@@ -108,11 +115,12 @@ class Surveying:
 
 
 def _tracked(entries: str) -> tuple[list[str], dict[str, str]]:
-    """The paths, and the tag of each unusual one."""
-    unusual = {path: tag for tag, path in _UNUSUAL_ENTRY.findall(entries)}
-    if unusual:
-        return list(dict.fromkeys(entry[2:] for entry in entries.split("\0")[1:-1])), unusual
-    return entries[:-1].split("\0H ")[1:], unusual
+    """The paths, and the tag of each that is assumed unchanged, kept off the disk, or in conflict."""
+    usual = entries[:-1].split("\0H ")[1:]
+    if len(usual) == entries.count("\0") - 1:
+        return usual, {}
+    tags = {entry[2:]: entry[0] for entry in entries.split("\0")[1:-1]}
+    return list(tags), {path: tag for path, tag in tags.items() if tag != "H"}
 
 
 def _index_name(git: Git) -> str:

@@ -1,14 +1,16 @@
 """Read files by repo-relative path, from a checkout or from a commit, and parse each only once."""
 
+import hashlib
 import os
 import posixpath
 import re
 import stat
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
@@ -23,6 +25,7 @@ from ctx_tui.state.repo.ui_priority import give_way, in_turns
 MAX_FILE_BYTES = 32 * 1024 * 1024
 
 _ID_LENGTHS = (40, 64)
+_CHUNK_BYTES = 1024 * 1024
 _MOST_NOTICED = 10_000
 
 T = TypeVar("T")
@@ -34,6 +37,19 @@ def normalise(path: str) -> str | None:
     clean = posixpath.normpath(path)
     parts = clean.lower().split("/")
     return None if parts[0] in ("", "..") or ".git" in parts or "\0" in clean else clean
+
+
+def _content(file: str) -> bytes:
+    descriptor = os.open(file, os.O_RDONLY)
+    try:
+        if (size := os.fstat(descriptor).st_size) > MAX_FILE_BYTES:
+            raise BadFile(f"is over {MAX_FILE_BYTES >> 20} MB, the most that is read. Split it.")
+        data = os.read(descriptor, size + 1)
+        while len(data) != size and (more := os.read(descriptor, _CHUNK_BYTES)):  # it is being written
+            data += more
+        return data
+    finally:
+        os.close(descriptor)
 
 
 class Listing:
@@ -49,11 +65,21 @@ class Listing:
 
     @cached_property
     def by_folder(self) -> dict[str, list[str]]:
-        return self._grouped(lambda path: path.rpartition("/")[0])
+        groups: dict[str, list[str]] = {}
+        for folder, run in groupby(in_turns(self.paths), lambda path: path.rpartition("/")[0]):
+            groups.setdefault(folder, []).extend(run)
+        return groups
 
     @cached_property
     def by_stem(self) -> dict[str, list[str]]:
-        return self._grouped(lambda path: path.rpartition("/")[2].partition(".")[0])
+        groups: dict[str, list[str]] = {}
+        for path in in_turns(self.paths):
+            groups.setdefault(path.rpartition("/")[2].partition(".")[0], []).append(path)
+        return groups
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(os.fsencode("\0".join(self.paths))).hexdigest()[:20]
 
     @cached_property
     def folders(self) -> frozenset[str]:
@@ -67,21 +93,14 @@ class Listing:
     def covers(self, path: str) -> bool:
         """Whether `path` is listed, holds listed files, or lies in a listed submodule or symlink."""
         parts = path.split("/")
-        return path in self.folders or any(
-            "/".join(parts[:n]) in self.members for n in range(len(parts), 0, -1)
-        )
+        inside = ("/".join(parts[:n]) for n in range(len(parts), 0, -1))
+        return not self.members.isdisjoint(inside) or path in self.folders
 
     def derived(self, name: str, work_out: Callable[[], T]) -> T:
         """A value that depends on nothing but the paths, kept for as long as the listing is."""
         if name not in self._derived:
             self._derived[name] = work_out()
         return cast(T, self._derived[name])
-
-    def _grouped(self, key: Callable[[str], str]) -> dict[str, list[str]]:
-        groups: dict[str, list[str]] = {}
-        for path in in_turns(self.paths):
-            groups.setdefault(key(path), []).append(path)
-        return groups
 
 
 class Tree(ABC):
@@ -178,17 +197,25 @@ class Checkout(Tree):
 
     def read(self, path: str) -> bytes | None:
         real = self.real(path)
-        if real is None or not os.path.isfile(real):
-            return None
         try:
-            with open(real, "rb") as file:
-                if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
-                    raise BadFile(f"is over {MAX_FILE_BYTES >> 20} MB, the most that is read. Split it.")
-                return file.read()
+            return _content(real) if real and os.path.isfile(real) else None
         except FileNotFoundError:
             return None
         except OSError as error:
             raise BadFile(f"cannot be read: {error.strerror}. Check its permissions.") from error
+
+    def read_listed(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Listed files as they are on disk, empty if unreadable. Much quicker than `read`, for many."""
+        for folder, run in groupby(paths, lambda path: path.rpartition("/")[0]):
+            is_direct = self.real(folder or ".") == (self._prefix + folder).rstrip("/")
+            for path in run:
+                give_way()
+                try:
+                    is_plain = is_direct and stat.S_ISREG(os.lstat(self._prefix + path).st_mode)
+                    data = _content(self._prefix + path) if is_plain else self.read(path)
+                except (OSError, BadFile):
+                    data = None
+                yield path, data or b""
 
     def size(self, path: str) -> int:
         try:
@@ -219,10 +246,9 @@ class Checkout(Tree):
     def survey(self) -> Survey:
         return self._current()[0]
 
-    def begin_survey(self) -> None:
-        """For a command that will need the listing, and has other work to do first."""
-        if not (self._surveyed or self._surveying):
-            self._surveying = Surveying(self.git)
+    def expect(self, begun: Surveying) -> None:
+        """Take the first survey from one that is already under way."""
+        self._surveying = begun
 
     def changed_since(self, commit: str) -> set[str]:
         """Paths that differ between `commit` and HEAD, or that are changed or new in the checkout."""

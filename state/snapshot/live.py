@@ -18,8 +18,9 @@ from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.watch import POLL_SECONDS, Changes, Watcher, is_git_path
 from ctx_tui.state.snapshot.agent_watch import AgentWatch
+from ctx_tui.state.snapshot.docs_reader import Progress
 from ctx_tui.state.snapshot.model import Snapshot, Verdicts
-from ctx_tui.state.snapshot.reader import Progress, Reader
+from ctx_tui.state.snapshot.reader import Reader
 
 TICK_SECONDS = 20
 """Agents age out without any file changing."""

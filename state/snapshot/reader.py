@@ -2,8 +2,7 @@
 
 import getpass
 import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -13,26 +12,21 @@ from ctx_tui.state.boards.local_mail import with_local_mail
 from ctx_tui.state.boards.model import Boards, file_name
 from ctx_tui.state.boards.overlay import with_worktree
 from ctx_tui.state.boards.read import read_boards, ticket_paths
-from ctx_tui.state.docs import known
-from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.gate.gates import FORGOTTEN_AFTER, Gate, read_gates, shared_files
 from ctx_tui.state.gate.prompts import read_prompts
 from ctx_tui.state.knowledge.atlas_queue import read_atlas_queue
 from ctx_tui.state.knowledge.local_proposals import read_local_proposals
 from ctx_tui.state.knowledge.proposals import Proposal, read_proposals
-from ctx_tui.state.repo import config, times
-from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo import times
 from ctx_tui.state.repo.git import Git, GitError
-from ctx_tui.state.repo.home import HomeCheckout
 from ctx_tui.state.repo.overlay import K, overlay
 from ctx_tui.state.repo.problems import Problem, ProblemCode
-from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
-from ctx_tui.state.repo.watch import is_git_path
+from ctx_tui.state.repo.tree import CommitTree, Tree
 from ctx_tui.state.repo.workspace import Workspace, Worktree
+from ctx_tui.state.snapshot.docs_reader import DocsReader
 from ctx_tui.state.snapshot.model import Snapshot
 
 if TYPE_CHECKING:
-    from ctx_tui.state.docs.judge import Judge
     from ctx_tui.state.knowledge.claims import Revision
     from ctx_tui.state.repo.ledger import Report
 
@@ -64,47 +58,15 @@ def _closed_since(home: Tree, base: Tree | None, install: str) -> Callable[[str]
     )
 
 
-Progress = Callable[[Sequence["Doc"], int], object]
-"""Hears of the docs that are judged so far, and of how many are left."""
-
-
-class Reader:
+class Reader(DocsReader):
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self.primary = HomeCheckout(workspace.primary)
-        self._trees: dict[Path, Checkout] = {workspace.primary: self.primary}
+        super().__init__(workspace)
         self._bases: dict[Path, CommitTree | None] = {}
         self._start = os.path.relpath(workspace.start, workspace.root).replace(os.sep, "/")
-
-    def tree(self, root: Path) -> Checkout:
-        return self._trees.get(root) or self._trees.setdefault(root, Checkout(root))
-
-    def tree_of(self, worktree: str) -> Checkout:
-        return self.tree(self.workspace.worktree(worktree).root)
-
-    @cached_property
-    def judge(self) -> "Judge":
-        """Docs are judged in the checkout that we were started in."""
-        from ctx_tui.state.docs.judge import Judge  # not needed for the app's first paint
-
-        return Judge(self.workspace, self.tree(self.workspace.root))
 
     @cached_property
     def human(self) -> str:
         return human_name(self.workspace)
-
-    def notice(self, changed: Iterable[str] | None) -> None:
-        """Forget what these absolute paths may have outdated. None means that anything may have changed."""
-        paths = None if changed is None or any(map(is_git_path, changed)) else list(changed)
-        for root, tree in list(self._trees.items()):
-            inside = (
-                None
-                if paths is None
-                else [p[len(str(root)) + 1 :] for p in paths if p.startswith(f"{root}/")]
-            )
-            tree.notice(inside)
-            if root == self.workspace.root:
-                self.judge.notice(inside)
 
     def forget_branches(self) -> None:
         self._bases = {}
@@ -176,28 +138,6 @@ class Reader:
 
     def gates(self) -> list[Gate]:
         return read_gates(self.primary, [])
-
-    def settings(self, problems: list[Problem]) -> config.Config:
-        return config.load_or_report(self.primary, problems)
-
-    def docs(self, problems: list[Problem], progress: Progress | None = None) -> tuple[Doc, ...]:
-        if not self.workspace.in_git:
-            return ()
-        docs, paths = [], self.judge.paths(self.settings(problems))
-        for doc in self.judge.each(paths, problems):
-            docs.append(doc)
-            if progress:
-                progress(docs, len(paths) - len(docs))
-        self.remember_stale_lines(docs)
-        return tuple(docs)
-
-    def remember_stale_lines(self, docs: Sequence[Doc]) -> None:
-        """Only a hook reads them, so a repository without one gets no file."""
-        if self.settings([]).hosts or self.workspace.local.is_dir():
-            with suppress(OSError, Refusal):
-                known.remember(
-                    str(self.workspace.primary), str(self.workspace.root), self.judge.stale_lines(docs)
-                )
 
     def quick_snapshot(self, *, routed_only: bool = False, boards: Boards | None = None) -> Snapshot:
         """All but the verdicts. `boards` are ones that are known not to have changed."""

@@ -86,7 +86,7 @@ class CachedAnswers:
         state = {
             "commit": commit,
             "history": digest([commit, self._head, *sorted(git.shallow_commits())])[:16],
-            "listing": listing.derived("digest", lambda: digest(["\0".join(listing.paths)])),
+            "listing": listing.digest,
             "uncommitted": {
                 path: self._stamp(path)
                 for path in now.tree.survey().touched.union(git.staged() if commit else listing.paths)
