@@ -10,6 +10,7 @@ from ctx_tui.state.repo.checksum import checksum, mail_prefix
 
 GATES, ACTIVITY, CALLS, PROMPTS, APPS = "gates", "activity", "calls", "prompts", "apps"
 MAIL, RETIRED = "mail", "retired"
+PLUGIN_SEEN = "plugin-seen"
 
 _MAX_LOG_BYTES = 256 * 1024
 _MAX_WORDS = 12_000
@@ -24,7 +25,7 @@ def run_key(host: str, session: str) -> str:
 
 
 def path_of(primary: str, folder: str, name: str) -> str:
-    return os.path.join(primary, locate.LOCAL, folder, name)
+    return f"{primary}/{locate.LOCAL}/{folder}/{name}"
 
 
 def read_json(path: str) -> dict[str, object] | None:
@@ -124,3 +125,7 @@ def mailbox_text(root: str, primary: str, mailbox: str) -> str:
 
 def is_known(primary: str, key: str) -> bool:
     return any(os.path.exists(path_of(primary, folder, f"{key}.json")) for folder in (GATES, RETIRED))
+
+
+def has_seen_plugin(primary: str) -> bool:
+    return os.path.exists(path_of(primary, "cache", PLUGIN_SEEN))

@@ -1,10 +1,10 @@
-"""Record the checks that an agent runs. Any other call costs one look at the names of its programs."""
+"""Record the checks that an agent runs."""
 
 import fcntl
 import os
 import sys
 
-from ctx_tui.state.hosts.event import EventKind, HookEvent
+from ctx_tui.state.hosts.event import EventKind, HookEvent, ToolCall
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import locate
 from ctx_tui.state.shell.parse import ShellCommand
@@ -15,15 +15,13 @@ _FILTERS = ("cd", "tail", "head", "grep", "cat", "echo", "wc", "true", "timeout"
 
 def observe(
     event: HookEvent,
+    call: ToolCall,
     commands: list[ShellCommand],
     root: str,
     gate: dict[str, object],
     configured: list[str],
 ) -> None:
     """Call it before and after a shell call. A failure loses the proof, and never stops the agent."""
-    call = event.call
-    if call is None or not any(may_be_check(list(command.words), configured) for command in commands):
-        return
     name = f"{gate.get('key')}.{call.checksum}"
     if event.kind is EventKind.TOOL:
         is_plain = all(_cannot_edit(command, configured) for command in commands)

@@ -3,13 +3,11 @@
 import os
 from collections.abc import Iterator
 
-from ctx_tui.state import PROGRAM
+from ctx_tui.state import PLUGIN_VARIABLE, PROGRAM
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.forbidden import command_objection, path_objection
 from ctx_tui.state.gate.states import APPROVAL, GateState, Step
-from ctx_tui.state.hooks import check_runs
 from ctx_tui.state.hooks.rules import HookRules, has_settings, load_rules
-from ctx_tui.state.hooks.twins import is_taken
 from ctx_tui.state.hosts.event import (
     SUBAGENT,
     CallKind,
@@ -24,6 +22,7 @@ from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.checksum import checksum
 from ctx_tui.state.repo.gate_mode import GateMode
 from ctx_tui.state.shell.parse import ShellCommand, TooLarge
+from ctx_tui.state.shell.runners import may_be_check
 from ctx_tui.state.shell.wrappers import every_command
 from ctx_tui.state.shell.writes import written_paths
 
@@ -66,7 +65,7 @@ def _gated_clones(event: HookEvent) -> list[_Clone]:
             continue
         seen.add(primary)
         is_known = run_files.is_known(primary, key)
-        if not clones and (is_known or load_rules(root, primary).enabled) and is_taken(event, primary):
+        if not clones and (is_known or load_rules(root, primary).enabled) and _is_taken(event, primary):
             return []
         # First, so that a broken or switched-off config cannot let a certification outlive its context.
         if is_known and event.kind in _ENDS_CERTIFICATION:
@@ -76,6 +75,16 @@ def _gated_clones(event: HookEvent) -> list[_Clone]:
         if (is_known or not clones) and (rules := load_rules(root, primary)).enabled:
             clones.append(_Clone(root, primary, rules))
     return clones
+
+
+def _is_taken(event: HookEvent, primary: str) -> bool:
+    """A tool call has no twin where the plugin has never run, as a session's start would have shown."""
+    has_plugin = os.environ.get(PLUGIN_VARIABLE) or run_files.has_seen_plugin(primary)
+    if event.kind is EventKind.TOOL and not has_plugin:
+        return False
+    from ctx_tui.state.hooks.twins import is_taken
+
+    return is_taken(event, primary)
 
 
 def after_failure(event: HookEvent, error: Exception) -> HookReply:
@@ -156,7 +165,7 @@ class _Run:
         if event.kind is EventKind.WAKE:
             from ctx_tui.state.hooks.waiting import wait_for_news
 
-            return wait_for_news(self.root, self.key, self._has_news)
+            return wait_for_news(self.root, self.key, self._has_news_now)
         if event.kind is not EventKind.TOOL:
             from ctx_tui.state.hooks.doc_notes import note_for
 
@@ -186,21 +195,32 @@ class _Run:
         if event.kind is EventKind.RESULT and event.call and not event.call.failed:
             self._log_edits(event.call)
         if event.kind is EventKind.RESULT and event.call:
-            check_runs.observe(event, self._commands(event.call), self.root, self.gate, self.rules.checks)
+            self._observe_checks(event.call, self._commands(event.call))
         return HookReply(context=self._news() if event.takes_context else "")
 
     def _at_stop(self) -> HookReply:
         """News keeps the agent going, so its turn has not finished."""
         self._clear_prompts()
-        news = ""
+        self.gate, news = self._read_gate(), ""  # the check of its docs may have taken a while
         try:
             if self.event.takes_context:
-                news = self._news() or (check_runs.reminder(self.root, self.key) if self.rules.checks else "")
+                news = self._news() or self._reminder_of_checks()
         finally:
             if not self.event.from_subagent:
                 self._log_words(Step.STOP)
             self._log(Step.PROMPT if news else Step.STOP)
         return HookReply(context=news)
+
+    def _observe_checks(self, call: ToolCall, commands: list[ShellCommand]) -> None:
+        if any(may_be_check(list(command.words), self.rules.checks) for command in commands):
+            from ctx_tui.state.hooks.check_runs import observe
+
+            observe(self.event, call, commands, self.root, self.gate, self.rules.checks)
+
+    def _reminder_of_checks(self) -> str:
+        from ctx_tui.state.hooks.check_runs import reminder
+
+        return reminder(self.root, self.key) if self.rules.checks else ""
 
     def _read_gate(self) -> dict[str, object]:
         gate = run_files.read_json(run_files.path_of(self.primary, run_files.GATES, f"{self.key}.json")) or {}
@@ -287,7 +307,7 @@ class _Run:
             if objection := objection_to_visit(self.root, self.key, self.visited.root, call.summary):
                 return HookReply(deny=f"{_DELIBERATE} {objection}")
         self._log(Step.PASSED if certified else Step.TOOL, call.summary)
-        check_runs.observe(self.event, commands, self.root, self.gate, self.rules.checks)
+        self._observe_checks(call, commands)
         if call.kind is CallKind.OURS:
             run_files.expect_call(self.primary, self.key, ours_words(call.tool, call.arguments))
         for command in commands:
@@ -325,9 +345,13 @@ class _Run:
                 except FileNotFoundError:
                     pass
 
+    def _has_news_now(self) -> bool:
+        self.gate = self._read_gate()
+        return self._has_news()
+
     def _has_news(self) -> bool:
         """A cheap look. Whether a message is really there for this agent is decided on delivery."""
-        self.gate = gate = self._read_gate()
+        gate = self.gate
         names = {str(gate.get(field, "")).lower() for field in ("agent", "former_name")} - {""}
         if gate.get("notice") or run_files.has_local_mail(self.primary, names):
             return True

@@ -8,6 +8,7 @@ import os
 import time
 
 from ctx_tui.state import PLUGIN_VARIABLE
+from ctx_tui.state.gate import run_files
 from ctx_tui.state.hosts.event import HookEvent
 from ctx_tui.state.repo import locate
 
@@ -22,7 +23,10 @@ def is_taken(event: HookEvent, primary: str) -> bool:
     ours, theirs = ("plugin", "project") if os.environ.get(PLUGIN_VARIABLE) else ("project", "plugin")
     name, now = f"{event.kind}-{event.digest}", int(time.time())
     try:
-        path = os.path.join(locate.local_folder(primary, "cache"), "events")
+        folder = locate.local_folder(primary, "cache")
+        if ours == "plugin" and not run_files.has_seen_plugin(primary):
+            locate.replace_file(os.path.join(folder, run_files.PLUGIN_SEEN), "")
+        path = os.path.join(folder, "events")
         flags = os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW
         with open(os.open(path, flags, 0o666), "r+", encoding="utf-8", errors="replace") as file:
             fcntl.flock(file, fcntl.LOCK_EX)

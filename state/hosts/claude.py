@@ -13,7 +13,7 @@ from ctx_tui.state.hosts.event import (
     ShellOutcome,
     ToolCall,
 )
-from ctx_tui.state.hosts.host import PluginFormat
+from ctx_tui.state.hosts.host import HOOKS, SERVER, PluginFormat, managed_file, read_settings
 from ctx_tui.state.hosts.payload import (
     Payload,
     are_in_chosen_plan_folder,
@@ -23,10 +23,10 @@ from ctx_tui.state.hosts.payload import (
     tables_in,
     text_in,
 )
-from ctx_tui.state.hosts.settings import HOOKS, SERVER, Obstacle, Settings, managed_file
 
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
+    from ctx_tui.state.hosts.settings import Obstacle
     from ctx_tui.state.hosts.transcript import CallFate
 _TOKEN_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _SCOPES = {
@@ -80,9 +80,9 @@ class Claude(ClaudeProtocol):
             paths, project, self.settings(project).last("plansDirectory")[1]
         )
 
-    def obstacles(self, root: str) -> Iterator[Obstacle]:
+    def obstacles(self, root: str) -> Iterator["Obstacle"]:
         settings = self.settings(root)
-        managed = Settings([managed_file("claude-code", "ClaudeCode", "managed-settings.json")])
+        managed = read_settings(managed_file("claude-code", "ClaudeCode", "managed-settings.json"))
         for layer in (settings, managed):
             yield from layer.switch(HOOKS, "disableAllHooks", stops=True)
             yield from layer.deny_list(SERVER, "disabledMcpjsonServers")
@@ -91,8 +91,8 @@ class Claude(ClaudeProtocol):
             ours = ({"serverName": MCP_SERVER}, {"serverCommand": ["ctx-tui", "mcp"]})
             yield from layer.allow_list("allowedMcpServers", entries=ours)
         yield from managed.switch(HOOKS, "allowManagedHooksOnly", stops=True)
-        answers = Settings(
-            [os.path.join(os.environ.get(self.home_variable) or os.path.expanduser("~"), ".claude.json")]
+        answers = read_settings(
+            os.path.join(os.environ.get(self.home_variable) or os.path.expanduser("~"), ".claude.json")
         )
         for name in ("disabledMcpjsonServers", "disabledMcpServers"):
             yield from answers.deny_list(SERVER, "projects", root, name)
@@ -175,7 +175,7 @@ class Claude(ClaudeProtocol):
         return named | {"owner": about["author"], "plugins": [named | {"source": folder}]}
 
     def has_plugin(self) -> bool:
-        plugins = Settings(self.outside_files()).table("enabledPlugins")
+        plugins = read_settings(*self.outside_files()).table("enabledPlugins")
         return any(is_on for name, is_on in plugins.items() if name.startswith(f"{PROGRAM}@"))
 
     def server(self) -> Payload:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from ctx_tui.state import PROGRAM
 from ctx_tui.state.hosts.claude_protocol import COMMON_EVENTS, ClaudeProtocol
 from ctx_tui.state.hosts.event import PermissionDetails, ShellOutcome, ToolCall
-from ctx_tui.state.hosts.host import PluginFormat
+from ctx_tui.state.hosts.host import HOOKS, SERVER, PluginFormat, read_settings
 from ctx_tui.state.hosts.payload import Payload, number_in, table_in, text_in
-from ctx_tui.state.hosts.settings import HOOKS, SERVER, Obstacle, Settings
 
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
+    from ctx_tui.state.hosts.settings import Obstacle
     from ctx_tui.state.hosts.transcript import CallFate
 _NAMESPACES = ("collaboration", "multi_agent_v1", "clock")
 _TRANSCRIPT_TAIL = 4_000_000
@@ -46,7 +46,7 @@ class Codex(ClaudeProtocol):
         space = next((space for space in _NAMESPACES if tool.startswith(space)), "")
         return super().read_call(payload | {"tool_name": tool.removeprefix(space).lstrip("_.")})
 
-    def obstacles(self, root: str) -> Iterator[Obstacle]:
+    def obstacles(self, root: str) -> Iterator["Obstacle"]:
         settings = self.settings(root)
         for feature in ("hooks", "codex_hooks"):
             yield from settings.switch(HOOKS, "features", feature, stops=False)
@@ -75,7 +75,7 @@ class Codex(ClaudeProtocol):
         return {"name": about["name"], "plugins": [plugin]}
 
     def has_plugin(self) -> bool:
-        plugins = Settings(self.outside_files()).table("plugins")
+        plugins = read_settings(*self.outside_files()).table("plugins")
         ours = (table_in(plugins, name) for name in plugins if name.startswith(f"{PROGRAM}@"))
         return any(plugin.get("enabled", True) for plugin in ours)
 

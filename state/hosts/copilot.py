@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from ctx_tui.state import MCP_SERVER
 from ctx_tui.state.hosts.claude_protocol import ClaudeProtocol
 from ctx_tui.state.hosts.event import CallKind, EventKind, HookEvent, HookReply, ShellOutcome, ToolCall
+from ctx_tui.state.hosts.host import HOOKS, SERVER, read_settings
 from ctx_tui.state.hosts.payload import Payload, are_plan_files, table_in, text_in
-from ctx_tui.state.hosts.settings import HOOKS, SERVER, Obstacle, Settings
 
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from ctx_tui.state.hosts.settings import Obstacle
 _TOOLS = {
     CallKind.EDIT: "Write Edit create edit apply_patch",
     CallKind.SHELL: "Bash bash",
@@ -81,11 +84,11 @@ class Copilot(ClaudeProtocol):
             return ShellOutcome(int(code), output)
         return ShellOutcome(None, text)
 
-    def obstacles(self, root: str) -> Iterator[Obstacle]:
-        settings = Settings(
-            [*self.outside_files(), *(os.path.join(root, name) for name in self.other_settings)]
+    def obstacles(self, root: str) -> Iterator["Obstacle"]:
+        settings = read_settings(
+            *self.outside_files(), *(os.path.join(root, name) for name in self.other_settings)
         )
-        for layer in (settings, Settings([os.path.join(root, self.hook_files[0])])):
+        for layer in (settings, read_settings(os.path.join(root, self.hook_files[0]))):
             yield from layer.switch(HOOKS, "disableAllHooks", stops=True)
         yield from settings.deny_list(SERVER, "disabledMcpServers")
 

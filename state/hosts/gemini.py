@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ctx_tui.state import PROGRAM
 from ctx_tui.state.hosts.event import RELAYED, CallKind, EventKind, HookEvent, HookReply, ShellOutcome
-from ctx_tui.state.hosts.host import Host, PluginFormat
+from ctx_tui.state.hosts.host import HOOKS, SERVER, Host, PluginFormat, managed_file, read_settings
 from ctx_tui.state.hosts.payload import (
     Payload,
     are_in_chosen_plan_folder,
@@ -16,8 +16,10 @@ from ctx_tui.state.hosts.payload import (
     text_in,
     typed_by_user,
 )
-from ctx_tui.state.hosts.settings import HOOKS, SERVER, Obstacle, Settings, managed_file
 
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from ctx_tui.state.hosts.settings import Obstacle
 _MANIFEST, _EXTENSIONS = "gemini-extension.json", ".gemini/extensions"
 _MOVABLE_FILES = ("SYSTEM_DEFAULTS", "SYSTEM_SETTINGS", "TRUSTED_FOLDERS")
 _WINDOW = 1_048_576
@@ -114,21 +116,21 @@ class Gemini(Host):
         moved = (os.environ.get(f"GEMINI_CLI_{name}_PATH", "") for name in _MOVABLE_FILES)
         return [*filter(None, moved), *super().outside_files()]
 
-    def obstacles(self, root: str) -> Iterator[Obstacle]:
+    def obstacles(self, root: str) -> Iterator["Obstacle"]:
         system = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
         for layer in (
             self.settings(root),
-            Settings([system or managed_file("gemini-cli", "GeminiCli", "settings.json")]),
+            read_settings(system or managed_file("gemini-cli", "GeminiCli", "settings.json")),
         ):
             yield from layer.switch(HOOKS, "hooksConfig", "enabled", stops=False)
             yield from layer.deny_list(HOOKS, "hooksConfig", "disabled", entry=PROGRAM)
             yield from layer.allow_list("mcp", "allowed")
             yield from layer.deny_list(SERVER, "mcp", "excluded")
-        yield from Settings([f"{self.home}/mcp-server-enablement.json"]).switch(
+        yield from read_settings(f"{self.home}/mcp-server-enablement.json").switch(
             SERVER, "ctx", "enabled", stops=False
         )
         trusted = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or f"{self.home}/trustedFolders.json"
-        yield from Settings([trusted]).switch(HOOKS, root, stops="DO_NOT_TRUST")
+        yield from read_settings(trusted).switch(HOOKS, root, stops="DO_NOT_TRUST")
 
     def write_reply(self, payload: Payload, event: HookEvent, reply: HookReply) -> Payload | None:
         if reply.deny:

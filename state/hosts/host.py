@@ -7,11 +7,14 @@ from collections.abc import Iterable
 from ctx_tui.state import PROGRAM
 from ctx_tui.state.hosts.event import CallKind, HookEvent, HookReply, PermissionDetails, ShellOutcome
 from ctx_tui.state.hosts.payload import Payload
-from ctx_tui.state.hosts.settings import Obstacle, Settings
 
 TYPE_CHECKING = False  # `typing` is slow to import
 if TYPE_CHECKING:
+    from ctx_tui.state.hosts.settings import Obstacle, Settings
     from ctx_tui.state.hosts.transcript import CallFate
+HOOKS, SERVER = "hooks", "MCP server"
+"""What a setting can keep a host from loading."""
+
 _TIMEOUT_SECONDS = {"PermissionRequest": 600, "SessionEnd": 3}
 
 
@@ -137,12 +140,15 @@ class Host(ABC):
 
     def outside_files(self) -> list[str]:
         """Its settings that lie in no checkout, wherever the environment has moved them."""
-        return [os.path.join(self.home, name) for name in self.home_files]
+        home = self.home
+        return [os.path.join(home, name) for name in self.home_files]
 
-    def settings(self, root: str) -> Settings:
-        return Settings([*self.outside_files(), *(os.path.join(root, name) for name in self.settings_files)])
+    def settings(self, root: str) -> "Settings":
+        return read_settings(
+            *self.outside_files(), *(os.path.join(root, name) for name in self.settings_files)
+        )
 
-    def obstacles(self, root: str) -> Iterable[Obstacle]:
+    def obstacles(self, root: str) -> Iterable["Obstacle"]:
         return ()
 
     def is_hooked_in(self, worktree: str) -> bool:
@@ -150,7 +156,7 @@ class Host(ABC):
         return self.has_hooks_in(worktree)
 
     def has_hooks_in(self, checkout: str) -> bool:
-        tables = Settings([os.path.join(checkout, self.hook_files[0])]).every("hooks")
+        tables = read_settings(os.path.join(checkout, self.hook_files[0])).every("hooks")
         return any(f"{PROGRAM} hook {self.name}" in str(table) for _, table in tables)
 
     def is_sender(self, payload: Payload) -> bool:
@@ -188,3 +194,18 @@ class Host(ABC):
     def server(self) -> Payload:
         """Our entry among its MCP servers."""
         return {"command": PROGRAM, "args": ["mcp"]}
+
+
+def managed_file(on_linux: str, on_macos: str, name: str) -> str:
+    """Where an administrator's settings are."""
+    folder = (
+        f"/Library/Application Support/{on_macos}" if os.uname().sysname == "Darwin" else f"/etc/{on_linux}"
+    )
+    return f"{folder}/{name}"
+
+
+def read_settings(*paths: str) -> "Settings":
+    """Of two files, the later wins."""
+    from ctx_tui.state.hosts.settings import Settings
+
+    return Settings(paths)

@@ -1,12 +1,10 @@
 """A host's settings as it layers them: the user's, the project's, then an administrator's."""
 
 import json
-import os
 from collections.abc import Iterable, Iterator
 
 from ctx_tui.state import MCP_SERVER
-
-HOOKS, SERVER = "hooks", "MCP server"
+from ctx_tui.state.hosts.host import SERVER
 
 
 class Obstacle:
@@ -73,11 +71,3 @@ def _read(path: str) -> object:
             return json_edit.load(text, comments=True)
     except (OSError, ValueError, RecursionError):
         return None
-
-
-def managed_file(on_linux: str, on_macos: str, name: str) -> str:
-    """Where an administrator's settings are."""
-    folder = (
-        f"/Library/Application Support/{on_macos}" if os.uname().sysname == "Darwin" else f"/etc/{on_linux}"
-    )
-    return f"{folder}/{name}"

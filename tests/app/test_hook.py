@@ -359,6 +359,8 @@ def test_the_usual_path_imports_almost_nothing(gated):
         "subprocess",
         "hashlib",
         "ctx_tui.state.access",
+        "ctx_tui.state.hooks.twins",
+        "ctx_tui.state.hosts.settings",
         "ctx_tui.state.hosts.transcript",
         "ctx_tui.state.review",
     }
