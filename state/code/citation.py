@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote
 
 from ctx_tui.state.code.languages import BY_SUFFIX
@@ -40,6 +41,7 @@ def _path(text: str) -> str:
     return text.replace("\\", "/")
 
 
+@lru_cache(maxsize=8192)
 def parse_citation(text: str) -> Citation | None:
     """What `text` cites, if all of it can be read as a citation. Whether that exists is another matter."""
     text = text.strip()

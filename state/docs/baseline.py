@@ -22,7 +22,7 @@ from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
 
 _PAGES_AND_PICTURES = (*DOC_SUFFIXES, ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
-RULES = "7"
+RULES = "8"
 """Raise this when statements or fingerprints are worked out differently, to retire cached ones."""
 
 
@@ -70,7 +70,13 @@ class Origin:
 
 def wording(text: str) -> str:
     """Rewrapping, a new bullet sign or punctuation does not rewrite a sentence."""
-    return " ".join(("", *re.findall(r"[^\W_]+", text.lower()), ""))
+    return " " + "".join(map(_wording_of_line, text.split("\n")))
+
+
+@lru_cache(maxsize=16_384)
+def _wording_of_line(line: str) -> str:
+    """The versions of a doc share most lines."""
+    return " ".join((*re.findall(r"[^\W_]+", line.lower()), ""))
 
 
 def sentence_with(statement: Statement, ref: str) -> str:

@@ -1,7 +1,7 @@
 """What one doc says that can be checked: its statements, and the names in it."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs.baseline import RULES
@@ -42,6 +42,7 @@ def read_doc(path: str, page: Page, cache: Cache) -> DocReading:
             {Mention(NameKind(kind), *fields): places for (kind, *fields), places in known[1]},
         )
     reading = read_lines(path, lines)
-    mentions = [(mention.key, places) for mention, places in reading.mentions.items()]
-    cache.put(slot, version, [list(map(astuple, reading.statements)), mentions], work=len(lines) // 50)
+    mentions = list(reading.mentions.items())
+    statements = [list(vars(statement).values()) for statement in reading.statements]
+    cache.put(slot, version, [statements, mentions], work=len(lines) // 50)
     return reading

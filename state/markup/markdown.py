@@ -25,6 +25,9 @@ _OPENS_ANOTHER_BLOCK = re.compile(r" {4}|\t| *(?:[>|<]|[-*+] |\d+[.)] |[-*_= ]+$
 _HTML_LINK = re.compile(r"""\b(?:href|src)=["']([^"']+)""")
 _HTML_CODE = re.compile(r"<code>([^<]+)</code>")
 _DIRECTIVE = re.compile(r"\{([\w:-]+)\}\s*(.*)")
+_NEEDS_THE_PARSER = re.compile(r"[\[<`]")
+_PLAIN_CODE = re.compile(r"(?<![`}\\])`(?! )[^`\n]+`(?!`)")
+"""No role, no escape, and nothing to trim."""
 _ROLE = re.compile(r"\{([\w:-]+)\}$")
 _AUTODOC = re.compile(r"::: +([\w.]+\.\w+)")
 _INDENTS_ITS_TEXT = ("!!! ", "??? ", "???+ ", '=== "')
@@ -166,8 +169,10 @@ def _inline_spans(parser: "MarkdownIt", text: str, definitions: dict[str, object
     if autodoc := _AUTODOC.match(text):
         yield InlineSpan(SpanKind.OBJECT, autodoc[1])
         return
-    if "[" not in text and "<" not in text and "`" not in text:
-        yield InlineSpan(SpanKind.TEXT, text)
+    if not _NEEDS_THE_PARSER.search(_PLAIN_CODE.sub(" ", text)):
+        for place, piece in enumerate(text.split("`")):
+            if piece:
+                yield InlineSpan(SpanKind.CODE if place % 2 else SpanKind.TEXT, piece)
         return
     in_link, role = False, None
     for token in parser.inline.parse(text, parser, definitions, []):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,7 @@ class SpanKind(StrEnum):
     """The target of a cross-reference, which any doc may define."""
 
 
-@dataclass(frozen=True)
-class InlineSpan:
+class InlineSpan(NamedTuple):
     kind: SpanKind
     text: str
     is_label: bool = False

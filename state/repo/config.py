@@ -44,6 +44,7 @@ _HISTORY = (
     *("changelog*", "changes*", "history*", "news*", "release-notes*", "release_notes*", "releases/"),
     *(
         "blog/",
+        "versioned_docs/",
         "_posts/",
         "adr/",
         "adrs/",

@@ -78,7 +78,7 @@ class NameChecker:
         give_way()
         rule = RULE_OF[mention.kind]
         ask = rule.declarer if question == "declarer" else rule.survives
-        key = (question, *mention.key, doc if rule.is_relative else "")
+        key = (question, *mention, doc if rule.is_relative else "")
         return self.answers.of_the_present(key, lambda: ask(self.now, mention, doc))
 
     def check(self, doc: str, lines: Sequence[str], mentions: Mentions) -> NameReport:
@@ -86,7 +86,7 @@ class NameChecker:
         committed = self.committed_as(doc) if missing else ""
         for mention in missing:
             origin = partial(self._origin, committed, mention)
-            step, doc_then, source, is_hidden = self.answers.of_the_past((committed, *mention.key), origin)
+            step, doc_then, source, is_hidden = self.answers.of_the_past((committed, *mention), origin)
             if is_hidden and not mention.is_example:
                 report.untold.append(mention.name)
             taken = {found.line for found in report.findings if _overlap(found.name, mention.name)}
@@ -121,7 +121,7 @@ class NameChecker:
 
         # Any uncommitted file may hold the successor.
         version = digest([self.answers.history(), committed, *sorted(self.now.changed())])
-        fields = self.answers.of_the_present(("finding", doc, *mention.key), trace, version)
+        fields = self.answers.of_the_present(("finding", doc, *mention), trace, version)
         return replace(StaleName(**fields), kind=mention.kind, columns=()) if fields else None
 
     def _may_be_ours(self, mention: Mention) -> bool:
@@ -164,7 +164,7 @@ def _placed(
         rest = rest.replace(mention.name, "") if finding.successor in mention.name else rest
         if may_tell and has_words(rest, finding.successor):
             continue
-        columns = _columns(text, replace(mention, name=finding.name))
+        columns = _columns(text, mention._replace(name=finding.name))
         yield replace(
             finding,
             line=line,

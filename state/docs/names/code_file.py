@@ -117,6 +117,7 @@ class CodeFile:
         self.part, self.family = part_of(path), family_of(path)
         self.type_blocks: dict[str, list[range]] = {}
         """Those found so far, by name."""
+        self._spelled: dict[str, bool] = {}
 
     @cached_property
     def words(self) -> set[str]:
@@ -144,8 +145,14 @@ class CodeFile:
 
     def uses(self, word: str) -> Iterator[Use]:
         """Where it stands whole. Hyphens count as letters for a word that has one."""
-        if next(_starts(self.whole_text, word), None) is not None:  # finding the comments is slow
+        if self.spells(word):  # finding the comments is slow
             yield from (Use(self.text, start, start + len(word)) for start in _starts(self.text, word))
+
+    def spells(self, word: str) -> bool:
+        """Anywhere, even in a comment."""
+        if word not in self._spelled:
+            self._spelled[word] = next(_starts(self.whole_text, word), None) is not None
+        return self._spelled[word]
 
     def has_folded(self, word: str) -> bool:
         return folded(word) in self._words_of_text

@@ -23,7 +23,7 @@ _HEADING_OF_THE_PAST = re.compile(
     r"|what.s new|release notes|^\W*(?:before|old)\b|^\W*(?:version )?v?\d+\.\d+"
 )
 _OF_THE_PAST = re.compile(
-    r"(?i)\b(?:deprecated|renamed|no longer|formerly|previously|legacy|obsolete|superseded"
+    r"\b(?:deprecated|renamed|no longer|formerly|previously|legacy|obsolete|superseded"
     r"|used to be|the old|older|removed in|replaces|replaced|prior to|(?:before|until) (?:v?\d|version)"
     r"|(?:was|were|been|is|are|now) (?:removed|replaced|dropped|deleted|retired|gone|moved|called)"
     r"|earlier versions?|does not exist|there is no|backwards?.compat\w*"
@@ -32,7 +32,7 @@ _OF_THE_PAST = re.compile(
 )
 """Or of another tool, or of what must not come back."""
 _OPENS_AN_OLD_EXAMPLE = re.compile(
-    r"(?i)(?:^\W*|(?:#|//) *)(?:before|old|bad|wrong|don.t|deprecated|instead of)\b|❌"
+    r"(?m)(?:^[^\w\n]*+|(?:#|//) *)(?:before|old|bad|wrong|don.t|deprecated|instead of)\b|❌"
 )
 _LINK_DEFINITION = re.compile(r" {0,3}\[[^\]^][^\]]*\]: +<?([^\s>]+)")
 _PAST_DIRECTIVE = re.compile(r"(?:\.\. |[`:]{3}\{)(?:version-?(?:changed|added|removed)|deprecated)")
@@ -73,7 +73,7 @@ def _lines_of_the_past(path: str, lines: Sequence[str], headings: Sequence[DocHe
             later = (other.start for other in headings[place + 1 :] if other.level <= heading.level)
             past.update(range(heading.start, next(later, len(lines) + 1)))
     for index, line in enumerate(lines):
-        if _PAST_DIRECTIVE.search(line):
+        if ("::" in line or "{" in line) and _PAST_DIRECTIVE.search(line):
             past.update(range(index + 1, index + 5))
     return past
 
@@ -89,11 +89,12 @@ def _placed(lines: Sequence[str], passages: Sequence[Passage]) -> Iterator[tuple
             yield from _in_passage(passage, own, lead, examples)
             continue
         texts = [lead[-200:], lines[passage.start - 2], *own]
-        is_past = bool(_OF_THE_PAST.search(lead)) or any(
-            _OPENS_AN_OLD_EXAMPLE.search(text[:200]) for text in texts
-        )
+        opening = "\n".join(text[:200] for text in texts).lower()
+        is_past = bool(_OF_THE_PAST.search(lead.lower()) or _OPENS_AN_OLD_EXAMPLE.search(opening))
+        may_tell = _OF_THE_PAST.search("\n".join(own).lower())
         for index, mention in examples.mentions([line[:500] for line in own], passage.language):
-            yield passage.start + index, mention, is_past or bool(_OF_THE_PAST.search(own[index]))
+            tells = may_tell and _OF_THE_PAST.search(own[index].lower())
+            yield passage.start + index, mention, is_past or bool(tells)
         lead = ""
 
 
@@ -106,12 +107,10 @@ def _in_passage(
     passage: Passage, own: Sequence[str], text: str, examples: Examples
 ) -> Iterator[tuple[int, Mention, bool]]:
     mentions, whole = dict.fromkeys(in_prose(passage, text, examples.types)), text
-    text = re.sub(r"`[^`]+`|\]\([^)]*\)", lambda quoted: _OF_THE_PAST.sub(_blanked, quoted[0]), text)
-    ends = (
-        [stop.end() for stop in re.finditer(r"[.!?] (?=[A-Z`\[*])", text)]
-        if mentions and _OF_THE_PAST.search(text)
-        else None
-    )
+    ends = None
+    if mentions and _OF_THE_PAST.search(text := text.lower()):
+        ends = [stop.end() for stop in re.finditer(r"[.!?] (?=[A-Z`\[*])", whole)]
+        text = re.sub(r"`[^`]+`|\]\([^)]*\)", lambda quoted: _OF_THE_PAST.sub(_blanked, quoted[0]), text)
     for mention in mentions:
         holding = [n for n, line in enumerate(own) if mention.written in line] or [
             n for n, line in enumerate(own) if mention.name in line

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from urllib.parse import unquote
 
 from ctx_tui.state.code.citation import parse_citation
@@ -26,6 +27,7 @@ _SUFFIXLESS_FILE = re.compile(r"[A-Za-z]+file|[A-Z]{6,}")
 _QUALIFIED = re.compile(r"[@&.]?((?:[A-Za-z_]\w*(?:\.|::|#))*)([A-Za-z_]\w*)(?:<.*>)?!?(\(.*\))?;?")
 _KEY = re.compile(r"""\[*["']?([A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*)["']?(?:\]+|\.[{<*].*|\s*[:=].*)?""")
 _LANGUAGES = {"python": "Python", "rust": "Rust", "msrv": "Rust", "rustc": "Rust", "go": "Go", "node": "Node"}
+_NAMES_A_LANGUAGE = re.compile("|".join(_LANGUAGES))
 _VERSION = re.compile(
     r"(?i)\b(python|rustc?|msrv|go|node)(?:\.?js)?\b[\s*`:(\]]{0,6}(?:\]\([^)]*\)\s)?(?:version |is )?"
     r"(>=|≥)?[ `*]{0,3}v?(\d+(?:\.\d+)?)"
@@ -39,7 +41,7 @@ _DEFAULT = re.compile(r"""(?i)\bdefaults?(?: value)?(?: to| is|:)[ *]*[`"']*(-?[
 
 def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[Mention]:
     """`types` gives the class of each variable in the doc's examples."""
-    examples = " ".join(EXAMPLE.findall(text))
+    examples = " ".join(EXAMPLE.findall(text)) if "`" in text else ""
     for span in (*passage.spans, *(InlineSpan(SpanKind.OBJECT, name) for name in _AUTOREF.findall(text))):
         if span.kind is SpanKind.CODE and (package := _package_given(span.text, text)):
             yield Mention(NameKind.SYMBOL, span.text, package)
@@ -50,7 +52,8 @@ def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[
         elif span.kind is SpanKind.TEXT:
             yield from _in_text(span)
         elif len(span.text) < 300:
-            yield from _in_code(span, span.text in examples, types)
+            holder = span.text.removeprefix("await ").partition(".")[0]
+            yield from _names_in_code(span, span.text in examples, types.get(holder, ""))
     yield from (Mention(NameKind.DEFINITION, *pair) for pair in _SYMBOL_IN_FILE.findall(text))
     yield from _values(passage, text)
 
@@ -82,16 +85,22 @@ def _in_text(span: InlineSpan) -> Iterator[Mention]:
         names = [alone[1]] if is_distinctive(alone[1]) else []  # a heading, an item or a cell
         yield from (Mention(NameKind.SYMBOL, name, is_example=True) for name in names)
     for word in words if not span.is_label else ():
-        yield from (
-            Mention(NameKind.PATH, path)
-            for path in BARE_PATH.findall(word)
-            if "." in path[1:] or path.endswith("/")
-        )
-        yield from (Mention(NameKind.VARIABLE, name) for name in VARIABLE.findall(word))
-        yield from (Mention(NameKind.FLAG, flag) for flag in FLAG.findall(word))
+        if "/" in word:
+            paths = (path for path in BARE_PATH.findall(word) if "." in path[1:] or path.endswith("/"))
+            yield from (Mention(NameKind.PATH, path) for path in paths)
+        if "_" in word:
+            yield from (Mention(NameKind.VARIABLE, name) for name in VARIABLE.findall(word))
+        if "--" in word:
+            yield from (Mention(NameKind.FLAG, flag) for flag in FLAG.findall(word))
 
 
-def _in_code(span: InlineSpan, is_example: bool, types: Mapping[str, str]) -> Iterator[Mention]:
+@lru_cache(maxsize=4096)
+def _names_in_code(span: InlineSpan, is_example: bool, holder_type: str) -> tuple[Mention, ...]:
+    return tuple(_in_code(span, is_example, holder_type))
+
+
+def _in_code(span: InlineSpan, is_example: bool, holder_type: str) -> Iterator[Mention]:
+    """`holder_type` is the class of the variable that the code opens with, if known."""
     code = re.sub(
         r"^(?:(?:async|await|def|fn|func|function|class|new) )+(?=[\w.]+(?:\(|$))", "", span.text.strip()
     )
@@ -111,7 +120,7 @@ def _in_code(span: InlineSpan, is_example: bool, types: Mapping[str, str]) -> It
     elif (named := _QUALIFIED.fullmatch(code)) and (
         not citation or not citation.path or citation.or_symbol or not named[1]
     ):
-        yield from _symbols(named, span.kind is SpanKind.OBJECT, types)
+        yield from _symbols(named, span.kind is SpanKind.OBJECT, holder_type)
     if (key := _KEY.fullmatch(code)) and span.kind is SpanKind.CODE and not key[1].isupper():
         if "." in key[1] and (key[1] != code or not citation or citation.or_symbol or "-" in code):
             yield Mention(NameKind.KEY, key[1])
@@ -134,10 +143,10 @@ def _paths(code: str, is_example: bool) -> Iterator[Mention]:
         yield from (Mention(NameKind.PATH, part, is_example=True) for part in BARE_PATH.findall(code))
 
 
-def _symbols(named: re.Match[str], is_object: bool, types: Mapping[str, str]) -> Iterator[Mention]:
+def _symbols(named: re.Match[str], is_object: bool, holder_type: str) -> Iterator[Mention]:
     owners, name, arguments = re.findall(r"\w+", named[1]), named[2], named[3]
     if owners:
-        owner = types.get(owners[0], "") if len(owners) == 1 else ""
+        owner = holder_type if len(owners) == 1 else ""
         yield Mention(NameKind.MEMBER, name, owner or ".".join(owners), named[1] + name)
         if owners[-1][0].isupper() and is_distinctive(owners[-1]):
             yield Mention(NameKind.SYMBOL, owners[-1])
@@ -153,7 +162,8 @@ def _symbols(named: re.Match[str], is_object: bool, types: Mapping[str, str]) ->
 
 
 def _values(passage: Passage, text: str) -> Iterator[Mention]:
-    for match in _VERSION.finditer(text):
+    lower = text.lower()
+    for match in _VERSION.finditer(text) if _NAMES_A_LANGUAGE.search(lower) else ():
         lead = text[max(match.start() - 60, 0) : match.end()]
         around = lead + text[match.end() : match.end() + 60]
         if re.search(r"(?i)\byour\b|e\.g\.|example", lead):
@@ -167,7 +177,7 @@ def _values(passage: Passage, text: str) -> Iterator[Mention]:
             )
     for image, tag in _IMAGE.findall(text) if ":" in text else ():
         yield Mention(NameKind.IMAGE, tag, image, f"{image}:{tag}")
-    defaults = list(_DEFAULT.finditer(text))
+    defaults = list(_DEFAULT.finditer(text)) if "default" in lower else []
     code = [span.text for span in passage.spans if span.kind is SpanKind.CODE]
     if (
         len(defaults) == 1

@@ -17,6 +17,9 @@ _ASSETS = re.compile(r"(?:^|/)(?:public|static)/")
 _SITE_SETTINGS = re.compile(
     r"(docs|mint|vercel)\.json$|mkdocs\.ya?ml$|redirects?\b|netlify\.toml$|(docusaurus|astro|next)\.config\.\w+$"
 )
+_TAKES_IN_TEXT = re.compile(
+    r"(?m)^[ \t]*(?:--8<--|::: \w+\.|\{\{#include|\{%|\{!|import \w+ from .*\.mdx?)|\{include\}|include::"
+)
 _BUILT_PAGES = (".ipynb", ".astro", ".vue", "/page.tsx")
 _PAGE_ENDINGS = (
     "",
@@ -189,12 +192,7 @@ class Anchors(Rule):
             return True
         file = view.file(page)
         keys = (anchor_key(mention.name), anchor_key(re.sub(r"[-_]\d+$", "", mention.name)))
-        takes_in_text = re.search(
-            r"(?m)^\s*(?:--8<--|::: \w+\.|\{\{#include|\{%|\{!"
-            r"|.*(?:\{include\}|include::)|import \w+ from .*\.mdx?)",
-            file.whole_text,
-        )
-        return any(key in anchors_of(file) for key in keys) or bool(takes_in_text)
+        return any(key in anchors_of(file) for key in keys) or bool(_TAKES_IN_TEXT.search(file.whole_text))
 
 
 class Labels(Rule):

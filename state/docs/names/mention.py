@@ -1,12 +1,11 @@
 """A name in a doc, in one of the roles that it may have."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ctx_tui.state.docs.finding import NameKind
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     kind: NameKind
     name: str
     owner: str = ""
@@ -15,10 +14,6 @@ class Mention:
     """What to look for in old versions of the doc, if the name alone may be a common word."""
     is_example: bool = False
     """It stands where the reader's own names do."""
-
-    @property
-    def key(self) -> tuple[object, ...]:
-        return tuple(vars(self).values())
 
     @property
     def written(self) -> str:

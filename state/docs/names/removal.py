@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind, names_in
@@ -123,7 +123,7 @@ class Tracer:
                 if mention.kind is NameKind.ANCHOR
                 else self._renamed(mention, removal)
             )
-            mention = replace(mention, name=name)
+            mention = mention._replace(name=name)
             if not name or rule.declarer(self._now, mention, self._doc):
                 return name, True
             if removal.step > self._timeline.last:
@@ -227,8 +227,8 @@ class Tracer:
             for name, weight in votes.most_common(3)
             if weight + 2 * (_likeness(name, mention.name) >= 0.6) >= 3
             and name.replace("no-", "") != mention.name.replace("no-", "")  # its opposite
-            and self._declarer(replace(mention, name=name), step, source)
-            and not self._declarer(replace(mention, name=name), step - 1, source)
+            and self._declarer(mention._replace(name=name), step, source)
+            and not self._declarer(mention._replace(name=name), step - 1, source)
         ]
         return heirs[0] if len(heirs) == 1 else ""
 

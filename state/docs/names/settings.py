@@ -4,8 +4,9 @@ import posixpath
 import re
 from abc import abstractmethod
 from collections.abc import Iterator
+from functools import lru_cache
 
-from ctx_tui.state.docs.names.code_file import Part, Use, part_of
+from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_field
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.programs import program_names
@@ -67,8 +68,7 @@ class Variables(Rule):
         """From a prefix and the name of a setting, as many libraries do."""
         for cut in re.finditer("_+", name):
             prefix, setting = name[: cut.start()], name[cut.end() :].rpartition("__")[2].lower()
-            prefixes = (prefix, f"{prefix}_", prefix.lower(), f"{prefix.lower()}_")
-            if not setting or not first_with(view.files_with(prefix), prefixes, _is_prefix):
+            if not setting or not any(_sets_prefix(file, prefix) for file in view.files_with(prefix)):
                 continue
             files = view.files_with(setting)
             if strictly:
@@ -92,6 +92,13 @@ class Variables(Rule):
 
 def _reads_variable(use: Use) -> bool:
     return use.is_quoted or use.before.endswith(("env.", '"$', "${"))
+
+
+@lru_cache(maxsize=4096)
+def _sets_prefix(file: CodeFile, prefix: str) -> bool:
+    words = (prefix, f"{prefix}_", prefix.lower(), f"{prefix.lower()}_")
+    quoted = [word for word in words if any(quote + word in file.whole_text for quote in "\"'`")]
+    return bool(first_with([file], quoted, _is_prefix))
 
 
 def _is_prefix(use: Use) -> bool:

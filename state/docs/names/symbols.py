@@ -101,7 +101,7 @@ def module_files(view: RepoView, module: str) -> list[CodeFile]:
 
 
 def _types_named(view: RepoView, name: str, having: str = "") -> list[tuple[CodeFile, range]]:
-    files = (file for file in view.files_with(name) if having in file.whole_text)
+    files = (file for file in view.files_with(f"{name} {having}") if having in file.whole_text)
     return [(file, block) for file in files for block in type_blocks(file, name)]
 
 
@@ -129,7 +129,8 @@ class Members(Rule):
             for file, block in _types_named(view, owner, having=name):
                 if any(use.start in block and is_declaration(use) for use in file.uses(name)):
                     return file.path
-            return first_with(view.files_with(name), [name], lambda use: _is_receiver(owner, use))
+            files = (file for file in view.files_with(f"{owner} {name}") if file.family is Family.GO)
+            return first_with(files, [name], lambda use: _is_receiver(owner, use))
         return first_with(module_files(view, mention.owner), [name], _is_offered_by_module)
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
@@ -271,7 +272,8 @@ def _parameters_in(signature: str) -> list[str]:
 def _signatures(view: RepoView, name: str) -> Iterator[tuple[str, str]]:
     """A class with no constructor of its own takes its fields, and whatever its bases do."""
     for file in (file for file in view.files_with(name) if file.family is Family.PYTHON):
-        for use in file.uses(name):
+        may_define = file.spells(f"def {name}") or file.spells(f"class {name}")
+        for use in file.uses(name) if may_define else ():
             if use.before.endswith("def "):
                 yield file.path, bracketed(file.text, use.end)
             elif is_type(use):

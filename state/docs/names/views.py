@@ -20,9 +20,10 @@ _EXACT_STEPS = 8
 _FILES_OF_ONE_CHANGE = 200
 
 
-def key_word(name: str) -> str:
-    """The folded word that any file with this name must hold."""
-    return folded(max(re.findall(r"[A-Za-z0-9_-]+", name), key=len, default=""))
+def key_words(name: str) -> list[str]:
+    """The folded words that any file with this name must hold, longest first."""
+    words = filter(None, map(folded, re.findall(r"[A-Za-z0-9_-]+", name)))
+    return sorted(words, key=len, reverse=True) or [""]
 
 
 class RepoView(ABC):
@@ -39,12 +40,12 @@ class RepoView(ABC):
         """Empty if it is absent."""
 
     @abstractmethod
-    def _paths_with(self, word: str) -> Iterable[str]: ...
+    def _paths_with(self, words: Sequence[str]) -> Iterable[str]: ...
 
     def files_with(self, name: str, *parts: Part) -> Iterator[CodeFile]:
         """Those that may hold the name in some spelling. By default, of the code."""
         wanted = parts or (Part.CODE,)
-        return (self.file(path) for path in self._paths_with(key_word(name)) if part_of(path) in wanted)
+        return (self.file(path) for path in self._paths_with(key_words(name)) if part_of(path) in wanted)
 
     def files_under(self, folder: str) -> Iterator[str]:
         listing = self.listing
@@ -179,11 +180,13 @@ class Present(RepoView):
                 self._indexed.add(path)
         self._is_indexed = True
 
-    def _paths_with(self, word: str) -> Iterable[str]:
-        self.grounds.words.add(word)
+    def _paths_with(self, words: Sequence[str]) -> Iterable[str]:
+        self.grounds.words.add(words[0])
         if not self._is_indexed:
             self._update_index()
-        return dict.fromkeys(self._index.get(word, ()))
+        rarest, *others = sorted((self._index.get(word, []) for word in words), key=len)
+        paths = dict.fromkeys(rarest)
+        return filter(set(paths).intersection(*others).__contains__, paths) if paths and others else paths
 
 
 def is_searched(path: str) -> bool:
@@ -198,6 +201,7 @@ class OldFiles:
         self._words: dict[str, str] = {}
         """Each blob's words, between spaces."""
         self.file = lru_cache(maxsize=2048)(self._read)
+        self._holders = lru_cache(maxsize=4096)(self._find_holders)
         self._searched = [path for path in timeline.ever.paths if is_searched(path)]
         self._whole_steps: dict[int, tuple[set[str], list[tuple[str, str]]]] = {}
         affordable = min(max(SEARCHED_BYTES // (source_bytes + 1), 4), 64)
@@ -227,9 +231,12 @@ class OldFiles:
         steps = (below, min(below + self._stride, self.timeline.last))
         if self.timeline.last - step < _EXACT_STEPS:
             steps = (step, step)
-        found = (self._whole(near) for near in dict.fromkeys(steps))
+        return [path for near in dict.fromkeys(steps) for path in self._holders(word, near)]
+
+    def _find_holders(self, word: str, step: int) -> list[str]:
+        every, files = self._whole(step)
         padded = f" {word} "
-        return [path for every, files in found if word in every for path, words in files if padded in words]
+        return [path for path, words in files if padded in words] if word in every else []
 
     def _whole(self, step: int) -> tuple[set[str], list[tuple[str, str]]]:
         if step not in self._whole_steps:
@@ -253,13 +260,13 @@ class Past(RepoView):
     def file(self, path: str) -> CodeFile:
         return self._old.file(path, self._timeline.blob(path, self._step))
 
-    def _paths_with(self, word: str) -> Iterable[str]:
-        likely = self._old.likely_paths(word, self._step) if self._near is None else self._near
+    def _paths_with(self, words: Sequence[str]) -> Iterable[str]:
+        likely = self._old.likely_paths(words[0], self._step) if self._near is None else self._near
         changed = self._timeline.changed[self._step]
         is_sweeping = self._near is None and len(changed) > _FILES_OF_ONE_CHANGE
         for path in dict.fromkeys(likely if is_sweeping else (*likely, *changed)):
             blob = self._timeline.blob(path, self._step) if is_searched(path) else ""
-            if blob and f" {word} " in self._old.words_of(path, blob):
+            if blob and all(f" {word} " in self._old.words_of(path, blob) for word in words):
                 yield path
 
 
@@ -290,6 +297,6 @@ class BeforeChange(RepoView):
             self._files[path] = CodeFile(path, self._tree.read(path) or b"")
         return self._files[path]
 
-    def _paths_with(self, word: str) -> Iterable[str]:
-        same = [path for path in self._now._paths_with(word) if path not in self.changed]
-        return same + [path for path in self._searched if word in self.file(path).words]
+    def _paths_with(self, words: Sequence[str]) -> Iterable[str]:
+        same = [path for path in self._now._paths_with(words) if path not in self.changed]
+        return same + [path for path in self._searched if self.file(path).words.issuperset(words)]
