@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
 from difflib import unified_diff
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from ctx_tui.state.code.pin import Basis
 from ctx_tui.state.code.resolve import source_at
@@ -30,6 +30,17 @@ _HOW_TO_CITE = (
 
 
 def doc_detail(tree: Checkout, doc: Doc, *, explained: int = EXPLAINED_STATEMENTS) -> Detail:
+    return Detail(doc.path, (*_reasons(doc), *_statements(tree, doc, explained)))
+
+
+def prompt_doc_detail(tree: Checkout, doc: Doc) -> Detail:
+    """The reasons come at once, and what needs a search of the history follows."""
+    if not doc.suspects:
+        return doc_detail(tree, doc)
+    return Detail(doc.path, _reasons(doc), rest=lambda: _statements(tree, doc, EXPLAINED_STATEMENTS))
+
+
+def _reasons(doc: Doc) -> tuple[Block, ...]:
     blocks: list[Block] = [Text(f"{doc.status}: {doc.reason}", FRESHNESS_TONES[doc.status])]
     if doc.indexed:
         blocks.append(
@@ -45,6 +56,11 @@ def doc_detail(tree: Checkout, doc: Doc, *, explained: int = EXPLAINED_STATEMENT
         blocks.append(Text(_HOW_TO_CITE, "muted"))
     for finding in doc.findings:
         blocks += [Heading(f"Line {finding.line}"), Text(finding.reason, "bad"), *_finding(finding)]
+    return tuple(blocks)
+
+
+def _statements(tree: Checkout, doc: Doc, explained: int) -> list[Block]:
+    blocks: list[Block] = []
     for number, checked in enumerate(doc.suspects):
         blocks += [
             Heading(f"Line {checked.statement.start}"),
@@ -58,7 +74,7 @@ def doc_detail(tree: Checkout, doc: Doc, *, explained: int = EXPLAINED_STATEMENT
     if sound := [checked for checked in doc.statements if not checked.changed]:
         blocks.append(Heading(f"{count(len(sound), 'statement')} whose code is unchanged"))
         blocks.append(Checks(tuple((True, _sound_line(checked)) for checked in sound)))
-    return Detail(doc.path, tuple(blocks))
+    return blocks
 
 
 def finding_detail(tree: Checkout, finding: StaleName) -> Detail:
@@ -103,7 +119,13 @@ def _sound_line(checked: CheckedStatement) -> str:
 
 
 def statement_detail(tree: Checkout, checked: CheckedStatement) -> Detail:
-    return Detail(f"{checked.doc}:{checked.statement.start}", tuple(_statement(tree, checked, explain=True)))
+    """The statement and its first reason come at once."""
+    opening = tuple(islice(_statement(tree, checked, explain=False), 3))
+    return Detail(
+        f"{checked.doc}:{checked.statement.start}",
+        opening,
+        rest=lambda: islice(_statement(tree, checked, explain=True), len(opening), None),
+    )
 
 
 def _statement(tree: Checkout, checked: CheckedStatement, *, explain: bool) -> Iterator[Block]:

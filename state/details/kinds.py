@@ -103,7 +103,7 @@ _KINDS: Sequence[ItemKind[Any]] = (
     ItemKind[Doc](
         Doc,
         "a doc",
-        lambda tree, _, doc: docs.doc_detail(tree, doc),
+        lambda tree, _, doc: docs.prompt_doc_detail(tree, doc),
         lambda _, doc: Place(doc.path, doc.alarms[0].line if doc.alarms else 1),
     ),
     ItemKind[StaleName](

@@ -53,6 +53,8 @@ class StaleName:
     successor: str = ""
     rewrite: str = ""
     """What can surely be written in place of the name, at each of the columns."""
+    never_worked: bool = False
+    """A link that was wrong when written. The source is the file that it meant."""
 
     @property
     def key(self) -> str:
@@ -60,6 +62,8 @@ class StaleName:
 
     @property
     def reason(self) -> str:
+        if self.never_worked:
+            return f"{self.subject} leads nowhere; it may mean {self.successor}"
         if self.kind in VALUE_KINDS:
             fate = f"changed in {self.commit[:7]}" if self.commit else "has changed, not committed yet"
         else:

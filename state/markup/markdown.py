@@ -78,7 +78,10 @@ def hidden_lines(lines: Sequence[str]) -> set[int]:
 def anchors(lines: Sequence[str]) -> list[str]:
     """What may follow a `#` in a link to this doc."""
     titles = (heading.title for heading in headings([line.lstrip("> \t").rstrip() for line in lines]))
-    plain = [re.sub(r"\]\([^()]*\)|</?[a-z][^<>`]*>(?![^`]*`)| *\{[^{}]*\}$", "", title) for title in titles]
+    plain = [
+        re.sub(r"\]\([^()]*\)|\]\[[^\[\]]*\]|</?[a-z][^<>`]*>(?![^`]*`)| *\{[^{}]*\}$", "", title)
+        for title in titles
+    ]
     return [*plain, *map("".join, _EXPLICIT_ANCHOR.findall("\n".join(lines)))]
 
 

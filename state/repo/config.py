@@ -34,7 +34,17 @@ _GUIDES = (
 )
 _DOCS = (
     *("README.*", "CONTRIBUTING.*", *(f"/{name}.*" for name in _GUIDES.split())),
-    *("docs/", "doc/", "system_docs/", "/.github/", "/documentation/", "/guide/", "/book/", "/manual/"),
+    *(
+        "docs/",
+        "doc/",
+        "system_docs/",
+        "/.github/",
+        "/documentation/",
+        "/wiki/",
+        "/guide/",
+        "/book/",
+        "/manual/",
+    ),
     *("/site/content/", "/website/content/"),
     *("AGENTS.md", "AGENT.md", "CLAUDE.md", "GEMINI.md", "CRUSH.md", "QWEN.md", "SKILL.md", "skills/"),
     *(".claude/", ".agents/", ".cursor/rules/", "/.cursorrules", "/.windsurf/rules/", "/.windsurfrules"),

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
@@ -12,12 +12,14 @@ from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs.finding import PATH_KINDS, NameKind, StaleName
 from ctx_tui.state.docs.names.answers import CachedAnswers
 from ctx_tui.state.docs.names.lineage import Lineage, has_words
+from ctx_tui.state.docs.names.links import link_target
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import path_in
 from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.removal import Tracer
 from ctx_tui.state.docs.names.rules import RULE_OF
-from ctx_tui.state.docs.names.views import OldFiles, Present
+from ctx_tui.state.docs.names.stray_links import stray_link
+from ctx_tui.state.docs.names.views import Ever, OldFiles, Present
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.ui_priority import give_way
@@ -26,6 +28,7 @@ Mentions = Mapping[Mention, Sequence[int]]
 """Each with its lines."""
 
 _OWNED_BY_A_PROGRAM = (NameKind.FLAG, NameKind.COMMAND, NameKind.SYMBOL)
+_LINKS = (NameKind.LINK, NameKind.ANCHOR)
 _CONTEXT_WORDS = 3
 
 
@@ -87,16 +90,26 @@ class NameChecker:
         for mention in missing:
             origin = partial(self._origin, committed, mention)
             step, doc_then, source, is_hidden = self.answers.of_the_past((committed, *mention), origin)
+            if (source or is_hidden) and self._lingers(mention, source):
+                continue
             if is_hidden and not mention.is_example:
                 report.untold.append(mention.name)
             taken = {found.line for found in report.findings if _overlap(found.name, mention.name)}
             places = [line for line in mentions[mention] if line not in taken]
             if source and places and not self._ask("declarer", mention, doc):
                 finding = self._finding(doc, committed, mention, (step, doc_then), source)
-                if finding and not self._is_built(mention, finding):
-                    report.findings += _placed(finding, mention, lines, places)
+            elif not source and places and mention.kind in _LINKS:
+                finding = self._kept(("stray", doc), mention, partial(stray_link, self.now, mention, doc))
+            else:
+                continue
+            if finding and not self._is_built(mention, finding):
+                report.findings += _placed(finding, mention, lines, places)
         report.findings.sort(key=lambda finding: (finding.line, finding.columns))
         return report
+
+    def _lingers(self, mention: Mention, source: str) -> bool:
+        ask = partial(RULE_OF[mention.kind].lingers, self.now, mention, source)
+        return self.answers.of_the_present(("lingers", *mention, source), ask)
 
     def _origin(self, doc: str, mention: Mention) -> tuple[int, str, str, bool]:
         """When the doc gained the name, its path then, what declared the name, and if a cut hides that."""
@@ -109,19 +122,40 @@ class NameChecker:
         is_bare_file = mention.kind is NameKind.PATH and "." not in source[1:] and then.is_file(source)
         if is_bare_file and not then.file(source).has_text:
             source = ""  # a built program that was once committed
+        if not source and mention.kind is NameKind.LINK and not (timeline.is_cut and not step):
+            return self._last_seen(doc, mention) or (step, doc_then, "", False)
         return step, doc_then, source, not source and not step and timeline.is_cut
+
+    def _last_seen(self, doc: str, mention: Mention) -> tuple[int, str, str, bool] | None:
+        """A link is as dead if its file went before the link was written, or came only afterwards."""
+        timeline = self.old.timeline
+        target = mention.name if mention.owner else link_target(Ever(timeline), doc, mention.name)
+        for step in [step - 1 for step in timeline.steps_of(target)[-1:] if step]:
+            if RULE_OF[mention.kind].declarer(self.old.at(step), mention, doc) == target:
+                return step, doc, target, False
+        return None
 
     def _finding(
         self, doc: str, committed: str, mention: Mention, entry: tuple[int, str], source: str
     ) -> StaleName | None:
-        def trace() -> dict[str, Any]:
-            tracer = Tracer(self.now, self.old, doc, self.lineage(committed), entry)
-            finding = tracer.finding(mention, source)
-            return vars(finding) if finding else {}
+        def trace() -> StaleName | None:
+            return Tracer(self.now, self.old, doc, self.lineage(committed), entry).finding(mention, source)
 
         # Any uncommitted file may hold the successor.
         version = digest([self.answers.history(), committed, *sorted(self.now.changed())])
-        fields = self.answers.of_the_present(("finding", doc, *mention), trace, version)
+        return self._kept(("finding", doc), mention, trace, version)
+
+    def _kept(
+        self,
+        question: tuple[str, str],
+        mention: Mention,
+        find: Callable[[], StaleName | None],
+        version: str = "",
+    ) -> StaleName | None:
+        def as_json() -> dict[str, Any]:
+            return vars(finding) if (finding := find()) else {}
+
+        fields = self.answers.of_the_present((*question, *mention), as_json, version)
         return replace(StaleName(**fields), kind=mention.kind, columns=()) if fields else None
 
     def _may_be_ours(self, mention: Mention) -> bool:
@@ -157,7 +191,7 @@ def _placed(
     finding: StaleName, mention: Mention, lines: Sequence[str], places: Sequence[int]
 ) -> Iterator[StaleName]:
     """A line that also has the successor tells of the change, and is left out."""
-    may_tell = finding.successor and mention.kind not in (NameKind.LINK, NameKind.ANCHOR)
+    may_tell = finding.successor and mention.kind not in _LINKS
     for line in places:
         text = lines[line - 1]
         rest = text.replace(mention.written, "") if finding.successor in mention.written else text

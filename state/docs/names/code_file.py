@@ -94,6 +94,14 @@ class Use:
     def rest(self) -> str:
         return self._text[self.end : self.end + 400]
 
+    def enclosing_lines(self) -> Iterator[str]:
+        """Those that open the blocks around it, by their indentation, innermost first."""
+        depth = len(self.before) - len(self.before.lstrip())
+        for line in reversed(self._text[max(self.start - 8000, 0) : self.start].split("\n")[1:-1]):
+            if line.strip() and (indent := len(line) - len(line.lstrip())) < depth:
+                depth = indent
+                yield line
+
     @property
     def is_quoted(self) -> bool:
         """It is a whole string, or the name in a Go tag."""

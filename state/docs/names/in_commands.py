@@ -15,7 +15,7 @@ _LAUNCHER = re.compile(
     r"(?:[$>%❯] +|\w+=\S* +|(?:sudo|time|env|exec|npx|bunx|uvx|pnpx|(?:pnpm|yarn) (?:dlx|exec)"
     r"|(?:uv|poetry|pipx|pdm|hatch) run|python3? -m) +(?:-\S+ +)*)*"
 )
-_RUNS_THIS_PROJECT = re.compile(r"cargo run\b.*? -- |go run \.\S* ")
+_RUNS_THIS_PROJECT = re.compile(r"cargo run\b.*? -- |go run (?:\.\S*|main\.go) ")
 _TARGET = r"[A-Za-z][\w:.-]*"
 _INTERPRETERS = ("python", "python3", "node", "bash", "sh", "ruby")
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.in_examples import Examples
 from ctx_tui.state.docs.names.in_prose import in_link, in_prose
+from ctx_tui.state.docs.names.in_values import Values
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.markup.parts import DocHeading, Passage
 
@@ -27,7 +28,7 @@ _OF_THE_PAST = re.compile(
     r"|used to be|the old|older|removed in|replaces|replaced|prior to|(?:before|until) (?:v?\d|version)"
     r"|(?:was|were|been|is|are|now) (?:removed|replaced|dropped|deleted|retired|gone|moved|called)"
     r"|earlier versions?|does not exist|there is no|backwards?.compat\w*"
-    r"|similar(?:ly)? to|unlike|equivalent (?:to|of)|inspired by"
+    r"|similar(?:ly)? to(?! (?:\S+ ){0,2}own\b| our\b)|unlike|equivalent (?:to|of)|inspired by"
     r"|(?:do not|don.t|never) (?:\w+ ){0,2}(?:use|add|reintroduce|restore|recreate|bring)|still contain\w*)\b"
 )
 """Or of another tool, or of what must not come back."""
@@ -81,12 +82,13 @@ def _lines_of_the_past(path: str, lines: Sequence[str], headings: Sequence[DocHe
 def _placed(lines: Sequence[str], passages: Sequence[Passage]) -> Iterator[tuple[int, Mention, bool]]:
     blocks = (lines[each.start - 1 : each.end] for each in passages if each.language is not None)
     examples = Examples("\n".join(line[:500] for block in blocks for line in block))
-    lead = ""
+    lead, values = "", Values()
     for passage in passages:
         own = lines[passage.start - 1 : passage.end]
         if passage.language is None:
             lead = " ".join(line.strip() for line in own)
-            yield from _in_passage(passage, own, lead, examples)
+            stated = values.mentions(lead, "".join(lines[passage.end : passage.end + 1]))
+            yield from _in_passage(passage, own, lead, [*in_prose(passage, lead, examples.types), *stated])
             continue
         texts = [lead[-200:], lines[passage.start - 2], *own]
         opening = "\n".join(text[:200] for text in texts).lower()
@@ -104,9 +106,9 @@ def _blanked(words: re.Match[str]) -> str:
 
 
 def _in_passage(
-    passage: Passage, own: Sequence[str], text: str, examples: Examples
+    passage: Passage, own: Sequence[str], text: str, found: Sequence[Mention]
 ) -> Iterator[tuple[int, Mention, bool]]:
-    mentions, whole = dict.fromkeys(in_prose(passage, text, examples.types)), text
+    mentions, whole = dict.fromkeys(found), text
     ends = None
     if mentions and _OF_THE_PAST.search(text := text.lower()):
         ends = [stop.end() for stop in re.finditer(r"[.!?] (?=[A-Z`\[*])", whole)]

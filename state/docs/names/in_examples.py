@@ -65,7 +65,9 @@ _STRING_OR_COMMENT = re.compile(r"""f?"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?:^
 _REFERENCE = re.compile(r"(?<![\w$])(?:(\w+)(?:\.|::))?([A-Za-z_]\w*+)(?=(\(|=(?!=))?)")
 _BRACKET_OR_KEYWORD = re.compile(r"(\w*)\(|(\))|(?<![\w.])(\w+)=(?!=)")
 _KEY = re.compile(r"""[\s#-]*["']?([A-Za-z][\w.-]*)["']?\s*[:=](?:\s|$)""")
-_ANOTHER_TOOLS_FILE = re.compile(r"apiVersion:|services:|\s+runs-on:")
+_ANOTHER_TOOLS_FILE = re.compile(r"[\s#-]*(?:apiVersion|runs-on|containers|volumeMounts):|services:")
+_OPTION_OF_A_SCRIPT = re.compile(r"(?:^|[{,]) *([a-z]+[A-Z]\w*): ")
+_INCLUDE = re.compile(r"""\s*\{\{ ?#(?:rustdoc_)?include +([\w./-]+)""")
 _BRANCH = re.compile(r"([ │|\xa0]*(?:[├└]─+|[|`+]--+)[ \xa0]*)([\w.@/-]*)")
 
 Placed = tuple[int, Mention]
@@ -97,6 +99,8 @@ class Examples:
                 for name in VARIABLE.findall(line)
                 if name not in self._own
             )
+            if included := _INCLUDE.match(line):
+                yield index, Mention(NameKind.LINK, included[1])
         looks_like_python = not language and any(
             re.match(r"\s*(?:>>> |from \S+ import |import \w|def |@\w)", line) for line in lines
         )
@@ -108,7 +112,7 @@ class Examples:
             yield from (
                 (n, Mention(NameKind.KEY, m[1], is_example=True))
                 for n, m in keys
-                if m and is_distinctive(m[1]) and not m[1].isupper()
+                if m and len(m[1]) > 4 and not m[1].isupper()
             )
         elif language in _SHELLS:
             yield from _in_shell(lines)
@@ -127,6 +131,10 @@ class Examples:
                 found = [Mention(NameKind.SYMBOL, name, package, is_example=True) for name in names]
             else:
                 found = [*self._references(line), *(self._keywords(line, calls) if is_python else ())]
+                options = () if is_python else _OPTION_OF_A_SCRIPT.findall(line)
+                found += (
+                    Mention(NameKind.KEY, name, is_example=True) for name in options if name not in self._own
+                )
             yield from ((index, mention) for mention in found)
 
     def _python_import(self, line: str, module: str) -> tuple[str, list[Mention]]:

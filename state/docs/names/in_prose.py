@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import pairwise
 from urllib.parse import unquote
 
 from ctx_tui.state.code.citation import parse_citation
@@ -26,17 +27,6 @@ _AUTOREF = re.compile(r"\]\[(\w+(?:\.\w+){2,})\]")
 _SUFFIXLESS_FILE = re.compile(r"[A-Za-z]+file|[A-Z]{6,}")
 _QUALIFIED = re.compile(r"[@&.]?((?:[A-Za-z_]\w*(?:\.|::|#))*)([A-Za-z_]\w*)(?:<.*>)?!?(\(.*\))?;?")
 _KEY = re.compile(r"""\[*["']?([A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*)["']?(?:\]+|\.[{<*].*|\s*[:=].*)?""")
-_LANGUAGES = {"python": "Python", "rust": "Rust", "msrv": "Rust", "rustc": "Rust", "go": "Go", "node": "Node"}
-_NAMES_A_LANGUAGE = re.compile("|".join(_LANGUAGES))
-_VERSION = re.compile(
-    r"(?i)\b(python|rustc?|msrv|go|node)(?:\.?js)?\b[\s*`:(\]]{0,6}(?:\]\([^)]*\)\s)?(?:version |is )?"
-    r"(>=|≥)?[ `*]{0,3}v?(\d+(?:\.\d+)?)"
-    r"(?:\.[\dx]+)*[`*]{0,2}(\+| (?:or|and) (?:later|newer|higher|above|greater|up))?"
-)
-_STATES_A_MINIMUM = re.compile(r"(?i)minimum|at least|requires?\b|msrv|pinned")
-_NEEDS = re.compile(r"(?i)minimum|at least|requir|msrv|need|support|install|must|compatible")
-_IMAGE = re.compile(r"(?<![\w/:.-])([a-z][\w/.-]*):(\d[\w.-]*\w)")
-_DEFAULT = re.compile(r"""(?i)\bdefaults?(?: value)?(?: to| is|:)[ *]*[`"']*(-?[\w./-]*\w)""")
 
 
 def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[Mention]:
@@ -55,7 +45,10 @@ def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[
             holder = span.text.removeprefix("await ").partition(".")[0]
             yield from _names_in_code(span, span.text in examples, types.get(holder, ""))
     yield from (Mention(NameKind.DEFINITION, *pair) for pair in _SYMBOL_IN_FILE.findall(text))
-    yield from _values(passage, text)
+    for link, label in pairwise(passage.spans):
+        is_inward = link.kind is SpanKind.LINK and "://" not in link.text
+        if is_inward and label.is_label and "/" in label.text and link.text.endswith(label.text):
+            yield Mention(NameKind.PATH, label.text)
 
 
 def _package_given(name: str, text: str) -> str:
@@ -128,6 +121,8 @@ def _in_code(span: InlineSpan, is_example: bool, holder_type: str) -> Iterator[M
             yield Mention(NameKind.KEY, last)
             if key[1] != code and last.isidentifier():
                 yield Mention(NameKind.SYMBOL, last)
+        elif last == key[1] and len(last) > 4 and last.islower():
+            yield Mention(NameKind.KEY, last, spelling=f"`{last}")
 
 
 def _paths(code: str, is_example: bool) -> Iterator[Mention]:
@@ -159,29 +154,3 @@ def _symbols(named: re.Match[str], is_object: bool, holder_type: str) -> Iterato
         yield Mention(NameKind.SYMBOL, name, spelling=f"{name}(" if arguments else f"{name}`")
     for keyword in re.findall(r"[(,] *(\w+)=", arguments or ""):
         yield Mention(NameKind.PARAMETER, keyword, name, f"{keyword}=")
-
-
-def _values(passage: Passage, text: str) -> Iterator[Mention]:
-    lower = text.lower()
-    for match in _VERSION.finditer(text) if _NAMES_A_LANGUAGE.search(lower) else ():
-        lead = text[max(match.start() - 60, 0) : match.end()]
-        around = lead + text[match.end() : match.end() + 60]
-        if re.search(r"(?i)\byour\b|e\.g\.|example", lead):
-            continue
-        is_bare_bound = (match[2] or match[4]) and len(text) < 100 and not text.startswith("|")
-        if is_bare_bound or (
-            _NEEDS.search(around) if match[2] or match[4] else _STATES_A_MINIMUM.search(lead)
-        ):
-            yield Mention(
-                NameKind.VERSION, match[3], _LANGUAGES[match[1].lower()], " ".join(match[0].split())
-            )
-    for image, tag in _IMAGE.findall(text) if ":" in text else ():
-        yield Mention(NameKind.IMAGE, tag, image, f"{image}:{tag}")
-    defaults = list(_DEFAULT.finditer(text)) if "default" in lower else []
-    code = [span.text for span in passage.spans if span.kind is SpanKind.CODE]
-    if (
-        len(defaults) == 1
-        and code
-        and (setting := re.search(r"-{0,2}[A-Za-z]\w*(?:[_-]\w+|[A-Z]\w+)+|--\w+", code[0]))
-    ):
-        yield Mention(NameKind.DEFAULT, defaults[0][1], setting[0], defaults[0][0])

@@ -78,13 +78,21 @@ def route_after_move(link: str, old: str, new: str) -> str:
     return route.removeprefix(root) if route.startswith(f"{root}/") else ""
 
 
+def _may_link_from_root(view: RepoView, doc: str) -> bool:
+    """An agent reads paths so, Docusaurus tries them so, and Sphinx may put the text anywhere."""
+    is_for_agents = re.search(r"(?i)(^|/)(\.|skills/|(agents?|claude|gemini|crush|qwen)\.md)", doc)
+    sites = view.named("site", _SITE_SETTINGS.search)
+    return bool(is_for_agents) or not doc.endswith(".md") or any("docusaurus" in path for path in sites)
+
+
 def link_target(view: RepoView, doc: str, link: str) -> str:
     """As a forge reads it, or as a site does that drops suffixes and has a root of its own."""
     folders = folders_above(doc)
     if link.startswith("/"):
         bases = folders[::-1]
     else:
-        bases = [folders[0], posixpath.splitext(doc)[0], *([] if link.startswith("./") else [""])]
+        from_root = not link.startswith("./") and _may_link_from_root(view, doc)
+        bases = [folders[0], posixpath.splitext(doc)[0], *([""] if from_root else [])]
     bare = link.rstrip("/").removesuffix(".html")
     for base in bases:
         path = path_in(base, bare) if link else doc
@@ -107,7 +115,7 @@ class Links(Rule):
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
         if mention.owner:
             return (
-                mention.name if view.exists(mention.name) and _is_this_repository(view, mention.owner) else ""
+                mention.name if view.exists(mention.name) and is_this_repository(view, mention.owner) else ""
             )
         return link_target(view, doc, mention.name)
 
@@ -117,7 +125,7 @@ class Links(Rule):
         return bool(link_target(view, doc, mention.name)) or _is_served_otherwise(view, doc, mention.name)
 
 
-def _is_this_repository(view: RepoView, slug: str) -> bool:
+def is_this_repository(view: RepoView, slug: str) -> bool:
     manifests = view.named(
         "root",
         lambda path: (
@@ -162,6 +170,11 @@ def _frontmatter(file: CodeFile) -> str:
 def anchor_key(text: str) -> str:
     """Sites differ in how they spell a heading's anchor, but agree on its letters."""
     return re.sub(r"[\W_]", "", text.lower())
+
+
+def slug_of(title: str) -> str:
+    """As GitHub spells its anchor."""
+    return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
 
 
 @lru_cache(maxsize=2048)

@@ -60,7 +60,7 @@ class Paths(Rule):
         if found := next((path for path in places if path and view.exists(path)), ""):
             return found
         matches = [] if is_common and is_guide else view.ending_in(name.rstrip("/"))
-        is_ours = len(matches) == 1 and (
+        is_ours = (len(matches) == 1 or (matches and not is_common and "." in name[1:])) and (
             "/" in name.rstrip("/") or not (is_guide and is_test_path(matches[0]))
         )
         return matches[0] if is_ours and not mention.is_example else ""

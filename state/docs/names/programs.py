@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind, declared_in
 from ctx_tui.state.code.targets import MAKE, NPM, RUNNERS
@@ -30,8 +31,9 @@ _OPENS_AN_OPTION = re.compile(
 )
 _OPENS_A_BARE_OPTION = re.compile(
     r"""(?:[fF]lags?(?:\(\)|Set)?\.\w+\((?:&[\w.]+, )?|Flag\{\s*Name: +|\blong(?:\(| ?= ?|:)"""
-    r"""|Arg::(?:new|with_name)\(|Long\(|\.option\(\s*)["']$"""
+    r"""|Arg::(?:new|with_name)\(|Long\(|\boption\(\s*)["']$"""
 )
+_SPELLED_FLAG = re.compile(r"""(?:[aA]rg(?:ument)?|[oO]ption)\(\s*(?:["']-\w["'],\s*)?["'`](?:-\w,? )?--\w""")
 _OPTION_ATTRIBUTE = re.compile(
     r"#\[(?:arg|clap|structopt)\((?:[^\]]*?\blong\s*[,)])[^\]]*\]\s*(?:pub(?:\(\w+\))? )?$"
 )
@@ -61,6 +63,7 @@ def program_names(view: RepoView) -> set[str]:
     return names | {path.split("/")[-2] for path in mains}
 
 
+@lru_cache(maxsize=2048)
 def _takes_arguments(file: CodeFile) -> bool:
     return (
         bool(re.search(r"(?i)cli|cmd|command|arg|opt|flag", file.path))
@@ -86,22 +89,44 @@ class Flags(Rule):
         )
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
-        if (bare := mention.name.lstrip("-")) in _BUILT_INTO_PARSERS:
+        if mention.name.lstrip("-") in _BUILT_INTO_PARSERS:
             return True
-        for name in dict.fromkeys((bare, bare.removeprefix("no-"))):
+        for name in _with_opposite(mention.name):
             for file in view.files_with(name, Part.CODE, Part.ASIDE):
                 if file.part is Part.ASIDE:
                     if any(map(_is_option, file.uses(f"--{name}"))):
                         return True
-                elif self._keeps(file, name):
+                elif file.has(f"--{name}") or ("-" in name and file.has(name)):
                     return True
-        return False
+        return any(
+            self.declarer(view, mention._replace(name=f"--{name}"), doc)
+            for name in _with_opposite(mention.name)
+        )
 
-    def _keeps(self, file: CodeFile, name: str) -> bool:
-        if file.has(f"--{name}") or ("-" in name and file.has(name)):
-            return True
-        uses = (use for spelling in spellings_of(name) for use in file.uses(spelling))
-        return any(map(_may_become_a_flag, uses)) and ("-" in name or _takes_arguments(file))
+    def lingers(self, view: RepoView, mention: Mention, source: str) -> bool:
+        """Where the parser spells its flags out, a variable of the same name is no flag."""
+        if _spells_flags_out(view.file(source)):
+            return False
+        return any(
+            _may_become_a_flag(use)
+            for name in _with_opposite(mention.name)
+            for file in view.files_with(name)
+            if "-" in name or _takes_arguments(file)
+            for spelling in spellings_of(name)
+            for use in file.uses(spelling)
+        )
+
+
+def _with_opposite(flag: str) -> list[str]:
+    bare = flag.lstrip("-")
+    return list(dict.fromkeys((bare, bare.removeprefix("no-"))))
+
+
+def _spells_flags_out(file: CodeFile) -> bool:
+    """And builds none from a name."""
+    if not _SPELLED_FLAG.search(file.text) or re.search(r"""--(?:\$?\{|%s|["'] ?\+)""", file.text):
+        return False
+    return file.words.isdisjoint(("typer", "cyclopts"))
 
 
 def _may_become_a_flag(use: Use) -> bool:

@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind, names_in
 from ctx_tui.state.docs.finding import PATH_KINDS, VALUE_KINDS, NameKind, StaleName
 from ctx_tui.state.docs.names.lineage import Lineage
-from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move
+from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move, slug_of
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.rule import spellings_of
 from ctx_tui.state.docs.names.rules import RULE_OF
@@ -22,7 +22,8 @@ from ctx_tui.state.repo.merge import hunks
 RENAMES_FOLLOWED = 6
 
 _FILES_COMPARED = 12
-_UNOWNED = (NameKind.SYMBOL, NameKind.KEY, NameKind.VARIABLE)
+_STRINGS = (NameKind.KEY, NameKind.VARIABLE)
+_UNOWNED = (NameKind.SYMBOL, NameKind.KEY)
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Tracer:
         removal = self.removal(mention, self._entry[0], source)
         (successor, is_sure), commit = self.successor(mention, removal), self.commit(mention, removal)
         if mention.kind in _UNOWNED and not successor and self._gains_a_dependency(removal):
+            return None
+        if mention.kind in _STRINGS and not successor and self._became_a_constant(mention, removal):
             return None
         has_moved = mention.kind is NameKind.MEMBER and "." in successor
         is_whole = (
@@ -75,6 +78,15 @@ class Tracer:
             texts = (self._old.at(each).file(path).whole_text for each in (step - 1, step))
             old, new = (set(names_in(path, text, EntryKind.DEPENDENCY)) for text in texts)
             if old and new - old and removal.source.startswith(posixpath.dirname(path)):
+                return True
+        return False
+
+    def _became_a_constant(self, mention: Mention, removal: Removal) -> bool:
+        """Where the string stood, a qualified name now does, and a library may give it that value."""
+        old, new = (self._view(n, "").file(removal.source).text for n in (removal.step - 1, removal.step))
+        for head, tail in re.findall(rf"""(?m)^\s*(.*)["']{re.escape(mention.name)}["'](.*)""", old):
+            shape = re.compile(rf"{re.escape(head)}\w+(?:(?:\.|::)\w+)+{re.escape(tail)}")
+            if len(head + tail) > 8 and set(shape.findall(new)) - set(shape.findall(old)):
                 return True
         return False
 
@@ -157,9 +169,7 @@ class Tracer:
         return path if path and self._now.exists(path) else ""
 
     def _moved_file(self, path: str, step: int) -> str:
-        """By Git's view, or else the same module as a folder or in a sister language."""
-        if renamed := self._renames(step).get(path):
-            return renamed
+        """The same module as a folder or in a sister language, or else by Git's view."""
         stem, before, after = posixpath.splitext(path)[0], self._old.at(step - 1), self._view(step, path)
         heirs = [
             other
@@ -169,7 +179,7 @@ class Tracer:
             and after.is_file(other)
             and not before.is_file(other)
         ]
-        return heirs[0] if len(heirs) == 1 else ""
+        return heirs[0] if len(heirs) == 1 else self._renames(step).get(path, "")
 
     def _respelled(self, mention: Mention, old: str, new: str) -> str:
         """In the way that the doc wrote the old one."""
@@ -207,7 +217,7 @@ class Tracer:
             gone, come = old[hunk.start : hunk.stop], new[hunk.first : hunk.last]
             for title, other in zip(gone, come, strict=True) if len(gone) == len(come) else ():
                 if anchor_key(title) == anchor_key(mention.name) and _likeness(title, other) >= 0.5:
-                    return re.sub(r"[^\w -]", "", other.lower()).replace(" ", "-")
+                    return slug_of(other)
         return ""
 
     def _renamed(self, mention: Mention, removal: Removal) -> str:

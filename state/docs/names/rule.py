@@ -23,6 +23,10 @@ class Rule(ABC):
     @abstractmethod
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool: ...
 
+    def lingers(self, view: RepoView, mention: Mention, source: str) -> bool:
+        """A fainter sign of life, which depends on the file that once declared it. That may be empty."""
+        return False
+
     def subject(self, mention: Mention) -> str:
         return f"{self.noun} {mention.name}".strip()
 

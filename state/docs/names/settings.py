@@ -6,6 +6,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from functools import lru_cache
 
+from ctx_tui.state.code.languages import Family
 from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_field
 from ctx_tui.state.docs.names.mention import Mention
@@ -20,15 +21,18 @@ _MINIMUMS = {
     ),
     "Rust": (r"Cargo\.toml|rust-toolchain\.toml", r'(?:rust-version|channel) *= *"(1\.\d+)'),
     "Go": (r"go\.mod", r"\ngo (1\.\d+)"),
-    "Node": (r"package\.json", r'"node": *"(?:>=|\^) *v?(\d+)'),
+    "Node": (r"package\.json", r'"node": *"(?:>=|\^) *v?(\d+(?:\.\d+)?)'),
 }
 """For each language, the files at the root that state its oldest version, and how."""
 _EVERYONES = re.compile(
     r"\w+_PROXY|XDG_\w+|SSL_CERT_\w+|\w+_CA_BUNDLE|(NO|FORCE|CLI)_?COLOR\w*|(LD|LC|DYLD|NODE|RUST|CARGO|GIT|ACTIONS)_\w+"
 )
 _A_VENDORS = re.compile(r"(AWS|AZURE|GOOGLE|GCP|OPENAI|ANTHROPIC|GEMINI|HF|OTEL|DOCKER|SENTRY)_[A-Z]*")
+_OPENS_A_TAG = re.compile(r"""\b(?:(?:json|ya?ml|toml|mapstructure|koanf|hcl):|(?:rename|alias) ?= ?)["']$""")
+_READS_KEY = re.compile(r"""(?:[\w\])]\[|(?:\b|_)(?i:get|pop|has)\w*\()["']$""")
 _LITERAL = r"""["']?(-?[\w./-]+)["']?\s*(?:[,;)\]}\n]|$)"""
 _DEFAULT = re.compile(rf"""\bdefault(?:_value(?:_t)?|Value)?\s*[=:(]\s*{_LITERAL}""")
+_GIVEN = re.compile(rf": +{_LITERAL}")
 _ASSIGNED = re.compile(rf"(?::[^=\n]+)? ?= ?{_LITERAL}")
 
 
@@ -96,9 +100,8 @@ def _reads_variable(use: Use) -> bool:
 
 @lru_cache(maxsize=4096)
 def _sets_prefix(file: CodeFile, prefix: str) -> bool:
-    words = (prefix, f"{prefix}_", prefix.lower(), f"{prefix.lower()}_")
-    quoted = [word for word in words if any(quote + word in file.whole_text for quote in "\"'`")]
-    return bool(first_with([file], quoted, _is_prefix))
+    spellings = (prefix, prefix.lower()) if re.search("[eE]nv_?[pP]refix", file.whole_text) else (prefix,)
+    return bool(first_with([file], (word + end for word in spellings for end in ("", "_")), _is_prefix))
 
 
 def _is_prefix(use: Use) -> bool:
@@ -119,11 +122,17 @@ class Keys(Rule):
         name = mention.name
         if "." in name:
             return first_with(view.files_with(name), [name], _opens_a_string)
+        if not is_distinctive(name) and ":" not in name:
+            return first_with(view.files_with(name), [name], _is_tag)
         renaming = (file for file in view.files_with(name) if "rename_all" in file.whole_text)
         own = (file for file in view.files_with(name) if not file.path.endswith("setup.py"))
-        # A key that our code only writes may be an option of a library, which the reader can still pass.
-        test = (lambda use: _is_key(use) and use.after[1:2] != ":") if mention.is_example else _is_key
-        return first_with(own, [name], test) or first_with(renaming, spellings_of(name)[1:], is_field)
+        scripts = (file for file in view.files_with(name) if file.family is Family.SCRIPT)
+        test = _is_read_as_key if mention.is_example else _is_key
+        return (
+            first_with(own, [name], test)
+            or first_with(scripts, [name], _is_option_of_a_script)
+            or first_with(renaming, spellings_of(name)[1:], is_field)
+        )
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         name = mention.name
@@ -140,7 +149,7 @@ class Keys(Rule):
             view.files_with(head), [head], lambda use: _opens_a_string(use) and re.match(r"\.\w", use.after)
         )
         # The code need not spell a nested key whole.
-        is_nested = name.startswith("tool.") or is_distinctive(last) or not has_siblings
+        is_nested = name.startswith("tool.") or is_distinctive(last) or "-" in last or not has_siblings
         return is_nested and any(file.has_folded(last) for file in view.files_with(last))
 
 
@@ -150,6 +159,21 @@ def _opens_a_string(use: Use) -> bool:
 
 def _is_key(use: Use) -> bool:
     return use.is_quoted and not re.search(r"(?:\b(?:from|import|require\()|\.name =) ?.$", use.before)
+
+
+def _is_tag(use: Use) -> bool:
+    """It names a field for a serialiser."""
+    return use.is_quoted and bool(_OPENS_A_TAG.search(use.before))
+
+
+def _is_read_as_key(use: Use) -> bool:
+    """A key that our code only writes or lists may be a library's option, or of the reader's choosing."""
+    return _is_tag(use) or (use.is_quoted and bool(_READS_KEY.search(use.before)))
+
+
+def _is_option_of_a_script(use: Use) -> bool:
+    is_read = re.search(r"(?:\b(?:opts|conf|cfg)|[oO]ptions|[cC]onfig|[sS]ettings)\??\.$", use.before)
+    return bool(is_read) and not re.match(r"\(| = ", use.after)
 
 
 class _Values(Rule):
@@ -190,7 +214,12 @@ class MinimumVersions(_Values):
         above = [path for path in paths if f"/{doc}".startswith(f"/{path}".rpartition("/")[0] + "/")]
         found = [(value, path) for path in above for value in re.findall(pattern, view.file(path).text)]
         depth = max((path.count("/") for _, path in found), default=0)
-        return (each for each in found if each[1].count("/") == depth)
+        parts = mention.name.count(".") + 1  # Node 20.8 is Node 20
+        nearest = (each for each in found if each[1].count("/") == depth)
+        return (
+            (".".join(value.split(".")[:parts]) if mention.owner == "Node" else value, path)
+            for value, path in nearest
+        )
 
 
 class Images(_Values):
@@ -207,6 +236,10 @@ class Defaults(_Values):
     def subject(self, mention: Mention) -> str:
         return f"the default {mention.name} of {mention.owner}"
 
+    def lingers(self, view: RepoView, mention: Mention, source: str) -> bool:
+        """If only other files give a value now, theirs may be another setting of the same name."""
+        return all(path != source for _, path in self.values(view, mention, ""))
+
     def values(self, view: RepoView, mention: Mention, doc: str) -> Iterator[tuple[str, str]]:
         bare = mention.owner.lstrip("-")
         for file in view.files_with(bare):
@@ -219,10 +252,17 @@ class Defaults(_Values):
                     yield assigned[1], file.path
 
 
+def _lies_in_defaults(use: Use) -> bool:
+    """As in `impl Default for Config` or `const defaults = {`."""
+    return any("default" in line.lower().replace("export default", "") for line in use.enclosing_lines())
+
+
 def _default_at(use: Use) -> str:
     """A literal, given right where the setting is declared."""
     match = None
-    if is_field(use):
+    if use.before.isspace() and (given := _GIVEN.match(use.rest)) and _lies_in_defaults(use):
+        match = given
+    elif is_field(use):
         attribute = re.search(r"#\[[^\]]*\]\s*(?:pub )?$", use.lead)
         match = _DEFAULT.search(attribute[0]) if attribute else _ASSIGNED.match(use.rest)
         match = match or _DEFAULT.search(
@@ -231,7 +271,7 @@ def _default_at(use: Use) -> str:
             else use.after
         )
     elif use.is_quoted and re.search(r"[fF]lags?(?:\(\))?\.\w+\(", use.before):
-        match = re.match(rf'",(?: "\w?",(?=.*,))? {_LITERAL}', use.after)
+        match = re.match(rf'",(?: "\w?",(?=.*,))?+ {_LITERAL}', use.after)
     elif use.is_quoted and use.word.startswith("--"):
         match = _DEFAULT.search(re.split(r"""\)\n|["']--""", use.rest)[0] + ")")
     value = match[1] if match else ""

@@ -19,7 +19,7 @@ from ctx_tui.state.docs.names.views import RepoView
 
 _FRONT_STEMS = ("__init__", "index", "mod", "lib")
 _ANSWERS_TO_ANY_NAME = ("def __getattr", "import *", "export *", "::*;", " Deref", "globals()")
-_PLAIN_BASES = ("object", "Generic", "ABC", "Protocol", "extends", "implements", "metaclass", "ABCMeta")
+_PLAIN_BASES = ("object", "Generic", "ABC", "Protocol", "metaclass", "ABCMeta")
 _BASES_FOLLOWED = 4
 
 
@@ -39,8 +39,13 @@ class Symbols(Rule):
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         name = mention.name
         return any(file.has(name) for file in view.files_with(name, Part.CODE, Part.SETTINGS)) or bool(
-            first_with(view.files_with(name, Part.ASIDE), [name], is_declaration)
+            first_with(view.files_with(name, Part.ASIDE), [name], _is_declared_aside)
         )
+
+
+def _is_declared_aside(use: Use) -> bool:
+    """A test may go on passing an option that is gone."""
+    return is_declaration(use) and not re.match(r""": (?:true|false|["'\d\[{])""", use.after)
 
 
 def _is_borrowed(use: Use) -> bool:
@@ -110,7 +115,8 @@ def _bases(file: CodeFile, block: range) -> list[str]:
     for _ in range(3):
         header = re.sub(r"\[[^\[\]]*\]|<[^<>]*>|\w+=\w+", "", header)
     names = [name.rpartition(".")[2] for name in re.findall(r"[\w.]+", header)[1:]]
-    return [name for name in names if name not in _PLAIN_BASES]
+    plain = _PLAIN_BASES if file.family is Family.PYTHON else ("extends", "implements")
+    return [name for name in names if name not in plain]
 
 
 def _is_receiver(owner: str, use: Use) -> bool:

@@ -270,6 +270,26 @@ class Past(RepoView):
                 yield path
 
 
+class Ever(RepoView):
+    """Every path that there has been, all at once and empty."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+
+    @property
+    def listing(self) -> Listing:
+        return self._timeline.ever
+
+    def is_file(self, path: str) -> bool:
+        return path in self.listing.members
+
+    def file(self, path: str) -> CodeFile:
+        return CodeFile(path, b"")
+
+    def _paths_with(self, words: Sequence[str]) -> Iterable[str]:
+        return ()
+
+
 class BeforeChange(RepoView):
     """A commit, read as the present less what has changed since."""
 

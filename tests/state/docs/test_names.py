@@ -43,6 +43,13 @@ FILES = {
     "pyproject.toml": '[project]\nname = "shop"\nrequires-python = ">=3.9"\ndependencies = ["a"]\n',
     "package.json": '{\n"scripts": {\n"build:web": "vite build",\n"test": "vitest"\n}}\n',
     "tox.ini": "[testenv:fix_lint]\ncommands = ruff check\n",
+    "shop/open.js": """const defaults = {
+  retries: 3,
+};
+export function open(opts) {
+  return [opts.prettyPrint, lookUp("image.digest", opts), ["target_kind", "kind"]];
+}
+""",
     "docs/1.guide/2.paying.md": "# Paying\n\n## Card fees\n\nNone.\n",
     "web/[id] (old)+page.ts": "export const page = 1;\n",
 }
@@ -86,6 +93,27 @@ STALE = {
     "a tox environment": ("`tox -e fix_lint`", edit("fix_lint", "fix", "tox.ini"), "fix_lint", "fix"),
     "a version": ("It requires Python 3.9.", edit("3.9", "3.11", "pyproject.toml"), "3.9", "3.11"),
     "a default": ("`--page-size` defaults to 20.", edit("=20", "=50"), "20", "50"),
+    "a default in a table": (
+        "| Option | Default |\n|---|---|\n| `retries` | `3` |",
+        edit("retries: 3", "retries: 5", "shop/open.js"),
+        *("3", "5"),
+    ),
+    "a default under its heading": ("## `--page-size`\n\n**Default**: `20`", edit("=20", "=50"), "20", "50"),
+    "an option of a script": (
+        fence("js", "open({ prettyPrint: true });"),
+        edit("prettyPrint", "prettyShow", "shop/open.js"),
+        *("prettyPrint", "prettyShow"),
+    ),
+    "a flag whose variable is left": (
+        "Pass `--dry-run`.",
+        edit('"--dry-run", action', '"--dry-runs", dest="dry_run", action'),
+        *("--dry-run", "--dry-runs"),
+    ),
+    "an included file": (
+        fence("js", "{{#include ../shop/open.js}}"),
+        move("shop/open.js", "web/open.js"),
+        *("../shop/open.js", "../web/open.js"),
+    ),
     "a link of a site": ("See [it](/guide/paying).", PAGE, "/guide/paying", "/guide/payments"),
     "a link's definition": ("See [it].\n\n[it]: /guide/paying", PAGE, "/guide/paying", "/guide/payments"),
     "a link in capitals": (
@@ -128,6 +156,18 @@ QUIET = {
     "a heading that is now quoted": (
         "See [it](1.guide/2.paying.md#card-fees).",
         edit("## Card", "> ## Card", "docs/1.guide/2.paying.md"),
+    ),
+    "a key of the reader's choosing": (
+        fence("yaml", "target_kind: a"),
+        edit("target_kind", "b", "shop/open.js"),
+    ),
+    "a key that a library now spells": (
+        "See `image.digest`.",
+        edit('"image.digest"', "oci.DIGEST", "shop/open.js"),
+    ),
+    "a link that could mean anything": (
+        "See [it](your-page.md), [this](#somewhere), [that](a/README.md).",
+        ROUND,
     ),
     "a sentence about the past": ("`round_total` was removed.", ROUND),
     "a name that was never ours": ("Call `os_walk` with `--frob`.", ROUND),
@@ -176,6 +216,29 @@ def test_each_format_and_place_is_read_by_default(repo, doc, text):
     written(repo, text, doc)
     ROUND(repo)
     assert repo.doc(doc)["status"] == "stale"
+
+
+def test_a_link_that_never_worked_is_stale_if_its_meaning_can_be_told(repo):
+    meant = {
+        "shop/pay.py": "../shop/pay.py",
+        "2.paying.md": "1.guide/2.paying.md",
+        "1.guide/paying.md": "1.guide/2.paying.md",
+        "1.guide/2.paying.md#card-fee": "card-fees",
+    }
+    written(repo, "\n\n".join(f"[It]({link})" for link in meant))
+    assert findings(repo) == [(link.rpartition("#")[2], new) for link, new in meant.items()]
+    assert "shop/pay.py leads nowhere; it may mean ../shop/pay.py" in repo.doc("docs/use.md")["reason"]
+    repo.ctx("docs", "rewrite")
+    assert [name for name, _ in findings(repo)] == ["1.guide/paying.md", "card-fee"]  # these were guesses
+
+
+def test_a_link_to_a_file_that_was_already_gone_is_traced(repo):
+    written(repo, "Nothing yet.")
+    repo.git("mv", "shop/pay.py", "shop/money.py")
+    repo.commit()
+    repo.write("docs/use.md", "See [it](../shop/pay.py).\n")
+    repo.commit()
+    assert findings(repo) == [("../shop/pay.py", "../shop/money.py")]
 
 
 def test_a_doc_that_cannot_be_read_says_so(repo):
