@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Many tests wait for another process, so three workers keep two cores busy.
 PYTEST := $(BIN)/python -m pytest -n 3 --dist worksteal
+# Without cached bytecode, each worker would compile all the source and all the tests again.
+unexport PYTHONDONTWRITEBYTECODE
 PINS := tests/real_hosts/package.json
 
 .PHONY: demo test test-long test-hosts hosts lint bench screenshots wheel-check vsix test-editors docs-check

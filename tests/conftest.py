@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 import threading
 from functools import cache
@@ -38,6 +39,7 @@ LONG = (
     "tests/surface/test_surface.py::test_json",
     "tests/test_manual.py::test_the_first_day",
 )
+_KEPT = ("PYTEST_CURRENT_TEST", "PYTEST_XDIST_", "TEXTUAL_SNAPSHOT")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -51,7 +53,7 @@ def pytest_collection_modifyitems(items):
 def clean_environment(monkeypatch, tmp_path):
     """No test inherits an agent's variables, or anyone's Git settings."""
     path = os.pathsep.join((str(Path(sys.executable).parent), os.environ["PATH"]))
-    for name in [name for name in os.environ if not name.startswith(("PYTEST_", "TEXTUAL_SNAPSHOT"))]:
+    for name in [name for name in os.environ if not name.startswith(_KEPT)]:
         monkeypatch.delenv(name)
     home = tmp_path.with_name(f"{tmp_path.name}-home")
     home.mkdir()
@@ -75,13 +77,20 @@ def no_reader_outlives_its_test():
 
 @pytest.fixture(scope="session")
 def template(tmp_path_factory):
-    """Builds the repository once. That waits for its first use, when the environment is clean."""
+    """A repository to copy, with `steps` taken. Each is built at its first use, in a clean environment."""
 
     @cache
-    def built():
-        made = Repo.create(tmp_path_factory.mktemp("template") / "shop")
-        for sample in (made.root / ".git/hooks").glob("*.sample"):
-            sample.unlink()
+    def built(*steps):
+        root = tmp_path_factory.mktemp("template") / "shop"
+        if steps:
+            made = built(*steps[:-1]).copy(root)
+            steps[-1](made)
+            shutil.rmtree(root / ".ctx/local", ignore_errors=True)  # it would be another clone's
+        else:
+            made = Repo.create(root)
+            for sample in (root / ".git/hooks").glob("*.sample"):
+                sample.unlink()
+        made.git("repack", "-adqn")  # fewer files to copy
         return made
 
     return built
@@ -94,8 +103,21 @@ def repo(template, tmp_path):
 
 
 @pytest.fixture
-def project(repo):
-    """The same, after `init`."""
+def repo_after(repo, template):
+    """`repo`, as it is once these steps have been taken on a new one. Only the first call takes them."""
+
+    def replaced(*steps):
+        shutil.rmtree(repo.root)
+        return template(*steps).copy(repo.root)
+
+    return replaced
+
+
+def init(repo):
     repo.ctx("init")
-    repo.commit()
-    return repo
+
+
+@pytest.fixture
+def project(repo_after):
+    """`repo`, after `init`."""
+    return repo_after(init, Repo.commit)

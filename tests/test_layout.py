@@ -1,5 +1,6 @@
 import ast
 import tomllib
+from functools import cache
 
 import pytest
 
@@ -28,13 +29,16 @@ PARTS = sorted(
 )
 
 
+@cache
+def imported_by(path):
+    nodes = ast.walk(ast.parse(path.read_text()))
+    statements = (node for node in nodes if isinstance(node, (ast.Import, ast.ImportFrom)))
+    return {f"{getattr(s, 'module', '')}.{alias.name}.".lstrip(".") for s in statements for alias in s.names}
+
+
 def imports(folder):
     paths = list((PROJECT / folder).rglob("*.py")) or [PROJECT / f"{folder}.py"]
-    nodes = (node for path in paths for node in ast.walk(ast.parse(path.read_text())))
-    found = set()
-    for node in nodes:
-        if isinstance(node, (ast.Import, ast.ImportFrom)):
-            found.update(f"{getattr(node, 'module', '')}.{alias.name}.".lstrip(".") for alias in node.names)
+    found = set().union(*map(imported_by, paths))
     assert found
     return found
 

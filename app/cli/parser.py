@@ -78,8 +78,8 @@ def _summary(command: Command) -> str:
     return command.help + (" †" if command.is_humans else "")
 
 
-def build_parser(words: list[str], wanted: str = "") -> argparse.ArgumentParser:
-    """A parser for the commands that start with one of `words`. Loading stops once `wanted` is found."""
+def build_parser(words: list[str], only: str = "") -> argparse.ArgumentParser:
+    """A parser for the commands that start with one of `words`, or for `only` one of them."""
     parser = _TopParser(PROGRAM, allow_abbrev=False)
     parser.add_argument("-C", dest="directory", default=".", metavar="DIR", help="work as if started in DIR")
     parser.add_argument(
@@ -91,14 +91,15 @@ def build_parser(words: list[str], wanted: str = "") -> argparse.ArgumentParser:
     for word in words:
         modules, summary = _WORDS[word]
         for module in modules.split():
-            if wanted not in COMMANDS:
+            if only not in COMMANDS:
                 importlib.import_module(f"ctx_tui.app.cli.{module}")
         group = (
             top.add_parser(word, help=summary).add_subparsers(metavar="COMMAND", required=True)
             if summary
             else top
         )
-        for command in (command for name, command in COMMANDS.items() if name.split()[0] == word):
+        names = [only] if only in COMMANDS else [name for name in COMMANDS if name.split()[0] == word]
+        for command in (COMMANDS[name] for name in names):
             text = _summary(command)
             _describe(
                 group.add_parser(command.name.split()[-1], help=text, description=text, allow_abbrev=False),
@@ -144,12 +145,14 @@ def run(arguments: list[str]) -> int:
     gc.set_threshold(100_000)  # imports and listings make many objects, and little garbage
     name = command_name(arguments)
     word = name.partition(" ")[0]
-    opens_app = not word and not {"-h", "--help"} & set(arguments)
     if word and word not in _WORDS and (nearest := _nearest(word)):
         print(f"{PROGRAM}: There is no command {safe(word)}. Did you mean {nearest}?", file=sys.stderr)
         return 2
-    wanted = "" if {"-h", "--help"} & set(arguments) else name
-    parser = build_parser([word] if word in _WORDS else [] if opens_app else list(_WORDS), wanted)
+    wants_help = bool({"-h", "--help"} & set(arguments))
+    if word in _WORDS:
+        parser = build_parser([word], only="" if wants_help else name)
+    else:
+        parser = whole_parser() if word or wants_help else build_parser([])
     options = parser.parse_args(_spelled_out(arguments, word))
     try:
         return _dispatch(options, arguments)

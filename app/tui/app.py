@@ -42,7 +42,7 @@ BACK = "back"
 
 _FLUSH_SECONDS = 0.01
 """Long enough for the first frame to reach the terminal before other threads take the interpreter."""
-_INDEX_AFTER_SECONDS = 3
+INDEX_AFTER_SECONDS = 3
 _PRELOAD_AFTER_SECONDS = 2
 _COLLECT_AFTER_SECONDS = 0.25
 
@@ -99,7 +99,7 @@ class CtxApp(BaseApp):
         self._is_painted = True
         self.on_dashboard_moved()
         self.set_timer(_FLUSH_SECONDS, self._live.start)
-        self.set_timer(_INDEX_AFTER_SECONDS, self._view_loader.start_indexing)
+        self.set_timer(INDEX_AFTER_SECONDS, self._view_loader.start_indexing)
         self.set_timer(_PRELOAD_AFTER_SECONDS, partial(self.run_worker, _preload_review, thread=True))
         if keys.remapped or keys.faults:
             self.run_worker(self._check_keys, thread=True)

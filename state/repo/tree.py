@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
@@ -191,6 +191,9 @@ class Checkout(Tree):
         clean = normalise(path)
         if clean is None:
             return None
+        way_there = accumulate(clean.split("/"), "{}/{}".format)
+        if clean != "." and not any(os.path.islink(self._prefix + step) for step in way_there):
+            return self._prefix + clean  # realpath would also look at each folder above the root
         real = os.path.realpath(self._prefix + clean)
         inside = (real + os.sep).startswith(self._prefix)
         return real if inside and normalise(real[len(self._prefix) :] or ".") else None

@@ -37,10 +37,13 @@ COMPACTIONS = {
 APPROVAL = "CERTIFY: APPROVED"
 
 
-@pytest.fixture
-def gated(repo):
+def enable_all(repo):
     repo.ctx("agent", "enable", "all", "--yes")
-    return repo
+
+
+@pytest.fixture
+def gated(repo_after):
+    return repo_after(enable_all)
 
 
 @pytest.fixture
@@ -57,7 +60,7 @@ def compact(agent):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_an_edit_is_denied_until_certified_and_again_after_compaction(gated, host):
-    agent = Agent(gated, host, spawns=True)
+    agent = Agent(gated, host, spawns=host == "claude")
     gated.ticket()
     gated.ctx("ticket", "note", "fix_rounding", "--type", "PLAN", "--claim", "Use decimals.")
     gated.ctx("policy", "apply", "prohibit run git push", "--yes")

@@ -63,9 +63,14 @@ def forked(work):
 def killed_at(step, work):
     """Whether `work` got as far as that step, and so was killed."""
     steps = count()
+    return killed_when(lambda: next(steps) == step, work)
+
+
+def killed_when(is_time, work):
+    """Whether `work` was killed: before the first change at which `is_time()`."""
 
     def die():
-        if next(steps) == step:
+        if is_time():
             os.kill(os.getpid(), signal.SIGKILL)
 
     def doomed():

@@ -47,11 +47,14 @@ def both_call_it_fresh(repo):
     return [doc["status"] for doc in verdicts] == ["fresh"] * 12
 
 
-@pytest.fixture
-def slates(repo):
+def slate_init(repo):
     tool(repo, "slate", "init")
     repo.commit()
-    return repo
+
+
+@pytest.fixture
+def slates(repo_after):
+    return repo_after(slate_init)
 
 
 @pytest.mark.parametrize("seed", range(8))

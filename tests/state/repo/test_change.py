@@ -12,7 +12,7 @@ from ctx_tui.state.actions.lookup import find_work
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Conflict, Refusal
 from support import boards
-from support.crash import disk_image, forked, killed_at, restore
+from support.crash import forked, killed_at, killed_when
 from support.repo import Repo
 
 LOG = "artifacts/logs/"
@@ -30,17 +30,16 @@ def accepting(repo):
     return context.workspace, ticket_review.accept(context, [find_work(context, "retry")])
 
 
+def accept(repo):
+    repo.ctx("ticket", "accept", "retry", "--delete", LOG, "--yes")
+
+
 def crash(repo, step):
-    return killed_at(step, lambda: repo.ctx("ticket", "accept", "retry", "--delete", LOG, "--yes"))
+    return killed_at(step, lambda: accept(repo))
 
 
 def crash_once_committed(repo):
-    image = disk_image(repo.root)
-    for step in count():
-        assert crash(repo, step)
-        if (repo.root / ".ctx/local/journal/committed.json").exists():
-            return
-        restore(repo.root, image)
+    assert killed_when((repo.root / ".ctx/local/journal/committed.json").exists, lambda: accept(repo))
 
 
 def test_an_edit_elsewhere_between_preview_and_confirm_is_kept(repo, ticket):
