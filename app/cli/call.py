@@ -124,7 +124,7 @@ class Call:
         if path == "-" and sys.stdin.isatty():
             raise UsageError(f"Pipe {what} to this command.")
         try:
-            return decode(sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes())
+            return decode(sys.stdin.buffer.read() if path == "-" else Path(self.path(path)).read_bytes())
         except OSError as error:
             raise UsageError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
 
@@ -149,9 +149,12 @@ class Call:
                 "Ask the human."
             )
 
+    def agrees(self, question: str) -> bool:
+        print(f"\n{safe(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
     def ask(self, question: str) -> None:
-        print(f"\n{question} [y/N] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        if not self.agrees(question):
             raise Refusal("Cancelled. Nothing was written.")
 
     def has_consent(self, name: str) -> bool:

@@ -134,7 +134,7 @@ def _edge(text: str) -> Json:
 )
 def migrate(call: Call) -> None:
     o = call.options
-    text = call.input_text(call.path(o.file), "the graph")
+    text = call.input_text(o.file, "the graph")
     call.write(lambda c: graph.migrate(c, o.file, text, repo_path(c, o.src) if o.src else None))
 
 

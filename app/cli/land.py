@@ -1,12 +1,11 @@
 """The command that lands a change."""
 
-import sys
-
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say, say_detail
 from ctx_tui.app.cli.registry import arg, command, flag
 from ctx_tui.app.cli.review import TARGET, show_unapproved, watcher
 from ctx_tui.state.actions import land as actions
+from ctx_tui.state.actions import landed_worktrees
 from ctx_tui.state.actions import review as review_actions
 from ctx_tui.state.actions.land import Landed, LandingPreview
 from ctx_tui.state.details.land import landing_detail
@@ -111,24 +110,18 @@ def _hand_back(call: Call, stop: NeedsAgent) -> str:
 
 def _remove(call: Call, landed: Landed, *, has_consent: bool) -> tuple[bool, str]:
     """Whether the worktree went, with what went or why it stays."""
-    worktree = landed.target.worktree
-    if why := actions.why_worktree_stays(call.context(), landed.target):
-        return False, why
-    assert worktree
-    taken = actions.what_removal_takes(worktree)
+    removal = landed_worktrees.removal_of(call.context(), landed.target, landed.note)
+    if removal.why_it_stays:
+        return False, removal.why_it_stays
+    stays = f"{landed.note.root} stays."
+    if not call.options.remove and has_consent:
+        return False, f"{stays} Landing it again with --remove removes {removal.takes}."
+    if not call.options.remove and not call.agrees(
+        f"Remove {removal.takes}? No session can resume there afterwards."
+    ):
+        return False, stays
     try:
-        if not call.options.remove:
-            if has_consent:
-                return False, f"{worktree.root} stays. Landing it again with --remove removes {taken}."
-            print(
-                f"\nRemove {taken}? No session can resume there afterwards. [y/N] ",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
-            if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-                return False, f"{worktree.root} stays."
-        actions.remove_worktree(call.context(), landed)
+        landed_worktrees.remove(call.context(), removal)
     except Refusal as error:
         return False, str(error)
-    return True, f"Removed {taken}."
+    return True, f"Removed {removal.takes}."

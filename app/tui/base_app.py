@@ -21,7 +21,7 @@ from ctx_tui.widgets.look import DARK, DARK_LOOK, LIGHT, LIGHT_LOOK, PLAIN_LOOK,
 DIALOG_BREAKPOINTS = [(0, "-narrow"), (104, "-wide")]
 """With no room around it, a dialog takes the whole screen."""
 
-_HANG_UP_SECONDS = 10
+_HANG_UP_SECONDS, _TERMINAL_CHECK_SECONDS = 10, 1
 _PUSH_TITLE, _POP_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 
 
@@ -104,6 +104,15 @@ async def _run_until_signalled(app: BaseApp) -> None:
             _abandon_terminal()
         loop.call_soon_threadsafe(lambda: app.exit(return_code=128 + number))
 
+    def leave_if_hung_up() -> None:
+        """No SIGHUP comes to a process in another session, and Textual would read end-of-file for ever."""
+        if os.isatty(0):
+            loop.call_later(_TERMINAL_CHECK_SECONDS, leave_if_hung_up)
+        else:
+            leave(signal.SIGHUP, None)
+
+    if os.isatty(0):
+        leave_if_hung_up()
     earlier = {number: signal.signal(number, leave) for number in (signal.SIGTERM, signal.SIGHUP)}
     try:
         await app.run_async()

@@ -12,8 +12,9 @@ from typing import Any
 
 from textual.app import App, SuspendNotSupported
 
+from ctx_tui.app.tui.suspend import suspended
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.text import decode
+from ctx_tui.state.repo.text import decode, safe
 
 _AT_LINE = {
     **dict.fromkeys(("code", "code-insiders", "codium", "cursor", "windsurf"), ("--goto", "{path}:{line}")),
@@ -45,14 +46,23 @@ def edit_file(app: App[Any], path: Path, line: int, folder: Path, *, wait: bool 
     """Whether the editor ended well."""
     command = editor_command(path, line, os.environ, wait=wait)
     try:
-        with app.suspend(), suppress(KeyboardInterrupt, OSError):
+        with suspended(app), suppress(OSError):
             return subprocess.run(command, cwd=folder).returncode == 0
     except SuspendNotSupported:
         raise Refusal("An editor cannot open here. Run ctx-tui in a terminal for that.") from None
     return False
 
 
-def edit_text(app: App[Any], text: str) -> str:
+def edited_text(app: App[Any], text: str) -> str:
+    """If the editor fails, the user is told and the text is unchanged."""
+    try:
+        return _edit_text(app, text)
+    except Refusal as error:
+        app.notify(safe(str(error)), severity="warning", markup=False)
+        return text
+
+
+def _edit_text(app: App[Any], text: str) -> str:
     with tempfile.TemporaryDirectory(prefix="ctx-tui-") as folder:
         path = Path(folder, "text.md")
         path.write_text(f"{text}\n", encoding="utf-8")

@@ -127,6 +127,7 @@ DEFAULT_KEYS = {
     "artifact.disposition": "d",
     "policy.remove": "x",
     "policy.apply": ":",
+    "worktree.remove": "X",
     "board.repair": "f",
     "board.commit": "U",
     "board.migrate": "",

@@ -1,4 +1,4 @@
-"""The steps of running the checks, and of landing."""
+"""The steps of running the checks, of landing, and of removing what has landed."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from ctx_tui.app.tui.actions.form import Field, Prose, Tick
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.app.tui.screens.job import ENTER, ESCAPE, JobDialog, Question
-from ctx_tui.state.actions import land, review_checks, ticket_review
+from ctx_tui.app.tui.suspend import suspended
+from ctx_tui.state.actions import land, landed_worktrees, review_checks, ticket_review
 from ctx_tui.state.actions import review as review_actions
 from ctx_tui.state.actions.context import Context, human
 from ctx_tui.state.details.blocks import Block, Checks, Heading, Text
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from ctx_tui.app.tui.app import CtxApp
 
 _HAND_BACK, _ACCEPT, _REMOVE = "r", "a", "x"
+REMOVAL_TITLE = "Remove landed worktrees"
+_NO_RESUMING = "No session can resume there afterwards."
 
 
 def context_of(app: "CtxApp") -> Context:
@@ -77,6 +80,27 @@ async def run_checks(app: "CtxApp", review: Review, dialog: JobDialog) -> None:
     choices = _offer_to_agent(target) if failed else {ENTER: "close"}
     if await dialog.ask(Question(title, [results], choices)) == _HAND_BACK:
         await _hand_back(app, target, review_checks.request_to_fix(failed))
+
+
+async def _remove(app: "CtxApp", removal: landed_worktrees.Removal) -> None:
+    await asyncio.to_thread(lambda: landed_worktrees.remove(context_of(app), removal))
+    _tell(app, f"✓ Removed {removal.takes}.")
+
+
+async def remove_worktrees(app: "CtxApp", dialog: JobDialog) -> None:
+    kept = await asyncio.to_thread(lambda: landed_worktrees.kept_worktrees(context_of(app)))
+    ticks = {removal: Tick(removal.target.label, True) for removal in kept if removal.takes}
+    blocks = [Text(f"{removal.takes} can be removed. {_NO_RESUMING}") for removal in ticks]
+    blocks += [Text(removal.why_it_stays, "warn") for removal in kept if not removal.takes]
+    question = Question(
+        REMOVAL_TITLE,
+        blocks or [Text("No worktree is left from a landing.", "muted")],
+        {ENTER: "confirm", ESCAPE: "cancel"} if ticks else {},
+        list(ticks.values()),
+    )
+    if await dialog.ask(question) == ENTER:
+        for removal in (removal for removal, tick in ticks.items() if dialog.answers[tick]):
+            await _remove(app, removal)
 
 
 class LandingSteps:
@@ -152,38 +176,28 @@ class LandingSteps:
         await self._landed(dialog, landed)
 
     def _in_the_terminal(self, job: Callable[[JobWatcher], land.Landed]) -> land.Landed:
-        """Signing may ask for a passphrase. Textual resumes only if nothing is raised meanwhile."""
-        failure: BaseException = Cancelled("Cancelled.")
-        landed = None
-        with self._app.suspend():
-            try:
-                landed = job(JobWatcher(lambda line: print(safe(line), flush=True)))
-            except KeyboardInterrupt:
-                pass
-            except Exception as error:
-                failure = error
-        if landed is None:
-            raise failure
-        return landed
+        """Signing may ask for a passphrase. Ctrl+C cancels only until the branch moves, as esc does."""
+        watcher = JobWatcher(lambda line: print(safe(line), flush=True))
+        with suspended(self._app, watcher.cancelled.set):
+            return job(watcher)
 
     async def _landed(self, dialog: JobDialog, landed: land.Landed) -> None:
         context = await asyncio.to_thread(context_of, self._app)
-        why = await asyncio.to_thread(land.why_worktree_stays, context, landed.target)
+        removal = await asyncio.to_thread(landed_worktrees.removal_of, context, landed.target, landed.note)
         undo = keys.spell("Nothing was pushed, and {undo} takes it back.")
         blocks = [
             Text(f"✓ {landed.outcome} {undo}", "good"),
             *(Text(each, "warn") for each in landed.plan.remarks),
             *map(Text, landed.told),
         ]
-        worktree, taken = landed.target.worktree, ""
-        if landed.target.label and worktree:
-            taken = "" if why else await asyncio.to_thread(land.what_removal_takes, worktree)
-            offer = f"{taken} can now be removed. No session can resume there afterwards."
-            blocks.append(Text(f"Its worktree stays: {why}" if why else offer, "muted"))
-        choices = {ENTER: "close", **({} if why else {_REMOVE: "remove the worktree"})}
+        if landed.target.label:
+            later = keys.spell("{worktree.remove} removes it later.")
+            offer = f"{removal.takes} can now be removed. {_NO_RESUMING}"
+            stays = f"Its worktree stays: {removal.why_it_stays}"
+            blocks.append(Text(f"{offer if removal.takes else stays} {later}", "muted"))
+        choices = {ENTER: "close", **({_REMOVE: "remove the worktree"} if removal.takes else {})}
         if await dialog.ask(Question(landed.plan.title, blocks, choices)) == _REMOVE:
-            await asyncio.to_thread(land.remove_worktree, context.renewed(), landed)
-            _tell(self._app, f"✓ Removed {taken}.")
+            await _remove(self._app, removal)
 
     async def _refused(self, dialog: JobDialog, error: Refusal) -> None:
         choices = _offer_to_agent(self._target) if isinstance(error, NeedsAgent) else {}

@@ -7,27 +7,25 @@ from functools import partial
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.boards import local_mail
 from ctx_tui.state.boards.board import MAILBOX
-from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.plan import Outcome, Plan
 from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import count
+from ctx_tui.state.review.landing import require_at_rest
 from ctx_tui.state.review.paths import is_derived
 from ctx_tui.state.review.target import branch_of
 
 MESSAGE = "Update the boards"
 
 _LISTED = 30
-_UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
 def commit(context: Context, message: str = "") -> Plan:
     """Board messages that their agents have had leave the board first."""
     workspace, home = context.workspace, context.reader.primary
     workspace.require_git()
-    if any(os.path.exists(os.path.join(locate.git_dir(str(home.root)), name)) for name in _UNDER_WAY):
-        raise Refusal(f"A merge, rebase or pick is under way in {home.root}. Finish it first.")
+    require_at_rest(home.root)
     draft, boards = context.draft(""), context.reader.own_boards(home.root)
     if keys := {each.key for each in local_mail.received(home.root, boards)}:
         context.editor(draft, "").remove_messages(lambda each: each.key in keys)

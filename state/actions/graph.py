@@ -19,7 +19,7 @@ from ctx_tui.state.repo.plan import Draft, Plan, content_of
 from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.records import BadFile, Json
-from ctx_tui.state.repo.text import count
+from ctx_tui.state.repo.text import count, first_few
 from ctx_tui.state.repo.tree import Checkout
 
 
@@ -228,22 +228,14 @@ def forget(context: Context, nodes: Sequence[Node]) -> Plan:
 
 def hand_off(context: Context, area: str, agent: str = "") -> Plan:
     """One ticket for the undescribed and stale nodes of a file or folder."""
-    nodes, title = (
-        [
-            node
-            for node in fresh_graph(context).nodes(area)
-            if node.state not in (NodeState.AUTHORED, NodeState.RETIRED)
-        ],
-        f"Describe {area or 'the code'} in the graph",
-    )
+    settled = (NodeState.AUTHORED, NodeState.RETIRED)
+    nodes = [node for node in fresh_graph(context).nodes(area) if node.state not in settled]
     if not nodes:
         raise Refusal(f"No node in {area or 'the graph'} needs a description.")
-    listed = ", ".join(f"{node.id} ({node.state})" for node in nodes[:30]) + (
-        f" and {len(nodes) - 30} more" if len(nodes) > 30 else ""
-    )
+    listed = first_few([f"{node.id} ({node.state})" for node in nodes], 30)
     texts = {
         "objective": f"Read each of these, then record its purpose with `ctx-tui graph describe`: {listed}.",
         "execution_boundary": "Graph descriptors only.",
         "exit_gate": f"`ctx-tui graph status {area}` shows no UNSEMANTIC or SEMANTICS_STALE node.",
     }
-    return tickets.new_once(context, title, agent, texts)
+    return tickets.new_once(context, f"Describe {area or 'the code'} in the graph", agent, texts)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ctx_tui.state.actions import mail, ticket_review
 from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.landed_worktrees import running_agents
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.code.diff import SUBMODULE, Status, changed_paths
 from ctx_tui.state.gate.gates import Presence
@@ -15,8 +16,7 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import decode
-from ctx_tui.state.repo.workspace import Worktree
-from ctx_tui.state.review import comments, lander, local_records, removal, unlisted
+from ctx_tui.state.review import comments, lander, local_records, unlisted
 from ctx_tui.state.review import landing_note as notes
 from ctx_tui.state.review.change import Change, read_change
 from ctx_tui.state.review.landing import Landing, listed, prepare
@@ -25,7 +25,7 @@ from ctx_tui.state.review.marks import mark_of
 from ctx_tui.state.review.paths import is_litter
 from ctx_tui.state.review.running import JobWatcher
 from ctx_tui.state.review.store import ObjectStore
-from ctx_tui.state.review.target import ReviewTarget, branch_of
+from ctx_tui.state.review.target import ReviewTarget
 from ctx_tui.state.snapshot.review import Review, read_review, with_disturbed
 from ctx_tui.state.snapshot.review_target import work_of
 
@@ -134,8 +134,14 @@ def land(
             workspace, shown.landing, message.strip() or shown.message, context.actor.name, watcher
         )
         note = killed[-1] if killed else worker.land()
-        carried = change.commit(workspace, lambda: _carry_records(context.renewed(), target, note))
-        plan = change.commit(workspace, lambda: _close(context.renewed(), target, note, summary, delete))
+        try:
+            carried = change.commit(workspace, lambda: _carry_records(context.renewed(), target, note))
+            plan = change.commit(workspace, lambda: _close(context.renewed(), target, note, summary, delete))
+        except Refusal as error:
+            raise Refusal(
+                f"The work is on {note.onto} as {note.commit[:7]}, but its records could not be closed: "
+                f"{error} Once that is mended, land it again to finish."
+            ) from None
         _drop_records(context, target, note)
         notes.forget(workspace, note)
     told = tuple(outcome.text for outcome in change.follow_up(plan))
@@ -177,7 +183,7 @@ def _close(
         "Nothing more is needed."
     )
     remarks = list(draft.remarks)
-    mail.tell(context, draft, _running(context, target), news)
+    mail.tell(context, draft, running_agents(context, target), news)
     if draft.then:  # how it will go is no news once it has gone
         draft.remarks[:] = remarks
     title = f"Land {target.ticket or target.name} on {note.onto}"
@@ -202,42 +208,6 @@ def _drop_records(context: Context, target: ReviewTarget, note: LandingNote) -> 
     if is_as_carried and any(map(target.bookkeeping.holds, now.uncommitted)):
         notes.move_files(store.git, now.tree, store.with_paths_from(now.tree, "HEAD", prefixes))
         store.git.run("read-tree", "--reset", "HEAD")
-
-
-def _running(context: Context, target: ReviewTarget) -> list[str]:
-    gates = (gate for gate in context.reader.gates() if gate.agent in target.agents)
-    return list(
-        dict.fromkeys(gate.agent for gate in gates if gate.presence(context.now) is not Presence.GONE)
-    )
-
-
-def why_worktree_stays(context: Context, target: ReviewTarget) -> str:
-    """Empty if it can be removed."""
-    if target.worktree is None:
-        return "It has no worktree."
-    if running := _running(context, target):
-        return (
-            f"{running[0]} is still running in {target.worktree.root}, and could not go on without it. End "
-            f"its session first, and then `ctx-tui land {target.label} --remove` removes the worktree."
-        )
-    try:
-        removal.require_removable(context.workspace, target.worktree)
-    except Refusal as error:
-        return str(error)
-    return ""
-
-
-def what_removal_takes(worktree: Worktree) -> str:
-    if branch := removal.branch_that_goes(worktree):
-        return f"{worktree.root} and the branch {branch}"
-    branch = branch_of(worktree.root)
-    return f"{worktree.root} (the branch {branch} stays)" if branch else str(worktree.root)
-
-
-def remove_worktree(context: Context, landed: Landed) -> None:
-    if (why := why_worktree_stays(context, landed.target)) or not landed.target.worktree:
-        raise Refusal(why)
-    removal.remove(context.workspace, landed.target.worktree, landed.note.onto, landed.note.tip)
 
 
 def with_landing_undone(context: Context, undo: Plan) -> Plan:

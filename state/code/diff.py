@@ -2,16 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from ctx_tui.state.repo.git import Git
-from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.text import decode
-from ctx_tui.state.repo.tree import Checkout
 
 MAX_DRAWN_BYTES = 1024 * 1024
 """Git is told to compare no larger file line by line."""
@@ -162,18 +160,3 @@ def changed_paths(git: Git, old: str, new: str) -> dict[str, Status]:
     )
     letters = (_STATUSES.get(letter, Status.MODIFIED) for letter in names[::2])
     return dict(zip(names[1::2], letters, strict=False))
-
-
-def shareable_diff(tree: Checkout, base: str, paths: Sequence[str]) -> str:
-    """From `base` to the checkout, less the files that are withheld."""
-    privacy = Privacy(tree)
-    by_file = re.split(r"(?m)^(?=diff --git )", tree.git.diff(base, paths))
-    text = "".join(part for part in by_file if part and _may_be_shown(tree, privacy, part))
-    headers = ("index ", "--- a/", "+++ b/", "--- /dev", "+++ /dev")
-    return "\n".join(line for line in text.split("\n") if not line.startswith(headers))
-
-
-def _may_be_shown(tree: Checkout, privacy: Privacy, diff: str) -> bool:
-    """A hunk from the middle of a private key could not be recognised and redacted."""
-    path = diff.partition("\n")[0].rpartition(" b/")[2].rstrip('"')
-    return not privacy.hides(path) and b"PRIVATE KEY" not in (tree.read(path) or b"")

@@ -12,7 +12,7 @@ from ctx_tui.state.index.components import Component, components, under
 from ctx_tui.state.index.file_kinds import is_example
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.records import Json
-from ctx_tui.state.repo.text import count
+from ctx_tui.state.repo.text import count, first_few
 
 _DRAWN_EDGES = 400
 """Mermaid refuses more than 500."""
@@ -25,8 +25,7 @@ def size_of(component: Component) -> str:
 
 
 def listed(names: Counter[str], limit: int = 8) -> str:
-    more = f" and {len(names) - limit} more" if len(names) > limit else ""
-    return ", ".join(name for name, _ in names.most_common(limit)) + more
+    return first_few([name for name, _ in names.most_common()], limit)
 
 
 def dependencies(db: sqlite3.Connection, folder: str = "") -> list[Json]:

@@ -81,6 +81,11 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
+def first_few(names: Sequence[str], most: int) -> str:
+    """Such as `a, b and 3 more`."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
 def excess_size(lines: Sequence[str]) -> str:
     """How the text is too large to parse, or ""."""
     if len(lines) > MAX_LINES:

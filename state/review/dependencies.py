@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 
+from ctx_tui.state.repo.text import first_few
 from ctx_tui.state.review.paths import is_sample
 
 _SHOWN = 4
@@ -41,11 +42,7 @@ def difference(path: str, old: Sequence[str], new: Sequence[str]) -> str:
             name for name in after.keys() & before.keys() if after[name] != before[name]
         },
     }
-    return "; ".join(f"{verb} {_listed(sorted(names))}" for verb, names in groups.items() if names)
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:_SHOWN]) + (f" and {len(names) - _SHOWN} more" if names[_SHOWN:] else "")
+    return "; ".join(f"{verb} {first_few(sorted(names), _SHOWN)}" for verb, names in groups.items() if names)
 
 
 def _declared(path: str, lines: Sequence[str]) -> dict[str, set[str]]:

@@ -11,6 +11,7 @@ from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.config import LandStyle
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.git import Git
+from ctx_tui.state.repo.text import first_few
 from ctx_tui.state.repo.workspace import Worktree
 from ctx_tui.state.review.change import Change
 from ctx_tui.state.review.flags import conflict_markers
@@ -64,8 +65,7 @@ class Landing:
 
 
 def listed(paths: Iterable[str]) -> str:
-    names = sorted(paths)
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")
+    return first_few(sorted(paths), 5)
 
 
 def prepare(change: Change, store: ObjectStore, style: LandStyle, checks: tuple[str, ...]) -> Landing:

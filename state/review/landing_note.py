@@ -72,6 +72,11 @@ def under_way(workspace: Workspace) -> list[LandingNote]:
     return notes
 
 
+def landed(workspace: Workspace) -> list[LandingNote]:
+    """Those that have not been undone, oldest first."""
+    return local_records.read_all(workspace, Checkout(workspace.primary), LANDED, parse, [])
+
+
 @contextmanager
 def one_at_a_time(workspace: Workspace) -> Iterator[None]:
     from filelock import FileLock, Timeout

@@ -12,13 +12,14 @@ from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.workspace import Workspace, Worktree
 from ctx_tui.state.review import unlisted
 from ctx_tui.state.review.landing import listed, require_at_rest
+from ctx_tui.state.review.landing_note import LandingNote
 from ctx_tui.state.review.paths import is_litter
 from ctx_tui.state.review.target import HEADS, USUAL_DEFAULTS, branch_of, is_ancestor
 
 _REBUILT = re.compile(r"(^|/)(node_modules|\.?venv|\.tox|\.nox|target|build|dist|\.next|\.gradle|coverage)/$")
 
 
-def require_removable(workspace: Workspace, worktree: Worktree) -> None:
+def require_removable(workspace: Workspace, worktree: Worktree, landed: LandingNote) -> None:
     root = worktree.root
     if not worktree.label or workspace.start.is_relative_to(root):
         raise Refusal(f"{root} is the checkout that you are working in. Remove it from another.")
@@ -28,6 +29,9 @@ def require_removable(workspace: Workspace, worktree: Worktree) -> None:
     if (own / "locked").exists():
         raise Refusal(f"{root} is locked. `git worktree unlock` frees it.")
     require_at_rest(root)
+    head = Git(root).commit_id()
+    if head != landed.tip and not is_ancestor(Git(workspace.primary), head, HEADS + landed.onto):
+        raise Refusal(f"{root} has commits that are not on {landed.onto}. Land them first.")
     checkouts = list(_checkouts(root))
     if loose := [path for checkout in checkouts for path in _loose(workspace, root, checkout)]:
         raise Refusal(
@@ -90,12 +94,9 @@ def branch_that_goes(worktree: Worktree) -> str:
     return "" if lives_on else branch
 
 
-def remove(workspace: Workspace, worktree: Worktree, onto: str, landed_tip: str) -> None:
-    """`landed_tip` is a commit whose work is known to be on `onto`, and is saved."""
-    require_removable(workspace, worktree)
+def remove(workspace: Workspace, worktree: Worktree, landed: LandingNote) -> None:
     home, branch, head = Git(workspace.primary), branch_that_goes(worktree), Git(worktree.root).commit_id()
-    if head != landed_tip and not is_ancestor(home, head, HEADS + onto):
-        raise Refusal(f"{worktree.root} has commits that are not on {onto}. Land them first.")
+    require_removable(workspace, worktree, landed)
     home.run("worktree", "remove", "--force", str(worktree.root))
     if branch:
         home.run("update-ref", "-d", HEADS + branch, head)

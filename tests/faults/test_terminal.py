@@ -13,6 +13,7 @@ from ctx_tui.state.gate.prompts import is_app_open
 from ctx_tui.state.repo import logs
 from ctx_tui.state.repo.workspace import Workspace
 from support import boards
+from support.review import git_hook, sign_commits
 from support.screen import running
 from support.terminal import Terminal
 
@@ -41,12 +42,13 @@ def test_a_signal_restores_the_terminal_and_an_open_preview_writes_nothing(busy,
     assert busy.files() == before
 
 
-def test_closing_the_window_ends_the_app_so_that_hooks_stop_waiting_for_it(busy):
+@pytest.mark.parametrize("signals", [True, False])
+def test_closing_the_window_ends_the_app_so_that_hooks_stop_waiting_for_it(busy, signals):
     busy.ctx("agent", "enable", "claude", "--yes")
     workspace = Workspace.open(busy.root)
     with Terminal(["ctx-tui"], busy.root) as terminal:
         terminal.wait(lambda: any(workspace.local.glob("apps/*.lock")))
-        terminal.close_window()
+        terminal.close_window(signals=signals)
         terminal.process.wait(60)
     assert not is_app_open(workspace)
 
@@ -129,3 +131,26 @@ def test_at_the_watch_limit_the_app_says_so_and_still_follows_changes(repo):
         repo.request()
         terminal.sees("helper_1 asks to be certified")
         assert terminal.quit() == 0
+
+
+def test_ctrl_c_after_a_signed_landing_has_moved_the_branch_does_not_call_it_cancelled(repo, tmp_path):
+    sign_commits(repo, tmp_path / "key")
+    repo.worktree("work").write("new.py", "a = 1\n")
+    with Terminal(["ctx-tui"], repo.root) as terminal:
+        git_hook(repo, "post-merge", f"kill -INT {terminal.process.pid}")
+        for text, keys in (("q quit", "D"), ("Proof", "bwork\r"), ("a = 1", "a"), ("enter confirm", "\r")):
+            terminal.sees(text)
+            terminal.type(keys)
+        terminal.sees("Landed on main")
+
+
+def test_ctrl_c_in_the_editor_keeps_the_app_and_what_was_typed(busy, tmp_path):
+    (editor := tmp_path / "editor").write_text("#!/bin/sh\nkill -INT $PPID $$\n")
+    editor.chmod(0o755)
+    with Terminal(["ctx-tui"], busy.root, env={"EDITOR": str(editor)}) as terminal:
+        for text, keys in (("send back", "x"), ("enter confirm", "Too slow"), ("Too slow", "\x07")):
+            terminal.sees(text)
+            terminal.type(keys)
+        terminal.sees("The editor ended with an error")
+        terminal.type("\r")
+        terminal.wait(lambda: "Too slow" in busy.read(f"context_compass/{boards.ticket_path('retry')}"))

@@ -45,10 +45,11 @@ class Terminal:
         self.screen.erase_in_display(2)
         self.process.send_signal(signal.SIGWINCH)
 
-    def close_window(self):
+    def close_window(self, *, signals=True):
         with open(os.devnull) as nothing:
             os.dup2(nothing.fileno(), self._master)
-        self.process.send_signal(signal.SIGHUP)
+        if signals:
+            self.process.send_signal(signal.SIGHUP)
 
     @property
     def is_restored(self):

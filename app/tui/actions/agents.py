@@ -14,6 +14,7 @@ from textual.app import SuspendNotSupported
 from ctx_tui.app.tui.actions.base import Action, Choice, outside_git
 from ctx_tui.app.tui.actions.form import Form, Line, Prose, asking, confirming
 from ctx_tui.app.tui.actions.tickets import not_open
+from ctx_tui.app.tui.suspend import suspended
 from ctx_tui.state.actions import agents, gate, mail
 from ctx_tui.state.actions.context import Context, human
 from ctx_tui.state.boards.states import TicketStatus
@@ -78,7 +79,7 @@ def _go(app: CtxApp, name: str, snapshot: Snapshot) -> list[str]:
 async def _jump(app: CtxApp, choice: Choice[OfAgent]) -> None:
     if attach := await asyncio.to_thread(_go, app, _name_of(choice.item), choice.snapshot):
         try:
-            with app.suspend():
+            with suspended(app):
                 subprocess.run(attach, env=os.environ | {"TMUX": ""})
         except SuspendNotSupported:
             raise Refusal(f"Run this in a terminal: {shlex.join(attach)}") from None

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
-from ctx_tui.app.tui.actions.base import Action, Choice
+from ctx_tui.app.tui.actions.base import Action, Choice, outside_git
 from ctx_tui.app.tui.actions.tickets import ACCEPT_ONLY
 from ctx_tui.app.tui.screens.base import ActionScreen
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.details.review_spot import Spot
+from ctx_tui.state.gate.gates import Gate, Presence
+from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.widgets.row import Row
 
 if TYPE_CHECKING:
@@ -60,4 +63,27 @@ async def _accept(app: CtxApp, choice: Choice[Work]) -> None:
     await _only_accept(app, cast(ActionScreen, app.screen), list(choice.items))
 
 
+async def _remove_worktrees(app: CtxApp, choice: Choice[object]) -> None:
+    from ctx_tui.app.tui.review_jobs import REMOVAL_TITLE, remove_worktrees
+    from ctx_tui.app.tui.screens.job import JobDialog
+
+    await app.push_screen(JobDialog(REMOVAL_TITLE, app.look, partial(remove_worktrees, app)))
+
+
+def _has_left_a_worktree(subject: object, snapshot: Snapshot) -> bool:
+    return (
+        isinstance(subject, Gate)
+        and bool(subject.worktree)
+        and subject.presence(snapshot.at) is Presence.GONE
+    )
+
+
+REMOVE_WORKTREES = Action[object](
+    id="worktree.remove",
+    label="remove worktrees",
+    help="Remove the worktrees whose work has landed",
+    run=_remove_worktrees,
+    why_not=outside_git,
+    offered=_has_left_a_worktree,
+)
 ACCEPT: Action[Work] = replace(ACCEPT_ONLY, form=None, run=_accept)

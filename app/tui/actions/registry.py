@@ -38,6 +38,7 @@ ACTIONS: Sequence[Action[Any]] = (
     *tickets.PLANNING,
     *artifacts.ACTIONS,
     *policies.ACTIONS,
+    land.REMOVE_WORKTREES,
     *project.ACTIONS,
 )
 

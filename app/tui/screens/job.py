@@ -4,29 +4,24 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 from rich.text import Text as RichText
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
-from textual.screen import ModalScreen
 
 from ctx_tui.app.tui.actions.form import Answers, Field
-from ctx_tui.app.tui.base_app import DIALOG_BREAKPOINTS
-from ctx_tui.app.tui.editor import edit_text
 from ctx_tui.app.tui.screens.base import key_of
+from ctx_tui.app.tui.screens.dialog import FormDialog
 from ctx_tui.app.tui.screens.fields import FieldList
 from ctx_tui.state.details.blocks import Block, Detail, Text
-from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.state.review.running import JobWatcher
 from ctx_tui.widgets.detail_view import DetailView
 from ctx_tui.widgets.look import Look
-from ctx_tui.widgets.text_fields import ProseInput
 from ctx_tui.widgets.text_lines import TextLines
 
 T = TypeVar("T")
@@ -46,21 +41,10 @@ class Question:
     fields: Sequence[Field[Any]] = ()
 
 
-class JobDialog(ModalScreen[None]):
+class JobDialog(FormDialog[None]):
     """`steps` leads the human through the job, by `ask` and `follow`. The dialog closes when it returns."""
 
     AUTO_FOCUS = ""
-    HORIZONTAL_BREAKPOINTS = DIALOG_BREAKPOINTS
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", f"choose('{ENTER}')"),
-        Binding("escape,ctrl+c", f"choose('{ESCAPE}')"),
-        Binding("tab", "app.focus_next", priority=True),
-        Binding("shift+tab", "app.focus_previous", priority=True),
-        Binding("down", "scroll(1)"),
-        Binding("up", "scroll(-1)"),
-        Binding("pagedown", "scroll(10)"),
-        Binding("pageup", "scroll(-10)"),
-    ]
 
     def __init__(self, title: str, look: Look, steps: Callable[["JobDialog"], Awaitable[None]]) -> None:
         super().__init__()
@@ -161,7 +145,13 @@ class JobDialog(ModalScreen[None]):
             )
         self._output.show(list(self._lines), follow=True)
 
-    def action_choose(self, key: str) -> None:
+    def action_confirm(self) -> None:
+        self._choose(ENTER)
+
+    def action_cancel(self) -> None:
+        self._choose(ESCAPE)
+
+    def _choose(self, key: str) -> None:
         if self._question:
             question, answer = self._question
             if not answer.done() and (key == ESCAPE or key in question.choices):
@@ -179,13 +169,4 @@ class JobDialog(ModalScreen[None]):
 
     def on_key(self, event: events.Key) -> None:
         if self.focused is None and event.key not in ("enter", "escape"):
-            self.action_choose(key_of(event))
-
-    def on_prose_input_submitted(self) -> None:
-        self.action_choose(ENTER)
-
-    def on_prose_input_editor_wanted(self, message: ProseInput.EditorWanted) -> None:
-        try:
-            message.field.replace_all(edit_text(self.app, message.field.text))
-        except Refusal as error:
-            self.notify(safe(str(error)), severity="warning", markup=False)
+            self._choose(key_of(event))

@@ -6,18 +6,14 @@ Enter writes that plan, and esc writes nothing.
 import asyncio
 from collections.abc import Callable
 from functools import cache
-from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
-from textual.screen import ModalScreen
 
 from ctx_tui.app.tui.actions.form import Answers, Form
-from ctx_tui.app.tui.base_app import DIALOG_BREAKPOINTS
-from ctx_tui.app.tui.editor import edit_text
+from ctx_tui.app.tui.screens.dialog import FormDialog
 from ctx_tui.app.tui.screens.fields import FieldList
 from ctx_tui.state.actions.context import Context, human
 from ctx_tui.state.details.blocks import Block, Detail, Text
@@ -30,24 +26,12 @@ from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.widgets.detail_view import DetailView
 from ctx_tui.widgets.look import Look
-from ctx_tui.widgets.text_fields import ProseInput
 
 _MOST_HINTS = 5
 
 
-class Preview(ModalScreen[Plan | None]):
+class Preview(FormDialog[Plan | None]):
     AUTO_FOCUS = "Input, ProseInput, Checkbox"
-    HORIZONTAL_BREAKPOINTS = DIALOG_BREAKPOINTS
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "confirm"),
-        Binding("escape,ctrl+c", "cancel"),
-        Binding("tab", "app.focus_next", priority=True),
-        Binding("shift+tab", "app.focus_previous", priority=True),
-        Binding("down", "scroll(1)"),
-        Binding("up", "scroll(-1)"),
-        Binding("pagedown", "scroll(10)"),
-        Binding("pageup", "scroll(-10)"),
-    ]
 
     def __init__(
         self,
@@ -106,18 +90,6 @@ class Preview(ModalScreen[Plan | None]):
 
     def on_text_area_changed(self) -> None:
         self._replan()
-
-    def on_prose_input_submitted(self) -> None:
-        self.action_confirm()
-
-    def on_prose_input_editor_wanted(self, message: ProseInput.EditorWanted) -> None:
-        try:
-            message.field.replace_all(edit_text(self.app, message.field.text))
-        except Refusal as error:
-            self.notify(safe(str(error)), severity="warning", markup=False)
-
-    def on_input_submitted(self) -> None:
-        self.action_confirm()
 
     def action_scroll(self, lines: int) -> None:
         self._view.scroll_lines(lines)

@@ -6,15 +6,13 @@ from dataclasses import replace
 from textual import events
 from textual.app import App
 
-from ctx_tui.app.tui.editor import edit_text
+from ctx_tui.app.tui.editor import edited_text
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.app.tui.review_loader import ReviewLoader
 from ctx_tui.state.actions import review as actions
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.details.review_reading import ReviewReading
-from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Actor
-from ctx_tui.state.repo.text import safe
 from ctx_tui.state.review.comments import Placed
 from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.widgets.line_edit import LineEdit, ends_typing
@@ -82,7 +80,7 @@ class CommentWriter:
         elif key in keys.of("field.newline"):
             self._text = LineEdit(f"{text.before}\n", text.after)
         elif key in keys.of("field.editor"):
-            self._text = LineEdit(self._from_editor(text.text))
+            self._text = LineEdit(edited_text(self._app, text.text))
         elif ends_typing(event) and self._loader.has_failed_to_save:
             self._loader.has_failed_to_save = False
             self._app.notify(
@@ -96,13 +94,6 @@ class CommentWriter:
         if self._text.text != text.text:
             self._save(self._text.text)
         self._redraw()
-
-    def _from_editor(self, text: str) -> str:
-        try:
-            return edit_text(self._app, text)
-        except Refusal as error:
-            self._app.notify(safe(str(error)), severity="warning", markup=False)
-            return text
 
     def _save(self, text: str) -> None:
         assert self._placed

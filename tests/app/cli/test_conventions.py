@@ -90,3 +90,11 @@ def test_without_git_the_boards_still_read_and_the_cause_is_named(repo, tmp_path
 def test_output_is_safe_for_a_terminal_and_json_keeps_the_text(repo):
     repo.propose("a\x1b[2J [/]")
     assert "a␛[2J [/]" in repo.ctx("status").out and repo.status()["proposals"][0]["title"] == "a\x1b[2J [/]"
+
+
+def test_a_file_to_read_is_named_from_the_folder_that_c_gives(repo):
+    repo.ctx("policy", "apply", "prohibit peanuts", "--yes")
+    repo.write("app/state.json", repo.ctx("policy", "export").out)
+    repo.ctx("undo", "--yes")
+    repo.ctx("-C", "app", "policy", "import", "state.json", "--yes")
+    assert "prohibit peanuts" in repo.ctx("policy", "show").out

@@ -1,11 +1,11 @@
 import shutil
+import subprocess
 import threading
 
 import pytest
 
 from ctx_tui.app.tui.actions.registry import ACTIONS
 from ctx_tui.app.tui.views.registry import PANES
-from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.tree import Checkout
 from support import boards
 from support.boards import ATTENTION, attention, row
@@ -284,7 +284,7 @@ async def test_no_file_or_git_work_runs_on_the_ui_thread(busy, monkeypatch):
         return call
 
     async with running(busy.root) as app:
-        for owner, name in ((Git, "_start"), (Checkout, "real"), (Checkout, "_version")):
+        for owner, name in ((subprocess.Popen, "__init__"), (Checkout, "real"), (Checkout, "parsed")):
             monkeypatch.setattr(owner, name, noting(getattr(owner, name)))
         await app.press(*"23456781")
         await app.confirm("c")

@@ -4,9 +4,11 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from ctx_tui.app.tui import review_loader
 from ctx_tui.app.tui.screens import review as review_screen
 from ctx_tui.app.tui.screens.review import ReviewScreen
-from support.review import checkout_state, configure, hooked, show
+from support.agent import Agent
+from support.review import checkout_state, configure, hooked, land, show
 from support.screen import running
 
 LONG = "".join(f"line_{number} = {number}\n" for number in range(1, 121))
@@ -188,13 +190,53 @@ async def test_a_plain_repository_needs_no_set_up_and_help_lists_the_keys(repo):
     assert repo.git("status", "--short") == "M app/tax.py"
 
 
-async def test_a_landings_result_stays_up_although_its_ticket_has_closed(project, agent):
+async def test_a_landings_result_stays_up_although_its_ticket_has_closed(project, agent, monkeypatch):
+    readings, read = [], review_loader.read_review
+
+    def noting(*arguments, **options):
+        readings.append(read(*arguments, **options))
+        return readings[-1]
+
+    monkeypatch.setattr(review_loader, "read_review", noting)
     async with reviewing(project) as app:
-        loader = app.app.screen.loader
         await app.press("a")
         await app.sees("enter confirm")
         await app.press("enter")
-        await app.wait(lambda: loader._latest.work is None)
+        await app.wait(lambda: any(review.work is None for review in readings))
+        await app.pilot.pause()
         await app.sees("Landed on main", "builder is still running")
         await app.press("enter")
         await app.wait(lambda: app.app.screen is app.board)
+
+
+async def test_kept_worktrees_are_removed_later_but_not_one_with_new_work(repo):
+    worktrees = {name: repo.worktree(name) for name in ("done", "resumed", "spared", "unlanded")}
+    for name in ("done", "resumed", "spared"):
+        worktrees[name].write(f"{name}.py", "a = 1\n")
+        land(repo, name)
+    worktrees["resumed"].write("more.py", "b = 2\n")
+    worktrees["resumed"].commit()
+    async with running(repo.root, (200, 40)) as app:
+        await app.press("X")
+        await app.sees("[x] done", "[x] spared", "resumed has commits that are not on main", "enter confirm")
+        await app.press("tab", "space")
+        await app.sees("[ ] spared")
+        await app.confirm()
+    left = ["resumed", "spared", "unlanded"]
+    assert [name for name, worktree in worktrees.items() if worktree.root.exists()] == left
+    assert repo.git("branch", "--format=%(refname:short)").split() == ["main", *left]
+
+
+async def test_a_worktree_that_an_agent_enters_during_the_question_stays(project):
+    project.ctx("agent", "enable", "claude", "--yes")
+    project.commit()
+    work = project.worktree("work")
+    work.write("new.py", "a = 1\n")
+    land(project, "work")
+    async with running(project.root, (200, 40)) as app:
+        await app.press("X")
+        await app.sees("[x] work", "enter confirm")
+        Agent(work).certified("late")
+        await app.press("enter")
+        await app.sees("late is still running")
+    assert work.root.exists()

@@ -7,6 +7,8 @@ import pytest
 from textual.app import App
 from textual.screen import Screen
 
+from support.screen import running
+
 FIRST_PAINT = """
 import sys
 from pathlib import Path
@@ -40,3 +42,9 @@ def test_textual_still_has_each_private_name_that_we_use(name):
 
 def test_a_textual_screen_still_lays_itself_out_by_the_method_that_we_replace():
     assert callable(Screen._screen_resized)
+
+
+async def test_the_index_is_built_soon_after_the_start_with_no_key(repo, monkeypatch):
+    monkeypatch.setattr("ctx_tui.app.tui.app.INDEX_AFTER_SECONDS", 0.01)
+    async with running(repo.root) as app:
+        await app.wait(lambda: any((repo.root / ".ctx/local/cache").glob("index-*.db")))

@@ -29,4 +29,4 @@ def test_a_commit_that_a_hook_refuses_leaves_the_index_as_it_was(busy):
 
 def test_it_refuses_during_a_merge(busy):
     busy.write(".git/MERGE_HEAD", busy.git("rev-parse", "HEAD"))
-    assert "under way" in busy.ctx("board", "commit", "--yes", code=1).err
+    assert "in the middle of a merge" in busy.ctx("board", "commit", "--yes", code=1).err

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 from itertools import pairwise
@@ -30,7 +31,9 @@ def test_an_edited_entry_is_named(repo, entries, position):
 
 def test_an_entry_edited_and_hashed_again_is_named_by_its_successor(repo, entries):
     forged = json.loads(entries[0].read_text()) | {"actor": "Someone"}
-    entries[0].write_text(json.dumps(forged | {"hash": ledger._hash(forged)}))
+    del forged["hash"]
+    digest = hashlib.sha256(json.dumps(forged, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    entries[0].write_text(json.dumps(forged | {"hash": digest}))
     assert findings(repo, 1) == [(entries[0].stem, "edited")]
 
 

@@ -6,8 +6,9 @@ import subprocess
 import pytest
 
 from ctx_tui.state.actions import land as actions
+from ctx_tui.state.actions import landed_worktrees
 from ctx_tui.state.actions.review import find_target
-from ctx_tui.state.repo.errors import Conflict
+from ctx_tui.state.repo.errors import Conflict, Refusal
 from ctx_tui.state.review.running import Cancelled, JobWatcher
 from support.repo import Repo
 from support.review import checkout_state, configure, git_hook, hooked, land, refused, sign_commits
@@ -83,6 +84,19 @@ def test_the_ticket_stays_open_unless_the_commit_is_on_main(project):
     assert "accept" in dict(project.inbox()) and checkout_state(project) == before
 
 
+def test_a_ticket_that_cannot_be_closed_does_not_hide_that_the_work_has_landed(project):
+    ticket, work = project.ticket(status="review"), project.worktree("fix_rounding")
+    work.write("new.py", "a = 1\n")
+    sound = project.read(ticket)
+    git_hook(project, "post-merge", f"printf '<<<<<<< a\\n=======\\n>>>>>>> b\\n' >> {project.root / ticket}")
+    error = project.ctx("land", "fix_rounding", "--yes", code=1).err
+    assert f"The work is on main as {project.git('rev-parse', 'main')[:7]}" in error
+    project.write(ticket, sound)
+    land(project, "fix_rounding")
+    assert landed_files(project) == ["new.py"]
+    assert len(project.status()["closed"]) == 1
+
+
 def test_our_dirty_boards_block_nothing_and_never_land(project):
     agent = hooked(project, "fix_rounding")
     ticket = project.ticket(status="review", agent="builder")
@@ -148,11 +162,11 @@ def test_a_commit_that_fails_leaves_nothing_half_done(repo, work, style):
 
 def test_removal_spares_another_repository_at_the_worktrees_path(repo, work):
     land(repo, "work")
-    context = repo.context()
-    target = find_target(context, "work")
+    [shown] = landed_worktrees.kept_worktrees(context := repo.context())
     shutil.rmtree(work.root)
     stranger = Repo.create(work.root)
-    assert "another repository" in actions.why_worktree_stays(context, target)
+    with pytest.raises(Refusal, match="another repository"):
+        landed_worktrees.remove(context, shown)
     repo.ctx("land", "work", "--yes", "--remove", code=None)
     assert "app/tax.py" in stranger.files() and stranger.git("log", "--oneline")
 

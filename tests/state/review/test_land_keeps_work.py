@@ -2,9 +2,7 @@
 
 import pytest
 
-from ctx_tui.state.actions.review import find_target
-from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.review.removal import require_removable
+from ctx_tui.state.actions.landed_worktrees import kept_worktrees
 from support.repo import Repo
 from support.review import checkout_state, configure, files, land, refused, show
 
@@ -79,8 +77,8 @@ def test_an_edit_hidden_in_a_worktree_lands_and_one_at_home_does_not(repo, work,
     assert "# main" in work.read("app/tax.py") and "# hidden" in repo.read("lib/text.py")
     work.git("update-index", hiding, "app/cart.py")
     work.append("app/cart.py", "# later\n")
-    with pytest.raises(Refusal, match=r"still holds app/cart\.py"):
-        require_removable(repo.context().workspace, find_target(repo.context(), "work").worktree)
+    [kept] = kept_worktrees(repo.context())
+    assert "still holds app/cart.py" in kept.why_it_stays
 
 
 def test_the_humans_hidden_edit_is_neither_committed_nor_overwritten(repo):
