@@ -6,7 +6,7 @@ from dataclasses import asdict
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.output import say, say_table
 from ctx_tui.app.cli.registry import arg, command, flag, repeated
-from ctx_tui.state.actions import gate
+from ctx_tui.state.actions import gate, prompts
 from ctx_tui.state.actions.lookup import find_gate
 from ctx_tui.state.gate.caller import agent_shell
 from ctx_tui.state.gate.prompts import Verdict
@@ -54,7 +54,7 @@ def wait(call: Call) -> int:
 )
 def ask(call: Call) -> None:
     call.write(
-        lambda context: gate.ask(context, call.options.question, tuple(call.options.option)),
+        lambda context: prompts.ask(context, call.options.question, tuple(call.options.option)),
         lambda plan: f"Asked. Next: ctx-tui gate wait {plan.result['id']}",
     )
 
@@ -112,7 +112,7 @@ def answer(call: Call) -> None:
     o = call.options
     given = {Verdict.DENY: o.deny, Verdict.ALWAYS: o.always, Verdict.ALLOW: o.allow}
     verdict = next((verdict for verdict, is_given in given.items() if is_given), Verdict.NONE)
-    call.write(lambda c: gate.answer(c, gate.find_prompt(c.reader, o.id), verdict, o.text))
+    call.write(lambda c: prompts.answer(c, prompts.find_prompt(c.reader, o.id), verdict, o.text))
 
 
 @command(
@@ -122,4 +122,6 @@ def answer(call: Call) -> None:
     writes=True,
 )
 def hand_back(call: Call) -> None:
-    call.write(lambda c: gate.answer(c, gate.find_prompt(c.reader, call.options.id), Verdict.HANDED_BACK))
+    call.write(
+        lambda c: prompts.answer(c, prompts.find_prompt(c.reader, call.options.id), Verdict.HANDED_BACK)
+    )

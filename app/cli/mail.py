@@ -2,7 +2,7 @@
 
 from ctx_tui.app.cli.call import Call
 from ctx_tui.app.cli.registry import EVIDENCE, arg, command, flag
-from ctx_tui.state.actions import mail
+from ctx_tui.state.actions import mail, roster
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.boards.model import Message
 from ctx_tui.state.boards.states import MailType
@@ -48,9 +48,9 @@ def read(call: Call) -> None:
     writes=True,
 )
 def check_in(call: Call) -> None:
-    call.write(lambda c: mail.check_in(c, c.actor.name, call.options.host))
+    call.write(lambda c: roster.check_in(c, c.actor.name, call.options.host))
 
 
 @command("mail check-out", "mark yourself as departed", _AS, writes=True)
 def check_out(call: Call) -> None:
-    call.write(lambda c: mail.check_out(c, c.actor.name))
+    call.write(lambda c: roster.check_out(c, c.actor.name))

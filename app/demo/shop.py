@@ -14,6 +14,7 @@ from ctx_tui.state.actions import (
     policies,
     proposals,
     review_checks,
+    roster,
     setup,
     tickets,
 )
@@ -102,7 +103,7 @@ class Shop:
 
     def _work(self) -> None:
         exit_gate = {"exit_gate": "A timed-out payment is tried five times, with growing pauses."}
-        self.do("builder_1", 50, lambda c: mail.check_in(c, "builder_1", "codex"))
+        self.do("builder_1", 50, lambda c: roster.check_in(c, "builder_1", "codex"))
         self.do(
             "builder_1", 50, lambda c: tickets.new(c, "Payment retry", agent="builder_1", texts=exit_gate)
         )
@@ -115,7 +116,7 @@ class Shop:
                 c, find_work(c, "cart_discounts"), "in_progress", "Writing the tests."
             ),
         )
-        self.do("reviewer_1", 3, lambda c: mail.check_in(c, "reviewer_1", "gemini"))
+        self.do("reviewer_1", 3, lambda c: roster.check_in(c, "reviewer_1", "gemini"))
         ticket = next(self.root.glob("context_compass/tickets/tasks/*payment_retry*"))
         steps = "Checklist\n- [x] Back off\n- [x] Give up after five tries\n"
         ticket.write_text(
@@ -145,7 +146,7 @@ class Shop:
             lambda c: proposals.new(c, "Prices are whole cents", "No floats.", ["cart.total"]),
         )
         self.do("you", 39, lambda c: proposals.review(c, c.reader.proposals([])[:1], ProposalStatus.APPROVED))
-        self.do("builder_1", 2, lambda c: mail.check_in(c, "builder_1", "codex"))
+        self.do("builder_1", 2, lambda c: roster.check_in(c, "builder_1", "codex"))
         self.do(
             "builder_1", 2, lambda c: mail.send(c, "helper_1", "Use with_retry for the invoice upload too.")
         )

@@ -9,7 +9,7 @@ from ctx_tui.app.mcp import explore, review
 from ctx_tui.app.mcp.session import MAX_WAIT_SECONDS, READS, Json, Session
 from ctx_tui.app.mcp.wire import RedactingServer
 from ctx_tui.state import MCP_SERVER
-from ctx_tui.state.actions import artifacts, gate, mail, proposals
+from ctx_tui.state.actions import artifacts, gate, mail, prompts, proposals
 from ctx_tui.state.actions import docs as doc_actions
 from ctx_tui.state.actions import tickets as ticket_actions
 from ctx_tui.state.actions.context import Context
@@ -81,7 +81,7 @@ def _gate_tools(server: MCPServer, session: Session) -> None:
         """Ask the human, and wait for the answer. If the state is pending, call wait with the id."""
         choices = tuple(options or ())
         asked = await asyncio.to_thread(
-            session.write, "ask", lambda c: gate.ask(c, question, choices), question=question
+            session.write, "ask", lambda c: prompts.ask(c, question, choices), question=question
         )
         return await session.wait(asked["id"], seconds)
 

@@ -16,7 +16,7 @@ from ctx_tui.app.tui.actions.base import Action, Choice, choose, obstacle
 from ctx_tui.app.tui.actions.registry import actions_of
 from ctx_tui.app.tui.detail_loader import detail_of
 from ctx_tui.app.tui.keymap import keys
-from ctx_tui.state.actions.context import Context, human
+from ctx_tui.state.actions.context import Context
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.errors import Refusal
@@ -138,7 +138,7 @@ class ActionRunner:
         """For an action that needs no preview."""
         reader = self._app.reader
         plan = await asyncio.to_thread(
-            change.commit, reader.workspace, lambda: make_plan(Context(reader, human(reader.workspace)))
+            change.commit, reader.workspace, lambda: make_plan(Context.of_human(reader))
         )
         self._report(self._app.dashboard, plan)
 

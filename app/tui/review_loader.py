@@ -10,7 +10,7 @@ from ctx_tui.state.actions.context import Context
 from ctx_tui.state.boards.model import Boards
 from ctx_tui.state.repo import change
 from ctx_tui.state.repo.logs import explained
-from ctx_tui.state.repo.plan import Actor, Plan
+from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import safe
 from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.state.snapshot.review import Review, read_review, with_disturbed
@@ -111,9 +111,8 @@ class ReviewLoader:
         self.refresh()
 
     def _write(self, plan: Callable[[Context], Plan]) -> None:
-        workspace, actor = self._reader.workspace, Actor(self._reader.human, human=True)
         try:
-            change.commit(workspace, lambda: plan(Context(self._reader, actor)))
+            change.commit(self._reader.workspace, lambda: plan(Context.of_human(self._reader)))
             self.has_failed_to_save = False
         except Exception as error:
             self.has_failed_to_save = True

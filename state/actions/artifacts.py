@@ -55,7 +55,7 @@ def link(context: Context, work: Work, path: str, disposition: str = "", kind: s
     if not work.issue and path not in editor.current().artifact_paths:
         with editor.ticket() as lines:
             ticket_edit.add_artifact_path(lines, written)
-    _mirror(editor, chosen)
+    _copy_to_ticket(editor, chosen)
     return editor.draft.plan(
         PlanKind.ARTIFACT_LINK, f"Link {path} to {work.name}", path=path, disposition=chosen
     )
@@ -85,7 +85,7 @@ def set_disposition(context: Context, artifact: ArtifactRow, disposition: str) -
         sections.LINKED, ArtifactRow, lambda a: a.key == artifact.key, changes
     )
     if work.ticket and not work.ticket.agile and not work.ticket.damage:
-        _mirror(WorkEditor(context, draft, work), chosen)
+        _copy_to_ticket(WorkEditor(context, draft, work), chosen)
     return draft.plan(
         PlanKind.ARTIFACT_DISPOSITION,
         f"Mark {artifact.path} {chosen}",
@@ -94,7 +94,7 @@ def set_disposition(context: Context, artifact: ArtifactRow, disposition: str) -
     )
 
 
-def _mirror(editor: WorkEditor, disposition: str) -> None:
+def _copy_to_ticket(editor: WorkEditor, disposition: str) -> None:
     """A ticket states one disposition for all its artifacts, so it follows the board only when they agree."""
     rows = filter(editor.work.owns, editor.boards.entries(sections.LINKED))
     if not editor.work.issue and all(fold(row["disposition"]) == disposition for row in rows):

@@ -47,6 +47,10 @@ class Context:
         self.stamp = times.stamp(self.now)
         self._seen: dict[Path, bytes | None] = {}
 
+    @classmethod
+    def of_human(cls, reader: Reader) -> Context:
+        return cls(reader, Actor(reader.human, human=True))
+
     def renewed(self) -> Context:
         """The same actor, looking at the files afresh."""
         return Context(self.reader, self.actor, self.caller)

@@ -1,16 +1,15 @@
-"""Request, grant and withdraw certification; put questions, and answer them."""
+"""Request, grant and withdraw certification, and wait for the human's word."""
 
 import time
 from dataclasses import dataclass, replace
-from functools import partial
 
-from ctx_tui.state.actions.context import Context, required
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.actions.prompts import find_prompt
 from ctx_tui.state.boards.board import MAILBOX
-from ctx_tui.state.gate import answers, run_files
+from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.attestation import chosen_name, parse_attestation
 from ctx_tui.state.gate.gates import Gate, Notice, Presence, gate_in, made_up_name, write_gate
-from ctx_tui.state.gate.observed import is_still_asked, observed
-from ctx_tui.state.gate.prompts import Prompt, PromptKind, Verdict, read_prompts, write_prompt
+from ctx_tui.state.gate.prompts import Verdict
 from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.repo import config, records
 from ctx_tui.state.repo.config import AfterCompaction
@@ -21,14 +20,6 @@ from ctx_tui.state.snapshot.reader import Reader
 
 MAX_ATTESTATION = 200_000
 POLL_SECONDS = 0.05
-
-_VERBS = {
-    Verdict.ALLOW: "Allow",
-    Verdict.ALWAYS: "Always allow",
-    Verdict.DENY: "Deny",
-    Verdict.ANSWERED: "Answer",
-    Verdict.HANDED_BACK: "Hand back to",
-}
 
 
 def new_gate(context: Context, key: str, host: str, session: str) -> Gate:
@@ -104,7 +95,7 @@ def _is_held(context: Context, name: str) -> bool:
     return any(gate.answers_to(name) for gate in running)
 
 
-def _begin(context: Context, shown: Gate) -> tuple[Draft, Gate]:
+def _as_shown(context: Context, shown: Gate) -> tuple[Draft, Gate]:
     """A decision holds only for the gate as the human saw it."""
     draft = context.draft("")
     gate = gate_in(draft, context.workspace.primary, shown.key)
@@ -133,7 +124,7 @@ def _decided(context: Context, gate: Gate, state: GateState, reason: str = "") -
 def certify(
     context: Context, shown: Gate, name: str = "", *, attestation_suffices: bool | None = None
 ) -> Plan:
-    draft, gate = _begin(context, shown)
+    draft, gate = _as_shown(context, shown)
     if gate.state in (GateState.CERTIFIED, GateState.ENDED):
         raise Refusal(
             f"{gate.agent} {'is already certified' if gate.state is GateState.CERTIFIED else 'has ended'}."
@@ -150,7 +141,7 @@ def certify(
 
 def withdraw(context: Context, shown: Gate, reason: str = "") -> Plan:
     """Revoke a certification, or reject a request."""
-    draft, gate = _begin(context, shown)
+    draft, gate = _as_shown(context, shown)
     if gate.state is GateState.ENDED or (gate.decided_by and gate.state is not GateState.CERTIFIED):
         raise Refusal(f"{gate.agent} is already {gate.state}.")
     is_certified = gate.state is GateState.CERTIFIED
@@ -171,70 +162,6 @@ def outcome(gate: Gate) -> str:
     return (
         f"Not certified ({gate.state}){reason}\nChange nothing. To ask again, start with `ctx-tui onboard`."
     )
-
-
-def ask(context: Context, question: str, options: tuple[str, ...] = ()) -> Plan:
-    key = context.caller.key if context.caller else "unknown"
-    prompt = Prompt(
-        records.new_id("q"),
-        key,
-        context.actor.name,
-        PromptKind.QUESTION,
-        required(question, "The question"),
-        context.stamp,
-    )
-    draft = context.draft()
-    write_prompt(draft, context.workspace.primary, replace(prompt, options=options))
-    return draft.plan(PlanKind.PROMPT_NEW, f"{prompt.agent} asks a question", id=prompt.id)
-
-
-def find_prompt(reader: Reader, key: str) -> Prompt:
-    for prompt in read_prompts(reader.primary, []):
-        if prompt.id == key:
-            return prompt
-    raise Refusal(f"There is no open prompt {key}. It may have been answered in the agent's own terminal.")
-
-
-def answer(context: Context, shown: Prompt, verdict: Verdict, text: str = "") -> Plan:
-    """For a question, numbers pick its options. For a permission, `text` is why it is denied."""
-    draft = context.draft("")
-    draft.read(context.workspace.primary / shown.path)
-    prompt = find_prompt(context.reader, shown.id)
-    asker = context.gate(prompt.gate)
-    if prompt.needs_terminal:
-        raise Refusal("Only the host's own dialog can answer this. Answer it in the agent's terminal.")
-    if not is_still_asked(prompt, asker and observed(asker), context.now):
-        raise Refusal(f"{prompt.agent} is no longer waiting for this.")
-    if verdict is Verdict.HANDED_BACK:
-        if not prompt.call:
-            raise Refusal(f"{prompt.agent} asked this through ctx-tui, so its terminal has no dialog for it.")
-    elif prompt.kind is PromptKind.QUESTION:
-        verdict, text = Verdict.ANSWERED, chosen(prompt, text)
-    elif verdict not in (Verdict.ALLOW, Verdict.ALWAYS, Verdict.DENY):
-        raise Refusal("This is a request for permission. Answer it with --allow or --deny.")
-    elif verdict is Verdict.ALWAYS and not prompt.rule:
-        raise Refusal("The host offers no rule for this. Allow it once.")
-    answered = replace(prompt, verdict=verdict, answer=text)
-    write_prompt(draft, context.workspace.primary, answered)
-    if asker and prompt.call:
-        draft.then.append(partial(answers.confirm, context.reader.primary, asker, answered))
-    elif stored := gate_in(draft, context.workspace.primary, prompt.gate):
-        write_gate(draft, context.workspace.primary, replace(stored, notice=stored.notice or Notice.ANSWER))
-    if verdict is Verdict.ALWAYS:
-        draft.remarks.append(f"From now on the host allows {prompt.rule}.")
-    return draft.plan(PlanKind.PROMPT_ANSWER, f"{_VERBS[verdict]} {prompt.agent}", id=prompt.id)
-
-
-def chosen(prompt: Prompt, text: str) -> str:
-    """The labels, if the text is only the numbers of options. A label that is a number is itself."""
-    numbered = {str(number): option for number, option in enumerate(prompt.options, 1)}
-    text = required(text, "The answer")
-    numbers = list(dict.fromkeys(text.replace(",", " ").split()))
-    if text in prompt.options or not numbers or not all(number in numbered for number in numbers):
-        return text
-    if len(numbers) > 1 and not prompt.takes_several:
-        raise Refusal("This question takes one choice. Give one number, or answer in words.")
-    return ", ".join(numbered[number] for number in numbers)
 
 
 @dataclass(frozen=True)

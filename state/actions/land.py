@@ -16,7 +16,7 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.repo.text import decode
-from ctx_tui.state.review import comments, lander, local_records, unlisted
+from ctx_tui.state.review import comments, hidden_work, lander, local_records
 from ctx_tui.state.review import landing_note as notes
 from ctx_tui.state.review.change import Change, read_change
 from ctx_tui.state.review.landing import Landing, listed, prepare
@@ -72,7 +72,7 @@ def _unpushed_submodules(review: Review) -> list[str]:
         f"The submodule {file.path} is at {file.blob[:7]}, which is on no remote. Push it, or no other "
         "checkout can get it."
         for file in review.whole.files
-        if file.mode == SUBMODULE and unlisted.is_unpushed(review.whole.store.root / file.path, file.blob)
+        if file.mode == SUBMODULE and hidden_work.is_unpushed(review.whole.store.root / file.path, file.blob)
     ]
 
 
@@ -85,7 +85,7 @@ def _remarks_on_closing(
     return draft.remarks
 
 
-def differs(seen: Review, now: Review) -> bool:
+def is_other_work(seen: Review, now: Review) -> bool:
     """Whether the work is another than the one that was seen. A rebase alone does not make it so."""
     return _marks(seen.whole) != _marks(now.whole)
 

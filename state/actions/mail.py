@@ -1,16 +1,16 @@
-"""Messages and the roster."""
+"""Send messages, and take them."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
+from ctx_tui.state.actions import roster
 from ctx_tui.state.actions.context import Context, required
-from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards import local_mail
 from ctx_tui.state.boards.local_mail import LocalMessage
-from ctx_tui.state.boards.model import HUMAN_NAMES, Boards, Entry, Message, RosterRow
-from ctx_tui.state.boards.states import MailType, RosterStatus
+from ctx_tui.state.boards.model import HUMAN_NAMES, Boards, Message
+from ctx_tui.state.boards.states import MailType
 from ctx_tui.state.boards.work import Work, all_work
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import records, times
@@ -110,7 +110,7 @@ def tell(context: Context, draft: Draft, agents: Sequence[str], text: str) -> No
             draft.remarks.append(f"There is no mailbox that {agent} reads. Tell it yourself.")
 
 
-def post_if_possible(
+def tell_about_work(
     context: Context, draft: Draft, agents: Sequence[str], text: str, work: Work, kind: MailType
 ) -> None:
     """Tell agents about a change to their work. The change goes ahead even if they cannot be told."""
@@ -226,25 +226,8 @@ def read(context: Context, name: str) -> tuple[Plan, list[Message]]:
     _remove(context, draft, messages)
     for sender, text in _acknowledgements(messages).items():
         post(context, draft, sender, text, MailType.ACK)
-    if not context.boards.read_only and (messages or _is_due_to_check_in(context, name)):
-        context.editor(draft, _roster_of(context, name)).update_rows(
-            sections.ROSTER, RosterRow, _is_named(name), {"last_checked": context.stamp}
-        )
+    roster.note_mail_check(context, draft, name, has_mail=bool(messages))
     return _read_plan(context, draft, name, messages), messages
-
-
-def _roster_of(context: Context, name: str) -> str:
-    """The worktree whose board has the agent's row, or would get it."""
-    return (
-        max((row.worktree for row in context.boards.roster if row.key == name), default="")
-        or context.board_home
-    )
-
-
-def _is_due_to_check_in(context: Context, name: str) -> bool:
-    """An empty mailbox is recorded once a minute at most, so that polling does not fill the ledger."""
-    rows = (row for row in context.boards.roster if row.key == name)
-    return any(row.at is None or context.now - row.at > timedelta(minutes=1) for row in rows)
 
 
 def as_text(message: Message) -> str:
@@ -253,33 +236,3 @@ def as_text(message: Message) -> str:
         f"Message from {message.sender} ({message['type']}, "
         f"{message['datetime']}):\n{message['claim']}{evidence}"
     )
-
-
-def _is_named(name: str) -> Callable[[Entry], bool]:
-    return lambda row: name in (row.key, row["agent_name"])
-
-
-def check_in(context: Context, name: str, host: str = "") -> Plan:
-    draft, name = context.draft(context.board_home), one_line(required(name, "The name"))
-    editor, cells = (
-        context.editor(draft, _roster_of(context, name)),
-        {"last_checked": context.stamp, "status": RosterStatus.ACTIVE},
-    )
-    if not editor.update_rows(sections.ROSTER, RosterRow, _is_named(name), cells):
-        owner = host or (context.caller and context.caller.host) or "unknown"
-        editor.add_row(
-            sections.ROSTER, {"agent_name": name, "owner": owner, "checked_in_at": context.stamp} | cells
-        )
-    return draft.plan(PlanKind.ROSTER_IN, f"Check {name} in", agent=name)
-
-
-def check_out(context: Context, name: str) -> Plan:
-    draft, cells = (
-        context.draft(context.board_home),
-        {"last_checked": context.stamp, "status": RosterStatus.DEPARTED},
-    )
-    editor = context.editor(draft, _roster_of(context, name))
-    has_row = editor.update_rows(sections.ROSTER, RosterRow, _is_named(name), cells)
-    if not has_row and not any(gate.answers_to(name) for gate in context.reader.gates()):
-        raise Refusal(f"{name} is not on the roster. `ctx-tui status` shows who is.")
-    return draft.plan(PlanKind.ROSTER_OUT, f"Check {name} out", agent=name)

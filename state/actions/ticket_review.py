@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.actions.lookup import as_it_is_now
-from ctx_tui.state.actions.mail import post_if_possible
+from ctx_tui.state.actions.mail import tell_about_work
 from ctx_tui.state.actions.work_edit import WorkEditor
 from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards import ticket_edit
@@ -175,7 +175,7 @@ def answer(context: Context, work: Work, text: str) -> Plan:
 def _decide(context: Context, work: Work, decision: str, status: TicketStatus | Unlisted) -> WorkEditor:
     editor = _record(context, context.draft(work.worktree), work, decision, status)
     askers = [note.fields.get("author", "") for note in work.ticket.open_requests] if work.ticket else []
-    post_if_possible(
+    tell_about_work(
         context, editor.draft, [*work.agents, *askers], f"On {work.name}: {decision}", work, MailType.NOTICE
     )
     return editor

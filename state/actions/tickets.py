@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from ctx_tui.state.actions.context import Context, required
 from ctx_tui.state.actions.lookup import start_folder
-from ctx_tui.state.actions.mail import post_if_possible
+from ctx_tui.state.actions.mail import tell_about_work
 from ctx_tui.state.actions.work_edit import MODE_OF, WorkEditor
 from ctx_tui.state.boards import board as sections
 from ctx_tui.state.boards import ticket_edit
@@ -117,7 +117,7 @@ def new(
         editor.set_metadata()
     editor.route()
     if agent and context.actor.human:
-        post_if_possible(context, draft, [agent], f"A new ticket is yours: {title}", work, MailType.HANDOFF)
+        tell_about_work(context, draft, [agent], f"A new ticket is yours: {title}", work, MailType.HANDOFF)
     return draft.plan(PlanKind.TICKET_NEW, f"Create {kind} {slug}", path=path, work_item=slug)
 
 
@@ -258,7 +258,7 @@ def assign(context: Context, work: Work, agent: str) -> Plan:
     agent = one_line(required(agent, "The agent's name"))
     editor = assigning(context, work, agent)
     if agent not in (context.actor.name, "unassigned"):
-        post_if_possible(context, editor.draft, [agent], f"{work.name} is now yours.", work, MailType.HANDOFF)
+        tell_about_work(context, editor.draft, [agent], f"{work.name} is now yours.", work, MailType.HANDOFF)
     return editor.draft.plan(PlanKind.TICKET_ASSIGN, f"Assign {work.name} to {agent}", path=work.path)
 
 

@@ -10,7 +10,7 @@ from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.workspace import Workspace, Worktree
-from ctx_tui.state.review import unlisted
+from ctx_tui.state.review import hidden_work
 from ctx_tui.state.review.landing import listed, require_at_rest
 from ctx_tui.state.review.landing_note import LandingNote
 from ctx_tui.state.review.paths import is_litter
@@ -47,14 +47,14 @@ def require_removable(workspace: Workspace, worktree: Worktree, landed: LandingN
 def _checkouts(root: Path) -> Iterator[Path]:
     """Itself, then its submodules at any depth."""
     yield root
-    for submodule in filter(unlisted.is_checkout, unlisted.submodules_of(root)):
+    for submodule in filter(hidden_work.is_checkout, hidden_work.submodules_of(root)):
         yield from _checkouts(submodule)
 
 
 def _loose(workspace: Workspace, root: Path, checkout: Path) -> Iterator[str]:
     inside = "" if checkout == root else f"{checkout.relative_to(root).as_posix()}/"
-    entries = unlisted.full_status(checkout, "-unormal", "--ignored=matching", "--ignore-submodules=dirty")
-    unopened = (each for each in unlisted.submodules_of(checkout) if not unlisted.is_checkout(each))
+    entries = hidden_work.full_status(checkout, "-unormal", "--ignored=matching", "--ignore-submodules=dirty")
+    unopened = (each for each in hidden_work.submodules_of(checkout) if not hidden_work.is_checkout(each))
     entries += [f"?? {each.relative_to(checkout).as_posix()}/" for each in unopened]
     for entry in entries:
         if not _can_go(workspace, root, inside + entry[3:], entry[0] == "!"):
@@ -64,13 +64,13 @@ def _loose(workspace: Workspace, root: Path, checkout: Path) -> Iterator[str]:
 def _with_unpushed_commits(root: Path, own: Path, submodules: list[Path]) -> set[str]:
     """A worktree has its own clone of each submodule, which goes with it. The home checkout's stay."""
     modules = own / "modules"
-    names = {each: each.relative_to(modules) for each in unlisted.repositories_under(modules)}
+    names = {each: each.relative_to(modules) for each in hidden_work.repositories_under(modules)}
     names |= {each / ".git": each.relative_to(root) for each in submodules if (each / ".git").is_dir()}
     found = set()
     for repository, name in names.items():
-        commits = unlisted.commits_in(repository, "--not", "--remotes")
+        commits = hidden_work.commits_in(repository, "--not", "--remotes")
         home = own.parents[1] / "modules" / name
-        if commits and not ((home / "HEAD").is_file() and commits <= unlisted.commits_in(home)):
+        if commits and not ((home / "HEAD").is_file() and commits <= hidden_work.commits_in(home)):
             found.add(name.as_posix())
     return found
 

@@ -20,7 +20,7 @@ from ctx_tui.state.repo.own_index import OWN_INDEX, reveal, scratch_index
 from ctx_tui.state.repo.tree import MAX_FILE_BYTES
 from ctx_tui.state.repo.ui_priority import give_way
 from ctx_tui.state.repo.workspace import Workspace
-from ctx_tui.state.review.unlisted import edits_in, is_checkout
+from ctx_tui.state.review.hidden_work import edits_in, is_checkout
 
 FOLDER = "objects"
 KEPT_DAYS = 60

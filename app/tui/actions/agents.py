@@ -15,8 +15,8 @@ from ctx_tui.app.tui.actions.base import Action, Choice, outside_git
 from ctx_tui.app.tui.actions.form import Form, Line, Prose, asking, confirming
 from ctx_tui.app.tui.actions.tickets import not_open
 from ctx_tui.app.tui.suspend import suspended
-from ctx_tui.state.actions import agents, gate, mail
-from ctx_tui.state.actions.context import Context, human
+from ctx_tui.state.actions import agents, mail, prompts
+from ctx_tui.state.actions.context import Context
 from ctx_tui.state.boards.states import TicketStatus
 from ctx_tui.state.boards.work import Work
 from ctx_tui.state.gate.gates import Gate, Presence
@@ -71,7 +71,7 @@ def _go(app: CtxApp, name: str, snapshot: Snapshot) -> list[str]:
         if prompt.agent == name and prompt.hides_dialog and not prompt.in_terminal:
             with suppress(Refusal):  # its hook has seen the human arrive
                 change.apply(
-                    workspace, gate.answer(Context(app.reader, human(workspace)), prompt, Verdict.HANDED_BACK)
+                    workspace, prompts.answer(Context.of_human(app.reader), prompt, Verdict.HANDED_BACK)
                 )
     return attach
 

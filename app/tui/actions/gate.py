@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ctx_tui.app.tui.actions.base import Action, Choice
 from ctx_tui.app.tui.actions.form import Answers, Field, Form, Line, Prose, Tick, asking, confirming
 from ctx_tui.app.tui.keymap import keys
-from ctx_tui.state.actions import gate
+from ctx_tui.state.actions import gate, prompts
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.details.blocks import Detail, Text
 from ctx_tui.state.gate.gates import Gate
@@ -57,7 +57,7 @@ def _not_held(prompt: Prompt, snapshot: Snapshot) -> str:
 
 
 def _verdict(verdict: Verdict, choice: Choice[Prompt]) -> Form:
-    return confirming(lambda context: gate.answer(context, choice.item, verdict), with_detail=True)
+    return confirming(lambda context: prompts.answer(context, choice.item, verdict), with_detail=True)
 
 
 def _certify(choice: Choice[Gate]) -> Form:
@@ -83,7 +83,7 @@ def _withdraw(choice: Choice[Gate]) -> Form:
 
 async def _hand_back(app: CtxApp, choice: Choice[Prompt]) -> None:
     """It decides nothing, so it needs no preview."""
-    await app.runner.write(lambda context: gate.answer(context, choice.item, Verdict.HANDED_BACK))
+    await app.runner.write(lambda context: prompts.answer(context, choice.item, Verdict.HANDED_BACK))
 
 
 def _pick_several(prompt: Prompt) -> Form:
@@ -93,8 +93,8 @@ def _pick_several(prompt: Prompt) -> Form:
 
     def plan(context: Context, answers: Answers) -> Plan:
         ticked = [label for label, tick in zip(prompt.options, ticks, strict=False) if answers[tick]]
-        typed = [gate.chosen(prompt, answers[other])] if answers[other].strip() else []
-        return gate.answer(context, prompt, Verdict.ANSWERED, ", ".join(dict.fromkeys((*ticked, *typed))))
+        typed = [prompts.chosen(prompt, answers[other])] if answers[other].strip() else []
+        return prompts.answer(context, prompt, Verdict.ANSWERED, ", ".join(dict.fromkeys((*ticked, *typed))))
 
     return Form(plan, [*ticks, other], about=lambda _: Detail("", (Text(prompt.title, "accent"),)))
 
@@ -105,7 +105,7 @@ def _answer(choice: Choice[Prompt]) -> Form:
         return _pick_several(prompt)
     field = Line("Answer, or its number", suggestions=prompt.options) if prompt.options else Prose("Answer")
     return asking(
-        field, lambda context, text: gate.answer(context, prompt, Verdict.ANSWERED, text), with_detail=True
+        field, lambda context, text: prompts.answer(context, prompt, Verdict.ANSWERED, text), with_detail=True
     )
 
 
@@ -160,7 +160,7 @@ ACTIONS = (
         on=(Prompt,),
         form=lambda choice: asking(
             Prose("Reason"),
-            lambda context, text: gate.answer(context, choice.item, Verdict.DENY, text),
+            lambda context, text: prompts.answer(context, choice.item, Verdict.DENY, text),
             with_detail=True,
         ),
         why_not=partial(_not_a, PromptKind.PERMISSION),

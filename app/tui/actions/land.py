@@ -27,7 +27,7 @@ async def _only_accept(app: CtxApp, screen: ActionScreen, works: list[Work]) -> 
 
 
 async def _land(app: CtxApp, target: ReviewTarget, work: Work | None, seen: Review | None = None) -> None:
-    from ctx_tui.app.tui.review_jobs import LandingSteps
+    from ctx_tui.app.tui.landing_steps import LandingSteps
     from ctx_tui.app.tui.screens.job import JobDialog
 
     screen, landing = cast(ActionScreen, app.screen), LandingSteps(app, target, seen)
@@ -64,7 +64,7 @@ async def _accept(app: CtxApp, choice: Choice[Work]) -> None:
 
 
 async def _remove_worktrees(app: CtxApp, choice: Choice[object]) -> None:
-    from ctx_tui.app.tui.review_jobs import REMOVAL_TITLE, remove_worktrees
+    from ctx_tui.app.tui.landing_steps import REMOVAL_TITLE, remove_worktrees
     from ctx_tui.app.tui.screens.job import JobDialog
 
     await app.push_screen(JobDialog(REMOVAL_TITLE, app.look, partial(remove_worktrees, app)))

@@ -58,7 +58,7 @@ async def _comment(app: CtxApp, choice: Choice[Spot], *, on_file: bool = False) 
 
 
 async def _check(app: CtxApp, choice: Choice[Spot]) -> None:
-    from ctx_tui.app.tui.review_jobs import run_checks
+    from ctx_tui.app.tui.check_steps import run_checks
     from ctx_tui.app.tui.screens.job import JobDialog
 
     await app.push_screen(JobDialog("Checks", app.look, partial(run_checks, app, choice.item.review)))

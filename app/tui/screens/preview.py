@@ -15,7 +15,7 @@ from textual.content import Content
 from ctx_tui.app.tui.actions.form import Answers, Form
 from ctx_tui.app.tui.screens.dialog import FormDialog
 from ctx_tui.app.tui.screens.fields import FieldList
-from ctx_tui.state.actions.context import Context, human
+from ctx_tui.state.actions.context import Context
 from ctx_tui.state.details.blocks import Block, Detail, Text
 from ctx_tui.state.details.plans import plan_detail
 from ctx_tui.state.repo import change
@@ -121,7 +121,7 @@ class Preview(FormDialog[Plan | None]):
 
     def _make_plan(self, answers: Answers) -> tuple[Plan | None, tuple[Block, ...]]:
         try:
-            self._acting = self._acting or Context(self._reader, human(self._reader.workspace))
+            self._acting = self._acting or Context.of_human(self._reader)
             plan = self._form.plan(self._acting, answers)
         except Refusal as error:
             return None, (Text(str(error), "muted" if isinstance(error, Unfilled) else "bad"),)

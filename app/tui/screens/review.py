@@ -25,7 +25,6 @@ from ctx_tui.state.details.review_reading import ReviewReading
 from ctx_tui.state.details.review_spot import CommentSpot, Spot
 from ctx_tui.state.repo import times
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.plan import Actor
 from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.state.review.marks import mark_of
 from ctx_tui.state.snapshot.inbox import BLOCKING, inbox
@@ -282,7 +281,7 @@ class ReviewScreen(ActionScreen):
         self.redraw()
 
     async def _switch_to(self, name: str) -> None:
-        context = Context(self._reader, Actor(self._reader.human, human=True))
+        context = Context.of_human(self._reader)
         try:
             review = await asyncio.to_thread(actions.find_review, context, name)
         except Refusal as error:

@@ -12,7 +12,6 @@ from ctx_tui.app.tui.review_loader import ReviewLoader
 from ctx_tui.state.actions import review as actions
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.details.review_reading import ReviewReading
-from ctx_tui.state.repo.plan import Actor
 from ctx_tui.state.review.comments import Placed
 from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.widgets.line_edit import LineEdit, ends_typing
@@ -50,7 +49,7 @@ class CommentWriter:
         """On the selected lines. Where the cursor is on no code, it is on the file."""
         reading = self._reading
         first, last, on_removed = (0, 0, False) if on_file else reading.selected_lines()
-        context = Context(self._reader, Actor(self._reader.human, human=True))
+        context = Context.of_human(self._reader)
         blank = actions.blank_comment(
             context, reading.review, reading.path, first, last, on_removed=on_removed
         )

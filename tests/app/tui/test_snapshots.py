@@ -47,6 +47,7 @@ def showing(pane):
     async def prepare(pilot):
         app = Session(pilot)
         await app.wait(lambda: app.board.snapshot.verdicts and app.board.snapshot.verdicts.problems)
+        await app.wait(lambda: app.board.snapshot.change_sizes)
         await app.press(str(pane))
         await app.wait(lambda: str(app.board.detail.border_title).startswith(TITLES[pane - 1]))
 

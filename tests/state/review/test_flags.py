@@ -1,6 +1,6 @@
 import pytest
 
-from ctx_tui.state.actions.land import differs
+from ctx_tui.state.actions.land import is_other_work
 from ctx_tui.state.actions.review import find_review
 from support.review import show
 
@@ -113,9 +113,9 @@ def test_a_folded_file_is_flagged_and_an_edit_to_it_is_another_change(repo):
     assert review["files"][0]["path"] == "shop/vendor/test_pay.py"
     seen = find_review(repo.context(), "")
     repo.write("__pycache__/a.pyc", "")
-    assert not differs(seen, find_review(repo.context(), ""))
+    assert not is_other_work(seen, find_review(repo.context(), ""))
     repo.write("uv.lock", "version = 1\n")
-    assert differs(seen, find_review(repo.context(), ""))
+    assert is_other_work(seen, find_review(repo.context(), ""))
 
 
 def test_what_ordinary_work_does_is_not_flagged(flags_after):

@@ -1,94 +1,43 @@
-"""The steps of running the checks, of landing, and of removing what has landed."""
+"""The steps of landing, and of removing the worktrees that it leaves."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ctx_tui.app.tui.actions.form import Field, Prose, Tick
+from ctx_tui.app.tui.check_steps import HAND_BACK, hand_back, new_commands, offer_to_agent, tell
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.app.tui.screens.job import ENTER, ESCAPE, JobDialog, Question
 from ctx_tui.app.tui.suspend import suspended
-from ctx_tui.state.actions import land, landed_worktrees, review_checks, ticket_review
-from ctx_tui.state.actions import review as review_actions
-from ctx_tui.state.actions.context import Context, human
-from ctx_tui.state.details.blocks import Block, Checks, Heading, Text
+from ctx_tui.state.actions import land, landed_worktrees, ticket_review
+from ctx_tui.state.actions.context import Context
+from ctx_tui.state.details.blocks import Text
 from ctx_tui.state.details.land import landing_detail
 from ctx_tui.state.repo import times
 from ctx_tui.state.repo.errors import Conflict, Refusal
-from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import safe
 from ctx_tui.state.review import approval
 from ctx_tui.state.review.landing import NeedsAgent
 from ctx_tui.state.review.landing_note import recover
 from ctx_tui.state.review.running import Cancelled, JobWatcher
-from ctx_tui.state.review.runs import Result
 from ctx_tui.state.review.target import ReviewTarget
-from ctx_tui.state.snapshot.review import Review, read_review
+from ctx_tui.state.snapshot.review import Review
 
 if TYPE_CHECKING:
     from ctx_tui.app.tui.app import CtxApp
 
-_HAND_BACK, _ACCEPT, _REMOVE = "r", "a", "x"
+_ACCEPT, _REMOVE = "a", "x"
 REMOVAL_TITLE = "Remove landed worktrees"
 _NO_RESUMING = "No session can resume there afterwards."
 
 
-def context_of(app: "CtxApp") -> Context:
-    return Context(app.reader, human(app.reader.workspace))
-
-
-def _new_commands(commands: Sequence[str]) -> list[Block]:
-    warning = Text("\n".join(f"$ {command}" for command in commands), "warn")
-    return [Heading("New to you in this clone, and run with your rights"), warning] if commands else []
-
-
-def _tell(app: "CtxApp", text: str) -> None:
-    app.notify(safe(text), markup=False, timeout=4)
-
-
-async def _hand_back(app: "CtxApp", target: ReviewTarget, request: str) -> None:
-    def send(context: Context) -> Plan:
-        return review_actions.send(context, read_review(app.reader, context.boards, target), request)
-
-    await app.runner.write(send)
-
-
-def _offer_to_agent(target: ReviewTarget) -> dict[str, str]:
-    return {_HAND_BACK: f"hand it to {target.agents[0]}"} if target.agents else {}
-
-
-async def run_checks(app: "CtxApp", review: Review, dialog: JobDialog) -> None:
-    context, target = await asyncio.to_thread(context_of, app), review.target
-    commands, title = review_checks.commands_for(context, review), f"Checks of {target.ticket or target.name}"
-    if new := approval.unapproved(context.workspace, commands):
-        if (
-            await dialog.ask(
-                Question(title, _new_commands(new), {ENTER: "approve and run", ESCAPE: "cancel"})
-            )
-            != ENTER
-        ):
-            return
-        approval.approve(context.workspace, new)
-    try:
-        runs = await dialog.follow(title, partial(review_checks.run_checks, context, review, commands))
-    except Cancelled:
-        _tell(app, "The checks were cancelled.")
-        return
-    results = Checks(tuple((run.result is Result.PASSED, f"{run.command}: {run.result}") for run in runs))
-    failed = [run for run in runs if run.result is not Result.PASSED]
-    choices = _offer_to_agent(target) if failed else {ENTER: "close"}
-    if await dialog.ask(Question(title, [results], choices)) == _HAND_BACK:
-        await _hand_back(app, target, review_checks.request_to_fix(failed))
-
-
 async def _remove(app: "CtxApp", removal: landed_worktrees.Removal) -> None:
-    await asyncio.to_thread(lambda: landed_worktrees.remove(context_of(app), removal))
-    _tell(app, f"✓ Removed {removal.takes}.")
+    await asyncio.to_thread(lambda: landed_worktrees.remove(Context.of_human(app.reader), removal))
+    tell(app, f"✓ Removed {removal.takes}.")
 
 
 async def remove_worktrees(app: "CtxApp", dialog: JobDialog) -> None:
-    kept = await asyncio.to_thread(lambda: landed_worktrees.kept_worktrees(context_of(app)))
+    kept = await asyncio.to_thread(lambda: landed_worktrees.kept_worktrees(Context.of_human(app.reader)))
     ticks = {removal: Tick(removal.target.label, True) for removal in kept if removal.takes}
     blocks = [Text(f"{removal.takes} can be removed. {_NO_RESUMING}") for removal in ticks]
     blocks += [Text(removal.why_it_stays, "warn") for removal in kept if not removal.takes]
@@ -120,7 +69,7 @@ class LandingSteps:
                 warning = f"{error} Nothing has landed. This is how things stand now."
                 dialog.hide_output()
             except Cancelled:
-                _tell(self._app, "The landing was cancelled, and all is as it was.")
+                tell(self._app, "The landing was cancelled, and all is as it was.")
                 return
             except Refusal as error:
                 await self._refused(dialog, error)
@@ -128,12 +77,12 @@ class LandingSteps:
 
     def _preview(self) -> land.LandingPreview:
         recover(self._app.reader.workspace)
-        return land.preview(context_of(self._app), self._target)
+        return land.preview(Context.of_human(self._app.reader), self._target)
 
     async def _attempt(self, dialog: JobDialog, warning: str) -> None:
         shown = await asyncio.to_thread(self._preview)
         review, landing, workspace = shown.review, shown.landing, self._app.reader.workspace
-        if self._seen and not warning and land.differs(self._seen, review):
+        if self._seen and not warning and land.is_other_work(self._seen, review):
             warning = "The work has changed since the review screen showed it."
         new = approval.unapproved(workspace, () if landing.is_integrated else landing.checks)
         detail = landing_detail(review, landing, "", shown.remarks, times.now())
@@ -151,7 +100,7 @@ class LandingSteps:
             *deletions.values(),
         ]
         fields += [only_accept] if works and not landing.is_integrated else []
-        blocks = [Text(warning, "bad"), *_new_commands(new), *detail.blocks]
+        blocks = [Text(warning, "bad"), *new_commands(new), *detail.blocks]
         if (
             await dialog.ask(Question(detail.title, blocks, {ENTER: "confirm", ESCAPE: "cancel"}, fields))
             != ENTER
@@ -166,7 +115,7 @@ class LandingSteps:
         delete = [path for path, tick in deletions.items() if answers[tick]]
 
         def job(watcher: JobWatcher) -> land.Landed:
-            return land.land(context_of(self._app), shown, watcher, self._message, delete=delete)
+            return land.land(Context.of_human(self._app.reader), shown, watcher, self._message, delete=delete)
 
         if landing.signs and not self._app.is_headless:
             landed = self._in_the_terminal(job)
@@ -182,7 +131,7 @@ class LandingSteps:
             return job(watcher)
 
     async def _landed(self, dialog: JobDialog, landed: land.Landed) -> None:
-        context = await asyncio.to_thread(context_of, self._app)
+        context = await asyncio.to_thread(Context.of_human, self._app.reader)
         removal = await asyncio.to_thread(landed_worktrees.removal_of, context, landed.target, landed.note)
         undo = keys.spell("Nothing was pushed, and {undo} takes it back.")
         blocks = [
@@ -200,9 +149,9 @@ class LandingSteps:
             await _remove(self._app, removal)
 
     async def _refused(self, dialog: JobDialog, error: Refusal) -> None:
-        choices = _offer_to_agent(self._target) if isinstance(error, NeedsAgent) else {}
+        choices = offer_to_agent(self._target) if isinstance(error, NeedsAgent) else {}
         choices |= {_ACCEPT: "only accept"} if self._target.ticket and not self.has_landed else {}
         chosen = await dialog.ask(Question(self.title, [Text(str(error), "bad")], choices))
         self.wants_only_to_accept = chosen == _ACCEPT
-        if chosen == _HAND_BACK and isinstance(error, NeedsAgent):
-            await _hand_back(self._app, self._target, error.request)
+        if chosen == HAND_BACK and isinstance(error, NeedsAgent):
+            await hand_back(self._app, self._target, error.request)
