@@ -47,9 +47,16 @@ async def remove_worktrees(app: "CtxApp", dialog: JobDialog) -> None:
         {ENTER: "confirm", ESCAPE: "cancel"} if ticks else {},
         list(ticks.values()),
     )
-    if await dialog.ask(question) == ENTER:
-        for removal in (removal for removal, tick in ticks.items() if dialog.answers[tick]):
+    if await dialog.ask(question) != ENTER:
+        return
+    refusals = []
+    for removal in (removal for removal, tick in ticks.items() if dialog.answers[tick]):
+        try:
             await _remove(app, removal)
+        except Refusal as refusal:
+            refusals.append(str(refusal))
+    if refusals:
+        raise Refusal("\n".join(refusals))
 
 
 class LandingSteps:

@@ -39,7 +39,7 @@ def removal_of(context: Context, target: ReviewTarget, note: LandingNote) -> Rem
         removal.require_removable(context.workspace, worktree, note)
     except Refusal as error:
         return Removal(target, note, why_it_stays=str(error))
-    if branch := removal.branch_that_goes(worktree):
+    if branch := removal.branch_that_goes(worktree, note):
         return Removal(target, note, f"{worktree.root} and the branch {branch}")
     branch = branch_of(worktree.root)
     return Removal(
@@ -48,14 +48,14 @@ def removal_of(context: Context, target: ReviewTarget, note: LandingNote) -> Rem
 
 
 def kept_worktrees(context: Context) -> list[Removal]:
-    """Those that are still there after a landing."""
+    """Those that are still there after a landing, and have not been put to another use."""
     workspace = context.workspace
-    latest = {note.root: note for note in landing_note.landed(workspace)}
+    latest = {(note.root, note.branch): note for note in landing_note.landed(workspace)}
     targets = ReviewTargets(workspace, context.boards, context.reader.gates())
     return [
-        removal_of(context, targets.of_worktree(worktree), latest[str(worktree.root)])
+        removal_of(context, targets.of_worktree(worktree), note)
         for worktree in workspace.worktrees()
-        if worktree.label and str(worktree.root) in latest
+        if worktree.label and (note := latest.get((str(worktree.root), branch_of(worktree.root))))
     ]
 
 

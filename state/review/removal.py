@@ -29,8 +29,11 @@ def require_removable(workspace: Workspace, worktree: Worktree, landed: LandingN
     if (own / "locked").exists():
         raise Refusal(f"{root} is locked. `git worktree unlock` frees it.")
     require_at_rest(root)
-    head = Git(root).commit_id()
-    if head != landed.tip and not is_ancestor(Git(workspace.primary), head, HEADS + landed.onto):
+    if inner := [each.root for each in workspace.worktrees() if root in each.root.parents]:
+        raise Refusal(f"{root} holds another worktree, {inner[0]}. Move or remove that first.")
+    home, head = Git(workspace.primary), Git(root).commit_id()
+    is_what_landed = head == landed.tip and landed.has_landed(home)
+    if not is_what_landed and not is_ancestor(home, head, HEADS + landed.onto):
         raise Refusal(f"{root} has commits that are not on {landed.onto}. Land them first.")
     checkouts = list(_checkouts(root))
     if loose := [path for checkout in checkouts for path in _loose(workspace, root, checkout)]:
@@ -57,7 +60,8 @@ def _loose(workspace: Workspace, root: Path, checkout: Path) -> Iterator[str]:
     unopened = (each for each in hidden_work.submodules_of(checkout) if not hidden_work.is_checkout(each))
     entries += [f"?? {each.relative_to(checkout).as_posix()}/" for each in unopened]
     for entry in entries:
-        if not _can_go(workspace, root, inside + entry[3:], entry[0] == "!"):
+        is_staged = entry[0] not in " ?!"
+        if is_staged or not _can_go(workspace, root, inside + entry[3:], entry[0] == "!"):
             yield inside + entry[3:]
 
 
@@ -87,15 +91,18 @@ def _can_go(workspace: Workspace, root: Path, path: str, is_ignored: bool) -> bo
     )
 
 
-def branch_that_goes(worktree: Worktree) -> str:
-    """Empty if it is one that lives on: it has an upstream, or a name such as `develop`."""
+def branch_that_goes(worktree: Worktree, landed: LandingNote) -> str:
+    """Only the one that landed, and not if it lives on: it has an upstream, or a name such as `develop`."""
     branch = branch_of(worktree.root)
-    lives_on = not branch or branch in USUAL_DEFAULTS or Git(worktree.root).setting(f"branch.{branch}.merge")
+    if branch != landed.branch or branch in ("", landed.onto):
+        return ""
+    lives_on = branch in USUAL_DEFAULTS or Git(worktree.root).setting(f"branch.{branch}.merge")
     return "" if lives_on else branch
 
 
 def remove(workspace: Workspace, worktree: Worktree, landed: LandingNote) -> None:
-    home, branch, head = Git(workspace.primary), branch_that_goes(worktree), Git(worktree.root).commit_id()
+    home, head = Git(workspace.primary), Git(worktree.root).commit_id()
+    branch = branch_that_goes(worktree, landed)
     require_removable(workspace, worktree, landed)
     home.run("worktree", "remove", "--force", str(worktree.root))
     if branch:
