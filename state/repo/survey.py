@@ -72,7 +72,7 @@ class Survey:
         return Survey(untracked, tracked, touched, hides_some, self.index)
 
     def uncommitted(self, git: Git) -> set[str]:
-        """The paths whose content is not HEAD's, as Git would commit it."""
+        """The paths whose content is not HEAD's, as Git would commit it. Edits in a submodule are not."""
         doubted = self.touched.difference(self.untracked)
         if self.hides_some:
             from ctx_tui.state.repo.own_index import reveal, scratch_index

@@ -100,3 +100,23 @@ def test_a_doc_is_not_fresh_after_an_edit_that_the_index_hides(repo, hiding):
     assert repo.doc("README.md")["status"] == "unchecked"
     repo.replace("app/tax.py", "def rate", "def percent")
     assert repo.doc("README.md")["status"] == "stale"
+
+
+@pytest.mark.parametrize("kind", ["LITERAL", "GLOB", "NOGLOB", "ICASE"])
+@pytest.mark.parametrize("is_staged", [False, True])
+def test_an_edit_is_a_change_whatever_a_calling_git_said_of_pathspecs(repo, monkeypatch, kind, is_staged):
+    repo.replace("app/tax.py", "20", "250")
+    if is_staged:
+        os.utime(repo.root / "app/tax.py", LONG_AGO)
+        repo.git("add", "app/tax.py")
+    monkeypatch.setenv(f"GIT_{kind}_PATHSPECS", "1")
+    assert Checkout(repo.root).changed_since("HEAD") == {"app/tax.py"}
+
+
+def test_a_new_ignore_rule_takes_files_off_the_list(repo):
+    repo.write("notes.txt", "")
+    tree = Checkout(repo.root)
+    assert "notes.txt" in tree.listing().members
+    repo.write(".gitignore", "notes.txt\n")
+    tree.notice([".gitignore"])
+    assert "notes.txt" not in tree.listing().members
