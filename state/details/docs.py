@@ -85,9 +85,8 @@ def finding_detail(tree: Checkout, finding: StaleName) -> Detail:
 def _finding(finding: StaleName) -> Iterator[Block]:
     yield Text(shorten(finding.text, 400), "accent")
     commit = f"{finding.commit[:7]} {finding.commit_subject}".strip()
-    yield Text(
-        dotted(commit, "" if finding.source == finding.name else f"it was in {finding.source}"), "muted"
-    )
+    place = "" if finding.source == finding.name else f"it was in {finding.source}"
+    yield Text("it was wrong when written" if finding.never_worked else dotted(commit, place), "muted")
 
 
 def _removal(tree: Checkout, finding: StaleName) -> Iterator[Block]:

@@ -54,7 +54,7 @@ class StaleName:
     rewrite: str = ""
     """What can surely be written in place of the name, at each of the columns."""
     never_worked: bool = False
-    """A link that was wrong when written. The source is the file that it meant."""
+    """It was wrong when written. The source is the file that it meant, or that should have had it."""
 
     @property
     def key(self) -> str:
@@ -63,7 +63,8 @@ class StaleName:
     @property
     def reason(self) -> str:
         if self.never_worked:
-            return f"{self.subject} leads nowhere; it may mean {self.successor}"
+            fate = "leads nowhere" if self.kind in (NameKind.LINK, NameKind.ANCHOR) else "does not exist"
+            return f"{self.subject} {fate}" + (f"; it may mean {self.successor}" if self.successor else "")
         if self.kind in VALUE_KINDS:
             fate = f"changed in {self.commit[:7]}" if self.commit else "has changed, not committed yet"
         else:

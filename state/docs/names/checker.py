@@ -18,7 +18,7 @@ from ctx_tui.state.docs.names.places import path_in
 from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.removal import Tracer
 from ctx_tui.state.docs.names.rules import RULE_OF
-from ctx_tui.state.docs.names.stray_links import stray_link
+from ctx_tui.state.docs.names.strays import STRAY_OF, stray_name
 from ctx_tui.state.docs.names.views import Ever, OldFiles, Present
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.tree import Checkout
@@ -90,7 +90,8 @@ class NameChecker:
         for mention in missing:
             origin = partial(self._origin, committed, mention)
             step, doc_then, source, is_hidden = self.answers.of_the_past((committed, *mention), origin)
-            if (source or is_hidden) and self._lingers(mention, source):
+            lingers = (source or is_hidden) and self._lingers(mention, source)
+            if lingers and not (source and mention.kind is NameKind.FLAG):
                 continue
             if is_hidden and not mention.is_example:
                 report.untold.append(mention.name)
@@ -98,11 +99,12 @@ class NameChecker:
             places = [line for line in mentions[mention] if line not in taken]
             if source and places and not self._ask("declarer", mention, doc):
                 finding = self._finding(doc, committed, mention, (step, doc_then), source)
-            elif not source and places and mention.kind in _LINKS:
-                finding = self._kept(("stray", doc), mention, partial(stray_link, self.now, mention, doc))
+            elif not source and places and mention.kind in STRAY_OF:
+                finding = self._kept(("stray", doc), mention, partial(stray_name, self.now, mention, doc))
             else:
                 continue
-            if finding and not self._is_built(mention, finding):
+            # A flag that was plainly renamed is gone, though its variable may keep the old name.
+            if finding and (finding.successor or not lingers) and not self._is_built(mention, finding):
                 report.findings += _placed(finding, mention, lines, places)
         report.findings.sort(key=lambda finding: (finding.line, finding.columns))
         return report

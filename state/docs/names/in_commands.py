@@ -18,6 +18,7 @@ _LAUNCHER = re.compile(
 _RUNS_THIS_PROJECT = re.compile(r"cargo run\b.*? -- |go run (?:\.\S*|main\.go) ")
 _TARGET = r"[A-Za-z][\w:.-]*"
 _INTERPRETERS = ("python", "python3", "node", "bash", "sh", "ruby")
+_SCRIPT = re.compile(r"\w+[-_][\w-]+\.\w{2,3}|setup\.py")
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _THEIR_OWN_COMMANDS = frozenset(
     [
@@ -53,7 +54,7 @@ def in_command_line(line: str) -> Iterator[Mention]:
             text = f"{THIS_PROJECT} {text[ours.end() :]}"
         launcher = _LAUNCHER.match(text)
         words = re.sub(r"""(["']).*?\1""", '""', text[launcher.end() if launcher else 0 :]).split()
-        if words[1:] and words[0] in _INTERPRETERS and re.fullmatch(r"\w+[-_][\w-]+\.\w{2,3}", words[1]):
+        if words[1:] and words[0] in _INTERPRETERS and _SCRIPT.fullmatch(words[1]):
             yield Mention(NameKind.PATH, words[1])
         if words:
             yield from _targets(words[0], words[1:])

@@ -33,7 +33,10 @@ _OPENS_A_BARE_OPTION = re.compile(
     r"""(?:[fF]lags?(?:\(\)|Set)?\.\w+\((?:&[\w.]+, )?|Flag\{\s*Name: +|\blong(?:\(| ?= ?|:)"""
     r"""|Arg::(?:new|with_name)\(|Long\(|\boption\(\s*)["']$"""
 )
-_SPELLED_FLAG = re.compile(r"""(?:[aA]rg(?:ument)?|[oO]ption)\(\s*(?:["']-\w["'],\s*)?["'`](?:-\w,? )?--\w""")
+_SPELLED_FLAG = re.compile(
+    r"""(?:[aA]rg(?:ument)?|[oO]ption)\(\s*(?:["']-\w["'],\s*)?["'`](?:-\w,? )?--\w"""
+    r"""|[fF]lags?(?:\(\)|Set)?\.\w*VarP?\(&[\w.]+, "\w"""
+)
 _OPTION_ATTRIBUTE = re.compile(
     r"#\[(?:arg|clap|structopt)\((?:[^\]]*?\blong\s*[,)])[^\]]*\]\s*(?:pub(?:\(\w+\))? )?$"
 )
@@ -96,7 +99,7 @@ class Flags(Rule):
                 if file.part is Part.ASIDE:
                     if any(map(_is_option, file.uses(f"--{name}"))):
                         return True
-                elif file.has(f"--{name}") or ("-" in name and file.has(name)):
+                elif file.has(f"--{name}") or ("-" in name and not all(map(_is_in_prose, file.uses(name)))):
                     return True
         return any(
             self.declarer(view, mention._replace(name=f"--{name}"), doc)
@@ -115,6 +118,11 @@ class Flags(Rule):
             for spelling in spellings_of(name)
             for use in file.uses(spelling)
         )
+
+
+def _is_in_prose(use: Use) -> bool:
+    """As in a text of help."""
+    return bool(re.search(r"[a-z] $", use.before) and re.match(r" [a-z]", use.after))
 
 
 def _with_opposite(flag: str) -> list[str]:
@@ -140,6 +148,8 @@ def _may_become_a_flag(use: Use) -> bool:
 
 
 def _is_option(use: Use) -> bool:
+    if use.is_quoted and (re.match(r". in (?:sys\.)?argv", use.after) or "argv.includes(" in use.before):
+        return True
     opening = _OPENS_AN_OPTION.search(use.lead[-120:])
     return opening is not None and (bool(use.before.strip()) or use.after.startswith((")", "=*)")))
 

@@ -3,10 +3,20 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from ctx_tui.state.docs.names.code_file import CodeFile, Use
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.views import RepoView
+
+
+class Stray(NamedTuple):
+    """What can be told of a name that was wrong when it was written."""
+
+    source: str
+    """The file that it meant, or that should have had it."""
+    successor: str = ""
+    is_sure: bool = False
 
 
 class Rule(ABC):

@@ -100,8 +100,13 @@ def _reads_variable(use: Use) -> bool:
 
 @lru_cache(maxsize=4096)
 def _sets_prefix(file: CodeFile, prefix: str) -> bool:
-    spellings = (prefix, prefix.lower()) if re.search("[eE]nv_?[pP]refix", file.whole_text) else (prefix,)
+    spellings = (prefix, prefix.lower()) if _names_a_prefix(file) else (prefix,)
     return bool(first_with([file], (word + end for word in spellings for end in ("", "_")), _is_prefix))
+
+
+@lru_cache(maxsize=4096)
+def _names_a_prefix(file: CodeFile) -> bool:
+    return bool(re.search("nv_?[pP]refix", file.whole_text))  # a literal start makes the search quick
 
 
 def _is_prefix(use: Use) -> bool:
@@ -137,7 +142,8 @@ class Keys(Rule):
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         name = mention.name
         if ":" in name:
-            return any(file.has(name) for file in view.files_with(name, Part.CODE, Part.SETTINGS))
+            spellings = (name, name.replace(":", '", "'))  # the code may join its parts
+            return any(f.has(s) for f in view.files_with(name, Part.CODE, Part.SETTINGS) for s in spellings)
         if "." not in name:
             return any(view.files_with(name, Part.SETTINGS)) or any(
                 file.has_folded(name) for file in view.files_with(name)

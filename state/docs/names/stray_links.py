@@ -1,12 +1,14 @@
-"""Links that did not work even when they were written. One counts only if what it meant can be told."""
+"""Links that did not work even when they were written."""
 
 import posixpath
 import re
 
-from ctx_tui.state.docs.finding import NameKind, StaleName
+from ctx_tui.state.docs.finding import NameKind
+from ctx_tui.state.docs.names.code_file import Part
 from ctx_tui.state.docs.names.links import anchor_key, anchors_of, is_this_repository, link_target, slug_of
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import COMMON_FILES, path_in
+from ctx_tui.state.docs.names.rule import Stray
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import RepoView
 from ctx_tui.state.markup.formats import DOC_SUFFIXES
@@ -16,45 +18,75 @@ _LANGUAGE_FOLDER = re.compile(r"(?<=/)[a-z]{2}(?:[-_]\w+)?/")
 _IN_A_SITE = re.compile(r"\b(?:content|static|public)/")
 _READ_ELSEWHERE = re.compile(r"(?i)template|(^|/)_|snippets?/|partials?/|includes?/")
 """The links of such a doc start from wherever its text is put."""
+_IN_DOCS = re.compile(r"(?i)(^|/)(docs?|documentation|\w*site|\w*book|content|guide|manual|wiki|www)/")
+_A_STAND_IN = re.compile(r"(?i)(^|[/_-])(your|my|some|foo|bar|xxx+|path/to|link|url|file)([/_.-]|$)|\.\.\.")
+_MAKES_ANCHORS = re.compile(r"(?m)^[ \t]*(?:\{\{|<[A-Z]\w* ?/>|<!-- ?@?include|import .* from .@site|```\{)")
+_MAY_HAVE_AN_ANCHOR = re.compile(r"(?m)^.*<(?:[A-Z]\w*|h\d|dt|summary)\b.*|^[ \t*+\d.-]+#+ .*|^title:.*")
+_BUILT_IN = re.compile(r"(?i)top|readme|content|toc|L\d+(-L?\d+)?|(fn|footnote|user-content).*")
 
 
-def stray_link(view: RepoView, mention: Mention, doc: str) -> StaleName | None:
-    """Without its place in the doc."""
+def stray_link(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     if _READ_ELSEWHERE.search(doc.removesuffix("_index.md")):
         return None
     original = _LANGUAGE_FOLDER.sub("", doc, count=1)
     if original != doc and view.is_file(original) and RULE_OF[mention.kind].survives(view, mention, original):
         return None  # a translation falls back on the original's files
-    meant = _heading_meant if mention.kind is NameKind.ANCHOR else _file_meant
-    source, successor, is_sure = meant(view, mention, doc)
-    if not successor:
+    if mention.kind is NameKind.ANCHOR:
+        return _stray_anchor(view, mention, doc)
+    if mention.owner and not is_this_repository(view, mention.owner):
         return None
-    subject, rewrite = RULE_OF[mention.kind].subject(mention), successor if is_sure else ""
-    return StaleName(
-        *(doc, 0, (), "", "", mention.kind, mention.name, subject, source),
-        successor=successor,
-        rewrite=rewrite,
-        never_worked=True,
-    )
+    return _file_meant(view, mention, doc) or _dead_end(view, mention, doc)
 
 
-def _heading_meant(view: RepoView, mention: Mention, doc: str) -> tuple[str, str, bool]:
-    """The page, its one heading that is spelled much the same, and that this is a guess."""
-    page, key = link_target(view, doc, mention.owner), anchor_key(mention.name)
-    titles = anchors_of(view.file(page))
-    alike = [other for other in titles if _is_alike(key, other)]
-    return page, slug_of(titles[alike[0]]) if len(alike) == 1 else "", False
+def _stray_anchor(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """It may mean the one heading that is spelled much the same."""
+    page, key = view.file(link_target(view, doc, mention.owner)), anchor_key(mention.name)
+    titles = anchors_of(page)
+    if len(alike := [other for other in titles if _is_alike(key, other)]) == 1:
+        return Stray(page.path, slug_of(titles[alike[0]]))
+    is_plain = page.path.endswith((".md", ".mdx")) and not _MAKES_ANCHORS.search(page.whole_text)
+    # Sites spell the anchors of other alphabets in many ways, and make more from components and terms.
+    in_markup = (anchor_key(line) for line in _MAY_HAVE_AN_ANCHOR.findall(page.whole_text))
+    if not (is_plain and titles and "".join(titles).isascii()) or any(key in line for line in in_markup):
+        return None
+    is_a_heading = re.fullmatch(r"[A-Za-z][\w-]+", mention.name) and not _BUILT_IN.fullmatch(mention.name)
+    return Stray(page.path) if is_a_heading and not _is_spelled_in_code(view, mention.name) else None
 
 
-def _file_meant(view: RepoView, mention: Mention, doc: str) -> tuple[str, str, bool]:
+def _dead_end(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """Its folder is ours and lacks it. A folder that is missing too may be one that a build makes."""
+    link = mention.name.rstrip("/")
+    if not re.fullmatch(r"[\w@./-]+", link) or _A_STAND_IN.search(link):
+        return None
+    is_rooted, name = link.startswith("/"), posixpath.basename(link)
+    path = path_in("" if mention.owner or is_rooted else posixpath.dirname(doc), link)
+    folder = posixpath.dirname(path)
+    if mention.owner or link.endswith(DOC_SUFFIXES) or not (is_rooted or _IN_DOCS.search(doc)):
+        is_ours = view.exists(folder) if folder else "." in name and not link.endswith(".html")
+    else:
+        is_ours = is_rooted and "." not in name and _serves_pages_under(view, doc, folder)
+    return Stray(path) if path and is_ours and not _is_spelled_in_code(view, name) else None
+
+
+def _serves_pages_under(view: RepoView, doc: str, route: str) -> bool:
+    folders = view.ending_in(route) if route and "api" not in route.split("/") else []
+    own = (folder for folder in folders if folder.partition("/")[0] == doc.partition("/")[0])
+    return any(path.endswith(DOC_SUFFIXES) for each in own for path in view.listing.by_folder.get(each, ()))
+
+
+def _is_spelled_in_code(view: RepoView, name: str) -> bool:
+    """Then a build may make it. One word alone tells nothing."""
+    files = view.files_with(name, *Part) if re.search(r"[.-]", name) else ()
+    return any(use.before[-1:] != "#" for file in files for use in file.uses(name))
+
+
+def _file_meant(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """The one file of that name elsewhere, which is sure, or the one of much the same name in its folder."""
     link, folder = mention.name, posixpath.dirname(doc)
     name, tail = posixpath.basename(link), re.sub(r"^(\.*/)+", "", link).rstrip("/")
     is_file = "." in name.strip(".") and not name.endswith(".html")
     if link.startswith("/") or not (is_file or view.exists(tail)):
-        return "", "", False  # a site may serve anything there
-    if mention.owner and not is_this_repository(view, mention.owner):
-        return "", "", False
+        return None  # a site may serve anything there
     is_telling = is_file and not (_IN_MANY_FOLDERS.match(name) or COMMON_FILES.fullmatch(name))
     same = [tail] if view.exists(tail) else view.ending_in(tail)
     same = same if is_telling or "/" in tail else []
@@ -63,12 +95,12 @@ def _file_meant(view: RepoView, mention: Mention, doc: str) -> tuple[str, str, b
         path for path in same or _beside(view, path_in("" if mention.owner else folder, link)) if path != doc
     ]
     if len(paths) != 1:
-        return "", "", False
+        return None
     climbs_to_the_top = link.startswith("../") and paths[0] == path_in(doc.partition("/")[0], tail)
     if not link.endswith(DOC_SUFFIXES) and (climbs_to_the_top or _IN_A_SITE.search(f"{doc} {paths[0]}")):
-        return "", "", False  # a site serves it from its own root, where a browser stops climbing
+        return None  # a site serves it from its own root, where a browser stops climbing
     spelled = paths[0] if mention.owner else posixpath.relpath(paths[0], folder or ".")
-    return paths[0], spelled, bool(same)
+    return Stray(paths[0], spelled, bool(same))
 
 
 def _beside(view: RepoView, path: str) -> list[str]:

@@ -47,9 +47,16 @@ FILES = {
   retries: 3,
 };
 export function open(opts) {
-  return [opts.prettyPrint, lookUp("image.digest", opts), ["target_kind", "kind"]];
+  return [opts.prettyPrint, lookUp("image.digest", opts), ["target_kind", "kind"], "shop:pay"];
 }
 """,
+    "shop/report.py": """import typer
+def report(
+    as_of: str = typer.Option(None, "--as-of", help="the as-of date"),
+):
+    return as_of, "--no-cache" in sys.argv
+""",
+    "shop/flags.go": 'func add() {\n\tflags.StringVar(&o.zone, "region", "", "")\n\tuse("region")\n}\n',
     "docs/1.guide/2.paying.md": "# Paying\n\n## Card fees\n\nNone.\n",
     "web/[id] (old)+page.ts": "export const page = 1;\n",
 }
@@ -109,6 +116,21 @@ STALE = {
         edit('"--dry-run", action', '"--dry-runs", dest="dry_run", action'),
         *("--dry-run", "--dry-runs"),
     ),
+    "a flag whose parameter is left": (
+        "Pass `--as-of`.",
+        edit("--as-of", "--until", "shop/report.py"),
+        *("--as-of", "--until"),
+    ),
+    "a flag that is looked for by hand": (
+        "Pass `--no-cache`.",
+        edit("--no-cache", "--no-caches", "shop/report.py"),
+        *("--no-cache", "--no-caches"),
+    ),
+    "a flag of Go whose word is left": (
+        "Pass `--region`.",
+        edit('"region", ""', '"regions", ""', "shop/flags.go"),
+        *("--region", "--regions"),
+    ),
     "an included file": (
         fence("js", "{{#include ../shop/open.js}}"),
         move("shop/open.js", "web/open.js"),
@@ -166,8 +188,19 @@ QUIET = {
         edit('"image.digest"', "oci.DIGEST", "shop/open.js"),
     ),
     "a link that could mean anything": (
-        "See [it](your-page.md), [this](#somewhere), [that](a/README.md).",
+        "See [it](your-page.md), [this](#top), [that](api/README.md), [the issues](../../issues).",
         ROUND,
+    ),
+    "a page that a build writes": (
+        "See [it](options.md).",
+        lambda repo: repo.write("build.py", 'open("docs/options.md", "w")\n'),
+    ),
+    "an anchor that a component makes": ('# Use\n\n<Step title="First run">\n\nSee [it](#first-run).', ROUND),
+    "another package's import": (fence("python", "from money.rates import Table", "import shop_x.y"), ROUND),
+    "a flag that is only somewhat like ours": ("Pass `--page-count`.", ROUND),
+    "a key that the code joins": (
+        "See `shop:pay`.",
+        edit('"shop:pay"', 'join("shop", "pay")', "shop/open.js"),
     ),
     "a sentence about the past": ("`round_total` was removed.", ROUND),
     "a name that was never ours": ("Call `os_walk` with `--frob`.", ROUND),
@@ -230,6 +263,23 @@ def test_a_link_that_never_worked_is_stale_if_its_meaning_can_be_told(repo):
     assert "shop/pay.py leads nowhere; it may mean ../shop/pay.py" in repo.doc("docs/use.md")["reason"]
     repo.ctx("docs", "rewrite")
     assert [name for name, _ in findings(repo)] == ["1.guide/paying.md", "card-fee"]  # these were guesses
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("[It](refunds.md)", "link target refunds.md leads nowhere"),
+        ("[It](/1.guide/refunds)", "link target /1.guide/refunds leads nowhere"),
+        ("[It](1.guide/2.paying.md#refunds)", "heading 1.guide/2.paying.md#refunds leads nowhere"),
+        (fence("python", "from shop.tax import vat"), "module shop.tax does not exist"),
+        (fence("python", "from shop.pay import Basket"), "shop.pay.Basket does not exist"),
+        ("Make a `shop.Parcel`.", "shop.Parcel does not exist; it may mean shop.pay.Parcel"),
+        ("Pass `--page-sizes`.", "flag --page-sizes does not exist; it may mean --page-size"),
+    ],
+)
+def test_a_name_that_never_worked_is_stale_if_it_can_only_be_ours(repo, text, reason):
+    written(repo, text)
+    assert repo.doc("docs/use.md")["reason"].endswith(reason)
 
 
 def test_a_link_to_a_file_that_was_already_gone_is_traced(repo):
