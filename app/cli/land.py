@@ -24,7 +24,7 @@ from ctx_tui.state.snapshot.review import review_json
     arg("--onto", "the branch; default: the one that it left", metavar="BRANCH"),
     arg("--message", "for the commit"),
     arg("--summary", "for the ticket"),
-    flag("--remove", "then remove the worktree and its branch"),
+    flag("--remove", "then remove the worktree and its branch, and close the window of its idle agent"),
     flag("--hand-back", "after a conflict or a failed check, ask the agent to fix it"),
     writes=True,
 )
@@ -56,6 +56,7 @@ def land(call: Call) -> None:
         f"{landed.outcome} Nothing was pushed. `ctx-tui undo` takes it back.",
         *landed.plan.remarks,
         *landed.told,
+        "`ctx-tui board commit` commits the closed ticket and the boards." if landed.target.ticket else "",
         about_worktree,
     )
     call.report(
@@ -73,6 +74,8 @@ def _preview(call: Call) -> LandingPreview:
 def _show(call: Call, shown: LandingPreview, end: str = "") -> None:
     message = call.options.message or shown.message
     say_detail(landing_detail(shown.review, shown.landing, message, shown.remarks, call.context().now))
+    if call.options.remove:
+        say("Its worktree and branch are then removed, and the window of its idle agent is closed.")
     if end:
         say(end)
 
@@ -112,13 +115,12 @@ def _remove(call: Call, landed: Landed, *, has_consent: bool) -> tuple[bool, str
     """Whether the worktree went, with what went or why it stays."""
     removal = landed_worktrees.removal_of(call.context(), landed.target, landed.note)
     if removal.why_it_stays:
-        return False, removal.why_it_stays
+        later = f" `ctx-tui land {landed.target.label} --remove` removes it later."
+        return False, removal.why_it_stays + (later if landed.target.label else "")
     stays = f"{landed.note.root} stays."
     if not call.options.remove and has_consent:
         return False, f"{stays} Landing it again with --remove removes {removal.takes}."
-    if not call.options.remove and not call.agrees(
-        f"Remove {removal.takes}? No session can resume there afterwards."
-    ):
+    if not call.options.remove and not call.agrees(f"Remove {removal.takes}? {removal.cost}"):
         return False, stays
     try:
         landed_worktrees.remove(call.context(), removal)

@@ -34,7 +34,7 @@ def demo(call: Call) -> int:
 )
 def init(call: Call) -> None:
     def done(plan: Plan) -> str:
-        next_steps = "Commit them, then run `ctx-tui agent enable claude` (or another host) and `ctx-tui`."
+        next_steps = "Next: `ctx-tui agent enable claude` (or another host), commit, and `ctx-tui`."
         git_folder = locate.common_dir(str(plan.root))
         files = [plan.label(edit.path) for edit in plan.edits if not edit.path.is_relative_to(git_folder)]
         if not files:

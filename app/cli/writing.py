@@ -51,7 +51,9 @@ def write(
 def _confirmed(call: Call, plan_now: Callable[[], Plan]) -> Plan:
     while not change.is_empty(plan := plan_now()):
         if not call.options.json:
-            say_detail(plan_detail(plan))
+            say_detail(plan_detail(replace(plan, remarks=())))
+            for remark in plan.remarks:  # last, as a long diff would push them off the screen
+                say(remark)
         call.ask("Go ahead?")
         try:
             change.apply(call.reader.workspace, plan)

@@ -166,6 +166,8 @@ class ActionRunner:
                 self._app.stay_open()
             if outcome.to_paste:
                 self._app.copy(outcome.to_paste)
+            elif plan.kind is PlanKind.AGENT_START and outcome.confirmed is None:
+                text += keys.spell(" {agent.jump} goes there.")
             severity = _SEVERITIES[outcome.confirmed]
             self._app.notify(
                 safe(text), markup=False, severity=severity, timeout=4 if outcome.confirmed else 20

@@ -1,7 +1,7 @@
 """The steps of landing, and of removing the worktrees that it leaves."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from ctx_tui.app.tui.actions.form import Field, Prose, Tick
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 _ACCEPT, _REMOVE = "a", "x"
 REMOVAL_TITLE = "Remove landed worktrees"
-_NO_RESUMING = "No session can resume there afterwards."
 
 
 async def _remove(app: "CtxApp", removal: landed_worktrees.Removal) -> None:
@@ -39,7 +38,7 @@ async def _remove(app: "CtxApp", removal: landed_worktrees.Removal) -> None:
 async def remove_worktrees(app: "CtxApp", dialog: JobDialog) -> None:
     kept = await asyncio.to_thread(lambda: landed_worktrees.kept_worktrees(Context.of_human(app.reader)))
     ticks = {removal: Tick(removal.target.label, True) for removal in kept if removal.takes}
-    blocks = [Text(f"{removal.takes} can be removed. {_NO_RESUMING}") for removal in ticks]
+    blocks = [Text(f"{removal.takes} can be removed. {removal.cost}") for removal in ticks]
     blocks += [Text(removal.why_it_stays, "warn") for removal in kept if not removal.takes]
     question = Question(
         REMOVAL_TITLE,
@@ -129,7 +128,7 @@ class LandingSteps:
         else:
             landed = await dialog.follow(detail.title, job)
         self.has_landed = True
-        await self._landed(dialog, landed)
+        await self._landed(dialog, landed, shown.remarks)
 
     def _in_the_terminal(self, job: Callable[[JobWatcher], land.Landed]) -> land.Landed:
         """Signing may ask for a passphrase. Ctrl+C cancels only until the branch moves, as esc does."""
@@ -137,21 +136,26 @@ class LandingSteps:
         with suspended(self._app, watcher.cancelled.set):
             return job(watcher)
 
-    async def _landed(self, dialog: JobDialog, landed: land.Landed) -> None:
+    async def _landed(self, dialog: JobDialog, landed: land.Landed, previewed: Collection[str]) -> None:
         context = await asyncio.to_thread(Context.of_human, self._app.reader)
         removal = await asyncio.to_thread(landed_worktrees.removal_of, context, landed.target, landed.note)
         undo = keys.spell("Nothing was pushed, and {undo} takes it back.")
         blocks = [
             Text(f"✓ {landed.outcome} {undo}", "good"),
-            *(Text(each, "warn") for each in landed.plan.remarks),
+            *(Text(each, "warn") for each in landed.plan.remarks if each not in previewed),
             *map(Text, landed.told),
         ]
+        if landed.target.ticket:
+            blocks.append(
+                Text(keys.spell("{board.commit} commits the closed ticket and the boards."), "muted")
+            )
         if landed.target.label:
             later = keys.spell("{worktree.remove} removes it later.")
-            offer = f"{removal.takes} can now be removed. {_NO_RESUMING}"
+            offer = f"{removal.takes} can now be removed. {removal.cost}"
             stays = f"Its worktree stays: {removal.why_it_stays}"
             blocks.append(Text(f"{offer if removal.takes else stays} {later}", "muted"))
         choices = {ENTER: "close", **({_REMOVE: "remove the worktree"} if removal.takes else {})}
+        dialog.hide_output()  # the checks passed, and a small screen has no room for both
         if await dialog.ask(Question(landed.plan.title, blocks, choices)) == _REMOVE:
             await _remove(self._app, removal)
 

@@ -14,8 +14,11 @@ from ctx_tui.state.actions.replies import recipient_of
 from ctx_tui.state.boards.markup import fold
 from ctx_tui.state.boards.work import Work, all_work
 from ctx_tui.state.gate import tmux
+from ctx_tui.state.gate.answers import holds_within
 from ctx_tui.state.gate.attestation import chosen_name
 from ctx_tui.state.gate.gates import Gate, gate_in, made_up_name, write_gate
+from ctx_tui.state.gate.input_line import check_empty
+from ctx_tui.state.gate.processes import is_alive
 from ctx_tui.state.hosts.host import Host
 from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.repo import config
@@ -23,6 +26,8 @@ from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.plan import Outcome, Plan
 from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.snapshot.reader import Reader
+
+_EXIT_SECONDS = 15
 
 
 def start(context: Context, work: Work, host_name: str, name: str = "", *, here: bool = False) -> Plan:
@@ -76,7 +81,10 @@ def _open(
         return Outcome(f"This is not tmux, so paste this into a new terminal:\n{command}", None, command)
     ourselves = [sys.executable, "-P", "-m", "ctx_tui.app", *words]
     tmux.open_window(name, place.root, ourselves, _mark(reader, name), ("PATH", host.home_variable))
-    return Outcome(f"Opened the tmux window {name}, in {place.root}.", True)
+    opened = f"Opened the tmux window {name}, in {place.root}."
+    if any(gate.host == host.name and gate.activity.mode for gate in reader.gates()):
+        return Outcome(opened, True)
+    return Outcome(f"{opened} It may wait there until you trust the folder, our hooks and our server.", None)
 
 
 def jump(reader: Reader, name: str) -> list[str]:
@@ -93,6 +101,23 @@ def jump(reader: Reader, name: str) -> list[str]:
         return [] if tmux.go_to(seat) else tmux.attach_command(seat)
     except Refusal as error:
         raise Refusal(f"Cannot go to {name}: {error}.") from None
+
+
+def can_be_closed(reader: Reader, gate: Gate) -> bool:
+    """Whether it is idle in a window that we opened, with no dialog and no draft to lose."""
+    if not (gate.is_at_rest and gate.seat.is_visible and gate.seat.pane and gate.host in HOSTS):
+        return False
+    try:
+        check_empty(HOSTS[gate.host], gate.seat)
+        return tmux.mark_of(gate.seat).endswith(_mark(reader, ""))
+    except Refusal:
+        return False
+
+
+def close(gate: Gate) -> None:
+    tmux.close(gate.seat)
+    if not holds_within(_EXIT_SECONDS, lambda: not is_alive(gate.seat.pid, gate.seat.program)):
+        raise Refusal(f"The window of {gate.agent} is closed, but its process {gate.seat.pid} still runs.")
 
 
 def dismiss(context: Context, shown: Gate) -> Plan:

@@ -11,10 +11,10 @@ from ctx_tui.state.gate.attestation import chosen_name, parse_attestation
 from ctx_tui.state.gate.gates import Gate, Notice, Presence, gate_in, made_up_name, write_gate
 from ctx_tui.state.gate.prompts import Verdict
 from ctx_tui.state.gate.states import GateState
-from ctx_tui.state.repo import config, records
+from ctx_tui.state.repo import change, config, records
 from ctx_tui.state.repo.config import AfterCompaction
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.plan import Draft, Plan
+from ctx_tui.state.repo.plan import Draft, Outcome, Plan
 from ctx_tui.state.repo.plan_kinds import PlanKind
 from ctx_tui.state.snapshot.reader import Reader
 
@@ -121,6 +121,33 @@ def _decided(context: Context, gate: Gate, state: GateState, reason: str = "") -
     )
 
 
+def _prompt_if_idle(context: Context, draft: Draft, gate: Gate, decision: str, text: str) -> None:
+    """An agent that ended its turn to wait for the decision would otherwise wait for ever."""
+    run = context.gate(gate.key)
+    if run is None or not run.awaits_human(context.now):
+        return
+    from ctx_tui.state.actions import mail, replies  # a hook that only files a request needs neither
+    from ctx_tui.state.gate.input_line import why_not_typed
+    from ctx_tui.state.gate.observed import observed
+
+    if not observed(run).is_at_rest or replies.will_wake(context.reader, run):
+        return
+    if reason := why_not_typed(run):
+        draft.remarks.append(f"{gate.agent} is idle, and hears this only with its next prompt: {reason}.")
+        return
+
+    def prompt() -> Outcome:
+        done, recipient = f"{gate.agent} is {decision}.", replies.recipient_of(context.reader, gate.agent)
+        if recipient is None or recipient.key != gate.key:
+            return Outcome(f"{done} It hears this with its next prompt.", None)
+        plan = change.commit(context.workspace, lambda: mail.prompt(context.renewed(), gate.agent, text))
+        [sent] = change.follow_up(plan)
+        return Outcome(f"{done} {sent.text}", sent.confirmed or None)
+
+    draft.remarks.append(f"{gate.agent} is idle, so it gets the prompt: {text}")
+    draft.then.append(prompt)
+
+
 def certify(
     context: Context, shown: Gate, name: str = "", *, attestation_suffices: bool | None = None
 ) -> Plan:
@@ -134,6 +161,7 @@ def certify(
         gate = gate.called(name)
     gate = replace(gate, attestation_suffices=suffices)
     write_gate(draft, context.workspace.primary, _decided(context, gate, GateState.CERTIFIED))
+    _prompt_if_idle(context, draft, gate, "certified", "You are certified. Go on.")
     return draft.plan(
         PlanKind.GATE_CERTIFY, f"Certify {gate.agent}", id=gate.id, agent=gate.agent, role=gate.role
     )
@@ -149,6 +177,7 @@ def withdraw(context: Context, shown: Gate, reason: str = "") -> Plan:
     kind, verb = (PlanKind.GATE_REVOKE, "Revoke") if is_certified else (PlanKind.GATE_REJECT, "Reject")
     reason = reason.strip() or "no reason was given"
     write_gate(draft, context.workspace.primary, _decided(context, gate, state, reason))
+    _prompt_if_idle(context, draft, gate, state, f"You are not certified: {reason}")
     return draft.plan(kind, f"{verb} {gate.agent}", id=gate.id, agent=gate.agent, reason=reason)
 
 

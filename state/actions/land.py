@@ -1,11 +1,12 @@
 """Land a change: preview it, carry it out, close the books, and take it back."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from ctx_tui.state.actions import mail, ticket_review
+from ctx_tui.state.actions import agents, mail, ticket_review
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.landed_worktrees import running_agents
 from ctx_tui.state.boards.work import Work
@@ -144,9 +145,19 @@ def land(
             ) from None
         _drop_records(context, target, note)
         notes.forget(workspace, note)
+    _dismiss_turns(context.renewed(), shown.review)
     told = tuple(outcome.text for outcome in change.follow_up(plan))
     remarks = (*_unpushed_submodules(shown.review), *carried.remarks, *plan.remarks)
     return Landed(note, target, replace(plan, remarks=remarks, then=()), told)
+
+
+def _dismiss_turns(context: Context, review: Review) -> None:
+    """Landing answers the last message that the review showed. It is the landing that an undo means."""
+    for gate in running_agents(context, review.target):
+        if (message := gate.activity.last_message) and message.text == review.last_message:
+            with suppress(Refusal):  # it does not wait on the human
+                dismissal = replace(agents.dismiss(context, gate), recorded=False)
+                change.apply(context.workspace, dismissal)
 
 
 def _carry_records(context: Context, target: ReviewTarget, note: LandingNote) -> Plan:
@@ -183,7 +194,8 @@ def _close(
         "Nothing more is needed."
     )
     remarks = list(draft.remarks)
-    mail.tell(context, draft, running_agents(context, target), news)
+    busy = [gate.agent for gate in running_agents(context, target) if not gate.is_at_rest]
+    mail.tell(context, draft, busy, news)  # an idle one would wake only to finish again
     if draft.then:  # how it will go is no news once it has gone
         draft.remarks[:] = remarks
     title = f"Land {target.ticket or target.name} on {note.onto}"

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from ctx_tui.state.actions import agents
 from ctx_tui.state.actions.context import Context
-from ctx_tui.state.gate.gates import Presence
+from ctx_tui.state.gate.gates import Gate, Presence
+from ctx_tui.state.gate.observed import observed
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.review import landing_note, removal
 from ctx_tui.state.review.landing_note import LandingNote
@@ -18,33 +20,40 @@ class Removal:
     takes: str = ""
     """The worktree and its branch, in words. Empty if it stays."""
     why_it_stays: str = ""
+    closes: tuple[Gate, ...] = ()
+    """The idle agents whose windows go with it."""
+
+    @property
+    def cost(self) -> str:
+        names = " and ".join(gate.agent for gate in self.closes)
+        closing = f"That closes the window of {names}, which is idle. " if names else ""
+        return f"{closing}No session can resume there afterwards."
 
 
-def running_agents(context: Context, target: ReviewTarget) -> list[str]:
-    gates = (gate for gate in context.reader.gates() if gate.agent in target.agents)
-    return list(
-        dict.fromkeys(gate.agent for gate in gates if gate.presence(context.now) is not Presence.GONE)
-    )
+def running_agents(context: Context, target: ReviewTarget) -> list[Gate]:
+    gates = (observed(gate) for gate in context.reader.gates() if gate.agent in target.agents)
+    return [gate for gate in gates if gate.presence(context.now) is not Presence.GONE]
 
 
 def removal_of(context: Context, target: ReviewTarget, note: LandingNote) -> Removal:
     if (worktree := target.worktree) is None:
         return Removal(target, note, why_it_stays="It has no worktree.")
+    running = tuple(running_agents(context, target))
     try:
-        if running := running_agents(context, target):
-            raise Refusal(
-                f"{running[0]} is still running in {worktree.root}, and could not go on without it. End "
-                f"its session first, and then `ctx-tui land {target.label} --remove` removes the worktree."
-            )
+        for gate in running:
+            if gate.worktree != worktree.label or not agents.can_be_closed(context.reader, gate):
+                raise Refusal(
+                    f"{gate.agent} is still running in {worktree.root}, and could not go on without it. "
+                    "End its session first."
+                )
         removal.require_removable(context.workspace, worktree, note)
     except Refusal as error:
         return Removal(target, note, why_it_stays=str(error))
     if branch := removal.branch_that_goes(worktree, note):
-        return Removal(target, note, f"{worktree.root} and the branch {branch}")
+        return Removal(target, note, f"{worktree.root} and the branch {branch}", closes=running)
     branch = branch_of(worktree.root)
-    return Removal(
-        target, note, f"{worktree.root} (the branch {branch} stays)" if branch else str(worktree.root)
-    )
+    takes = f"{worktree.root} (the branch {branch} stays)" if branch else str(worktree.root)
+    return Removal(target, note, takes, closes=running)
 
 
 def kept_worktrees(context: Context) -> list[Removal]:
@@ -67,4 +76,8 @@ def remove(context: Context, shown: Removal) -> None:
     now = removal_of(context, replace(shown.target, agents=(*shown.target.agents, *here.agents)), shown.note)
     if now.why_it_stays or now.takes != shown.takes:
         raise Refusal(now.why_it_stays or f"{worktree.root} is now on another branch, so it stays.")
+    if unseen := [gate for gate in now.closes if gate.key not in (each.key for each in shown.closes)]:
+        raise Refusal(f"{unseen[0].agent} now runs in {worktree.root}, so it stays.")
+    for gate in now.closes:
+        agents.close(gate)
     removal.remove(context.workspace, worktree, shown.note)

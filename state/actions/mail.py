@@ -150,6 +150,13 @@ def send(
     return replace(plan, recorded=True)
 
 
+def prompt(context: Context, recipient: str, text: str) -> Plan:
+    """The human's word to a hooked agent, where it only follows from an action that is recorded."""
+    draft = context.draft("")
+    post_locally(context, draft, recipient, text, MailType.NOTICE)
+    return replace(draft.plan(PlanKind.MAIL_SEND, f"Prompt {recipient}", to=recipient), recorded=False)
+
+
 def reply(context: Context, message: Message, text: str) -> Plan:
     """Answer a message, or with no text just take it off the board."""
     draft = context.draft(message.worktree)

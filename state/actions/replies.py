@@ -66,6 +66,11 @@ def _can_be_woken(gate: Gate) -> bool:
     return gate.host in HOSTS and HOSTS[gate.host].can_be_woken and gate.activity.event is Step.STOP
 
 
+def will_wake(reader: Reader, gate: Gate) -> bool:
+    """Whether a hook brings an idle agent its news unprompted."""
+    return _can_be_woken(gate) and is_app_open(reader.workspace)
+
+
 def deliver(reader: Reader, name: str, file: Path, text: str) -> Outcome:
     """`file` is the message, which the agent's hook removes when it has it."""
     gate = recipient_of(reader, name)
@@ -79,7 +84,7 @@ def deliver(reader: Reader, name: str, file: Path, text: str) -> Outcome:
             return _prompt(reader, gate, file, as_prompt(text))
         except Refusal as error:
             reason = str(error)
-    if _can_be_woken(gate) and is_app_open(reader.workspace) and _is_handed_over(reader, file, _WAKE_SECONDS):
+    if will_wake(reader, gate) and _is_handed_over(reader, file, _WAKE_SECONDS):
         return Outcome(f"{name} got this as a hook's notice, not as your own words: {reason}.", None)
     return Outcome(
         f"Not delivered to {name} yet: {reason}. It goes with the next prompt in its terminal.", None

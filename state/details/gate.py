@@ -24,6 +24,8 @@ from ctx_tui.state.snapshot.model import Snapshot
 
 Check = tuple[bool | None, str]
 
+_STANDINGS = {GateState.PENDING: "asks to be certified", GateState.ENDED: "has ended"}
+
 
 def enforcement(gate: Gate, snapshot: Snapshot) -> Check:
     if not gate.activity.mode:
@@ -36,11 +38,7 @@ def enforcement(gate: Gate, snapshot: Snapshot) -> Check:
 
 
 def gate_detail(tree: Checkout, snapshot: Snapshot, gate: Gate) -> Detail:
-    title = (
-        f"{gate.agent} asks to be certified"
-        if gate.state is GateState.PENDING
-        else f"{gate.agent} is {gate.state}"
-    )
+    title = f"{gate.agent} {_STANDINGS.get(gate.state, f'is {gate.state}')}"
     has_change = snapshot.in_git and (gate.state is GateState.CERTIFIED or gate.activity.files)
     change = partial(change_blocks, tree, snapshot, gate, with_diff=True)
     return Detail(title, tuple(_gate(tree, snapshot, gate)), change if has_change else None)
@@ -57,13 +55,15 @@ def _gate(tree: Checkout, snapshot: Snapshot, gate: Gate) -> Iterator[Block]:
         if pending
         else []
     )
-    checks.append(enforcement(gate, snapshot))
+    if gate.presence(snapshot.at) is not Presence.GONE:
+        checks.append(enforcement(gate, snapshot))
     if gate.activity.mode and gate.host in HOSTS and HOSTS[gate.host].caveat:
         checks.append((None, HOSTS[gate.host].caveat))
     shared = shared_files(snapshot.gates, snapshot.at)
     for path in (path for path in gate.activity.files if path in shared):
         checks.append((False, f"{' and '.join(shared[path])} have both edited {os.path.basename(path)}"))
-    yield Checks(tuple(checks))
+    if checks:
+        yield Checks(tuple(checks))
     used = gate.activity.context_used
     yield fields(
         ("state", dotted(state_of(gate, snapshot), ago(gate.activity.at, snapshot.at))),

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from ctx_tui.state.details.blocks import Block, Detail, Text, fields
 from ctx_tui.state.details.review import brief
+from ctx_tui.state.repo import config
 from ctx_tui.state.repo.config import LandStyle
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.review.landing import Landing
@@ -34,7 +35,7 @@ def landing_detail(
             "brings",
             f"{onto} up to {landing.start[:7]} of its upstream" if landing.start != landing.before else "",
         ),
-        ("first runs", "\n".join(landing.checks) or "no checks, as review.checks names none"),
+        ("first runs", "\n".join(landing.checks) or f"no checks: set review.checks in {config.PATH}"),
         closes,
         ("reviewed", f"{sum(file.path in review.reviewed for file in work)} of {count(len(work), 'file')}"),
         ("message", message),

@@ -173,8 +173,10 @@ def brief(
     yield from proof_blocks(review, now)
     yield from warnings(review, 12, privacy)
     waiting = sum(each.state is not CommentState.RESOLVED for each in review.comments)
-    if waiting and with_comments:
-        yield Text(f"! {count(waiting, 'comment')} not resolved", "warn")
+    if unsent := sum(each.comment.is_unsent for each in review.comments):
+        yield Text(f"! {count(unsent, 'comment')} of yours not sent yet", "warn")
+    if waiting > unsent and with_comments:
+        yield Text(f"! {count(waiting - unsent, 'comment')} not resolved", "warn")
     yield from file_blocks(review, LISTED_IN_BRIEF, privacy)
 
 

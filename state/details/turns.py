@@ -19,7 +19,8 @@ _TURNS, _TOOLS = 5, 8
 def finished_detail(tree: Checkout, snapshot: Snapshot, turn: FinishedTurn) -> Detail:
     title = f"{turn.gate.agent} finished · {ago(turn.at, snapshot.at)}"
     change = partial(change_blocks, tree, snapshot, turn.gate, with_diff=False)
-    return Detail(title, (Markdown(turn.text),), change if snapshot.in_git else None)
+    words = Markdown(turn.text) if turn.text else Text("Its host gave no last message.", "muted")
+    return Detail(title, (words,), change if snapshot.in_git else None)
 
 
 def turn_blocks(tree: Checkout, snapshot: Snapshot, gate: Gate) -> Iterator[Block]:

@@ -1,6 +1,8 @@
 """What a run's hooks have logged: where it stands now, and its recent turns."""
 
 import json
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -8,6 +10,7 @@ from typing import Any
 
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.states import Step
+from ctx_tui.state.hosts.event import RELAYED
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.gate_mode import GateMode
 from ctx_tui.state.repo.problems import Problem
@@ -122,14 +125,30 @@ def read_activity(primary: Checkout, key: str, problems: list[Problem]) -> Activ
     activity = primary.parsed_or_report(f"{_stem(key)}.jsonl", _parse_activity, problems) or Activity()
     files = primary.parsed_or_report(f"{_stem(key)}.edits", _parse_edits, problems) or ()
     said = primary.parsed_or_report(f"{_stem(key)}.said", _parse_words, problems) or ()
-    message = next((words for words in reversed(said) if words.step is Step.STOP and words.text), None)
-    has_finished = bool(message) and message is said[-1] and activity.event is Step.STOP
+    message = _last_message(said)
+    has_finished = bool(message) and said[-1].step is Step.STOP and activity.event is Step.STOP
     return replace(activity, files=files, last_message=message, has_finished=has_finished)
+
+
+def _last_message(said: Sequence[Words]) -> Words | None:
+    """It has no text if a prompt's turn ended without words. A further such stop changes nothing."""
+    message, is_prompted = None, False
+    for words in said:
+        if words.step is Step.STOP and (words.text or is_prompted):
+            message = words
+        is_prompted = words.step is Step.PROMPT
+    return message
 
 
 def logged_lines(primary: Checkout, key: str) -> list[dict[str, Any]]:
     lines = _json_lines(primary.read(f"{_stem(key)}.jsonl") or b"")
     return [line for line in lines if isinstance(line, dict)]
+
+
+def _unwrapped(prompt: str) -> str:
+    """What our hook relayed, less the tags that the host puts around it."""
+    _, mark, relayed = prompt.partition(RELAYED)
+    return mark + re.sub(r"(\s*(<|&lt;)/[\w-]+(>|&gt;))+\s*$", "", relayed) if mark else prompt
 
 
 def recent_turns(primary: Checkout, key: str) -> list[Turn]:
@@ -145,7 +164,7 @@ def recent_turns(primary: Checkout, key: str) -> list[Turn]:
         if moment.step is Step.PROMPT or not turns:
             turns.append(Turn(at=moment.at))
         if moment.step is Step.PROMPT:
-            turns[-1].prompt = moment.text
+            turns[-1].prompt = _unwrapped(moment.text)
         elif moment.step is Step.STOP:
             turns[-1].last_words = moment.text
         else:

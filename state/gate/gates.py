@@ -135,7 +135,7 @@ class Gate:
         return self.activity.event in AT_REST or self.activity.is_interrupted
 
     def has_finished(self, now: datetime) -> bool:
-        """Its turn has ended with words that wait for the human."""
+        """Its turn has ended, and waits for the human."""
         message = self.activity.last_message
         is_new = self.activity.has_finished and message and message.at.isoformat() != self.dismissed
         return bool(is_new) and self.presence(now) is Presence.IDLE

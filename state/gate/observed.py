@@ -6,8 +6,9 @@ from datetime import datetime
 
 from ctx_tui.state.gate import transcripts
 from ctx_tui.state.gate.gates import Gate, Presence
-from ctx_tui.state.gate.processes import is_alive
-from ctx_tui.state.gate.prompts import Prompt
+from ctx_tui.state.gate.processes import is_alive, runs_command
+from ctx_tui.state.gate.prompts import Prompt, PromptKind
+from ctx_tui.state.hosts.registry import HOSTS
 
 
 def observed(gate: Gate) -> Gate:
@@ -38,4 +39,15 @@ def is_still_asked(prompt: Prompt, gate: Gate | None, now: datetime) -> bool:
     if gate.activity.is_interrupted and not prompt.subagent:
         return False
     is_gone = gate.presence(now) is Presence.GONE
-    return not is_gone and not transcripts.fates(gate.host, prompt.transcript, prompt.use_id)
+    if is_gone or transcripts.fates(gate.host, prompt.transcript, prompt.use_id):
+        return False
+    return not (prompt.needs_terminal and _has_begun(prompt, gate))
+
+
+def _has_begun(prompt: Prompt, gate: Gate) -> bool:
+    """Most hosts tell of a yes in their own dialog only once the command has ended."""
+    command = prompt.title if prompt.kind is PromptKind.NOTICE else prompt.text
+    if prompt.diff or not command.strip() or not prompt.since or gate.host not in HOSTS:
+        return False
+    own = dict.fromkeys(HOSTS[gate.host].session_variables, gate.session)
+    return runs_command(gate.seat, command.strip(), prompt.since.timestamp(), own)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
+import re
+import shlex
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from ctx_tui.state.hosts.host import Host
 
 _SHELLS = ("sh", "dash", "bash", "zsh")
+_CLOCK_SLACK = 1
+"""A process's start is counted from a boot time in whole seconds."""
 _EDITORS = ("vi", "vim", "nvim", "nano", "pico", "emacs", "hx", "micro", "less")
 
 
@@ -83,6 +87,40 @@ def runs_under(seats: Collection[Seat]) -> bool:
         pid for seat in seats if seat.machine == this_machine() for pid in (seat.pid, seat.daemon) if pid
     }
     return any(parent.pid in hosts for parent in psutil.Process().parents())
+
+
+def runs_command(seat: Seat, command: str, since: float, own: Mapping[str, str]) -> bool:
+    """Whether the host has started this shell command since then, and it still runs.
+
+    A daemon serves several sessions, so a process with other values of the `own` variables does not count.
+    """
+    import psutil
+
+    started: list[Process] = []
+    with suppress(psutil.Error):
+        if seat.machine == this_machine() and (host := seat.daemon or seat.pid):
+            started = psutil.Process(host).children(recursive=True)
+    for process in started:
+        with suppress(psutil.Error):
+            if process.create_time() >= since - _CLOCK_SLACK and _is_command(process.cmdline(), command):
+                environment = process.environ()
+                if all(environment.get(name, value) == value for name, value in own.items()):
+                    return True
+    return False
+
+
+def _is_command(words: list[str], command: str) -> bool:
+    """A shell has its text as an argument, until it becomes the last program in it."""
+    if words and os.path.basename(words[0]) in _SHELLS:
+        whole = rf"(?<![^\s'\"({{;]){re.escape(command)}(?![^\s'\")}};])"
+        if any(re.search(whole, word) for word in words[1:]):
+            return True
+    try:
+        program, *arguments = shlex.split(re.split(r"&&|\|\||[;\n]", command)[-1])
+    except ValueError:
+        return False
+    found = words[-len(arguments) - 1 :]
+    return found[1:] == arguments and [*map(os.path.basename, found[:1])] == [os.path.basename(program)]
 
 
 def seat_of_hook(host: Host, cwd: str, taken: Collection[int]) -> Seat:

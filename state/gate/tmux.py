@@ -122,6 +122,16 @@ def open_window(name: str, folder: Path, command: Sequence[str], mark: str, vari
         _run(own_socket(), "set-option", "-p", "-t", pane, "remain-on-exit", "failed")
 
 
+def mark_of(seat: Seat) -> str:
+    """The one that `open_window` gave its pane. Empty if someone else opened it."""
+    return " ".join(_facts(seat, _MARK))
+
+
+def close(seat: Seat) -> None:
+    _facts(seat)
+    _run(seat.tmux, "kill-pane", "-t", seat.pane)
+
+
 def started_pane(mark: str) -> Seat | None:
     wanted = f"#{{pane_id}} #{{pane_tty}} #{{pane_pid}} #{{pane_dead}} #{{{_MARK}}}"
     with suppress(Refusal):

@@ -110,6 +110,28 @@ def test_a_prompt_from_before_the_app_opened_waits_in_its_terminal(shop, host):
     app.pane.wait("Nothing waits on you")
 
 
+@pytest.mark.parametrize(("host", "dialog"), [("codex", DIALOGS["codex"]), ("gemini", r"1\. Allow once")])
+def test_a_yes_in_the_hosts_dialog_takes_the_item_away_while_the_command_runs(shop, host, dialog):
+    agent = Session.start(shop, host, prompt="Fix the tax.")
+    shop.ctx("gate", "certify", shop.gate(host=host)["id"], "--yes")
+    agent.lane.play(Shell("touch .git/ran && sleep 600", escalate=True))
+    agent.pane.wait(dialog)
+    until(lambda: shop.status()["inbox"], "the item")
+    until(lambda: not agent.pane.shows(dialog) or agent.pane.keys("1"), "the dialog to close")
+    until(lambda: not shop.status()["inbox"], "the item to go")
+    assert (shop / ".git/ran").exists()
+
+
+@pytest.mark.parametrize("host", ["codex", "gemini"])
+def test_an_agent_that_waits_idle_is_prompted_once_it_is_certified(shop, app, host):
+    agent = Session.start(shop, host, prompt="Fix the tax.")
+    assert "not certified yet" in agent.lane.do(Shell("touch one"))
+    agent.end_turn("I wait for you.")
+    app.certify(f"{host}_1")
+    agent.lane.hears("You are certified. Go on.")
+    assert f"AGENT_NAME: {host}_1" in agent.lane.hears("CERTIFY: APPROVED")
+
+
 @pytest.mark.parametrize("key", ["t", "W", "none"])
 def test_a_codex_prompt_is_handed_back_by_a_key_or_after_a_minute(shop, app, key):
     agent = certified(shop, "codex")

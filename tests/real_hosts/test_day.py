@@ -73,9 +73,8 @@ def land(app, worker, files):
     for number in range(1, files + 1):
         press(app, "Space", f"{number}/{files} reviewed")
     press(app, "a", f"Land {worker.ticket} on main", "enter confirm")
-    press(app, "Enter", "Landed on main")
-    press(app, "Enter", "Waiting on you")
-    worker.lane.hears("has landed on main")
+    press(app, "Enter", "Landed on main", "x remove the worktree")
+    press(app, "x", "Waiting on you", "✓ Removed")
 
 
 def test_the_day(shop):
@@ -127,6 +126,7 @@ def test_the_day(shop):
         press(app, "m", "codex_1: Done as asked", "x resolve")
         press(app, "x", left)
     renamer.lane.play(Say("Both comments are dealt with."))
+    shop.gate(agent="codex_1", presence="idle")
     press(app, "s", "s since round 1")
     land(app, renamer, 2)
 
@@ -156,5 +156,7 @@ def test_the_day(shop):
         *("Raise the tax", "tax.py", "test_tax.py"),
     ]
     assert (shop / "cart.py").read_text() == "def total(prices):\n    return sum(prices)\n"
+    assert len(shop.git("worktree", "list").splitlines()) == 1
+    assert {gate["presence"] for gate in shop.status()["gates"]} == {"gone"}
     assert "Nothing since" in shop.ctx("docs", "status", "--since", start)
     assert len(list(shop.root.glob("context_compass/tickets/tasks/completed/*.md"))) == 3

@@ -105,7 +105,7 @@ def test_an_agent_is_started_on_a_new_ticket_and_gone_to(shop, app, host):
     lane = shop.desk.model.lane("Do the ticket")
     app.confirm("n", "New ticket", "Fix the tax $(touch ran) `touch ran`")
     app.confirm("N", "Start", host)
-    app.pane.wait("✓ Opened the tmux window")
+    app.pane.wait(r"\? Opened the tmux window")
     app.pane.wait(rf"▌ready fix_the_tax\S* +{host}_1")
     agent = Session(shop.desk.window(f"{host}_1"), lane)
     app.pane.keys("W")

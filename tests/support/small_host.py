@@ -1,10 +1,12 @@
 """A host in a few lines: an input line in a terminal, and our real hook. It is run under the name `claude`.
 
-Each prompt ends a turn at once. `/clear` starts a new session, and `/dialog` puts up a dialog.
+Each prompt ends a turn at once. `/clear` starts a new session, `/dialog` puts up a dialog, and `!` runs a
+program.
 """
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tty
@@ -29,6 +31,8 @@ def take(prompt):
     elif prompt == "/dialog":
         show("Proceed?\n ❯ 1. Yes\n   2. No\x1b[2;2H")
         record({"dialog": os.read(0, 1000).decode()})
+    elif prompt.startswith("!"):
+        subprocess.run(["env", *shlex.split(prompt[1:])])
     else:
         record({"prompt": prompt, "context": hook("UserPromptSubmit", prompt=prompt).stdout})
         hook("Stop", last_assistant_message="Finished.")

@@ -19,6 +19,7 @@ from ctx_tui.state.actions import agents, mail, prompts
 from ctx_tui.state.actions.context import Context
 from ctx_tui.state.boards.states import TicketStatus
 from ctx_tui.state.boards.work import Work
+from ctx_tui.state.gate import tmux
 from ctx_tui.state.gate.gates import Gate, Presence
 from ctx_tui.state.gate.prompts import Prompt, Verdict
 from ctx_tui.state.hosts.detect import installed_hosts
@@ -44,6 +45,14 @@ def _name_of(subject: OfAgent) -> str:
 def _running(subject: OfAgent, snapshot: Snapshot) -> list[Gate]:
     named = (each for each in snapshot.gates if each.answers_to(_name_of(subject)))
     return [each for each in named if each.presence(snapshot.at) is not Presence.GONE]
+
+
+def _may_have_a_pane(subject: OfAgent, snapshot: Snapshot) -> bool:
+    """A host that has just been started runs no hook until its first dialogs are answered."""
+    name = _name_of(subject)
+    if name and not any(each.answers_to(name) for each in snapshot.gates):
+        return bool(snapshot.config.hosts and tmux.own_socket())
+    return any(each.seat.pane for each in _running(subject, snapshot))
 
 
 def _reply(choice: Choice[FinishedTurn | Gate]) -> Form:
@@ -111,7 +120,7 @@ ACTIONS = (
         on=(Gate, FinishedTurn, Prompt, Work),
         run=_jump,
         why_not=lambda subject, snapshot: "" if _name_of(subject) else "no agent has this ticket",
-        offered=lambda subject, snapshot: any(each.seat.pane for each in _running(subject, snapshot)),
+        offered=_may_have_a_pane,
     ),
     Action[FinishedTurn](
         id="agent.dismiss",

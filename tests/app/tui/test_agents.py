@@ -34,6 +34,29 @@ async def test_a_finished_turn_is_drawn_as_markdown_and_replied_to(hooked):
         await app.loses("finished helper_1")
 
 
+async def test_a_turn_that_our_hook_began_and_that_has_no_last_message(hooked):
+    agent = Agent(hooked).certified()
+    wrapped = "<task-notification>\n<reminder>\nStop hook: Relayed by ctx-tui:\nGo on\n</reminder>"
+    agent.send("prompt", prompt=wrapped)
+    agent.send("stop")
+    async with running(hooked.root) as app:
+        await app.sees("finished helper_1 ", "Its host gave no last message.")
+        await app.press("5")
+        await app.sees("● Relayed by ctx-tui: Go on ")
+        assert "reminder" not in app.text
+        agent.send("SessionEnd")
+        await app.sees("helper_1 has ended")
+        assert "in force" not in app.text
+
+
+async def test_the_way_to_an_agent_is_offered_before_its_first_hook(hooked, monkeypatch):
+    hooked.ctx("ticket", "new", "Fix it", "--agent", "claude_1")
+    monkeypatch.setattr("ctx_tui.state.gate.tmux.own_socket", lambda: "socket")
+    async with running(hooked.root) as app:
+        await app.press("2")
+        await app.sees("W go to its terminal")
+
+
 async def test_the_cursor_lands_on_a_new_ticket(hooked):
     hooked.ticket("An older one")
     async with running(hooked.root) as app:

@@ -209,6 +209,19 @@ async def test_a_landings_result_stays_up_although_its_ticket_has_closed(project
         await app.wait(lambda: app.app.screen is app.board)
 
 
+async def test_a_landings_next_steps_fit_a_small_screen(project):
+    agent = hooked(project, "fix_rounding")
+    project.ticket(status="in_progress", agent="builder")
+    agent.repo.write("new.py", "a = 1\n")
+    project.ctx("review", "comment", "fix_rounding", "new.py:1", "Why?", "--yes")
+    async with running(project.root, (80, 24)) as app:
+        await app.press("2", "a")
+        await app.sees("not in review", "1 comment of yours not sent yet", "enter confirm")
+        await app.press("enter")
+        await app.sees("Landed on main", "U commits the closed ticket", "later.")
+        assert "not in review" not in app.text
+
+
 async def test_kept_worktrees_are_removed_later_but_not_one_with_new_work(repo):
     worktrees = {name: repo.worktree(name) for name in ("done", "resumed", "spared", "unlanded")}
     for name in ("done", "resumed", "spared"):
@@ -218,7 +231,7 @@ async def test_kept_worktrees_are_removed_later_but_not_one_with_new_work(repo):
     worktrees["resumed"].commit()
     async with running(repo.root, (200, 40)) as app:
         await app.press("X")
-        await app.sees("[x] done", "[x] spared", "resumed has commits that are not on main", "enter confirm")
+        await app.sees("[x] done", "[x] spared", "/resumed", "commits", "enter confirm")
         await app.press("tab", "space")
         await app.sees("[ ] spared")
         await app.confirm()

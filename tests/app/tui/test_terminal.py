@@ -76,6 +76,12 @@ def test_a_humans_command_shows_its_plan_and_asks(repo):
         assert repo.status()["gates"][0]["state"] == state
 
 
+def test_what_to_do_after_enabling_a_host_is_on_screen_at_the_question(project):
+    with Terminal(["ctx-tui", "agent", "enable", "claude"], project.root) as terminal:
+        terminal.sees("Go ahead? [y/N]")
+        assert "Trust this folder" in terminal.text
+
+
 def test_the_demo_plays_through_a_reply_and_a_compaction_and_cleans_up(tmp_path):
     with Terminal(["ctx-tui", "demo"], tmp_path) as terminal:
         terminal.sees("Scripted agents")

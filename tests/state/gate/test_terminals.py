@@ -2,7 +2,9 @@
 
 import os
 import signal
+from pathlib import Path
 
+import psutil
 import pytest
 
 from ctx_tui.state.actions import mail
@@ -10,6 +12,7 @@ from ctx_tui.state.actions.replies import as_prompt
 from ctx_tui.state.repo import change
 from support.agent import Agent
 from support.repo import until
+from support.review import land
 from support.tmux import tmux_server
 
 
@@ -175,3 +178,112 @@ def test_without_tmux_start_gives_the_command_to_paste(project, server):
     assert outcome["confirmed"] is None
     server("new-window", "-d", outcome["to_paste"])
     assert until(server.heard)[0]["prompt"].startswith("You are claude_1. Do the ticket fix_the_tax")
+
+
+def test_the_first_start_of_a_host_is_not_ticked_as_it_may_wait_to_be_trusted(project, server):
+    def start(title):
+        ticket = project.json("ticket", "new", title)["work_item"]
+        words = ("agent", "start", ticket, "--host", "claude", "--yes")
+        return project.json(*words, env=server.env)["outcomes"][0]
+
+    first = start("Fix the tax")
+    assert (first["confirmed"], "until you trust the folder" in first["text"]) == (None, True)
+    until(server.heard)
+    assert start("Fix the cart")["confirmed"] is True
+
+
+@pytest.mark.parametrize(
+    ("verb", "prompt", "notice"),
+    [("certify", "You are certified. Go on.", "APPROVED"), ("reject", "You are not certified", "rejected")],
+)
+def test_an_agent_that_ended_its_turn_to_wait_hears_the_decision(project, server, verb, prompt, notice):
+    server.start_host("Fix it")
+    agent = Agent(project, session=gates(project)[0]["session"])
+    request = agent.request("claude_1")
+    agent.send("stop", last_assistant_message="I wait to be certified.")
+    [outcome] = project.json("gate", verb, request, "--yes")["outcomes"]
+    assert outcome["confirmed"]
+    [heard] = until(lambda: server.heard()[1:])
+    assert heard["prompt"].startswith(prompt)
+    assert notice in heard["context"]
+
+
+def test_an_idle_agent_that_did_not_ask_is_not_prompted_by_its_certification(project, server):
+    server.start_host("Fix it")
+    assert project.json("gate", "certify", "claude_1", "--yes")["outcomes"] == []
+    assert len(server.heard()) == 1
+
+
+def test_a_decision_that_cannot_be_typed_says_so(project, server):
+    agent = Agent(project)
+    request = agent.request()
+    agent.send("stop", last_assistant_message="I wait to be certified.")
+    assert "only with its next prompt" in project.ctx("gate", "certify", request, "--yes").out
+    assert project.json("status")["messages"] == []
+
+
+@pytest.fixture
+def finished(project, server):
+    """The pane and the worktree of an agent that we started, and that has finished with a change."""
+    project.ctx("ticket", "new", "Fix it")
+    started = project.json("agent", "start", "fix_it", "--host", "claude", "--yes", env=server.env)
+    pane = server("display-message", "-p", "-t", ":claude_1", "#{pane_id}")
+    server.wait(pane, "Ask me anything")
+    worktree = Path(started["worktree"])
+    (worktree / "new.py").write_text("a = 1\n")
+    return pane, worktree
+
+
+def test_landing_leaves_an_idle_agent_idle_and_settles_its_finished_turn(project, server, finished):
+    assert "finished" in dict(project.inbox())
+    assert "board commit" in land(project, "fix_it")
+    assert (len(server.heard()), project.json("status")["messages"]) == (1, [])
+    assert "finished" not in dict(project.inbox())
+    assert "Land fix_it" in project.json("undo", "--check")["title"]
+
+
+def test_removing_a_landed_worktree_closes_the_window_of_its_idle_agent(project, server, finished):
+    pane, worktree = finished
+    assert "window of its idle agent is closed" in project.ctx("land", "fix_it", "--remove", "--check").out
+    assert "Removed" in land(project, "fix_it", "--remove")
+    assert pane not in server("list-panes", "-a", "-F", "#{pane_id}").split()
+    assert (worktree.exists(), gates(project)[0]["presence"]) == (False, "gone")
+
+
+@pytest.mark.parametrize("obstacle", ["draft", "busy", "not ours", "loose file"])
+def test_a_window_is_not_closed_if_that_could_lose_something(project, server, finished, obstacle):
+    pane, worktree = finished
+    if obstacle == "draft":
+        server("send-keys", "-t", pane, "-l", "half")
+        server.wait(pane, "half")
+    elif obstacle == "busy":
+        Agent(project, session=gates(project)[0]["session"]).send("prompt", prompt="More", cwd=str(worktree))
+    elif obstacle == "not ours":
+        server("set-option", "-p", "-u", "-t", pane, "@ctx-tui-agent")
+    else:
+        project.append(".git/info/exclude", ".env\n")
+        (worktree / ".env").write_text("KEY=1\n")
+    assert "`ctx-tui land fix_it --remove` removes it later" in land(project, "fix_it", "--remove")
+    assert (worktree.exists(), server.fact(pane, "pane_dead")) == (True, "0")
+
+
+@pytest.mark.parametrize(
+    ("command", "running", "session", "is_asked"),
+    [
+        ("sleep 300; true", "sleep 300; true", "", False),
+        ("true && sleep 300", "exec sleep 300", "", False),
+        ("sleep 30", "sleep 300; true", "", True),
+        ("sleep 300; true", "sleep 300; true", "another", True),
+    ],
+)
+def test_a_prompt_in_the_terminal_goes_once_its_command_runs(
+    project, server, command, running, session, is_asked
+):
+    pane = server.start_host("Fix it")
+    agent = Agent(project, session=gates(project)[0]["session"])
+    agent.send("PermissionRequest", tool_name="Bash", tool_input={"command": command})
+    assert "allow" in dict(project.inbox())
+    server.enter(pane, f"!CLAUDE_CODE_SESSION_ID={session or agent.session} sh -c '{running}'")
+    host = psutil.Process(int(server.fact(pane, "pane_pid")))
+    until(lambda: "sleep" in [child.name() for child in host.children(recursive=True)])
+    assert ("allow" in dict(project.inbox())) == is_asked

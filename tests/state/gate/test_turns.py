@@ -61,6 +61,25 @@ def test_a_finished_turn_waits_until_a_prompt_or_a_dismissal(project, agent):
     assert project.git("status", "--porcelain") == ""
 
 
+@pytest.mark.parametrize("host", ["claude", "cursor"])
+def test_a_turn_that_ends_without_words_has_finished_too(project, host):
+    project.ctx("agent", "enable", host, "--yes")
+    agent = Agent(project, host)
+    agent.send("prompt", prompt="Fix the tax")
+    agent.send("stop")
+    assert [kind for kind, _ in inbox(project)] == ["finished"]
+    project.ctx("agent", "dismiss", f"{host}_1", "--yes")
+    agent.send("stop")
+    assert inbox(project) == []
+
+
+def test_a_stop_without_words_does_not_hide_the_message_before_it(project, agent):
+    agent.send("prompt", prompt="Fix the tax")
+    agent.send("stop", last_assistant_message="Done.")
+    agent.send("stop")
+    assert inbox(project) == [("finished", "helper_1: Done.")]
+
+
 def test_a_turn_that_news_keeps_going_has_not_finished(project, agent):
     project.ctx("mail", "send", "--to", "helper_1", "One more thing")
     assert "One more thing" in agent.send("stop", last_assistant_message="Done.")["reason"]
