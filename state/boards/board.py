@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from ctx_tui.state.boards.markup import Outline, Region, fold
 from ctx_tui.state.boards.record import Record, read_records
@@ -148,7 +149,16 @@ class Board(Outline):
             ]
         return [lines for lines in found if region and not region.begin < lines.start < region.end]
 
+    @cached_property
+    def _tables(self) -> dict[BoardSection, Table]:
+        return {}
+
     def table(self, section: BoardSection) -> Table:
+        if section not in self._tables:
+            self._tables[section] = self._read_table(section)
+        return self._tables[section]
+
+    def _read_table(self, section: BoardSection) -> Table:
         columns, header_end = section.columns, None
         rows: list[TableRow] = []
         for index, line in self.data_lines(section):

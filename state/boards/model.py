@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from ctx_tui.state.boards.install import DEFAULT_FOLDER, BoardRules
@@ -42,6 +42,7 @@ def issue_in(cell: str) -> str:
     return found[0] if found else ""
 
 
+@lru_cache(maxsize=4096)
 def names_in(cell: str) -> tuple[str, ...]:
     """The agents that a cell names, less remarks in brackets."""
     names = (
@@ -240,6 +241,7 @@ class Boards:
         return [row for row in self._rows.get(file_name(ticket.path), ()) if self.ticket_of(row) is ticket]
 
 
+@lru_cache(maxsize=16_384)
 def file_name(ticket: str) -> str:
     """What identifies a ticket on every shelf, or an Issue."""
     if ticket.startswith("https://"):

@@ -19,6 +19,8 @@ from ctx_tui.state.boards.states import TicketStatus, WaitsFor, WorkMode
 from ctx_tui.state.boards.ticket import Ticket
 from ctx_tui.state.repo.vocabulary import Unlisted
 
+_STATUSES = tuple(TicketStatus)
+
 
 @dataclass(frozen=True)
 class Work:
@@ -55,7 +57,7 @@ class Work:
     def status(self) -> TicketStatus | Unlisted:
         """Where the ticket and the board disagree, the ticket wins, unless its status is no known one."""
         own = self.ticket.status if self.ticket else Unlisted("")
-        return own if own.startswith(tuple(TicketStatus)) or self.row is None else self.row.status or own
+        return own if own.startswith(_STATUSES) or self.row is None else self.row.status or own
 
     @property
     def agents(self) -> tuple[str, ...]:
@@ -114,9 +116,10 @@ def waiting_for(work: Work) -> WaitsFor:
     row, ticket = work.row, work.ticket
     if ticket and ticket.shelf:
         return WaitsFor.NOTHING
-    if (ticket and ticket.open_requests) or work.status is TicketStatus.BLOCKED or (row and row.blocker):
+    status = work.status
+    if (ticket and ticket.open_requests) or status is TicketStatus.BLOCKED or (row and row.blocker):
         return WaitsFor.ANSWER
-    if work.status is TicketStatus.REVIEW or work.status.startswith(TicketStatus.DONE):
+    if status is TicketStatus.REVIEW or status.startswith(TicketStatus.DONE):
         return WaitsFor.ACCEPT
     if row and _OWNER_ACTS.search(row["next"]):
         return WaitsFor.DECIDE

@@ -69,9 +69,9 @@ def _notified(
         recursive=recursive,
         force_polling=False,  # it would choose that on all of WSL
         step=step_ms,
-        debounce=60,
+        debounce=40,
         stop_event=stop,
-        rust_timeout=100,
+        rust_timeout=250,
         yield_on_timeout=True,
         ignore_permission_denied=True,
         raise_interrupt=False,

@@ -4,10 +4,13 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 
 from ctx_tui.state.gate.gates import Gate, Presence
 from ctx_tui.state.gate.processes import is_alive
 from ctx_tui.state.repo.errors import Refusal
+from ctx_tui.state.repo.git import Git
+from ctx_tui.state.repo.ui_priority import give_way
 from ctx_tui.state.repo.workspace import Workspace
 from ctx_tui.state.snapshot.model import Snapshot
 
@@ -16,6 +19,9 @@ PULSE_SECONDS = 0.5
 _COUNT_SECONDS, _RECOUNT_SECONDS = 1, 30
 _REST_FACTOR = 10
 """Counting rests this many times as long as it took."""
+
+_Size = tuple[int, int]
+"""Lines added and removed."""
 
 
 def _running(snapshot: Snapshot) -> list[Gate]:
@@ -31,8 +37,9 @@ class AgentWatch:
         stop: threading.Event,
     ) -> None:
         self._workspace, self._current, self._changed, self._stop = workspace, current, changed, stop
-        self.change_sizes: dict[str, tuple[int, int]] = {}
-        self._counted: dict[str, object] = {}
+        self.change_sizes: dict[str, _Size] = {}
+        self._counted: dict[str, datetime | None] = {}
+        self._is_recount_wanted = False
 
     def start(self) -> None:
         for loop in (self._follow_pulse, self._follow_sizes):
@@ -57,27 +64,43 @@ class AgentWatch:
             if before != (before := (hosts, hooks)):
                 self._changed()
 
+    def files_changed(self) -> None:
+        self._is_recount_wanted = True
+
     def _follow_sizes(self) -> None:
-        rest = 0.0
+        """An agent's change is counted after each of its steps, and now and then while others write."""
+        rest, recounted_at = 0.0, time.monotonic()
         while not self._stop.wait(max(_COUNT_SECONDS, rest)):
             started, snapshot = time.monotonic(), self._current()
+            if self._is_recount_wanted and started - recounted_at >= _RECOUNT_SECONDS:
+                self._is_recount_wanted, self._counted, recounted_at = False, {}, started
             gates = _running(snapshot) if snapshot.in_git else []
-            sizes = {gate.key: size for gate in gates if (size := self._size(snapshot, gate))}
+            steps = {gate.key: gate.activity.at for gate in gates}
+            unmoved = {key for key, _ in steps.items() & self._counted.items()}
+            sizes = {key: size for key, size in self.change_sizes.items() if key in unmoved}
+            if due := [gate for gate in gates if gate.key not in unmoved]:
+                sizes |= self._count(snapshot, due)
+            self._counted = steps
             rest = _REST_FACTOR * (time.monotonic() - started)
             if sizes != self.change_sizes:
                 self.change_sizes = sizes
                 self._changed()
 
-    def _size(self, snapshot: Snapshot, gate: Gate) -> tuple[int, int] | None:
+    def _count(self, snapshot: Snapshot, gates: list[Gate]) -> dict[str, _Size]:
+        """Agents in one checkout mostly have one change, which is read once."""
         from ctx_tui.state.review.change import read_change
+        from ctx_tui.state.review.target import span_of
         from ctx_tui.state.snapshot.review_target import ReviewTargets
 
-        occasion = (gate.activity.at, time.monotonic() // _RECOUNT_SECONDS)
-        if self._counted.get(gate.key) == occasion:
-            return self.change_sizes.get(gate.key)
-        self._counted[gate.key] = occasion
-        with suppress(Refusal, OSError):
-            target = ReviewTargets(self._workspace, snapshot.boards, snapshot.gates).of_agent(gate)
-            files = read_change(self._workspace, target).work
-            return sum(file.added for file in files), sum(file.removed for file in files)
-        return None
+        workspace, sizes, known = self._workspace, {}, dict[object, _Size]()
+        for gate in gates:
+            give_way()
+            with suppress(Refusal, OSError):
+                target = ReviewTargets(workspace, snapshot.boards, snapshot.gates).of_agent(gate)
+                root = target.worktree.root if target.worktree else workspace.primary
+                key = root, span_of(workspace, Git(root), target).base
+                if key not in known:
+                    files = read_change(workspace, target).work
+                    known[key] = sum(file.added for file in files), sum(file.removed for file in files)
+                sizes[gate.key] = known[key]
+        return sizes

@@ -1,6 +1,6 @@
 """What a snapshot tells of one agent."""
 
-from ctx_tui.state.boards.work import Work, all_work
+from ctx_tui.state.boards.work import Work
 from ctx_tui.state.gate.gates import Gate, Presence
 from ctx_tui.state.snapshot.model import Snapshot
 
@@ -26,5 +26,6 @@ def doing(gate: Gate, snapshot: Snapshot) -> str:
 
 
 def tickets_of(gate: Gate, snapshot: Snapshot) -> list[Work]:
-    open_work = (work for work in all_work(snapshot.boards) if not (work.ticket and work.ticket.shelf))
-    return [work for work in open_work if any(map(gate.answers_to, work.agents))]
+    names = dict.fromkeys(name.lower() for name in (gate.agent, gate.former_name))
+    assigned = (work for name in names for work in snapshot.work_by_agent.get(name, ()))
+    return list({id(work): work for work in assigned}.values())

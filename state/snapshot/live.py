@@ -134,6 +134,7 @@ class Live:
         )
         if shared is None or shared:
             self._slow.add(shared)
+            self._agents.files_changed()
             self._noticed(shared)
 
     def _is_read_quickly(self, path: str) -> bool:

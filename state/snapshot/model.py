@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ctx_tui.state.boards.model import Boards, RosterRow
+from ctx_tui.state.boards.work import Work, all_work
 from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.gate.gates import Gate, Presence
 from ctx_tui.state.gate.prompts import Prompt
@@ -85,7 +86,7 @@ class Snapshot:
     @property
     def roster(self) -> tuple[RosterRow, ...]:
         """The board's rows, then each agent that is certified here and has none."""
-        rows = {row.key: row for row in self.boards.roster}
+        listed, others = {row.key for row in self.boards.roster}, dict[str, RosterRow]()
         for gate in self.gates:
             if gate.state is GateState.CERTIFIED and gate.presence(self.at) is not Presence.GONE:
                 seen = stamp(gate.activity.at) if gate.activity.at else gate.since
@@ -97,8 +98,17 @@ class Snapshot:
                 row = RosterRow(
                     cells | {"last_checked": seen, "status": "active"}, gate.path, 1, gate.worktree
                 )
-                rows.setdefault(gate.agent, row)
-        return (*self.boards.roster, *(row for row in rows.values() if row not in self.boards.roster))
+                others.setdefault(gate.agent, row)
+        return (*self.boards.roster, *(row for name, row in others.items() if name not in listed))
+
+    @cached_property
+    def work_by_agent(self) -> Mapping[str, list[Work]]:
+        """Open work, under the lower-case name of each agent that it is assigned to."""
+        found: dict[str, list[Work]] = {}
+        for work in all_work(self.boards):
+            for name in () if work.ticket and work.ticket.shelf else work.agents:
+                found.setdefault(name.lower(), []).append(work)
+        return found
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:

@@ -33,7 +33,8 @@ class ReviewTargets:
 
     def of_agent(self, gate: Gate) -> ReviewTarget:
         worktree = self._workplace(gate) or self._worktrees[0]
-        work = self._only([work for work in self._works_in(worktree) if gate.agent in work.agents])
+        assigned = (work for work in all_work(self._boards) if gate.agent in work.agents)
+        work = self._only([work for work in assigned if self._worktree_of(work) == worktree])
         return self._target(gate.agent, worktree, branch_of(worktree.root), work, (gate.agent,))
 
     def of_worktree(self, worktree: Worktree) -> ReviewTarget:

@@ -162,11 +162,12 @@ def finished(repo):
             with agent.start("stop", last_assistant_message=f"Turn_{number}_"):
                 until_output(terminal, f"Turn_{number}_")
                 samples.append((time.perf_counter() - start) * 1000)
+    agent.send("SessionEnd")
     yield f"From the start of the stop hook to the finished turn on screen: {spread(samples)}"
 
 
 def hook(repo):
-    Agent(repo).certified()
+    agent = Agent(repo).certified()
     for what, command in (
         ("a command", "cd app && python seed.py | tail -5"),
         ("a check", "pytest -q | tail -5"),
@@ -182,6 +183,7 @@ def hook(repo):
             lambda: timed(run_quietly, repo, PYTHON, "-c", "pass"),
         )
         yield f"Hook before {what}: {ours:.0f} ms; bare Python {bare:.0f} ms; {ours / bare:.2f}x"
+    agent.send("SessionEnd")
 
 
 def docs(repo):
