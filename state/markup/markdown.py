@@ -79,7 +79,11 @@ def anchors(lines: Sequence[str]) -> list[str]:
     """What may follow a `#` in a link to this doc."""
     titles = (heading.title for heading in headings([line.lstrip("> \t").rstrip() for line in lines]))
     plain = [
-        re.sub(r"\]\([^()]*\)|\]\[[^\[\]]*\]|</?[a-z][^<>`]*>(?![^`]*`)| *\{[^{}]*\}$", "", title)
+        re.sub(
+            r"<a [^<>]*></a> ?|\]\([^()]*\)|\]\[[^\[\]]*\]|</?[a-z][^<>`]*>(?![^`]*`)| *\{[^{}]*\}$",
+            "",
+            title,
+        )
         for title in titles
     ]
     return [*plain, *map("".join, _EXPLICIT_ANCHOR.findall("\n".join(lines)))]

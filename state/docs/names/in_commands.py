@@ -55,7 +55,7 @@ def in_command_line(line: str) -> Iterator[Mention]:
         launcher = _LAUNCHER.match(text)
         words = re.sub(r"""(["']).*?\1""", '""', text[launcher.end() if launcher else 0 :]).split()
         if words[1:] and words[0] in _INTERPRETERS and _SCRIPT.fullmatch(words[1]):
-            yield Mention(NameKind.PATH, words[1])
+            yield Mention(NameKind.PATH, words[1], spelling=f"{words[0]} {words[1]}")
         if words:
             yield from _targets(words[0], words[1:])
             yield from _arguments(re.sub(r"(?<=.)@.*|\.exe$", "", words[0]), words[1:])

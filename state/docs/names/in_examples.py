@@ -68,6 +68,10 @@ _KEY = re.compile(r"""[\s#-]*["']?([A-Za-z][\w.-]*)["']?\s*[:=](?:\s|$)""")
 _ANOTHER_TOOLS_FILE = re.compile(r"[\s#-]*(?:apiVersion|runs-on|containers|volumeMounts):|services:")
 _OPTION_OF_A_SCRIPT = re.compile(r"(?:^|[{,]) *([a-z]+[A-Z]\w*): ")
 _INCLUDE = re.compile(r"""\s*\{\{ ?#(?:rustdoc_)?include +([\w./-]+)""")
+_GO_PACKAGE = re.compile(
+    r"""\s*(?:(?:import )?(?:[\w.]+ )?"|(?:\$ )?go (?:get|install|run) (?:-\w+ )*)"""
+    r"""github\.com/([\w.-]+/[\w.-]+)(?:/v\d+)?+/([\w/-]*\w)(?:["@]|$)"""
+)
 _BRANCH = re.compile(r"([ │|\xa0]*(?:[├└]─+|[|`+]--+)[ \xa0]*)([\w.@/-]*)")
 
 Placed = tuple[int, Mention]
@@ -101,6 +105,8 @@ class Examples:
             )
             if included := _INCLUDE.match(line):
                 yield index, Mention(NameKind.LINK, included[1])
+            if package := _GO_PACKAGE.match(line):
+                yield index, Mention(NameKind.LINK, package[2], package[1])
         looks_like_python = not language and any(
             re.match(r"\s*(?:>>> |from \S+ import |import \w|def |@\w)", line) for line in lines
         )

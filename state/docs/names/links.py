@@ -18,8 +18,11 @@ _SITE_SETTINGS = re.compile(
     r"(docs|mint|vercel)\.json$|mkdocs\.ya?ml$|redirects?\b|netlify\.toml$|(docusaurus|astro|next)\.config\.\w+$"
 )
 _TAKES_IN_TEXT = re.compile(
-    r"(?m)^[ \t]*(?:--8<--|::: \w+\.|\{\{#include|\{%|\{!|import \w+ from .*\.mdx?)|\{include\}|include::"
+    r"(?m)^[ \t]*(?:--8<--|::: \w+\.|\{\{#include|\{%-? ?(?!raw|end|if|else|for)\w|\{!"
+    r"|import \w+ from .*\.mdx?)|\{include\}|include::"
 )
+_ROOT_MANIFEST = re.compile(r"\w[^/]*\.(toml|json|mod|yml|cfg|xml)|setup\.py")
+_STATES_A_HOME = r"^[ \t\"'<]*(?:module |repo|url|home|source|code|github *[=\"]|issue|bug|tracker|changelog)"
 _BUILT_PAGES = (".ipynb", ".astro", ".vue", "/page.tsx")
 _PAGE_ENDINGS = (
     "",
@@ -126,15 +129,11 @@ class Links(Rule):
 
 
 def is_this_repository(view: RepoView, slug: str) -> bool:
-    manifests = view.named(
-        "root",
-        lambda path: (
-            "/" not in path and path.endswith((".toml", ".json", ".mod", ".yml", ".cfg", "setup.py"))
-        ),
-    )
+    """By its name, or by what a manifest says of itself. That also names its dependencies."""
+    manifests = view.named("root", _ROOT_MANIFEST.fullmatch)
+    home = re.compile(rf"(?im){_STATES_A_HOME}[^\n]*github\.com[/:]{re.escape(slug)}(?![\w-])")
     return slug.partition("/")[2] in program_names(view) or any(
-        re.search(rf"(?i)github\.com[/:]{re.escape(slug)}(?![\w-])", view.file(path).whole_text)
-        for path in manifests
+        home.search(view.file(path).whole_text) for path in manifests
     )
 
 
@@ -145,7 +144,10 @@ def _is_served_otherwise(view: RepoView, doc: str, link: str) -> bool:
     if link.endswith(DOC_SUFFIXES):
         listed = re.compile(rf"[ /]{re.escape(page)}\.md\s")
         return any(listed.search(text) for text in sites if "nav:" in text and "plugins:" in text)
-    if any(page in text.partition("redirect")[2] for text in sites):
+    published = re.compile(
+        rf"""https://[\w.-]+/{re.escape(page)}/?["']"""
+    )  # beside the site, as API docs are
+    if any(page in text.partition("redirect")[2] or published.search(text) for text in sites):
         return True
     if "." in posixpath.basename(link.rstrip("/")).removesuffix(".html"):
         return False
@@ -183,6 +185,12 @@ def anchors_of(file: CodeFile) -> dict[str, str]:
     return {anchor_key(title): title for title in titles}
 
 
+def _has_anchor(page: CodeFile, name: str) -> bool:
+    """No site joins the words of a heading with underscores."""
+    title = anchors_of(page).get(anchor_key(name))
+    return title is not None and ("_" in title or not re.search(r"[a-z]_[a-z]", name))
+
+
 class Anchors(Rule):
     """The owner is the link's page. Empty means the doc itself."""
 
@@ -193,19 +201,15 @@ class Anchors(Rule):
 
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
         page = link_target(view, doc, mention.owner)
-        return (
-            page
-            if page.endswith(DOC_SUFFIXES) and anchor_key(mention.name) in anchors_of(view.file(page))
-            else ""
-        )
+        return page if page.endswith(DOC_SUFFIXES) and _has_anchor(view.file(page), mention.name) else ""
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         page = link_target(view, doc, mention.owner)
         if not page.endswith(DOC_SUFFIXES):
             return True
         file = view.file(page)
-        keys = (anchor_key(mention.name), anchor_key(re.sub(r"[-_]\d+$", "", mention.name)))
-        return any(key in anchors_of(file) for key in keys) or bool(_TAKES_IN_TEXT.search(file.whole_text))
+        names = (mention.name, re.sub(r"[-_]\d+$", "", mention.name))
+        return any(_has_anchor(file, name) for name in names) or bool(_TAKES_IN_TEXT.search(file.whole_text))
 
 
 class Labels(Rule):

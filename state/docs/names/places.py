@@ -20,6 +20,7 @@ _READERS_OWN = re.compile(
     r"((server|client|utils?|settings|models|cli|lib|types|main|index|app|test\w*)\.\w+)?"
     r"|\.[\w-]+/.*|(agents|claude|readme|changelog|skill)\.md|[\w.-]+\.config\.\w+|[\w-]+/|.*\.lock[b]?"
 )
+_IN_ANY_PROJECT = re.compile(r"(src|lib|tests?|app)/[^/]+")
 FOR_CONTRIBUTORS = re.compile(
     r"(?i)contribut|develop|hacking|architect|maintain|releas|internals"
     r"|agents\.md|claude\.md|gemini\.md|crush\.md|^\.|/dev/"
@@ -53,6 +54,8 @@ class Paths(Rule):
         if (is_common and is_guide and "/" in doc) or (
             mention.is_example and (is_common or "/" not in mention.name)
         ):
+            return ""
+        if mention.is_example and is_guide and "/" in doc and _IN_ANY_PROJECT.fullmatch(name):
             return ""
         places = (
             path_in(folder, name) for folder in ("", *folders_above(doc)) for name in _spellings(mention)

@@ -148,7 +148,8 @@ def _may_become_a_flag(use: Use) -> bool:
 
 
 def _is_option(use: Use) -> bool:
-    if use.is_quoted and (re.match(r". in (?:sys\.)?argv", use.after) or "argv.includes(" in use.before):
+    is_sought = re.match(r". in (?:sys\.)?argv", use.after) or "argv.includes(" in use.before
+    if use.is_quoted and is_sought and is_distinctive(use.word):
         return True
     opening = _OPENS_AN_OPTION.search(use.lead[-120:])
     return opening is not None and (bool(use.before.strip()) or use.after.startswith((")", "=*)")))

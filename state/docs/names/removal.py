@@ -13,6 +13,7 @@ from ctx_tui.state.docs.finding import PATH_KINDS, VALUE_KINDS, NameKind, StaleN
 from ctx_tui.state.docs.names.lineage import Lineage
 from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move, slug_of
 from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.docs.names.places import FOR_CONTRIBUTORS
 from ctx_tui.state.docs.names.rule import spellings_of
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched
@@ -43,12 +44,14 @@ class Tracer:
         self._doc, self._lineage, self._entry = doc, lineage, entry
 
     def finding(self, mention: Mention, source: str) -> StaleName | None:
-        """Without its place in the doc. None if a library may have taken the name over."""
+        """Without its place in the doc. None if a library or another project may now have the name."""
         removal = self.removal(mention, self._entry[0], source)
         (successor, is_sure), commit = self.successor(mention, removal), self.commit(mention, removal)
         if mention.kind in _UNOWNED and not successor and self._gains_a_dependency(removal):
             return None
         if mention.kind in _STRINGS and not successor and self._became_a_constant(mention, removal):
+            return None
+        if not successor and self._left_with_its_program(mention, removal):
             return None
         has_moved = mention.kind is NameKind.MEMBER and "." in successor
         is_whole = (
@@ -80,6 +83,22 @@ class Tracer:
             if old and new - old and removal.source.startswith(posixpath.dirname(path)):
                 return True
         return False
+
+    def _left_with_its_program(self, mention: Mention, removal: Removal) -> bool:
+        """A guide may go on telling of an installer or a generator that has moved out of the repository."""
+        if mention.owner or FOR_CONTRIBUTORS.search(self._doc):
+            return False
+        source, folder = removal.source, posixpath.dirname(removal.source)
+        if mention.kind is NameKind.FLAG:
+            after = self._view(removal.step, source)
+            is_deleted = not after.is_file(source) and source not in self._renames(removal.step)
+            return is_deleted and not (folder and after.exists(folder))
+        if mention.kind is not NameKind.PATH:
+            return False
+        is_only_a_tail = source.endswith(f"/{mention.name}") and not self._now.exists(
+            source.partition("/")[0]
+        )
+        return is_only_a_tail or (bool(mention.spelling) and "/" in self._doc)
 
     def _became_a_constant(self, mention: Mention, removal: Removal) -> bool:
         """Where the string stood, a qualified name now does, and a library may give it that value."""
@@ -188,6 +207,10 @@ class Tracer:
         if mention.kind is NameKind.LINK and not mention.owner:
             if name.startswith("/"):
                 return route_after_move(name, old, new)
+            if posixpath.basename(name.rstrip("/")) == posixpath.basename(posixpath.dirname(old)) and (
+                posixpath.basename(old) == posixpath.basename(new)
+            ):  # a link to a folder, which its front page stood for
+                old, new = posixpath.dirname(old), posixpath.dirname(new)
             is_page = posixpath.splitext(name.rstrip("/"))[1] != posixpath.splitext(old)[1]
             old, new = (posixpath.splitext(path)[0] if is_page else path for path in (old, new))
             lead = "./" if name.startswith("./") and new.startswith(folder) else ""

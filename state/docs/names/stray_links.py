@@ -61,10 +61,11 @@ def _dead_end(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     is_rooted, name = link.startswith("/"), posixpath.basename(link)
     path = path_in("" if mention.owner or is_rooted else posixpath.dirname(doc), link)
     folder = posixpath.dirname(path)
+    is_ours = False
     if mention.owner or link.endswith(DOC_SUFFIXES) or not (is_rooted or _IN_DOCS.search(doc)):
         is_ours = view.exists(folder) if folder else "." in name and not link.endswith(".html")
-    else:
-        is_ours = is_rooted and "." not in name and _serves_pages_under(view, doc, folder)
+    if is_rooted and not is_ours and ("." not in name or name.endswith(DOC_SUFFIXES)):
+        is_ours = _serves_pages_under(view, doc, folder)
     return Stray(path) if path and is_ours and not _is_spelled_in_code(view, name) else None
 
 
@@ -83,17 +84,19 @@ def _is_spelled_in_code(view: RepoView, name: str) -> bool:
 def _file_meant(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """The one file of that name elsewhere, which is sure, or the one of much the same name in its folder."""
     link, folder = mention.name, posixpath.dirname(doc)
+    if link.startswith("./") and "." not in link[1:] and not link.endswith("/") and doc.endswith(".md"):
+        link += ".md" if view.ending_in(f"{posixpath.basename(link)}.md") else ""
     name, tail = posixpath.basename(link), re.sub(r"^(\.*/)+", "", link).rstrip("/")
     is_file = "." in name.strip(".") and not name.endswith(".html")
-    if link.startswith("/") or not (is_file or view.exists(tail)):
+    if (link.startswith("/") and not link.endswith(DOC_SUFFIXES)) or not (is_file or view.exists(tail)):
         return None  # a site may serve anything there
     is_telling = is_file and not (_IN_MANY_FOLDERS.match(name) or COMMON_FILES.fullmatch(name))
+    target = path_in("" if mention.owner else folder, link)
     same = [tail] if view.exists(tail) else view.ending_in(tail)
     same = same if is_telling or "/" in tail else []
+    same = _in_another_format(view, target) or same
     same = same or (view.ending_in(name) if is_telling and name.endswith(DOC_SUFFIXES) else [])
-    paths = [
-        path for path in same or _beside(view, path_in("" if mention.owner else folder, link)) if path != doc
-    ]
+    paths = [path for path in same or _beside(view, target) if path != doc]
     if len(paths) != 1:
         return None
     climbs_to_the_top = link.startswith("../") and paths[0] == path_in(doc.partition("/")[0], tail)
@@ -101,6 +104,11 @@ def _file_meant(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         return None  # a site serves it from its own root, where a browser stops climbing
     spelled = paths[0] if mention.owner else posixpath.relpath(paths[0], folder or ".")
     return Stray(paths[0], spelled, bool(same))
+
+
+def _in_another_format(view: RepoView, page: str) -> list[str]:
+    stem, suffix = posixpath.splitext(page)
+    return [stem + other for other in DOC_SUFFIXES if suffix in DOC_SUFFIXES and view.is_file(stem + other)]
 
 
 def _beside(view: RepoView, path: str) -> list[str]:

@@ -50,17 +50,21 @@ def _stray_import(view: RepoView, mention: Mention, doc: str) -> Stray | None:
 
 def _stray_in_module(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     files = [file for file in module_files(view, mention.owner) if file.family is Family.PYTHON]
-    is_open = any(re.search(r"import \*|def __getattr__|globals\(\)|setattr\(", file.text) for file in files)
-    if not files or is_open or view.ending_in(f"{mention.owner.replace('.', '/')}/{mention.name}.py"):
+    top = re.escape(mention.owner.partition(".")[0])
+    lends = re.compile(rf"from (?!\.|{top}\b)\S+ import \*|def __getattr__|globals\(\)\W|sys\.modules")
+    if not files or any(lends.search(file.text) for file in files):
+        return None
+    if view.ending_in(f"{mention.owner.replace('.', '/')}/{mention.name}.py"):
         return None
     return Stray(files[0].path, RULE_OF[mention.kind].successor(view, mention, doc))
 
 
 def _stray_member(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    """A class that is placed in the wrong module of ours. In lower case, it may be a setting or a logger."""
+    """A class that a module of ours lacks. In lower case, it may be a setting or a logger."""
     is_class = re.match(r"[A-Z][a-z]", mention.name) and mention.written == f"{mention.owner}.{mention.name}"
     stray = is_class and _is_our_package(view, mention.owner) and _stray_in_module(view, mention, doc)
-    return stray if stray and stray.successor else None
+    is_nowhere = not any(file.has(mention.name) for file in view.files_with(mention.name, *Part))
+    return stray if stray and (stray.successor or is_nowhere) else None
 
 
 def _stray_flag(view: RepoView, mention: Mention, doc: str) -> Stray | None:

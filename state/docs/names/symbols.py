@@ -123,6 +123,10 @@ def _is_receiver(owner: str, use: Use) -> bool:
     return use.before.startswith("func (") and owner in re.findall(r"\w+", use.before)
 
 
+def _is_anyones_member(use: Use) -> bool:
+    return is_declaration(use) and use.before.startswith((" ", "\t", "func ("))
+
+
 class Members(Rule):
     """`Cart.total` or `pay.fee`. Another owner's member of that name does not keep it alive."""
 
@@ -173,7 +177,7 @@ class Members(Rule):
             if any(sign in text for sign in _ANSWERS_TO_ANY_NAME) or re.match(r"\w+(?:<.*>)? ?=", text):
                 return True
             if file.family in (Family.GO, Family.RUST):  # embedding, traits and macros lend members
-                return bool(first_with(view.files_with(name), [name], is_declaration))
+                return bool(first_with(view.files_with(name), [name], _is_anyones_member))
             if any(self._type_may_have(view, base, name, depth - 1) for base in _bases(file, block)):
                 return True
         return bool(

@@ -56,6 +56,12 @@ def report(
 ):
     return as_of, "--no-cache" in sys.argv
 """,
+    "shop/till.rs": "struct Till;\nimpl Till {\n    fn sum() {}\n}\n",
+    "tools/gen/README.md": "It makes projects.\n",
+    "tools/gen/root.go": 'func init() {\n\tcmd.Flags().String("author", "", "")\n}\n',
+    "get-shop.py": "print()\n",
+    "test/setup.js": "before(() => {});\n",
+    "go.mod": "module github.com/us/shop/v2\n\nrequire (\n\tgithub.com/them/money v1.0.0\n)\n",
     "shop/flags.go": 'func add() {\n\tflags.StringVar(&o.zone, "region", "", "")\n\tuse("region")\n}\n',
     "docs/1.guide/2.paying.md": "# Paying\n\n## Card fees\n\nNone.\n",
     "web/[id] (old)+page.ts": "export const page = 1;\n",
@@ -131,6 +137,22 @@ STALE = {
         edit('"region", ""', '"regions", ""', "shop/flags.go"),
         *("--region", "--regions"),
     ),
+    "a package of Go": (
+        fence("go", 'import "github.com/us/shop/v2/tools/gen"'),
+        move("tools/gen", "tools/make"),
+        *("tools/gen", "tools/make"),
+    ),
+    "a link to a folder": (
+        "See [it](../tools/gen).",
+        move("tools/gen", "tools/x"),
+        "../tools/gen",
+        "../tools/x",
+    ),
+    "a method that is now a function": (
+        "Call `Till::sum`.",
+        edit("impl Till {\n    fn sum() {}\n}", "fn sum() {}", "shop/till.rs"),
+        *("sum", ""),
+    ),
     "an included file": (
         fence("js", "{{#include ../shop/open.js}}"),
         move("shop/open.js", "web/open.js"),
@@ -198,6 +220,20 @@ QUIET = {
     "an anchor that a component makes": ('# Use\n\n<Step title="First run">\n\nSee [it](#first-run).', ROUND),
     "another package's import": (fence("python", "from money.rates import Table", "import shop_x.y"), ROUND),
     "a flag that is only somewhat like ours": ("Pass `--page-count`.", ROUND),
+    "a program that moved out": (
+        "It writes `gen/root.go`, and takes `--author`.",
+        lambda repo: repo.git("rm", "-r", "tools"),
+    ),
+    "an installer that moved out": (
+        fence("sh", "python3 get-shop.py"),
+        lambda repo: repo.remove("get-shop.py"),
+    ),
+    "the reader's own test": (fence("sh", "shop --file ./test/setup.js"), move("test/setup.js", "test/a.js")),
+    "a dependency's file": ("See [it](https://github.com/them/money/blob/main/shop/rates.go).", ROUND),
+    "a heading that gains an anchor": (
+        "See [it](1.guide/2.paying.md#card-fees).",
+        edit("## Card fees", '## <a id="fees"></a> `Card` fees', "docs/1.guide/2.paying.md"),
+    ),
     "a key that the code joins": (
         "See `shop:pay`.",
         edit('"shop:pay"', 'join("shop", "pay")', "shop/open.js"),
@@ -271,6 +307,10 @@ def test_a_link_that_never_worked_is_stale_if_its_meaning_can_be_told(repo):
         ("[It](refunds.md)", "link target refunds.md leads nowhere"),
         ("[It](/1.guide/refunds)", "link target /1.guide/refunds leads nowhere"),
         ("[It](1.guide/2.paying.md#refunds)", "heading 1.guide/2.paying.md#refunds leads nowhere"),
+        ("[It](1.guide/2.paying.md#card_fees)", "leads nowhere; it may mean card-fees"),
+        ("[It](1.guide/2.paying.mdx)", "leads nowhere; it may mean 1.guide/2.paying.md"),
+        ("[It](/doc/2.paying.md)", "leads nowhere; it may mean 1.guide/2.paying.md"),
+        ("Make a `shop.Basket`.", "shop.Basket does not exist"),
         (fence("python", "from shop.tax import vat"), "module shop.tax does not exist"),
         (fence("python", "from shop.pay import Basket"), "shop.pay.Basket does not exist"),
         ("Make a `shop.Parcel`.", "shop.Parcel does not exist; it may mean shop.pay.Parcel"),
