@@ -317,3 +317,11 @@ async def test_c_reaches_a_new_request_and_an_undo_that_is_refused_can_be_passed
         await app.confirm()
         await app.press("u")
         await app.sees("Undo: Certify helper_1")
+
+
+@pytest.mark.parametrize("width", [50, 80])
+async def test_a_notice_keeps_its_last_word_wherever_it_wraps(repo, width):
+    async with running(repo.root, (width, 24)) as app:
+        for length in range(30, 58):
+            app.app.warn(f"{'x' * length} Z{length}")
+            await app.sees(f"Z{length}")
