@@ -85,10 +85,15 @@ def _can_go(workspace: Workspace, root: Path, path: str, is_ignored: bool) -> bo
         return True
     here = root / path
     files = [each for each in here.rglob("*") if not each.is_dir()] if path.endswith("/") else [here]
-    copies = ((each, workspace.primary / each.relative_to(root)) for each in files)
+    copies = ((each, workspace.primary / each.relative_to(root)) for each in files if not _only_ignores(each))
     return all(
         each.is_file() and home.is_file() and filecmp.cmp(each, home, shallow=False) for each, home in copies
     )
+
+
+def _only_ignores(file: Path) -> bool:
+    """Such as the one that we put beside our copy of a host's settings."""
+    return file.name == ".gitignore" and file.is_file() and file.read_bytes() == b"*\n"
 
 
 def branch_that_goes(worktree: Worktree, landed: LandingNote) -> str:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from ctx_tui.state.actions import landed_worktrees
+from ctx_tui.state.actions import landed_worktrees, workplace
+from ctx_tui.state.hosts.registry import HOSTS
 from support.review import configure, land
 from support.screen import running
 
@@ -75,3 +76,17 @@ async def test_one_that_must_stay_does_not_keep_the_others(repo):
         await app.press("enter")
         await app.sees("late.py")
     assert (first.root.exists(), second.root.exists()) == (True, False)
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_our_copy_of_uncommitted_host_settings_keeps_a_worktree_only_if_it_was_edited(project, is_edited):
+    project.ctx("agent", "enable", "codex", "--yes")
+    workspace = project.context().workspace
+    place = workplace.choose(workspace, "work")
+    workplace.make(workspace, place, HOSTS["codex"])
+    (place.root / "new.py").write_text("a = 1\n")
+    assert (place.root / ".codex/hooks.json").exists()
+    if is_edited:
+        (place.root / ".codex/config.toml").write_text("model = 'mine'\n")
+    land(project, "work", "--remove")
+    assert place.root.exists() == is_edited
