@@ -56,6 +56,13 @@ def explain(tree: Checkout, verdict: PinVerdict, base: str = "") -> Drift:
     return Drift(_diff(old, new, pin), culprit, new_ref, target, _lines_now(old, new, verdict), later)
 
 
+def new_ref_of(tree: Checkout, verdict: PinVerdict, base: str) -> str:
+    """History is read only if the verdict does not say where the target is now."""
+    if verdict.target:
+        return _new_ref(tree, verdict, verdict.target, base)
+    return explain(tree, verdict, base).new_ref
+
+
 def _turning_point(git: Git, pin: Pin) -> tuple[str, Commit | None]:
     """The id of the last commit in which the pin held, or "", and the commit that followed it."""
     commits = git.log(pin.path, SEARCHED_COMMITS * (10 if pin.content else 1))

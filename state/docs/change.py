@@ -14,6 +14,7 @@ from ctx_tui.state.docs.names.lineage import has_words
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import BeforeChange
 from ctx_tui.state.docs.section_index import SUFFIX
+from ctx_tui.state.docs.translations import original_of
 from ctx_tui.state.docs.vouches import read_vouches
 from ctx_tui.state.repo.config import Config
 from ctx_tui.state.repo.errors import Refusal, UsageError
@@ -62,7 +63,7 @@ def broken_since(
     doubted = [replace(doc, findings=()) for doc in judged if len(doc.alarms) > len(doc.findings)]
     broken = {doc.path: doc for doc in _new_doubts(judge, doubted, base, renamed, strict)}
     dismissed, by_path = read_dismissals(judge.tree, []), {doc.path: doc for doc in judged}
-    for path in paths:
+    for path in (path for path in paths if path in whole or not original_of(judge.tree, path)):
         doc = broken.get(path, Doc(path, Freshness.FRESH, ""))
         try:
             findings = [

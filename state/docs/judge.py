@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from ctx_tui.state.code.history import explain
+from ctx_tui.state.code.history import new_ref_of
 from ctx_tui.state.code.imports import imported
 from ctx_tui.state.code.pin import State
 from ctx_tui.state.code.tokens import digest
@@ -35,6 +35,7 @@ from ctx_tui.state.docs.section_index import (
 from ctx_tui.state.docs.slate_facts import imports_as_slate_reads
 from ctx_tui.state.docs.statement_check import StatementChecker
 from ctx_tui.state.docs.statements import Statement
+from ctx_tui.state.docs.translations import original_of
 from ctx_tui.state.docs.unvouched import unvouched_statements
 from ctx_tui.state.docs.vouches import DocVouches, read_vouches
 from ctx_tui.state.markup.formats import format_of
@@ -184,6 +185,8 @@ class Judge:
             return Doc(path, Freshness.UNCHECKED, "is generated")
         if (markup := format_of(path)).passages is None:
             return Doc(path, Freshness.UNCHECKED, f"is {markup.name}, which cannot be read")
+        if not (strict or vouches.is_vouched) and (original := original_of(self.tree, path)):
+            return Doc(path, Freshness.UNCHECKED, f"is a translation of {original}")
         page = self.tree.parsed(path, Page.parse)
         if page is None:
             why = (
@@ -235,7 +238,7 @@ class Judge:
 
     def _with_successors(self, checked: CheckedStatement) -> CheckedStatement:
         moved = (verdict for verdict in checked.changed if verdict.state in (State.GONE, State.MOVED))
-        refs = ((v.pin.ref, explain(self.tree, v, posixpath.dirname(checked.doc)).new_ref) for v in moved)
+        refs = ((v.pin.ref, new_ref_of(self.tree, v, posixpath.dirname(checked.doc))) for v in moved)
         return replace(checked, successors=tuple((old, new) for old, new in refs if new not in ("", old)))
 
     def _judge_index(self, path: str, index: SectionIndex) -> Doc:

@@ -28,6 +28,8 @@ from ctx_tui.state.repo.tree import Checkout, CommitTree, normalise
 
 _FEW_EDITS, _SMALL_BYTES = 3, 20_000
 """A file with more edits, or a larger one, is not parsed to see whether the cited symbol was spared."""
+_LINE_CITATIONS = 10
+"""How many of one doc's citations of lines are followed to where the lines are now."""
 
 
 @lru_cache(maxsize=64)
@@ -61,7 +63,7 @@ class _Drift:
     def __init__(self, tree: Checkout, names: NameChecker, doc: str) -> None:
         self._tree, self._names, self._doc = tree, names, doc
         self._committed_doc = names.committed_as(doc)
-        self._may_be_fresh = True
+        self._may_be_fresh, self._lines_followed = True, 0
 
     def check(self, statement: Statement) -> CheckedStatement:
         verdicts, baseline, now, answers = [], "", self._names.now, self._names.answers
@@ -115,7 +117,11 @@ class _Drift:
                 return PinVerdict(pin, State.UNKNOWN, "this shallow clone lacks the statement's history")
             return PinVerdict(pin, State.UNCHANGED, f"{path} is unchanged", target)
         is_cheap = origin.edits <= _FEW_EDITS and self._tree.size(path) <= _SMALL_BYTES
-        is_worth_parsing = citation.start or (self._may_be_fresh and is_cheap)
+        follows_lines = (
+            citation.start and (origin.edits <= _FEW_EDITS) and self._lines_followed < _LINE_CITATIONS
+        )
+        self._lines_followed += bool(follows_lines)
+        is_worth_parsing = follows_lines or (self._may_be_fresh and is_cheap)
         is_comparable = origin.path == path and not origin.is_hidden
         if is_worth_parsing and is_comparable and (exact := self._exactly(citation, path, origin.commit)):
             return exact

@@ -23,7 +23,7 @@ _SETTINGS = re.compile(
     r"|(^|/)(\.[\w.-]+|[^./]+|(make|docker)file\.[\w.-]+)$"
 )
 _NOT_OURS = re.compile(
-    r"(?i)(^|/)(node_modules|vendor|third_party|dist|testdata|(__)?(fixtures?|snapshots|toolsnaps)(__)?"
+    r"(?i)(^|/)(node_modules|_?vendor(ed)?|third_party|dist|testdata|(__)?(fixtures?|snapshots|toolsnaps)(__)?"
     r"|\.ctx|\.yarn|locales?|cassettes)/"
     r"|completions?/[^/]*\.(bash|zsh|fish|ps1)$|[.-]lock\.\w+$|\.min\.\w+$"
     r"|(^|/)(license|changelog|changes|news|authors|codeowners|readme)$"

@@ -18,7 +18,10 @@ _RECORD = re.compile(
     r"(?i)(^|[/_.-])(migrat\w*|upgrad\w*|breaking|deprecat\w*|plans?|rfcs?|proposals?|specs"
     r"|previous|old|compat\w*|compar\w*|alternatives|archived?|legacy|roadmap|todo|whats-?new|updates|announc\w*|postmortems?|research"
     r"|v\d+(\.[\dx]+)*/|versioned_docs|20\d\d-?\d\d(-?\d\d)?)([/_.-]|(?<=/))"
+    r"|[_-](inventory|triage|audit|prd|retro\w*|investigation|findings|analysis)\.\w+$"
 )
+_DATED = re.compile(r"[>*|\s-]*(?:Status|Date|Generated|Created|Authors?)\**(?::| +\|)")
+"""It opens a proposal or a report, which holds for its own day."""
 _HEADING_OF_THE_PAST = re.compile(
     r"(?i)migrat|upgrading|upgrade (?:from|guide|to)|breaking|deprecat|removed|legacy|changelog|history"
     r"|what.s new|release notes|^\W*(?:before|old)\b|^\W*(?:version )?v?\d+\.\d+"
@@ -66,11 +69,13 @@ def _in_link_definitions(
 
 
 def _lines_of_the_past(path: str, lines: Sequence[str], headings: Sequence[DocHeading]) -> set[int] | range:
-    if _RECORD.search(path):
+    if _RECORD.search(path) or any(map(_DATED.match, lines[:8])):
         return range(len(lines) + 1)
     past: set[int] = set()
     for place, heading in enumerate(headings):
-        if _HEADING_OF_THE_PAST.search(heading.title):
+        is_a_name = re.fullmatch(r"`[^`]+`", heading.title)
+        opening = " ".join(lines[heading.start : heading.start + 2]).lower()[:60] if is_a_name else ""
+        if _HEADING_OF_THE_PAST.search(heading.title) or _OF_THE_PAST.search(opening):
             later = (other.start for other in headings[place + 1 :] if other.level <= heading.level)
             past.update(range(heading.start, next(later, len(lines) + 1)))
     for index, line in enumerate(lines):

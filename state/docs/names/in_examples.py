@@ -200,7 +200,9 @@ def _in_shell(lines: Sequence[str]) -> Iterator[Placed]:
         command = f"{command} {line.strip().removesuffix(chr(92))}"[:2000]
         yield from ((index, mention) for mention in in_command_line(command) if mention not in known)
         if re.match(r"\s+(?:-\w,? )?--\w", line) and command.strip() == line.strip():  # a program's own help
-            yield from ((index, Mention(NameKind.FLAG, flag)) for flag in FLAG.findall(line)[:1])
+            yield from (
+                (index, Mention(NameKind.FLAG, flag, is_example=True)) for flag in FLAG.findall(line)[:1]
+            )
         paths = BARE_PATH.findall(line) if "/" in line and len(line) < 500 else ()
         yield from ((index, Mention(NameKind.PATH, path, is_example=True)) for path in paths)
         command = command if line.rstrip().endswith("\\") else ""

@@ -92,7 +92,7 @@ class Tracer:
         if mention.kind is NameKind.FLAG:
             after = self._view(removal.step, source)
             is_deleted = not after.is_file(source) and source not in self._renames(removal.step)
-            return is_deleted and not (folder and after.exists(folder))
+            return is_deleted and (mention.is_example or not (folder and after.exists(folder)))
         if mention.kind is not NameKind.PATH:
             return False
         is_only_a_tail = source.endswith(f"/{mention.name}") and not self._now.exists(

@@ -32,7 +32,7 @@ def stray_link(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     if original != doc and view.is_file(original) and RULE_OF[mention.kind].survives(view, mention, original):
         return None  # a translation falls back on the original's files
     if mention.kind is NameKind.ANCHOR:
-        return _stray_anchor(view, mention, doc)
+        return None if mention.owner == "/" else _stray_anchor(view, mention, doc)
     if mention.owner and not is_this_repository(view, mention.owner):
         return None
     return _file_meant(view, mention, doc) or _dead_end(view, mention, doc)

@@ -234,6 +234,14 @@ QUIET = {
         "See [it](1.guide/2.paying.md#card-fees).",
         edit("## Card fees", '## <a id="fees"></a> `Card` fees', "docs/1.guide/2.paying.md"),
     ),
+    "a section about what once was": (
+        "## `round_total`\n\nThere used to be one.\n\nSee `round_total`.\n\n## More",
+        ROUND,
+    ),
+    "a library's flag in a text of help": (
+        fence("", "  -a, --author string   who"),
+        lambda repo: repo.remove("tools/gen/root.go"),
+    ),
     "a key that the code joins": (
         "See `shop:pay`.",
         edit('"shop:pay"', 'join("shop", "pay")', "shop/open.js"),
@@ -329,6 +337,25 @@ def test_a_link_to_a_file_that_was_already_gone_is_traced(repo):
     repo.write("docs/use.md", "See [it](../shop/pay.py).\n")
     repo.commit()
     assert findings(repo) == [("../shop/pay.py", "../shop/money.py")]
+
+
+@pytest.mark.parametrize(
+    ("doc", "opening"), [("docs/pay-triage.md", ""), ("docs/pay.md", "# Pay\n\n**Status:** approved\n\n")]
+)
+def test_a_working_record_may_name_what_is_gone(repo, doc, opening):
+    written(repo, f"{opening}Call `round_total`.", doc)
+    ROUND(repo)
+    assert findings(repo, doc) == []
+
+
+def test_a_translation_is_left_to_follow_its_original(repo):
+    for folder in ("de-DE", "go"):
+        repo.write(f"docs/{folder}/use.md", "Call `round_total`.\n")
+    written(repo, "Call `round_total`.")
+    ROUND(repo)
+    assert repo.doc("docs/de-DE/use.md")["reason"] == "is a translation of docs/use.md"
+    broken = [doc["path"] for doc in repo.json("docs", "status", "--since", "HEAD", code=1)]
+    assert broken == ["docs/use.md", "docs/go/use.md"]
 
 
 def test_a_doc_that_cannot_be_read_says_so(repo):
