@@ -178,7 +178,8 @@ class Examples:
             is_attribute = bool(holder) or line[: match.start()].endswith(".")
             if is_distinctive(name) and (follows or is_attribute or name[0].isupper()):
                 source = self._sources.get(owner or name, "")
-                yield Mention(NameKind.SYMBOL, name, source, is_example=follows != "=")
+                is_anyones = line[: match.start(2)].endswith(".") and not (source or holder in self.types)
+                yield Mention(NameKind.SYMBOL, name, source, f".{name}" if is_anyones else "", follows != "=")
             if is_distinctive(holder) and holder[0].isupper() and holder not in self._own:
                 yield Mention(NameKind.SYMBOL, holder, self._sources.get(holder, ""), is_example=True)
 
@@ -194,7 +195,7 @@ class Examples:
 
 
 def _in_shell(lines: Sequence[str]) -> Iterator[Placed]:
-    command = ""
+    command, has_prompts = "", any(line.lstrip().startswith("$ ") for line in lines)
     for index, line in enumerate(lines):
         known = set(in_command_line(command))
         command = f"{command} {line.strip().removesuffix(chr(92))}"[:2000]
@@ -203,7 +204,8 @@ def _in_shell(lines: Sequence[str]) -> Iterator[Placed]:
             yield from (
                 (index, Mention(NameKind.FLAG, flag, is_example=True)) for flag in FLAG.findall(line)[:1]
             )
-        paths = BARE_PATH.findall(line) if "/" in line and len(line) < 500 else ()
+        is_output = has_prompts and not command.lstrip().startswith("$ ")
+        paths = BARE_PATH.findall(line) if "/" in line and len(line) < 500 and not is_output else ()
         yield from ((index, Mention(NameKind.PATH, path, is_example=True)) for path in paths)
         command = command if line.rstrip().endswith("\\") else ""
 

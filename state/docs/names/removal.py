@@ -13,7 +13,7 @@ from ctx_tui.state.docs.finding import PATH_KINDS, VALUE_KINDS, NameKind, StaleN
 from ctx_tui.state.docs.names.lineage import Lineage
 from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move, slug_of
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.places import FOR_CONTRIBUTORS
+from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS
 from ctx_tui.state.docs.names.rule import spellings_of
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched
@@ -51,7 +51,9 @@ class Tracer:
             return None
         if mention.kind in _STRINGS and not successor and self._became_a_constant(mention, removal):
             return None
-        if not successor and self._left_with_its_program(mention, removal):
+        if not successor and (
+            self._left_with_its_program(mention, removal) or self._may_be_the_readers(mention)
+        ):
             return None
         has_moved = mention.kind is NameKind.MEMBER and "." in successor
         is_whole = (
@@ -88,17 +90,24 @@ class Tracer:
         """A guide may go on telling of an installer or a generator that has moved out of the repository."""
         if mention.owner or FOR_CONTRIBUTORS.search(self._doc):
             return False
-        source, folder = removal.source, posixpath.dirname(removal.source)
-        if mention.kind is NameKind.FLAG:
-            after = self._view(removal.step, source)
-            is_deleted = not after.is_file(source) and source not in self._renames(removal.step)
-            return is_deleted and (mention.is_example or not (folder and after.exists(folder)))
-        if mention.kind is not NameKind.PATH:
+        kind, source, after = mention.kind, removal.source, self._view(removal.step, removal.source)
+        top, folder = source.partition("/")[0], posixpath.dirname(source)
+        if kind is NameKind.PATH:
+            is_only_a_tail = source.endswith(f"/{mention.name}") and not self._now.exists(top)
+            return is_only_a_tail or (bool(mention.spelling) and "/" in self._doc)
+        if kind not in (NameKind.FLAG, *_STRINGS, *_UNOWNED) or after.is_file(source):
             return False
-        is_only_a_tail = source.endswith(f"/{mention.name}") and not self._now.exists(
-            source.partition("/")[0]
-        )
-        return is_only_a_tail or (bool(mention.spelling) and "/" in self._doc)
+        if source in self._renames(removal.step):
+            return False
+        if kind is NameKind.VARIABLE or (kind is NameKind.FLAG and mention.is_example):
+            return True
+        return not after.exists(folder or source) if kind is NameKind.FLAG else not after.exists(top)
+
+    def _may_be_the_readers(self, mention: Mention) -> bool:
+        """A file that any project has, or a method of an object whose type the example does not show."""
+        if mention.kind is NameKind.PATH and not FOR_CONTRIBUTORS.search(self._doc):
+            return bool(COMMON_FILES.fullmatch(mention.written))
+        return mention.kind is NameKind.SYMBOL and mention.spelling.startswith(".")
 
     def _became_a_constant(self, mention: Mention, removal: Removal) -> bool:
         """Where the string stood, a qualified name now does, and a library may give it that value."""

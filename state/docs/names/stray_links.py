@@ -49,6 +49,8 @@ def _stray_anchor(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     in_markup = (anchor_key(line) for line in _MAY_HAVE_AN_ANCHOR.findall(page.whole_text))
     if not (is_plain and titles and "".join(titles).isascii()) or any(key in line for line in in_markup):
         return None
+    if f'href="#{mention.name}" title=' in page.whole_text:
+        return None  # a badge, which is there for its tooltip
     is_a_heading = re.fullmatch(r"[A-Za-z][\w-]+", mention.name) and not _BUILT_IN.fullmatch(mention.name)
     return Stray(page.path) if is_a_heading and not _is_spelled_in_code(view, mention.name) else None
 
@@ -88,7 +90,8 @@ def _file_meant(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         link += ".md" if view.ending_in(f"{posixpath.basename(link)}.md") else ""
     name, tail = posixpath.basename(link), re.sub(r"^(\.*/)+", "", link).rstrip("/")
     is_file = "." in name.strip(".") and not name.endswith(".html")
-    if (link.startswith("/") and not link.endswith(DOC_SUFFIXES)) or not (is_file or view.exists(tail)):
+    is_routed = link.startswith("/") and "/" in doc and not link.endswith(DOC_SUFFIXES)
+    if is_routed or not (is_file or view.exists(tail)):
         return None  # a site may serve anything there
     is_telling = is_file and not (_IN_MANY_FOLDERS.match(name) or COMMON_FILES.fullmatch(name))
     target = path_in("" if mention.owner else folder, link)
@@ -96,7 +99,8 @@ def _file_meant(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     same = same if is_telling or "/" in tail else []
     same = _in_another_format(view, target) or same
     same = same or (view.ending_in(name) if is_telling and name.endswith(DOC_SUFFIXES) else [])
-    paths = [path for path in same or _beside(view, target) if path != doc]
+    alike = [] if same else _beside(view, target) or _in_a_like_folder(view, target)
+    paths = [path for path in same or alike if path != doc]
     if len(paths) != 1:
         return None
     climbs_to_the_top = link.startswith("../") and paths[0] == path_in(doc.partition("/")[0], tail)
@@ -119,6 +123,20 @@ def _beside(view: RepoView, path: str) -> list[str]:
     stems = {posixpath.splitext(posixpath.basename(other))[0].lower(): other for other in files}
     stem = stem.lower()
     return [stems[other] for other in stems if path and _is_alike(stem, other)]
+
+
+def _in_a_like_folder(view: RepoView, path: str) -> list[str]:
+    """Files of the same name, where the missing folder has a namesake elsewhere or a near one beside it."""
+    folder, name = posixpath.split(path)
+    parent, last = posixpath.split(folder)
+    if not folder or view.exists(folder):
+        return []
+    places = (posixpath.split(posixpath.dirname(other)) for other in view.ending_in(name))
+    return [
+        posixpath.join(above, own, name)
+        for above, own in places
+        if (own == last and "-" in own) or (above == parent and _is_alike(own, last))
+    ]
 
 
 def _is_alike(one: str, other: str) -> bool:

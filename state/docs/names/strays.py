@@ -64,7 +64,9 @@ def _stray_member(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     is_class = re.match(r"[A-Z][a-z]", mention.name) and mention.written == f"{mention.owner}.{mention.name}"
     stray = is_class and _is_our_package(view, mention.owner) and _stray_in_module(view, mention, doc)
     is_nowhere = not any(file.has(mention.name) for file in view.files_with(mention.name, *Part))
-    return stray if stray and (is_nowhere or (stray.successor and "._" not in stray.successor)) else None
+    # Sphinx may list a class under any module.
+    is_misplaced = stray and stray.successor and "._" not in stray.successor and not doc.endswith(".rst")
+    return stray if stray and (is_nowhere or is_misplaced) else None
 
 
 def _stray_flag(view: RepoView, mention: Mention, doc: str) -> Stray | None:

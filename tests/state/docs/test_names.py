@@ -242,6 +242,15 @@ QUIET = {
         fence("", "  -a, --author string   who"),
         lambda repo: repo.remove("tools/gen/root.go"),
     ),
+    "a badge": ('# Use\n\n<a href="#ideas-ann" title="Ideas">x</a>', ROUND),
+    "a path in a program's output": (
+        fence("console", "$ shop check", "checked tools/gen/root.go"),
+        lambda repo: repo.remove("tools/gen/root.go"),
+    ),
+    "a method of an unknown object": (
+        fence("python", "bank.fetch_rates()"),
+        edit("def fetch_rates():", "if True:"),
+    ),
     "a key that the code joins": (
         "See `shop:pay`.",
         edit('"shop:pay"', 'join("shop", "pay")', "shop/open.js"),
@@ -318,6 +327,7 @@ def test_a_link_that_never_worked_is_stale_if_its_meaning_can_be_told(repo):
         ("[It](1.guide/2.paying.md#card_fees)", "leads nowhere; it may mean card-fees"),
         ("[It](1.guide/2.paying.mdx)", "leads nowhere; it may mean 1.guide/2.paying.md"),
         ("[It](/doc/2.paying.md)", "leads nowhere; it may mean 1.guide/2.paying.md"),
+        ("[It](../shops/__init__.py)", "leads nowhere; it may mean ../shop/__init__.py"),
         ("Make a `shop.Basket`.", "shop.Basket does not exist"),
         (fence("python", "from shop.tax import vat"), "module shop.tax does not exist"),
         (fence("python", "from shop.pay import Basket"), "shop.pay.Basket does not exist"),
