@@ -22,6 +22,7 @@ _TOOLS = {
     ),
     CallKind.OTHER: "write_bash",
 }
+_FLUSH_SECONDS = 3
 
 
 class Copilot(ClaudeProtocol):
@@ -56,6 +57,7 @@ class Copilot(ClaudeProtocol):
         elif event.from_subagent and event.kind not in (EventKind.TOOL, EventKind.RESULT):
             event.kind = EventKind.OTHER  # its turns and its context are its own
         elif event.kind is EventKind.STOP:
+            _let_catch_up(text_in(payload, "transcript_path"), text_in(payload, "timestamp"))
             event.words = _last_message(text_in(payload, "transcript_path"))
         return event
 
@@ -100,6 +102,19 @@ class Copilot(ClaudeProtocol):
 
     def hook_file_defaults(self) -> Payload:
         return {"version": 1}
+
+
+def _let_catch_up(transcript: str, stopped_at: str) -> None:
+    """It is written in the background, so its end may still be that of an earlier turn."""
+    import time
+
+    from ctx_tui.state.hosts.transcript import latest_first
+
+    deadline = time.monotonic() + _FLUSH_SECONDS
+    while os.path.isfile(transcript) and time.monotonic() < deadline:
+        if text_in(next(latest_first(transcript), {}), "timestamp") >= stopped_at:  # both are ISO, in UTC
+            return
+        time.sleep(0.05)
 
 
 def _last_message(transcript: str) -> str:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from ctx_tui.state.hosts.registry import HOSTS
 from support.agent import Agent, app_open
 from support.knowledge import TOKEN
 from support.repo import ATTESTATION, until
@@ -196,3 +197,17 @@ def test_attesting_after_being_certified_takes_the_name_and_keeps_the_ticket(pro
     project.ctx("gate", "request", "--name", "builder", stdin=ATTESTATION, env=session)
     assert (other.gate()["agent"], other.gate()["state"]) == ("builder", "certified")
     assert "### fix_the_tax" in project.ctx("onboard", env=session).out
+
+
+def test_copilots_last_message_is_read_once_its_transcript_has_caught_up(tmp_path, monkeypatch):
+    transcript = Transcript(tmp_path / "events.jsonl")
+    transcript.add(
+        type="assistant.message", data={"content": "Earlier."}, timestamp="2026-01-01T10:00:00.000Z"
+    )
+    stop = {"hook_event_name": "Stop", "timestamp": "2026-01-01T10:00:05.000Z", **transcript.fields}
+    late = [
+        {"type": "hook.start", "timestamp": stop["timestamp"]},
+        {"type": "assistant.message", "data": {"content": "Done."}, "timestamp": "2026-01-01T10:00:04.000Z"},
+    ]
+    monkeypatch.setattr("time.sleep", lambda _: transcript.add(**late.pop()))
+    assert HOSTS["copilot"].read_event(stop).words == "Done."
