@@ -11,7 +11,6 @@ from ctx_tui.state.docs.judge import Judge, concluded
 from ctx_tui.state.docs.layer import BY_PATH, Page, has_layer
 from ctx_tui.state.docs.model import Alarm, Doc, Freshness
 from ctx_tui.state.docs.names.lineage import has_words
-from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import BeforeChange
 from ctx_tui.state.docs.section_index import SUFFIX
 from ctx_tui.state.docs.translations import original_of
@@ -93,7 +92,7 @@ def _new_findings(judge: Judge, before: BeforeChange, path: str, old_path: str) 
     suspects = {
         mention: mentions[mention]
         for mention in judge.names.missing(path, mentions)
-        if RULE_OF[mention.kind].survives(before, mention, old_path)
+        if judge.names.survived(before, mention, path, old_path)
         or (old_text is not None and not has_words(old_text, mention.written))
     }
     findings = judge.names.check(path, page.lines, suspects).findings if page else []

@@ -176,6 +176,7 @@ class Checkout(Tree):
         self._surveyed: tuple[Survey, Listing] | None = None
         self._surveying: Surveying | None = None
         self._noticed: set[str] | None = set()
+        """What has changed since the last survey. None if anything may have."""
         self._siblings: dict[str, Checkout] = {}
         self._survey_lock, self._notice_lock = threading.Lock(), threading.Lock()
 
@@ -277,8 +278,12 @@ class Checkout(Tree):
             with self._notice_lock:
                 noticed, self._noticed = self._noticed, set()
             before, begun, self._surveyed, self._surveying = self._surveyed, self._surveying, None, None
-            survey = self._amended(*before, noticed) if before and noticed else None
-            survey = survey or (begun if begun and noticed == set() else Surveying(self.git)).result()
+            if before and noticed and (amended := self._amended(*before, noticed)):
+                survey = amended
+            elif begun and noticed == set():
+                survey = begun.result()
+            else:
+                survey = Surveying(self.git).result()
             if before and (before[0].untracked, before[0].tracked) == (survey.untracked, survey.tracked):
                 self._surveyed = replace(survey, tracked=before[0].tracked), before[1]
             else:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs.baseline import RULES
 from ctx_tui.state.docs.names.code_file import part_of
-from ctx_tui.state.docs.names.views import Grounds, Present
+from ctx_tui.state.docs.names.views import BeforeChange, Grounds, Present
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.signature import signature
 
@@ -37,7 +37,9 @@ class CachedAnswers:
     def __init__(self, now: Present, cache: Cache, head: str) -> None:
         self._now, self._cache, self._head = now, cache, head
         self._kept: dict[str, Any] = cache.get("answers", RULES) or {"now": {}, "past": {}}
-        """Also the checkout that they hold for: its commit, its listing, and its uncommitted files."""
+        """Also the checkout that they hold for: its commit, its listing, and the files that were
+        uncommitted or read.
+        """
         self._noticed: set[str] = set()
         self._is_current, self._unsaved = False, 0
 
@@ -62,8 +64,15 @@ class CachedAnswers:
                 work_out(), sorted(grounds.files), sorted(grounds.words), grounds.has_listing, version
             )
             self._now.grounds = Grounds()
+            for path in grounds.files - self._kept["read"].keys():
+                self._kept["read"][path] = self._stamp(path, os.stat)
             self._unsaved += 1
         return cast(T, _Answer(*answers[key]).value)
+
+    def held_before(self, question: object, before: BeforeChange) -> bool:
+        """Whether it has an answer, which rests on nothing that the change touched."""
+        known = self._answers("now").get(json.dumps(question), ())
+        return bool(known) and _Answer(*known).outlasts(before.changed, before.lost_words, before.is_relisted)
 
     def history(self) -> str:
         """It differs whenever the commits do."""
@@ -92,7 +101,12 @@ class CachedAnswers:
                 for path in now.tree.survey().touched.union(git.staged() if commit else listing.paths)
             },
         }
-        changed = self._changed_since(kept, state)
+        # Git does not see an edit behind a symlink, nor one that a filter hides.
+        read = kept.get("read", {})
+        same = {path: old for path, old in read.items() if old and old == self._stamp(path, os.stat)}
+        changed = self._changed_since(kept, state) if "read" in kept else None
+        if changed is not None:
+            changed |= read.keys() - same.keys()
         if changed is None or len(changed) > _MOST_CHANGES or len(kept["now"]) > _MOST_ANSWERS:
             answers = {}
         else:
@@ -103,7 +117,7 @@ class CachedAnswers:
                 key: each for key, each in known if _Answer(*each).outlasts(changed, words, is_relisted)
             }
         past = kept["past"] if state["history"] == kept.get("history") else {}
-        self._kept = state | {"now": answers, "past": past}
+        self._kept = state | {"now": answers, "past": past, "read": same if answers else {}}
         self._noticed, self._is_current = set(), True
 
     def _changed_since(self, old: dict[str, Any], new: dict[str, Any]) -> set[str] | None:
@@ -118,9 +132,9 @@ class CachedAnswers:
             changed.update(git.changed_between(old["commit"], new["commit"]))
         return changed | self._noticed
 
-    def _stamp(self, path: str) -> str:
+    def _stamp(self, path: str, stat: Callable[[str], os.stat_result] = os.lstat) -> str:
         """Empty while the file is too young to trust."""
         try:
-            return str(signature(os.lstat(self._now.tree.root / path)) or "")
+            return str(signature(stat(f"{self._now.tree.root}/{path}")) or "")
         except OSError:
             return "absent"

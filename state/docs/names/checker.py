@@ -19,7 +19,7 @@ from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.removal import Tracer
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.strays import STRAY_OF, stray_name
-from ctx_tui.state.docs.names.views import Ever, OldFiles, Present
+from ctx_tui.state.docs.names.views import BeforeChange, Ever, OldFiles, Present
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.ui_priority import give_way
@@ -81,8 +81,13 @@ class NameChecker:
         give_way()
         rule = RULE_OF[mention.kind]
         ask = rule.declarer if question == "declarer" else rule.survives
-        key = (question, *mention, doc if rule.is_relative else "")
-        return self.answers.of_the_present(key, lambda: ask(self.now, mention, doc))
+        return self.answers.of_the_present(_key(question, mention, doc), lambda: ask(self.now, mention, doc))
+
+    def survived(self, before: BeforeChange, mention: Mention, doc: str, doc_then: str) -> bool:
+        """Whether a name that is missing was alive before a change. Mostly, no code is searched for that."""
+        if doc == doc_then and self.answers.held_before(_key("survives", mention, doc), before):
+            return False
+        return RULE_OF[mention.kind].survives(before, mention, doc_then)
 
     def check(self, doc: str, lines: Sequence[str], mentions: Mentions) -> NameReport:
         report, missing = NameReport(), self.missing(doc, mentions)
@@ -179,6 +184,10 @@ class NameChecker:
             return False
         paths = filter(None, (finding.source, path_in(posixpath.dirname(finding.doc), mention.name)))
         return any(self._tree.git.ignored([path, f"{path}/"]) for path in paths)
+
+
+def _key(question: str, mention: Mention, doc: str) -> tuple[object, ...]:
+    return (question, *mention, doc if RULE_OF[mention.kind].is_relative else "")
 
 
 def _is_cheap_to_find(mention: Mention) -> bool:

@@ -304,6 +304,15 @@ class BeforeChange(RepoView):
     def listing(self) -> Listing:
         return self._tree.listing()
 
+    @cached_property
+    def lost_words(self) -> set[str]:
+        """All that the change can have taken away."""
+        return set[str]().union(*(self.file(path).words for path in self._searched))
+
+    @cached_property
+    def is_relisted(self) -> bool:
+        return any((self._tree.kind(path) == "file") != self._now.is_file(path) for path in self.changed)
+
     def is_file(self, path: str) -> bool:
         return path in self.listing.members
 

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from ctx_tui.state.docs.names.views import BeforeChange
 from support.review import show
 
 
@@ -90,3 +91,15 @@ def test_a_blobless_clone_never_passes_for_lack_of_history(repo):
     clone = repo.clone("blobless", "--filter=blob:none")
     assert "lacks an old version" in clone.ctx("docs", "status", "--ci", code=1).out
     assert "lacks an old version" in clone.ctx("docs", "status", "--since", "HEAD~1", code=1).out
+
+
+def test_since_searches_no_code_for_a_name_that_the_change_cannot_have_removed(shop, monkeypatch):
+    shop.append("README.md", "\nSet `SHOP_GONE_LONG_AGO`, then call `tax_total()`.\n")
+    shop.append("app/cart.py", "\n\ndef tax_total():\n    pass\n")
+    shop.commit()
+    shop.replace("app/cart.py", "tax_total", "total_tax")
+    searched, search = [], BeforeChange._paths_with
+    monkeypatch.setattr(BeforeChange, "_paths_with", lambda *a: searched.extend(a[1]) or search(*a))
+    assert "tax_total" in shop.ctx("docs", "status", "--since", "HEAD", code=1).out
+    assert "taxtotal" in searched
+    assert "shopgonelongago" not in searched

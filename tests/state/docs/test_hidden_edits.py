@@ -120,3 +120,28 @@ def test_a_new_ignore_rule_takes_files_off_the_list(repo):
     repo.write(".gitignore", "notes.txt\n")
     tree.notice([".gitignore"])
     assert "notes.txt" not in tree.listing().members
+
+
+@pytest.mark.parametrize("hiding", ["symlink", "filter"])
+def test_a_kept_verdict_ends_with_an_edit_that_git_cannot_see(repo, hiding):
+    repo.write("README.md", "`tax.old_rate` returns 20.\n")
+    repo.write("docs/many.md", "".join(f"- Call `case_{n}()`.\n" for n in range(1000)))  # worth a cache
+    repo.write("app/tax.py", "def old_rate():\n    return 20\n")
+    repo.commit()
+    edited = "app/tax.py"
+    if hiding == "symlink":
+        edited = "app/tax.real"
+        repo.git("mv", "app/tax.py", edited)
+        (repo.root / "app/tax.py").symlink_to("tax.real")
+    else:
+        repo.git("config", "filter.blind.clean", CARELESS["filter.blind.clean"])
+        repo.write(".gitattributes", "app/tax.py filter=blind\n")
+    repo.commit()
+    until_next_second()
+    assert repo.doc("README.md")["status"] != "stale"
+    assert list(repo.root.glob(".ctx/local/cache/docs-*"))
+    repo.replace(edited, "old_rate", "new_rate")
+    os.utime(repo.root / edited, LONG_AGO)
+    repo.git("add", "app")
+    until_next_second()
+    assert repo.doc("README.md")["status"] == "stale"
