@@ -47,6 +47,7 @@ class AgentWatch:
 
     def _follow_pulse(self) -> None:
         from ctx_tui.state.gate import transcripts  # with every host, so after the first paint
+        from ctx_tui.state.gate.observed import still_asked
 
         before: object = ([], [])
         while not self._stop.wait(PULSE_SECONDS):
@@ -61,7 +62,9 @@ class AgentWatch:
             hooks = [
                 (p.waiter and is_alive(p.waiter), transcripts.version(p.transcript)) for p in snapshot.prompts
             ]
-            if before != (before := (hosts, hooks)):
+            in_terminals = tuple(prompt for prompt in snapshot.prompts if prompt.needs_terminal)
+            is_answered = still_asked(in_terminals, snapshot.gates, snapshot.at) != in_terminals
+            if before != (before := (hosts, hooks)) or is_answered:
                 self._changed()
 
     def files_changed(self) -> None:
