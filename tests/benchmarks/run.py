@@ -61,7 +61,15 @@ def paint(repo):
     yield f"First paint with data: {ours:.0f} ms; empty app {empty:.0f} ms; {ours / empty:.2f}x"
 
 
+def forget_docs(repo):
+    for cached in (repo.root / ".ctx/local/cache").glob("docs-*"):
+        cached.unlink()
+
+
 def live(repo):
+    forget_docs(repo)
+    with idle_app(repo) as terminal:
+        yield f"Memory after the first check of the docs: {megabytes(terminal.process.pid):.0f} MB"
     with idle_app(repo) as terminal:
         mailbox, samples, verdicts = repo.read(boards.MAILBOX), [], []
         for number in range(40):
@@ -162,8 +170,19 @@ def finished(repo):
             with agent.start("stop", last_assistant_message=f"Turn_{number}_"):
                 until_output(terminal, f"Turn_{number}_")
                 samples.append((time.perf_counter() - start) * 1000)
+        in_hook, after_hook = [], []
+        for number in range(10):
+            agent.send("prompt", prompt="Edit it")
+            edited = repo.root / "pkg3/part0/m3.py"
+            repo.append(edited, f"x = {number}\n")
+            agent.send("result", tool_name="Write", tool_input={"file_path": str(edited)})
+            settle(terminal, 1.5)
+            in_hook.append(timed(partial(agent.send, "stop", last_assistant_message=f"Wrote_{number}_")))
+            after_hook.append(timed(until_output, terminal, f"Wrote_{number}_"))
     agent.send("SessionEnd")
+    repo.git("checkout", "-q", "--", "pkg3")
     yield f"From the start of the stop hook to the finished turn on screen: {spread(samples)}"
+    yield f"After a turn that wrote, the stop hook: {spread(in_hook)}; from its end: {spread(after_hook)}"
 
 
 def hook(repo):
@@ -191,8 +210,7 @@ def docs(repo):
         repo.append("pkg3/part0/m3.py", "# edited\n")
         return timed(run_quietly, repo, *command)
 
-    for cached in (repo.root / ".ctx/local/cache").glob("docs-*"):
-        cached.unlink()
+    forget_docs(repo)
     cold = after_an_edit("ctx-tui", "docs", "status")
     ours, slate = alternately(
         5, lambda: after_an_edit("ctx-tui", "docs", "status"), lambda: after_an_edit("slate", "status")
