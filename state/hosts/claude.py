@@ -13,7 +13,7 @@ from ctx_tui.state.hosts.event import (
     ShellOutcome,
     ToolCall,
 )
-from ctx_tui.state.hosts.host import HOOKS, SERVER, PluginFormat, managed_file, read_settings
+from ctx_tui.state.hosts.host import HOOKS, SERVER, PluginFormat, layered_settings, managed_file
 from ctx_tui.state.hosts.payload import (
     Payload,
     are_in_chosen_plan_folder,
@@ -82,7 +82,7 @@ class Claude(ClaudeProtocol):
 
     def obstacles(self, root: str) -> Iterator["Obstacle"]:
         settings = self.settings(root)
-        managed = read_settings(managed_file("claude-code", "ClaudeCode", "managed-settings.json"))
+        managed = layered_settings(managed_file("claude-code", "ClaudeCode", "managed-settings.json"))
         for layer in (settings, managed):
             yield from layer.switch(HOOKS, "disableAllHooks", stops=True)
             yield from layer.deny_list(SERVER, "disabledMcpjsonServers")
@@ -91,7 +91,7 @@ class Claude(ClaudeProtocol):
             ours = ({"serverName": MCP_SERVER}, {"serverCommand": ["ctx-tui", "mcp"]})
             yield from layer.allow_list("allowedMcpServers", entries=ours)
         yield from managed.switch(HOOKS, "allowManagedHooksOnly", stops=True)
-        answers = read_settings(
+        answers = layered_settings(
             os.path.join(os.environ.get(self.home_variable) or os.path.expanduser("~"), ".claude.json")
         )
         for name in ("disabledMcpjsonServers", "disabledMcpServers"):
@@ -175,7 +175,7 @@ class Claude(ClaudeProtocol):
         return named | {"owner": about["author"], "plugins": [named | {"source": folder}]}
 
     def has_plugin(self) -> bool:
-        plugins = read_settings(*self.outside_files()).table("enabledPlugins")
+        plugins = layered_settings(*self.outside_files()).table("enabledPlugins")
         return any(is_on for name, is_on in plugins.items() if name.startswith(f"{PROGRAM}@"))
 
     def server(self) -> Payload:

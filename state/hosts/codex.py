@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ctx_tui.state import PROGRAM
 from ctx_tui.state.hosts.claude_protocol import COMMON_EVENTS, ClaudeProtocol
 from ctx_tui.state.hosts.event import PermissionDetails, ShellOutcome, ToolCall
-from ctx_tui.state.hosts.host import HOOKS, SERVER, PluginFormat, read_settings
+from ctx_tui.state.hosts.host import HOOKS, SERVER, PluginFormat, layered_settings
 from ctx_tui.state.hosts.payload import Payload, number_in, table_in, text_in
 
 TYPE_CHECKING = False  # `typing` is slow to import
@@ -75,7 +75,7 @@ class Codex(ClaudeProtocol):
         return {"name": about["name"], "plugins": [plugin]}
 
     def has_plugin(self) -> bool:
-        plugins = read_settings(*self.outside_files()).table("plugins")
+        plugins = layered_settings(*self.outside_files()).table("plugins")
         ours = (table_in(plugins, name) for name in plugins if name.startswith(f"{PROGRAM}@"))
         return any(plugin.get("enabled", True) for plugin in ours)
 

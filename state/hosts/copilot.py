@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ctx_tui.state import MCP_SERVER
 from ctx_tui.state.hosts.claude_protocol import ClaudeProtocol
 from ctx_tui.state.hosts.event import CallKind, EventKind, HookEvent, HookReply, ShellOutcome, ToolCall
-from ctx_tui.state.hosts.host import HOOKS, SERVER, read_settings
+from ctx_tui.state.hosts.host import HOOKS, SERVER, layered_settings
 from ctx_tui.state.hosts.payload import Payload, are_plan_files, table_in, text_in
 
 TYPE_CHECKING = False  # `typing` is slow to import
@@ -87,10 +87,10 @@ class Copilot(ClaudeProtocol):
         return ShellOutcome(None, text)
 
     def obstacles(self, root: str) -> Iterator["Obstacle"]:
-        settings = read_settings(
+        settings = layered_settings(
             *self.outside_files(), *(os.path.join(root, name) for name in self.other_settings)
         )
-        for layer in (settings, read_settings(os.path.join(root, self.hook_files[0]))):
+        for layer in (settings, layered_settings(os.path.join(root, self.hook_files[0]))):
             yield from layer.switch(HOOKS, "disableAllHooks", stops=True)
         yield from settings.deny_list(SERVER, "disabledMcpServers")
 

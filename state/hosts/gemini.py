@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ctx_tui.state import PROGRAM
 from ctx_tui.state.hosts.event import RELAYED, CallKind, EventKind, HookEvent, HookReply, ShellOutcome
-from ctx_tui.state.hosts.host import HOOKS, SERVER, Host, PluginFormat, managed_file, read_settings
+from ctx_tui.state.hosts.host import HOOKS, SERVER, Host, PluginFormat, layered_settings, managed_file
 from ctx_tui.state.hosts.payload import (
     Payload,
     are_in_chosen_plan_folder,
@@ -120,17 +120,17 @@ class Gemini(Host):
         system = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
         for layer in (
             self.settings(root),
-            read_settings(system or managed_file("gemini-cli", "GeminiCli", "settings.json")),
+            layered_settings(system or managed_file("gemini-cli", "GeminiCli", "settings.json")),
         ):
             yield from layer.switch(HOOKS, "hooksConfig", "enabled", stops=False)
             yield from layer.deny_list(HOOKS, "hooksConfig", "disabled", entry=PROGRAM)
             yield from layer.allow_list("mcp", "allowed")
             yield from layer.deny_list(SERVER, "mcp", "excluded")
-        yield from read_settings(f"{self.home}/mcp-server-enablement.json").switch(
+        yield from layered_settings(f"{self.home}/mcp-server-enablement.json").switch(
             SERVER, "ctx", "enabled", stops=False
         )
         trusted = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or f"{self.home}/trustedFolders.json"
-        yield from read_settings(trusted).switch(HOOKS, root, stops="DO_NOT_TRUST")
+        yield from layered_settings(trusted).switch(HOOKS, root, stops="DO_NOT_TRUST")
 
     def write_reply(self, payload: Payload, event: HookEvent, reply: HookReply) -> Payload | None:
         if reply.deny:

@@ -144,7 +144,7 @@ class Host(ABC):
         return [os.path.join(home, name) for name in self.home_files]
 
     def settings(self, root: str) -> "Settings":
-        return read_settings(
+        return layered_settings(
             *self.outside_files(), *(os.path.join(root, name) for name in self.settings_files)
         )
 
@@ -156,7 +156,7 @@ class Host(ABC):
         return self.has_hooks_in(worktree)
 
     def has_hooks_in(self, checkout: str) -> bool:
-        tables = read_settings(os.path.join(checkout, self.hook_files[0])).every("hooks")
+        tables = layered_settings(os.path.join(checkout, self.hook_files[0])).every("hooks")
         return any(f"{PROGRAM} hook {self.name}" in str(table) for _, table in tables)
 
     def is_sender(self, payload: Payload) -> bool:
@@ -204,7 +204,7 @@ def managed_file(on_linux: str, on_macos: str, name: str) -> str:
     return f"{folder}/{name}"
 
 
-def read_settings(*paths: str) -> "Settings":
+def layered_settings(*paths: str) -> "Settings":
     """Of two files, the later wins."""
     from ctx_tui.state.hosts.settings import Settings
 

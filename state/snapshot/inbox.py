@@ -87,7 +87,7 @@ def _agents(snapshot: Snapshot) -> Iterator[InboxItem]:
             yield InboxItem(gate.id, InboxKind.CERTIFY, title, gate.changed_at, gate, gate.worktree)
         elif gate.has_finished(snapshot.at) and (message := gate.activity.last_message):
             turn = FinishedTurn(gate, message.text, message.at)
-            title = f"{gate.agent}: {shorten(message.text, 200)}"
+            title = f"{gate.agent}: {shorten(message.text, 200)}" if message.text else gate.agent
             yield InboxItem(turn.id, InboxKind.FINISHED, title, turn.at, turn, gate.worktree)
     for prompt in snapshot.prompts:
         kind = InboxKind.ANSWER if prompt.kind is PromptKind.QUESTION else InboxKind.ALLOW

@@ -23,7 +23,7 @@ def inbox_row(item: InboxItem) -> Row:
         item.subject,
         item.kind,
         STATUS_TONES[item.kind],
-        item.title.removesuffix(": "),  # a turn may end without words
+        item.title,
         note,
         item.since,
         item.worktree,
