@@ -8,7 +8,7 @@ from ctx_tui.state.actions.context import Context
 from ctx_tui.state.actions.lookup import find_work
 from ctx_tui.state.boards.states import NoteType, TicketKind
 from ctx_tui.state.boards.work import all_work
-from ctx_tui.state.details.kinds import describe
+from ctx_tui.state.details.kinds import describe_fully
 from ctx_tui.state.repo.errors import UsageError
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.vocabulary import spellings
@@ -41,7 +41,7 @@ def list_tickets(call: Call) -> None:
 def show(call: Call) -> None:
     work = find_work(call.context(), call.options.ticket)
     call.report(
-        work_json(work), lambda: say_detail(describe(call.reader, call.reader.quick_snapshot(), work))
+        work_json(work), lambda: say_detail(describe_fully(call.reader, call.reader.quick_snapshot(), work))
     )
 
 

@@ -17,7 +17,7 @@ from ctx_tui.state.actions.lookup import find_work
 from ctx_tui.state.boards.work import all_work
 from ctx_tui.state.briefing import onboarding
 from ctx_tui.state.details.docs import doc_detail
-from ctx_tui.state.details.kinds import describe
+from ctx_tui.state.details.kinds import describe_fully
 from ctx_tui.state.details.plain import plain_lines
 from ctx_tui.state.docs.trust import verification
 from ctx_tui.state.knowledge.period import Period
@@ -103,7 +103,7 @@ def _board_tools(server: MCPServer, session: Session) -> None:
             if privacy.hides(context.boards.path(work.path)):
                 raise Refusal("That ticket is ignored, so it is withheld.")
             return "\n".join(
-                plain_lines(describe(context.reader, context.reader.quick_snapshot(), work).blocks)
+                plain_lines(describe_fully(context.reader, context.reader.quick_snapshot(), work).blocks)
             )
 
     @server.tool()

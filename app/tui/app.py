@@ -213,7 +213,7 @@ class CtxApp(BaseApp):
     def _detail_loader(self) -> DetailLoader:
         from ctx_tui.app.tui.detail_loader import DetailLoader
 
-        return DetailLoader(self, self.reader, self.dashboard)
+        return DetailLoader(self, self.reader, self.dashboard, lambda: self._live.refreshes)
 
     @cached_property
     def runner(self) -> ActionRunner:

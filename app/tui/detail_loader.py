@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ctx_tui.state.details.blocks import Block, Detail, Text
@@ -18,9 +19,13 @@ if TYPE_CHECKING:
     from ctx_tui.widgets.row import Row
 
 _PATIENCE_SECONDS = 0.15
+_PASSING_SECONDS = 0.15
+"""The slow part is not read for an item that the cursor leaves sooner."""
 _MOST_ABANDONED = 2
 """A thread cannot be stopped, so only this many slow reads are left running when the cursor moves on."""
-_LEAST_REST_SECONDS, _LONGEST_REST_SECONDS = 0.5, 2
+_LEAST_REST_SECONDS, _AGED_SECONDS = 0.5, 300
+_REST_FACTOR = 4
+"""The slow part of one item rests this many times as long as it took."""
 
 
 def detail_of(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
@@ -31,12 +36,17 @@ def detail_of(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
 
 
 class DetailLoader:
-    def __init__(self, app: App[str], reader: Reader, board: Dashboard) -> None:
+    def __init__(
+        self, app: App[str], reader: Reader, board: Dashboard, files_version: Callable[[], int]
+    ) -> None:
         self._app, self._reader, self._board = app, reader, board
         self._described: tuple[object, ...] = ()
         self._shown_id, self._is_reading = "", False
         self._shown, self._is_completing = Detail(""), False
         self._rest: tuple[str, tuple[Block, ...]] = ("", ())
+        self._files_version, self._rested_at = files_version, 0.0
+        self._subject: object = None
+        self._completed_for: object = None
         self._abandoned: set[asyncio.Task[Detail]] = set()
         self._again_at, self._last_took = 0.0, 0.0
 
@@ -50,7 +60,7 @@ class DetailLoader:
         """A detail quotes code, which can change while the snapshot does not."""
 
         def again() -> None:
-            self._described = ()
+            self._described, self._completed_for = (), None
             self.follow()
 
         if (now := time.monotonic()) >= self._again_at:
@@ -68,6 +78,7 @@ class DetailLoader:
                 if row is None:
                     self._show(empty_detail(board.snapshot, board.panes["inbox"].waiting, board.view), "")
                 elif (detail := await self._read(row)) and self._is_current(row):
+                    self._subject = row.subject
                     self._show(detail, row.id)
                 else:
                     self._described = ()
@@ -100,19 +111,25 @@ class DetailLoader:
 
     def _draw(self) -> None:
         rest = self._rest[1] if self._shown.rest and self._rest[0] == self._shown_id else ()
-        self._board.detail.show(Detail(self._shown.title, (*self._shown.blocks, *rest)), self._shown_id)
+        self._board.detail.show(self._shown.with_rest(rest), self._shown_id)
+
+    def _occasion(self) -> object:
+        """The slow part is read again only if this differs. It tells of ages, so time counts too."""
+        return self._shown_id, self._subject, self._files_version(), time.monotonic() // _AGED_SECONDS
 
     async def _complete(self) -> None:
         """Add the slow part. While a busy agent's is read again, the last one stays up."""
         from ctx_tui.state.details.kinds import rest_of
 
-        completed = None
         try:
-            while self._shown.rest and self._shown is not completed:
-                completed, key, started = self._shown, self._shown_id, time.monotonic()
-                self._rest = key, await asyncio.to_thread(rest_of, completed)
-                if key == self._shown_id:
+            while self._shown.rest and self._completed_for != self._occasion():
+                key = self._shown_id
+                await asyncio.sleep(_PASSING_SECONDS)
+                is_resting = key == self._rest[0] and time.monotonic() < self._rested_at
+                if key == self._shown_id and not is_resting:
+                    self._completed_for, started = self._occasion(), time.monotonic()
+                    self._rest = key, await asyncio.to_thread(rest_of, self._shown)
+                    self._rested_at = time.monotonic() + _REST_FACTOR * (time.monotonic() - started)
                     self._draw()
-                    await asyncio.sleep(min(3 * (time.monotonic() - started), _LONGEST_REST_SECONDS))
         finally:
             self._is_completing = False

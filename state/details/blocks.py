@@ -73,6 +73,12 @@ class Detail:
     blocks: tuple[Block, ...] = ()
     rest: Callable[[], Iterable[Block]] | None = field(default=None, compare=False)
     """Blocks that are slow to work out. The dashboard adds them when they are ready."""
+    after_rest: int = 0
+    """How many of `blocks` follow those."""
+
+    def with_rest(self, rest: tuple[Block, ...]) -> "Detail":
+        at = len(self.blocks) - self.after_rest
+        return Detail(self.title, (*self.blocks[:at], *rest, *self.blocks[at:]))
 
 
 def fields(*pairs: tuple[str, str]) -> Fields:

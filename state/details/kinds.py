@@ -189,6 +189,11 @@ def rest_of(detail: Detail) -> tuple[Block, ...]:
     return _guarded(lambda: Detail("", tuple(detail.rest() if detail.rest else ()))).blocks
 
 
+def describe_fully(reader: Reader, snapshot: Snapshot, subject: object) -> Detail:
+    detail = describe(reader, snapshot, subject)
+    return detail.with_rest(rest_of(detail))
+
+
 def _guarded(make: Callable[[], Detail]) -> Detail:
     try:
         return make()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
 from ctx_tui.state.boards.evidence import NoteEvidence, tree_cited_by
 from ctx_tui.state.boards.model import NOBODY, IssueClaim
@@ -33,7 +34,12 @@ _TONES: dict[str, Tone] = {
 
 
 def work_detail(tree: Checkout, snapshot: Snapshot, work: Work) -> Detail:
-    return Detail(work.name, tuple(_work(tree, snapshot, work)))
+    evidence = NoteEvidence(tree, snapshot.boards)
+    standing = tuple(_standing(snapshot, work, evidence))
+    records = tuple(_records(tree, snapshot, work, evidence))
+    change = partial(_change_of, tree, snapshot, work, with_diff=True)
+    has_change = work.ticket and waiting_for(work) == WaitsFor.ACCEPT
+    return Detail(work.name, (*standing, *records), change if has_change else None, len(records))
 
 
 def _claim_line(claim: IssueClaim) -> tuple[str, str]:
@@ -41,9 +47,8 @@ def _claim_line(claim: IssueClaim) -> tuple[str, str]:
     return f"{claim['claim']} claim", dotted(claim.agent, claim["responsibility"], branch)
 
 
-def _work(tree: Checkout, snapshot: Snapshot, work: Work) -> Iterator[Block]:
+def _standing(snapshot: Snapshot, work: Work, evidence: NoteEvidence) -> Iterator[Block]:
     ticket, row, boards = work.ticket, work.row, snapshot.boards
-    evidence = NoteEvidence(tree, boards)
     if ticket:
         yield Text(ticket.title, "accent")
     priority = ticket.metadata.get("priority", "") if ticket else ""
@@ -71,12 +76,15 @@ def _work(tree: Checkout, snapshot: Snapshot, work: Work) -> Iterator[Block]:
     if ticket and waiting_for(work) == WaitsFor.ACCEPT:
         yield Heading("Before you accept")
         yield from _readiness(ticket, evidence)
-        yield from _change_of(tree, snapshot, work, with_diff=True)
     elif ticket:
         yield fields(
             ("objective", ticket.sections.get("objective", "")),
             ("exit gate", ticket.contract.get("exit_gate", "")),
         )
+
+
+def _records(tree: Checkout, snapshot: Snapshot, work: Work, evidence: NoteEvidence) -> Iterator[Block]:
+    ticket, boards = work.ticket, snapshot.boards
     links = [(link.key, link["context_artifact_path"]) for link in boards.context_links if work.owns(link)]
     if files := [*((artifact.disposition, artifact.path) for artifact in work.artifacts(boards)), *links]:
         yield Heading("Artifacts and context")

@@ -93,6 +93,8 @@ class Live:
         self._answers_prompts = answers_prompts
         self._boards_read_at = -math.inf
         self._checked_against: object = None
+        self.refreshes = 0
+        """While it stays the same, a new snapshot only means that time has passed."""
         self._reader, self._snapshot, self._publish, self._warn = reader, first, publish, warn
         self._quick, self._slow = _Changes(), _Changes()
         self._stop, self._lock, self._presence = (
@@ -127,6 +129,7 @@ class Live:
             self._watcher.join(2)  # its native code must not be running when the interpreter exits
 
     def refresh(self, changed: Changes = None) -> None:
+        self.refreshes += 1
         if changed is None or not changed or any(map(self._is_read_quickly, changed)):
             self._quick.add(changed)
         shared = (

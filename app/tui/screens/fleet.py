@@ -23,7 +23,7 @@ from ctx_tui.app.tui.screens.dashboard import SIDE_BY_SIDE_WIDTH
 from ctx_tui.app.tui.views.inbox import inbox_row
 from ctx_tui.state.details.blocks import Detail, fields
 from ctx_tui.state.details.blocks import Text as Paragraph
-from ctx_tui.state.details.kinds import describe
+from ctx_tui.state.details.kinds import describe_fully
 from ctx_tui.state.fleet import LiveFleet, Member
 from ctx_tui.state.repo import times
 from ctx_tui.state.repo.text import count, safe
@@ -196,7 +196,7 @@ class FleetApp(BaseApp):
 
     def _detail_of(self, member: Member, own: Row | None) -> Detail:
         if own and member.snapshot:
-            return describe(self._fleet.readers[member.path], member.snapshot, own.subject)
+            return describe_fully(self._fleet.readers[member.path], member.snapshot, own.subject)
         counts = ((name.replace("_", " "), str(number)) for name, number in member.counts.items() if number)
         return Detail(
             member.name,
