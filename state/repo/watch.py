@@ -39,7 +39,7 @@ class Watcher:
     ) -> None:
         """`install` gives the folder of the boards, which is watched even if Git ignores it."""
         self._install, self._git_folders = install, dict[str, str]()
-        self._step_ms = 250 if relaxed else 20
+        self._step_ms = 250 if relaxed else 25
         self._workspace, self._on_change, self._on_polling = workspace, on_change, on_polling
         self._roots: list[Path] = []
 

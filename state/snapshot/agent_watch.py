@@ -41,9 +41,10 @@ class AgentWatch:
         self._counted: dict[str, datetime | None] = {}
         self._is_recount_wanted = False
 
-    def start(self) -> None:
-        for loop in (self._follow_pulse, self._follow_sizes):
-            threading.Thread(target=loop, daemon=True).start()
+    def start(self, *, counts_changes: bool = True) -> None:
+        threading.Thread(target=self._follow_pulse, daemon=True).start()
+        if counts_changes:
+            threading.Thread(target=self._follow_sizes, daemon=True).start()
 
     def _follow_pulse(self) -> None:
         from ctx_tui.state.gate import transcripts  # with every host, so after the first paint

@@ -93,6 +93,7 @@ class Live:
         self._answers_prompts = answers_prompts
         self._boards_read_at = -math.inf
         self._checked_against: object = None
+        self._follows_agents = False
         self.refreshes = 0
         """While it stays the same, a new snapshot only means that time has passed."""
         self._reader, self._snapshot, self._publish, self._warn = reader, first, publish, warn
@@ -113,7 +114,6 @@ class Live:
     def start(self) -> None:
         sys.setswitchinterval(0.001)  # or each file call of one thread waits 5 ms for another
         self.refresh()
-        self._agents.start()
         self._watcher.start()
         for changes, read, timeout in (
             (self._quick, self._read_quick, TICK_SECONDS),
@@ -212,6 +212,9 @@ class Live:
         if snapshot.config.hosts and self._answers_prompts and not self._stop.is_set():
             with suppress(OSError):
                 self._presence.announce()
+        if (snapshot.gates or snapshot.prompts) and not self._follows_agents:
+            self._follows_agents = True
+            self._agents.start(counts_changes=not self._relaxed)
         self._update(
             quick=replace(
                 snapshot, index_problems=self._index_problems, change_sizes=self._agents.change_sizes
