@@ -29,8 +29,9 @@ LOCAL_PATH = f"{locate.LOCAL}/config.toml"
 _KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+"""
 _DEEP_KEY = rf"(?m)(?:^|[{{,])[ \t\[]*+(?:{_KEY_PART}){{{records.MAX_NESTING}}}"
 _GUIDES = (
-    "ARCHITECTURE BUILD BUILDING CONFIGURATION DESIGN DEVELOP DEVELOPING DEVELOPMENT FAQ GUIDE HACKING "
-    "INSTALL MAINTAINING RELEASE RELEASING TESTING TROUBLESHOOTING USAGE"
+    "API ARCHITECTURE BUILD BUILDING CONFIGURATION CONFIGURATIONS DESIGN DEVELOP DEVELOPER DEVELOPING "
+    "DEVELOPMENT EXAMPLES FAQ GUIDE HACKING INSTALL INSTALLATION MAINTAINING MANUAL QUICKSTART REFERENCE "
+    "RELEASE RELEASING SECURITY SUPPORT TESTING TROUBLESHOOTING TUTORIAL USAGE VERSIONING"
 )
 _DOCS = (
     *("README.*", "CONTRIBUTING.*", *(f"/{name}.*" for name in _GUIDES.split())),
@@ -67,7 +68,7 @@ _HISTORY = (
     *(
         "node_modules/",
         "vendor/",
-        "third_party/",
+        *("_vendor/", "vendored/", "third_party/", "third-party/", "thirdparty/", "3rdparty/"),
         "testdata/",
         "fixtures/",
         "**/context_compass/**/README.md",

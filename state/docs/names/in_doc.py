@@ -22,6 +22,10 @@ _RECORD = re.compile(
 )
 _DATED = re.compile(r"[>*|\s-]*(?:Status|Date|Generated|Created|Authors?)\**(?::| +\|)")
 """It opens a proposal or a report, which holds for its own day."""
+_DISOWNED = re.compile(
+    r"(?i)\b(?:this (?:doc\w*|page|guide|file)|the \w+ below) (?:is|are|may be) (?:\w+ ){0,2}"
+    r"\b(?:out.of.date|outdated|obsolete|deprecated|historical|no longer maintained|not up.to.date)"
+)
 _HEADING_OF_THE_PAST = re.compile(
     r"(?i)migrat|upgrading|upgrade (?:from|guide|to)|breaking|deprecat|removed|legacy|changelog|history"
     r"|what.s new|release notes|^\W*(?:before|old)\b|^\W*(?:version )?v?\d+\.\d+"
@@ -69,7 +73,7 @@ def _in_link_definitions(
 
 
 def _lines_of_the_past(path: str, lines: Sequence[str], headings: Sequence[DocHeading]) -> set[int] | range:
-    if _RECORD.search(path) or any(map(_DATED.match, lines[:8])):
+    if _RECORD.search(path) or any(map(_DATED.match, lines[:8])) or _DISOWNED.search(" ".join(lines[:12])):
         return range(len(lines) + 1)
     past: set[int] = set()
     for place, heading in enumerate(headings):

@@ -26,6 +26,7 @@ _SHELLS = (
     "terminal",
     "cmd",
 )
+_PROMPTS = ("$ ", "> ", "% ", "\u276f ")
 _SETTINGS = ("toml", "yaml", "yml", "json", "jsonc", "json5", "ini", "cfg")
 _PYTHON = ("python", "py", "python3", "pycon")
 _CODE = (
@@ -195,7 +196,7 @@ class Examples:
 
 
 def _in_shell(lines: Sequence[str]) -> Iterator[Placed]:
-    command, has_prompts = "", any(line.lstrip().startswith("$ ") for line in lines)
+    command, has_prompts = "", any(line.lstrip().startswith(_PROMPTS) for line in lines)
     for index, line in enumerate(lines):
         known = set(in_command_line(command))
         command = f"{command} {line.strip().removesuffix(chr(92))}"[:2000]
@@ -204,7 +205,7 @@ def _in_shell(lines: Sequence[str]) -> Iterator[Placed]:
             yield from (
                 (index, Mention(NameKind.FLAG, flag, is_example=True)) for flag in FLAG.findall(line)[:1]
             )
-        is_output = has_prompts and not command.lstrip().startswith("$ ")
+        is_output = has_prompts and not command.lstrip().startswith(_PROMPTS)
         paths = BARE_PATH.findall(line) if "/" in line and len(line) < 500 and not is_output else ()
         yield from ((index, Mention(NameKind.PATH, path, is_example=True)) for path in paths)
         command = command if line.rstrip().endswith("\\") else ""

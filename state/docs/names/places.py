@@ -21,6 +21,8 @@ _READERS_OWN = re.compile(
     r"|\.[\w-]+/.*|(agents|claude|readme|changelog|skill)\.md|[\w.-]+\.config\.\w+|[\w-]+/|.*\.lock[b]?"
 )
 _IN_ANY_PROJECT = re.compile(r"(src|lib|tests?|app)/[^/]+")
+_TUTORIAL = re.compile(r"(?i)tutorial|getting.?started|quick.?start|walkthrough")
+"""Its reader builds a project of their own."""
 FOR_CONTRIBUTORS = re.compile(
     r"(?i)contribut|develop|hacking|architect|maintain|releas|internals"
     r"|agents\.md|claude\.md|gemini\.md|crush\.md|^\.|/dev/"
@@ -56,6 +58,8 @@ class Paths(Rule):
         ):
             return ""
         if mention.is_example and is_guide and "/" in doc and _IN_ANY_PROJECT.fullmatch(name):
+            return ""
+        if is_guide and _TUTORIAL.search(doc) and ("/" not in name or _IN_ANY_PROJECT.fullmatch(name)):
             return ""
         places = (
             path_in(folder, name) for folder in ("", *folders_above(doc)) for name in _spellings(mention)

@@ -7,14 +7,16 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import islice
 
 from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind, names_in
 from ctx_tui.state.docs.finding import PATH_KINDS, VALUE_KINDS, NameKind, StaleName
+from ctx_tui.state.docs.names.declarations import is_definition
 from ctx_tui.state.docs.names.lineage import Lineage
 from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move, slug_of
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS
-from ctx_tui.state.docs.names.rule import spellings_of
+from ctx_tui.state.docs.names.rule import first_with, spellings_of
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched
 from ctx_tui.state.repo.git import Commit
@@ -25,6 +27,8 @@ RENAMES_FOLLOWED = 6
 _FILES_COMPARED = 12
 _STRINGS = (NameKind.KEY, NameKind.VARIABLE)
 _UNOWNED = (NameKind.SYMBOL, NameKind.KEY)
+_CHORES = ("scripts", "hack")
+"""What only these folders declared was no part of the product."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,8 @@ class Tracer:
         if kind is NameKind.PATH:
             is_only_a_tail = source.endswith(f"/{mention.name}") and not self._now.exists(top)
             return is_only_a_tail or (bool(mention.spelling) and "/" in self._doc)
+        if kind in _UNOWNED and top in _CHORES:
+            return True
         if kind not in (NameKind.FLAG, *_STRINGS, *_UNOWNED) or after.is_file(source):
             return False
         if source in self._renames(removal.step):
@@ -154,7 +160,7 @@ class Tracer:
             return (self._respelled(mention, removal.source, path), True) if path else ("", False)
         if mention.kind is NameKind.IMPORT and not mention.owner:
             return self._moved_module(removal), True
-        rule = RULE_OF[mention.kind]
+        rule, old_name = RULE_OF[mention.kind], mention.name
         if stated := rule.successor(self._now, mention, self._doc):
             return stated, mention.kind in VALUE_KINDS
         for _ in range(0 if mention.kind in VALUE_KINDS else RENAMES_FOLLOWED):
@@ -165,13 +171,25 @@ class Tracer:
             )
             mention = mention._replace(name=name)
             if not name or rule.declarer(self._now, mention, self._doc):
-                return name, True
+                return ("", False) if name and self._has_a_rival(mention, old_name) else (name, True)
             if removal.step > self._timeline.last:
                 break
             removal = self.removal(
                 mention, removal.step, self._declarer(mention, removal.step, removal.source)
             )
         return "", False
+
+    def _has_a_rival(self, heir: Mention, old_name: str) -> bool:
+        """The doc gave a symbol no owner, and may mean another definition whose name is as like the old."""
+        if heir.kind is not NameKind.SYMBOL:
+            return False
+        bar = max(_likeness(heir.name, old_name), 0.85)
+        alike = re.compile(rf"\b{re.escape(old_name[:4])}\w*")
+        for file in islice(self._now.files_with(heir.name), _FILES_COMPARED):
+            words = set(alike.findall(file.text)) - {heir.name}
+            if first_with([file], (w for w in words if _likeness(w, old_name) >= bar), is_definition):
+                return True
+        return False
 
     def _view(self, step: int, source: str) -> RepoView:
         return self._old.at(step, [source]) if step <= self._timeline.last else self._now

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ctx_tui.state.code.languages import Family
+from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind, names_in
 from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_field
 from ctx_tui.state.docs.names.mention import Mention
@@ -62,8 +63,9 @@ class Variables(Rule):
 
     def _is_left_to_a_library(self, view: RepoView, name: str) -> bool:
         """A vendor's own library reads its variables, unless our code still reads others of that family."""
-        if name.endswith("_API_KEY"):
-            return not any(name.partition("_")[0].lower() in program for program in program_names(view))
+        maker = name.partition("_")[0].lower()
+        if name.endswith("_API_KEY") or maker in _dependencies(view):
+            return not any(maker in program for program in program_names(view))
         family = _A_VENDORS.match(name)
         files = (view.file(path) for path in view.named("code", lambda path: part_of(path) is Part.CODE))
         return family is not None and not any(f'"{family[0]}_' in file.whole_text for file in files)
@@ -92,6 +94,17 @@ class Variables(Rule):
             ):
                 return found
         return ""
+
+
+def _dependencies(view: RepoView) -> set[str]:
+    """Those of the manifests at the root, each by the last part of its name."""
+    files = (view.file(path) for path in PROJECT_FILES if view.is_file(path))
+    return {name.rpartition("/")[2].lower() for file in files for name in _dependencies_in(file)}
+
+
+@lru_cache(maxsize=64)
+def _dependencies_in(manifest: CodeFile) -> list[str]:
+    return names_in(manifest.path, manifest.whole_text, EntryKind.DEPENDENCY)
 
 
 def _reads_variable(use: Use) -> bool:
@@ -132,7 +145,8 @@ class Keys(Rule):
         renaming = (file for file in view.files_with(name) if "rename_all" in file.whole_text)
         own = (file for file in view.files_with(name) if not file.path.endswith("setup.py"))
         scripts = (file for file in view.files_with(name) if file.family is Family.SCRIPT)
-        test = _is_read_as_key if mention.is_example else _is_key
+        may_be_a_symbol = name != name.lower()
+        test = _is_read_as_key if mention.is_example or may_be_a_symbol else _is_key
         return (
             first_with(own, [name], test)
             or first_with(scripts, [name], _is_option_of_a_script)

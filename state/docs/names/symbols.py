@@ -38,6 +38,9 @@ class Symbols(Rule):
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         name = mention.name
+        is_a_concept = mention.spelling.endswith("`")  # a plain word, such as `Context`
+        if is_a_concept and any(file.has_folded(name) for file in view.files_with(name)):
+            return True
         return any(file.has(name) for file in view.files_with(name, Part.CODE, Part.SETTINGS)) or bool(
             first_with(view.files_with(name, Part.ASIDE), [name], _is_declared_aside)
         )
@@ -105,6 +108,17 @@ def module_files(view: RepoView, module: str) -> list[CodeFile]:
     return [file for file in files if file.part is Part.CODE]
 
 
+def _aliased_modules(view: RepoView, module: str) -> list[CodeFile]:
+    """`shop.pay` still reaches `shop/till/pay.py` if `shop` imports it."""
+    package, _, name = module.rpartition(".")
+    fronts = module_files(view, package) if package else []
+    return module_files(view, name) if first_with(fronts, [name], _is_imported) else []
+
+
+def _is_imported(use: Use) -> bool:
+    return "import " in use.before or (use.before.isspace() and use.after == ",")
+
+
 def _types_named(view: RepoView, name: str, having: str = "") -> list[tuple[CodeFile, range]]:
     files = (file for file in view.files_with(f"{name} {having}") if having in file.whole_text)
     return [(file, block) for file in files for block in type_blocks(file, name)]
@@ -147,7 +161,7 @@ class Members(Rule):
         owner, name = mention.owner.rpartition(".")[2], mention.name
         if owner[:1].isupper():
             return self._type_may_have(view, owner, name, _BASES_FOLLOWED)
-        files = module_files(view, mention.owner)
+        files = module_files(view, mention.owner) or _aliased_modules(view, mention.owner)
         if any(_module_may_have(view, file, name) for file in files) or module_files(
             view, f"{mention.owner}.{name}"
         ):

@@ -48,6 +48,7 @@ FILES = {
 };
 export function open(opts) {
   return [opts.prettyPrint, lookUp("image.digest", opts), ["target_kind", "kind"], "shop:pay"];
+  warn(["useEffect"]);
 }
 """,
     "shop/report.py": """import typer
@@ -62,7 +63,10 @@ def report(
     "get-shop.py": "print()\n",
     "test/setup.js": "before(() => {});\n",
     "go.mod": "module github.com/us/shop/v2\n\nrequire (\n\tgithub.com/them/money v1.0.0\n)\n",
-    "shop/flags.go": 'func add() {\n\tflags.StringVar(&o.zone, "region", "", "")\n\tuse("region")\n}\n',
+    "shop/flags.go": 'func add() {\n\tflags.StringVar(&o.zone, "region", "", "")\n\tuse("region")\n}\n'
+    'func init() {\n\tuse("MONEY_LOCALE")\n}\n',
+    "scripts/load.py": "class DemoUser: ...\n",
+    "scripts/lint.sh": "ruff check\n",
     "docs/1.guide/2.paying.md": "# Paying\n\n## Card fees\n\nNone.\n",
     "web/[id] (old)+page.ts": "export const page = 1;\n",
 }
@@ -95,6 +99,11 @@ FLAG = edit("--dry-run", "--dry-mode")
 PAGE = move("docs/1.guide/2.paying.md", "docs/1.guide/3.payments.md")
 STALE = {
     "a bare symbol": ("Call `round_total`.", ROUND, "round_total", "round_sum"),
+    "a bare symbol with two heirs": (
+        "Call `round_total`.",
+        edit("def round_total", "def round_totals(): ...\ndef round_total_for_cart"),
+        *("round_total", ""),
+    ),
     "an import": (fence("python", "from shop.pay import round_total"), ROUND, "round_total", "round_sum"),
     "a member that another class has": ("See `Cart.weigh`.", edit("def weigh", "def mass"), "weigh", "mass"),
     "a parameter": ("Use `round_total(x, ndigits=1)`.", edit("ndigits", "digits"), "ndigits", "digits"),
@@ -105,6 +114,7 @@ STALE = {
     "a script": ("`npm run build:web`", edit("d:web", "d:app", "package.json"), "build:web", "build:app"),
     "a tox environment": ("`tox -e fix_lint`", edit("fix_lint", "fix", "tox.ini"), "fix_lint", "fix"),
     "a version": ("It requires Python 3.9.", edit("3.9", "3.11", "pyproject.toml"), "3.9", "3.11"),
+    "a version in bold": ("__Python 3.9__ or later", edit("3.9", "3.11", "pyproject.toml"), "3.9", "3.11"),
     "a default": ("`--page-size` defaults to 20.", edit("=20", "=50"), "20", "50"),
     "a default in a table": (
         "| Option | Default |\n|---|---|\n| `retries` | `3` |",
@@ -255,6 +265,25 @@ QUIET = {
         "See `shop:pay`.",
         edit('"shop:pay"', 'join("shop", "pay")', "shop/open.js"),
     ),
+    "a concept that was once a class": (
+        "Each `Parcel` is weighed.",
+        edit("class Parcel:", "parcel = {}\nclass Box:"),
+    ),
+    "a module that an alias reaches": (
+        "Call `shop.pay.round_total`.",
+        lambda repo: (
+            repo.write("shop/till/__init__.py", ""),
+            repo.git("mv", "shop/pay.py", "shop/till/pay.py"),
+            repo.write("shop/__init__.py", "from .till import pay\n"),
+        ),
+    ),
+    "a symbol that we only quoted": ("Wrap it in `useEffect`.", edit("useEffect", "x", "shop/open.js")),
+    "a name that only a chore had": ("Make a `DemoUser`.", lambda repo: repo.write("scripts/load.py", "")),
+    "a dependency's variable": ("Set `MONEY_LOCALE`.", edit('use("MONEY_LOCALE")', "", "shop/flags.go")),
+    "output after another prompt": (
+        fence("", "> shop find", "tools/gen/root.go"),
+        lambda repo: repo.remove("tools/gen/root.go"),
+    ),
     "a sentence about the past": ("`round_total` was removed.", ROUND),
     "a name that was never ours": ("Call `os_walk` with `--frob`.", ROUND),
     "everyone's variable": ("Set `ALL_PROXY`.", edit("ALL_PROXY", "x")),
@@ -296,6 +325,7 @@ def test_a_name_that_is_not_ours_or_not_gone_is_quiet(repo, case):
         ("docs/use.mdx", "<Tab>\n    Call `round_total`.\n</Tab>"),
         (".claude/skills/pay/SKILL.md", "Call `round_total`."),
         ("shop/README.md", "Call `round_total`."),
+        ("Configurations.md", "Call `round_total`."),
     ],
 )
 def test_each_format_and_place_is_read_by_default(repo, doc, text):
@@ -419,3 +449,19 @@ def test_kept_answers_never_differ_from_new_ones(repo):
         assert kept == copy.json("docs", "status")
         seen.add(str(kept))
     assert len(seen) > 2
+
+
+@pytest.mark.parametrize(
+    ("doc", "text"),
+    [
+        ("docs/tutorial.md", "Open the `get-shop.py` that you generated."),
+        ("docs/design.md", "This document is out of date.\n\nRun `get-shop.py`."),
+        ("shop/_vendor/README.md", "Run `get-shop.py`."),
+    ],
+)
+def test_a_doc_about_another_project_or_time_is_quiet(repo, doc, text):
+    repo.write("docs/use.md", "Run `get-shop.py`.\n")
+    written(repo, text, doc)
+    repo.git("mv", "get-shop.py", "install.py")
+    repo.commit()
+    assert [each["path"] for each in repo.json("docs", "status") if each["findings"]] == ["docs/use.md"]
