@@ -28,7 +28,7 @@ _DISOWNED = re.compile(
 )
 _HEADING_OF_THE_PAST = re.compile(
     r"(?i)migrat|upgrading|upgrade (?:from|guide|to)|breaking|deprecat|removed|legacy|changelog|history"
-    r"|what.s new|release notes|^\W*(?:before|old)\b|^\W*(?:version )?v?\d+\.\d+"
+    r"|what.s new|what happened|release notes|^\W*(?:before|old)\b|^\W*(?:version )?v?\d+\.\d+"
 )
 _OF_THE_PAST = re.compile(
     r"\b(?:deprecated|renamed|no longer|formerly|previously|legacy|obsolete|superseded"

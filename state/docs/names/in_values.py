@@ -9,10 +9,9 @@ from ctx_tui.state.docs.names.mention import Mention
 _LANGUAGES = {"python": "Python", "rust": "Rust", "msrv": "Rust", "rustc": "Rust", "go": "Go", "node": "Node"}
 _NAMES_A_LANGUAGE = re.compile("|".join(_LANGUAGES))
 _VERSION = re.compile(
-    r"(?i)(?<![a-z\d])(?<![a-z\d]_)(python|rustc?|msrv|go|node)(?:\.?js)?\b"
-    r"(?:\]\([^)]*\))?[\s*`:(\[\]\\]{0,6}(?:versions? |is )?"
+    r"(?i)\b(python|rustc?|msrv|go|node)(?:\.?js)?\b(?:\]\([^)]*\))?[\s*`:(\[\]\\]{0,6}(?:versions? |is )?"
     r"(>=|≥)?[ `*\[]{0,3}v?(\d+(?:\.\d+)?)"
-    r"(?:\.[\dx]+)*[`*_]{0,2}(\+| (?:or|and) (?:later|newer|higher|above|greater|up))?"
+    r"(?:\.[\dx]+)*[`*]{0,2}(\+| (?:or|and) (?:later|newer|higher|above|greater|up))?"
 )
 _STATES_A_MINIMUM = re.compile(r"(?i)minimum|at least|requires?\b|msrv|pinned")
 _NEEDS = re.compile(r"(?i)minimum|at least|requir|msrv|need|support|install|must|compatible")

@@ -55,6 +55,10 @@ class Tracer:
             return None
         if mention.kind in _STRINGS and not successor and self._became_a_constant(mention, removal):
             return None
+        if mention.kind in (*_UNOWNED, *_STRINGS) and not successor and self._is_taken_over(mention, removal):
+            return None
+        if successor == mention.name:
+            return None  # a site still serves it there
         if not successor and (
             self._left_with_its_program(mention, removal) or self._may_be_the_readers(mention)
         ):
@@ -108,6 +112,23 @@ class Tracer:
         if kind is NameKind.VARIABLE or (kind is NameKind.FLAG and mention.is_example):
             return True
         return not after.exists(folder or source) if kind is NameKind.FLAG else not after.exists(top)
+
+    def _is_taken_over(self, mention: Mention, removal: Removal) -> bool:
+        """Another package has the name, if a guide has used it more since, or it was a lost file's option."""
+        if mention.owner or FOR_CONTRIBUTORS.search(self._doc) or removal.step > self._timeline.last:
+            return False
+        name, before = mention.name, self._old.at(removal.step - 1)
+        then = before.file(self._doc_at(removal.step - 1)).whole_text.count(name)
+        if 0 < then < self._now.file(self._doc).whole_text.count(name):
+            return True
+        is_an_option = not first_with([before.file(removal.source)], [name], is_definition)
+        return is_an_option and mention.kind in _UNOWNED and not self._has_lasted(removal)
+
+    def _has_lasted(self, removal: Removal) -> bool:
+        """Whether the file that had the name is still here, wherever it has moved."""
+        steps, path = range(self._timeline.last + 1), removal.source
+        lost = bisect_left(steps, True, removal.step, key=lambda n: not self._old.at(n).exists(path))
+        return bool(self._moved_path(path, lost))
 
     def _may_be_the_readers(self, mention: Mention) -> bool:
         """A file that any project has, or a method of an object whose type the example does not show."""

@@ -26,6 +26,7 @@ _MINIMUMS = {
 }
 """For each language, the files at the root that state its oldest version, and how."""
 _EVERYONES = re.compile(
+    r"HTTP_\w+|PATH_INFO|QUERY_STRING|"
     r"\w+_PROXY|XDG_\w+|SSL_CERT_\w+|\w+_CA_BUNDLE|(NO|FORCE|CLI)_?COLOR\w*|(LD|LC|DYLD|NODE|RUST|CARGO|GIT|ACTIONS)_\w+"
 )
 _A_VENDORS = re.compile(r"(AWS|AZURE|GOOGLE|GCP|OPENAI|ANTHROPIC|GEMINI|HF|OTEL|DOCKER|SENTRY)_[A-Z]*")

@@ -104,6 +104,8 @@ def module_files(view: RepoView, module: str) -> list[CodeFile]:
     fronts = [
         p for p in inside if p.endswith(".go") or posixpath.basename(p).partition(".")[0] in _FRONT_STEMS
     ]
+    # A package of Go is its whole folder, which at the root has no name.
+    fronts += [p for p in listing.by_folder.get("", ()) if p.endswith(".go") and f"{parts[-1]}.go" in named]
     files = (view.file(path) for path in (*named, *fronts) if family_of(path) and view.is_file(path))
     return [file for file in files if file.part is Part.CODE]
 

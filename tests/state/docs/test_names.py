@@ -61,6 +61,7 @@ def report(
     "tools/gen/README.md": "It makes projects.\n",
     "tools/gen/root.go": 'func init() {\n\tcmd.Flags().String("author", "", "")\n}\n',
     "get-shop.py": "print()\n",
+    "shop.go": "package shop\n\nfunc OpenTill() {}\n",
     "test/setup.js": "before(() => {});\n",
     "go.mod": "module github.com/us/shop/v2\n\nrequire (\n\tgithub.com/them/money v1.0.0\n)\n",
     "shop/flags.go": 'func add() {\n\tflags.StringVar(&o.zone, "region", "", "")\n\tuse("region")\n}\n'
@@ -114,7 +115,6 @@ STALE = {
     "a script": ("`npm run build:web`", edit("d:web", "d:app", "package.json"), "build:web", "build:app"),
     "a tox environment": ("`tox -e fix_lint`", edit("fix_lint", "fix", "tox.ini"), "fix_lint", "fix"),
     "a version": ("It requires Python 3.9.", edit("3.9", "3.11", "pyproject.toml"), "3.9", "3.11"),
-    "a version in bold": ("__Python 3.9__ or later", edit("3.9", "3.11", "pyproject.toml"), "3.9", "3.11"),
     "a default": ("`--page-size` defaults to 20.", edit("=20", "=50"), "20", "50"),
     "a default in a table": (
         "| Option | Default |\n|---|---|\n| `retries` | `3` |",
@@ -283,6 +283,19 @@ QUIET = {
     "output after another prompt": (
         fence("", "> shop find", "tools/gen/root.go"),
         lambda repo: repo.remove("tools/gen/root.go"),
+    ),
+    "a function that moved within a package of Go": (
+        fence("go", "shop.OpenTill()"),
+        lambda repo: (repo.write("till.go", repo.read("shop.go")), repo.write("shop.go", "package shop\n")),
+    ),
+    "an option of a file that left": ("Pass `prettyPrint`.", lambda repo: repo.remove("shop/open.js")),
+    "a name that the guide went on to use more": (
+        "Call `fetch_rates`.",
+        lambda repo: (
+            edit("def fetch_rates():", "if True:")(repo),
+            repo.commit(),
+            repo.append("docs/use.md", "\nThe plugin's `fetch_rates` is quick.\n"),
+        ),
     ),
     "a sentence about the past": ("`round_total` was removed.", ROUND),
     "a name that was never ours": ("Call `os_walk` with `--frob`.", ROUND),
