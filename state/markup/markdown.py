@@ -80,13 +80,16 @@ def anchors(lines: Sequence[str]) -> list[str]:
     titles = (heading.title for heading in headings([line.lstrip("> \t").rstrip() for line in lines]))
     plain = [
         re.sub(
-            r"<a [^<>]*></a> ?|\]\([^()]*\)|\]\[[^\[\]]*\]|</?[a-z][^<>`]*>(?![^`]*`)| *\{[^{}]*\}$",
+            r"<a [^<>]*></a> ?|<\w+ [^<>`]*/> ?|\]\([^()]*\)|\]\[[^\[\]]*\]"
+            r"|</?[a-z][^<>`]*>(?![^`]*`)| *\{[^{}]*\}$",
             "",
             title,
-        )
+        ).strip()
         for title in titles
     ]
-    return [*plain, *map("".join, _EXPLICIT_ANCHOR.findall("\n".join(lines)))]
+    # A site may draw a closing `[tag]` as a badge, and leave it out of the anchor.
+    untagged = [title.rpartition(" [")[0] for title in plain if title.endswith("]") and " [" in title]
+    return [*plain, *untagged, *map("".join, _EXPLICIT_ANCHOR.findall("\n".join(lines)))]
 
 
 @cache

@@ -34,7 +34,7 @@ _OF_THE_PAST = re.compile(
     r"\b(?:deprecated|renamed|no longer|formerly|previously|legacy|obsolete|superseded"
     r"|used to be|the old|older|removed in|replaces|replaced|prior to|(?:before|until) (?:v?\d|version)"
     r"|(?:was|were|been|is|are|now) (?:removed|replaced|dropped|deleted|retired|gone|moved|called)"
-    r"|earlier versions?|does not exist|there is no|backwards?.compat\w*"
+    r"|earlier versions?|(?:lower|earlier) than|does not exist|there is no|backwards?.compat\w*"
     r"|similar(?:ly)? to(?! (?:\S+ ){0,2}own\b| our\b)|unlike|equivalent (?:to|of)|inspired by"
     r"|(?:do not|don.t|never) (?:\w+ ){0,2}(?:use|add|reintroduce|restore|recreate|bring)|still contain\w*)\b"
 )

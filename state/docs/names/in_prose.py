@@ -149,7 +149,7 @@ def _symbols(named: re.Match[str], is_object: bool, holder_type: str) -> Iterato
             yield Mention(NameKind.IMPORT, named[1] + name)
     if is_distinctive(name):
         if not owners or not owners[-1][0].isupper():  # that type may be another package's
-            yield Mention(NameKind.SYMBOL, name)
+            yield Mention(NameKind.SYMBOL, name, owners[0] if is_object and owners[1:] else "")
     elif is_object or (not owners and (arguments or (name.istitle() and len(name) > 3))):
         yield Mention(NameKind.SYMBOL, name, spelling=f"{name}(" if arguments else f"{name}`")
     for keyword in re.findall(r"[(,] *(\w+)=", arguments or ""):

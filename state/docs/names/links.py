@@ -18,7 +18,7 @@ _SITE_SETTINGS = re.compile(
     r"(docs|mint|vercel)\.json$|mkdocs\.ya?ml$|redirects?\b|netlify\.toml$|(docusaurus|astro|next)\.config\.\w+$"
 )
 _TAKES_IN_TEXT = re.compile(
-    r"(?m)^[ \t]*(?:--8<--|::: \w+\.|\{\{#include|\{%-? ?(?!raw|end|if|else|for)\w|\{!"
+    r"(?m)^[ \t]*(?:--8<--|::: \w+\.|\{\{#include|<!-- ?@?include|\{%-? ?(?!raw|end|if|else|for)\w|\{!"
     r"|import \w+ from .*\.mdx?)|\{include\}|include::"
 )
 _ROOT_MANIFEST = re.compile(r"\w[^/]*\.(toml|json|mod|yml|cfg|xml)|setup\.py")

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import sys
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
@@ -84,8 +85,10 @@ class Tracer:
         )
 
     def _gains_a_dependency(self, removal: Removal) -> bool:
-        """In the commit that removed the name, and in a manifest above the file that had it."""
+        """In the commit that removed the name, and in the file that had it or a manifest above."""
         step = removal.step
+        if self._libraries(step, removal.source) - self._libraries(step - 1, removal.source):
+            return True
         changed = self._timeline.changed[step] if step <= self._timeline.last else ()
         for path in (path for path in changed if posixpath.basename(path) in PROJECT_FILES):
             texts = (self._old.at(each).file(path).whole_text for each in (step - 1, step))
@@ -93,6 +96,13 @@ class Tracer:
             if old and new - old and removal.source.startswith(posixpath.dirname(path)):
                 return True
         return False
+
+    def _libraries(self, step: int, source: str) -> set[str]:
+        """The other packages that a Python file imports."""
+        view = self._view(step, source)
+        text = view.file(source).text if source.endswith(".py") else ""
+        names = set(re.findall(r"(?m)^(?:from|import) (\w+)", text)) - sys.stdlib_module_names
+        return {name for name in names if not (view.ending_in(name) or view.ending_in(f"{name}.py"))}
 
     def _left_with_its_program(self, mention: Mention, removal: Removal) -> bool:
         """A guide may go on telling of an installer or a generator that has moved out of the repository."""
@@ -311,6 +321,9 @@ class Tracer:
             and self._declarer(mention._replace(name=name), step, source)
             and not self._declarer(mention._replace(name=name), step - 1, source)
         ]
+        if heirs and mention.kind is NameKind.SYMBOL:  # a neighbour in a list is no heir
+            whole, rule = self._old.at(step - 1), RULE_OF[mention.kind]
+            heirs = [name for name in heirs if not rule.declarer(whole, mention._replace(name=name), "")]
         return heirs[0] if len(heirs) == 1 else ""
 
 

@@ -20,7 +20,7 @@ _READ_ELSEWHERE = re.compile(r"(?i)template|(^|/)_|snippets?/|partials?/|include
 """The links of such a doc start from wherever its text is put."""
 _IN_DOCS = re.compile(r"(?i)(^|/)(docs?|documentation|\w*site|\w*book|content|guide|manual|wiki|www)/")
 _A_STAND_IN = re.compile(r"(?i)(^|[/_-])(your|my|some|foo|bar|xxx+|path/to|link|url|file)([/_.-]|$)|\.\.\.")
-_MAKES_ANCHORS = re.compile(r"(?m)^[ \t]*(?:\{\{|<[A-Z]\w* ?/>|<!-- ?@?include|import .* from .@site|```\{)")
+_MAKES_ANCHORS = re.compile(r"(?m)^[ \t]*(?:\{\{|<[A-Z]\w* ?/>|import .* from .@site|```\{)")
 _MAY_HAVE_AN_ANCHOR = re.compile(r"(?m)^.*<(?:[A-Z]\w*|h\d|dt|summary)\b.*|^[ \t*+\d.-]+#+ .*|^title:.*")
 _BUILT_IN = re.compile(r"(?i)top|readme|content|toc|L\d+(-L?\d+)?|(fn|footnote|user-content).*")
 
@@ -43,7 +43,10 @@ def _stray_anchor(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     page, key = view.file(link_target(view, doc, mention.owner)), anchor_key(mention.name)
     titles = anchors_of(page)
     if len(alike := [other for other in titles if _is_alike(key, other)]) == 1:
-        return Stray(page.path, slug_of(titles[alike[0]]))
+        title = titles[alike[0]]
+        words, others = (set(re.findall(r"[^\W_]+", text.lower())) for text in (mention.name, title))
+        is_meant = words <= others or abs(len(key) - len(alike[0])) <= 2
+        return Stray(page.path, slug_of(title) if is_meant else "")
     is_plain = page.path.endswith((".md", ".mdx")) and not _MAKES_ANCHORS.search(page.whole_text)
     # Sites spell the anchors of other alphabets in many ways, and make more from components and terms.
     in_markup = (anchor_key(line) for line in _MAY_HAVE_AN_ANCHOR.findall(page.whole_text))

@@ -105,6 +105,11 @@ STALE = {
         edit("def round_total", "def round_totals(): ...\ndef round_total_for_cart"),
         *("round_total", ""),
     ),
+    "a symbol whose place an older one takes": (
+        "Call `round_total`.",
+        edit("def round_total", "def OpenTill"),
+        *("round_total", ""),
+    ),
     "an import": (fence("python", "from shop.pay import round_total"), ROUND, "round_total", "round_sum"),
     "a member that another class has": ("See `Cart.weigh`.", edit("def weigh", "def mass"), "weigh", "mass"),
     "a parameter": ("Use `round_total(x, ndigits=1)`.", edit("ndigits", "digits"), "ndigits", "digits"),
@@ -297,6 +302,23 @@ QUIET = {
             repo.append("docs/use.md", "\nThe plugin's `fetch_rates` is quick.\n"),
         ),
     ),
+    "a heading that gains a component": (
+        "See [it](1.guide/2.paying.md#card-fees).",
+        edit("Card fees", 'Card fees <Badge text="new" />', "docs/1.guide/2.paying.md"),
+    ),
+    "a heading that gains a tag": (
+        "See [it](1.guide/2.paying.md#card-fees).",
+        edit("Card fees", "Card fees [beta]", "docs/1.guide/2.paying.md"),
+    ),
+    "a heading that is now included": (
+        "See [it](1.guide/2.paying.md#card-fees).",
+        edit("## Card fees", "<!-- include: fees.md -->", "docs/1.guide/2.paying.md"),
+    ),
+    "a name that a new import may give": (
+        "Call `fetch_rates`.",
+        edit("def fetch_rates():", "import rates\nif True:"),
+    ),
+    "another package's object": ("Call {func}`money.tools.round_total`.", ROUND),
     "a sentence about the past": ("`round_total` was removed.", ROUND),
     "a name that was never ours": ("Call `os_walk` with `--frob`.", ROUND),
     "everyone's variable": ("Set `ALL_PROXY`.", edit("ALL_PROXY", "x")),
@@ -478,3 +500,9 @@ def test_a_doc_about_another_project_or_time_is_quiet(repo, doc, text):
     repo.git("mv", "get-shop.py", "install.py")
     repo.commit()
     assert [each["path"] for each in repo.json("docs", "status") if each["findings"]] == ["docs/use.md"]
+
+
+@pytest.mark.parametrize(("anchor", "meant"), [("card-fee", "card-fees"), ("card-fees-abroad", "")])
+def test_a_dead_anchor_is_offered_only_a_heading_that_has_its_words(repo, anchor, meant):
+    written(repo, f"See [it](1.guide/2.paying.md#{anchor}).")
+    assert findings(repo) == [(anchor, meant)]
