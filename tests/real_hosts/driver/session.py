@@ -47,6 +47,8 @@ class Session:
         """Enter a short prompt or a slash command. An Enter right after a paste may be ignored."""
         self.pane.type(line)
         until(lambda: self.draft() == line, f"{line!r} on the input line")
+        if line == "/compress":  # Enter takes the first of Gemini's suggestions, which lag behind the line
+            self.pane.wait(r"(?s)\A(?!.*\bclear  ).*Compresses the context")
         until(lambda: self.draft() != line or self.pane.keys("Enter"), f"the host to take {line!r}")
 
     def draft(self):
