@@ -43,7 +43,7 @@ RECORDING = (
     ("reply", "rOnce, on the total.", ["Message helper_1: Once, on the total."]),
     ("sent", ["enter"], ["got this"]),
     ("review", (*"/partial", "enter", "D"), ["docs/refunds.md"]),
-    ("next file", ("}", "space"), ["refunds now add up"]),
+    ("next file", "}}", ["refunds now add up"]),
     ("comment", "cAdd a test for this.", ["Add a test for this."]),
 )
 

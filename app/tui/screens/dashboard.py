@@ -120,11 +120,12 @@ class Dashboard(ActionScreen):
         self.redraw()
 
     def show(self, snapshot: Snapshot, rows: Mapping[str, Sequence[Row]]) -> None:
-        was_partial, self.snapshot, self._rows = self.snapshot.is_partial, snapshot, rows
+        before, self.snapshot, self._rows = self.snapshot, snapshot, rows
         self.shown += 1
         for name, listed in rows.items():
             if name in self.panes or name == self.view.id:
                 pane = self.panes.get(name) or self.pane
+                was_partial = before.is_partial or (name == "docs" and not before.is_checked)
                 first = not pane.rows or (was_partial and not pane.visited)
                 pane.empty_text = VIEWS[name].nothing_in(snapshot)
                 pane.show(listed, times.now())

@@ -2,12 +2,15 @@
 
 import subprocess
 import sys
+import threading
 
 import pytest
 from textual.app import App
 from textual.screen import Screen
 
-from support.screen import running
+from ctx_tui.app.tui.launch import open_app
+from ctx_tui.state.docs.judge import Judge
+from support.screen import Session, running
 
 FIRST_PAINT = """
 import sys
@@ -48,3 +51,25 @@ async def test_the_index_is_built_soon_after_the_start_with_no_key(repo, monkeyp
     monkeypatch.setattr("ctx_tui.app.tui.app.INDEX_AFTER_SECONDS", 0.01)
     async with running(repo.root) as app:
         await app.wait(lambda: any((repo.root / ".ctx/local/cache").glob("index-*.db")))
+
+
+async def test_a_stale_doc_that_is_judged_late_comes_into_view(repo, monkeypatch):
+    repo.write("README.md", "`tax.rate` is 20.\n")
+    repo.write("docs/guide.md", "See `app/cart.py`.\n")
+    repo.commit()
+    repo.remove("app/cart.py")
+    may_go_on, judge = threading.Event(), Judge._judge
+
+    def slowly(self, path, *rest, **options):
+        assert path != "docs/guide.md" or may_go_on.wait(60)
+        return judge(self, path, *rest, **options)
+
+    monkeypatch.setattr(Judge, "_judge", slowly)
+    monkeypatch.setattr("ctx_tui.state.snapshot.live._PROGRESS_SECONDS", 0)
+    async with open_app(repo.root).run_test(size=(140, 40)) as pilot:
+        app = Session(pilot)
+        pane = app.board.panes["docs"]
+        await app.wait(lambda: pane.rows)
+        may_go_on.set()
+        await app.wait(lambda: app.board.snapshot.is_checked)
+        assert pane.current.title == "docs/guide.md"
