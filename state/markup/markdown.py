@@ -77,7 +77,7 @@ def hidden_lines(lines: Sequence[str]) -> set[int]:
 
 def anchors(lines: Sequence[str]) -> list[str]:
     """What may follow a `#` in a link to this doc."""
-    titles = (heading.title for heading in headings([line.lstrip("> \t").rstrip() for line in lines]))
+    titles = [heading.title for heading in headings([line.lstrip("> \t").rstrip() for line in lines])]
     plain = [
         re.sub(
             r"<a [^<>]*></a> ?|<\w+ [^<>`]*/> ?|\]\([^()]*\)|\]\[[^\[\]]*\]"
@@ -89,7 +89,8 @@ def anchors(lines: Sequence[str]) -> list[str]:
     ]
     # A site may draw a closing `[tag]` as a badge, and leave it out of the anchor.
     untagged = [title.rpartition(" [")[0] for title in plain if title.endswith("]") and " [" in title]
-    return [*plain, *untagged, *map("".join, _EXPLICIT_ANCHOR.findall("\n".join(lines)))]
+    signatures = [title for title in titles if "][," in title]  # optional arguments, and no link
+    return [*plain, *untagged, *signatures, *map("".join, _EXPLICIT_ANCHOR.findall("\n".join(lines)))]
 
 
 @cache

@@ -141,9 +141,11 @@ class Tracer:
         return bool(self._moved_path(path, lost))
 
     def _may_be_the_readers(self, mention: Mention) -> bool:
-        """A file that any project has, or a method of an object whose type the example does not show."""
+        """A file or script that any project has, or a method of an object of unknown type."""
         if mention.kind is NameKind.PATH and not FOR_CONTRIBUTORS.search(self._doc):
             return bool(COMMON_FILES.fullmatch(mention.written))
+        if mention.kind is NameKind.TARGET and "/" in self._doc and not FOR_CONTRIBUTORS.search(self._doc):
+            return mention.name in ("test", "prepare", "install", "postinstall")
         return mention.kind is NameKind.SYMBOL and mention.spelling.startswith(".")
 
     def _became_a_constant(self, mention: Mention, removal: Removal) -> bool:

@@ -104,8 +104,6 @@ def module_files(view: RepoView, module: str) -> list[CodeFile]:
     fronts = [
         p for p in inside if p.endswith(".go") or posixpath.basename(p).partition(".")[0] in _FRONT_STEMS
     ]
-    # A package of Go is its whole folder, which at the root has no name.
-    fronts += [p for p in listing.by_folder.get("", ()) if p.endswith(".go") and f"{parts[-1]}.go" in named]
     files = (view.file(path) for path in (*named, *fronts) if family_of(path) and view.is_file(path))
     return [file for file in files if file.part is Part.CODE]
 
@@ -164,6 +162,8 @@ class Members(Rule):
         if owner[:1].isupper():
             return self._type_may_have(view, owner, name, _BASES_FOLLOWED)
         files = module_files(view, mention.owner) or _aliased_modules(view, mention.owner)
+        # A package of Go is its whole folder, which at the root has no name.
+        files += (file for file in view.files_with(name) if file.family is Family.GO and "/" not in file.path)
         if any(_module_may_have(view, file, name) for file in files) or module_files(
             view, f"{mention.owner}.{name}"
         ):

@@ -319,6 +319,12 @@ QUIET = {
         edit("def fetch_rates():", "import rates\nif True:"),
     ),
     "another package's object": ("Call {func}`money.tools.round_total`.", ROUND),
+    "a package of Go whose namesake file goes": (
+        fence("go", "shop.OpenTill()"),
+        move("shop.go", "till.go"),
+    ),
+    "a heading with optional arguments": ("## pay(a[, b][, c])\n\nSee [it](#paya-b-c).", ROUND),
+    "the reader's own script": (fence("sh", "npm test"), edit(',\n"test": "vitest"', "", "package.json")),
     "a sentence about the past": ("`round_total` was removed.", ROUND),
     "a name that was never ours": ("Call `os_walk` with `--frob`.", ROUND),
     "everyone's variable": ("Set `ALL_PROXY`.", edit("ALL_PROXY", "x")),
@@ -492,6 +498,7 @@ def test_kept_answers_never_differ_from_new_ones(repo):
         ("docs/tutorial.md", "Open the `get-shop.py` that you generated."),
         ("docs/design.md", "This document is out of date.\n\nRun `get-shop.py`."),
         ("shop/_vendor/README.md", "Run `get-shop.py`."),
+        ("docs/whats_new.md", "Run `get-shop.py`."),
     ],
 )
 def test_a_doc_about_another_project_or_time_is_quiet(repo, doc, text):
