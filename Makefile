@@ -17,8 +17,9 @@ test: .venv/dev.stamp
 test-long: .venv/dev.stamp
 	$(PYTEST) -m long
 
+# A host's own screen can drop a key, so a test that times out runs once more, and is listed.
 test-hosts: .venv/dev.stamp hosts
-	$(BIN)/python -m pytest -n 2 tests/real_hosts
+	$(BIN)/python -m pytest -n 2 --reruns 1 --only-rerun Timeout -raR tests/real_hosts
 
 test-editors: .venv/dev.stamp .venv/editors vsix
 	$(BIN)/python -m pytest tests/real_editors

@@ -38,5 +38,6 @@ class Pane:
         return int(until(self._dead_status, f"the end of pane {self.id}"))
 
     def _dead_status(self):
-        self._tmux("run-shell", "true")  # tmux can miss the end of a child until another one ends
+        # tmux can miss the end of a child until another one ends. It can miss this one's too, hence -b.
+        self._tmux("run-shell", "-b", "true")
         return self.format("pane_dead_status")
