@@ -52,7 +52,8 @@ def _stray_anchor(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     in_markup = (anchor_key(line) for line in _MAY_HAVE_AN_ANCHOR.findall(page.whole_text))
     if not (is_plain and titles and "".join(titles).isascii()) or any(key in line for line in in_markup):
         return None
-    if f'href="#{mention.name}" title=' in page.whole_text:
+    name = re.escape(mention.name)
+    if re.search(rf'href="#{name}" title=|\[[^\w\]]+\]\(#{name} ["\']', page.whole_text):
         return None  # a badge, which is there for its tooltip
     is_a_heading = re.fullmatch(r"[A-Za-z][\w-]+", mention.name) and not _BUILT_IN.fullmatch(mention.name)
     return Stray(page.path) if is_a_heading and not _is_spelled_in_code(view, mention.name) else None

@@ -258,6 +258,7 @@ QUIET = {
         lambda repo: repo.remove("tools/gen/root.go"),
     ),
     "a badge": ('# Use\n\n<a href="#ideas-ann" title="Ideas">x</a>', ROUND),
+    "a badge in Markdown": ('# Use\n\n[💬](#question-ann "Questions")', ROUND),
     "a path in a program's output": (
         fence("console", "$ shop check", "checked tools/gen/root.go"),
         lambda repo: repo.remove("tools/gen/root.go"),
