@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+import threading
 from pathlib import Path
 
 from lsprotocol import types
@@ -20,6 +21,7 @@ def serve(start: Path) -> None:
     _follow_folders(editor, start)
     _follow_files(editor)
     _answer_requests(editor)
+    _end_on_request(editor)
     for command in EditorCommand:
         _offer(editor, command)
     try:
@@ -27,6 +29,21 @@ def serve(start: Path) -> None:
     finally:
         for project in editor.projects.values():
             project.live.stop()
+
+
+def _end_on_request(editor: Editor) -> None:
+    was_shut_down = threading.Event()
+
+    @editor.feature(types.SHUTDOWN)
+    def shut_down(*_: object) -> None:
+        was_shut_down.set()
+
+    @editor.feature(types.EXIT)
+    def end(*_: object) -> None:
+        """At once: the usual way out waits for every worker thread, and one may be blocked."""
+        for project in editor.projects.values():
+            project.live.stop(wait=False)
+        os._exit(0 if was_shut_down.is_set() else 1)
 
 
 def _follow_folders(editor: Editor, start: Path) -> None:
