@@ -41,10 +41,7 @@ def _readable(text: str) -> str:
 
 def decode(data: bytes) -> str:
     """The text of a file, with every line end as LF."""
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = _readable(_split_bom(data)[2])
+    text = _readable(_split_bom(data)[2])
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
