@@ -18,8 +18,22 @@ def script() -> int:
     os._exit(status)
 
 
+def _open_app() -> int:
+    gc.disable()  # until the first paint
+    gc.set_threshold(100_000)
+    from pathlib import Path
+
+    from ctx_tui.app.tui.launch import launch
+
+    return launch(Path())
+
+
 def main() -> int:
     arguments = sys.argv[1:]
+    if not arguments:
+        from ctx_tui.app.cli.exits import exit_status
+
+        return exit_status(_open_app)
     if arguments[:1] == ["hook"] and arguments[2:] in ([], ["--wake"]):
         from ctx_tui.app.hook import run_hook
         from ctx_tui.state.hosts.registry import HOSTS

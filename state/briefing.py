@@ -9,7 +9,7 @@ from ctx_tui.state.boards.roles import ReadingState, Role, RoleRegistry, read_re
 from ctx_tui.state.boards.shipping import INSTRUCTION
 from ctx_tui.state.boards.states import TicketStatus
 from ctx_tui.state.boards.work import Work, all_work
-from ctx_tui.state.docs.model import Freshness
+from ctx_tui.state.docs.states import Freshness
 from ctx_tui.state.gate.gates import COMPACTED, Gate
 from ctx_tui.state.gate.states import GateState
 from ctx_tui.state.hosts.registry import HOSTS

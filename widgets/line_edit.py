@@ -1,14 +1,13 @@
 """One line being typed, with a cursor. Unlike an input widget, it takes each key at once, in order."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from textual import events
 
 from ctx_tui.state.repo.text import one_line
 
 
-@dataclass(frozen=True)
-class LineEdit:
+class LineEdit(NamedTuple):
     before: str = ""
     after: str = ""
     """The text from the cursor on."""

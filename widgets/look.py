@@ -1,8 +1,8 @@
 """The two themes, and the styles that text is drawn in."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from rich.style import Style
 
@@ -46,8 +46,7 @@ TERMINAL = {"accent": "blue", "info": "cyan", "good": "green", "warn": "yellow",
 _style = cache(Style)
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(NamedTuple):
     """Without colours, as under NO_COLOR, weight and words carry the meaning."""
 
     colours: Mapping[str, str]

@@ -74,7 +74,7 @@ class Pane(LineView):
     def fold(self, is_folded: bool) -> None:
         """Show only the title."""
         if is_folded != self.has_class("-folded"):
-            self.set_class(is_folded, "-folded")
+            self.set_class(is_folded, "-folded", update=self.is_attached)
             self._redraw()
 
     def filter(self, query: str) -> None:

@@ -9,7 +9,8 @@ from ctx_tui.app.cli.registry import arg, command, flag, positive
 from ctx_tui.state.actions import boards, bookkeeping
 from ctx_tui.state.actions.board_reset import reset_lanes
 from ctx_tui.state.merging.markers import MARKER_SIZE
-from ctx_tui.state.repo.problems import grouped, location
+from ctx_tui.state.repo.problem_groups import grouped
+from ctx_tui.state.repo.problems import location
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.snapshot.checks import full_snapshot
 

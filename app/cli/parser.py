@@ -4,14 +4,13 @@ import argparse
 import gc
 import importlib
 import io
-import os
 import sys
 from pathlib import Path
 
+from ctx_tui.app.cli.exits import exit_status
 from ctx_tui.app.cli.registry import COMMANDS, Command
 from ctx_tui.state import PROGRAM
 from ctx_tui.state.access import command_name
-from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.text import safe
 
 # The first word of each command: its modules, and for a group its summary.
@@ -154,21 +153,7 @@ def run(arguments: list[str]) -> int:
     else:
         parser = whole_parser() if word or wants_help else build_parser([])
     options = parser.parse_args(_spelled_out(arguments, word))
-    try:
-        return _dispatch(options, arguments)
-    except Refusal as error:
-        print(f"{PROGRAM}: {safe(str(error))}", file=sys.stderr)
-        return 2 if isinstance(error, UsageError) else 1
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except Exception as error:
-        from ctx_tui.state.repo.logs import log_unexpected
-
-        print(f"{PROGRAM}: {safe(log_unexpected(error))}", file=sys.stderr)
-        return 1
+    return exit_status(lambda: _dispatch(options, arguments))
 
 
 def _dispatch(options: argparse.Namespace, arguments: list[str]) -> int:

@@ -15,8 +15,8 @@ from ctx_tui.state.knowledge.states import ProposalStatus, StatementKind
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.vocabulary import spellings
 from ctx_tui.state.snapshot.checks import claim_standings
-from ctx_tui.state.snapshot.model import Verdicts
 from ctx_tui.state.snapshot.status_json import proposal_json
+from ctx_tui.state.snapshot.verdicts import Verdicts
 
 IDS = arg("ids", "as the list shows them", nargs="+", metavar="ID")
 ID = arg("id", "as the list shows it")

@@ -13,7 +13,8 @@ from ctx_tui.app.editor.underlines import Underline, underlines
 from ctx_tui.state.actions import doc_triage
 from ctx_tui.state.actions.doc_triage import Doubt
 from ctx_tui.state.docs.finding import StaleName
-from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
+from ctx_tui.state.docs.model import CheckedStatement, Doc
+from ctx_tui.state.docs.states import Freshness
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import count, safe, split_lines

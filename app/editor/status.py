@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ctx_tui.app.editor.project import Project
-from ctx_tui.state.docs.model import Freshness
+from ctx_tui.state.docs.states import Freshness
 from ctx_tui.state.repo.records import Json
 from ctx_tui.state.repo.text import one_line, safe, shorten
 from ctx_tui.state.snapshot.inbox import inbox

@@ -8,7 +8,8 @@ from lsprotocol import types
 from ctx_tui.app.editor.buffer import Buffer
 from ctx_tui.state import PROGRAM
 from ctx_tui.state.docs.finding import StaleName
-from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
+from ctx_tui.state.docs.model import CheckedStatement, Doc
+from ctx_tui.state.docs.states import Freshness
 from ctx_tui.state.repo.text import safe
 
 

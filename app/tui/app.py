@@ -14,19 +14,17 @@ from textual.app import SystemCommand
 from textual.message import Message
 from textual.screen import Screen
 
-from ctx_tui.app.tui.base_app import BaseApp
+from ctx_tui.app.tui.base_app import OVERLAY_STYLES, BaseApp
 from ctx_tui.app.tui.idle_gc import IdleCollector
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.app.tui.screens.base import ActionScreen, key_of, move_for
 from ctx_tui.app.tui.screens.dashboard import Dashboard
-from ctx_tui.app.tui.view_loader import ViewLoader
 from ctx_tui.app.tui.views.base import unique
-from ctx_tui.app.tui.views.registry import OUTLINE, VIEWS
+from ctx_tui.app.tui.views.registry import OUTLINE, PANES, VIEWS
 from ctx_tui.state.repo import ui_priority
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import MARKDOWN_SUFFIXES, safe, shorten
 from ctx_tui.state.snapshot.inbox import BLOCKING, InboxKind
-from ctx_tui.state.snapshot.live import Live
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.state.snapshot.reader import Reader
 from ctx_tui.widgets.row import Row
@@ -34,8 +32,10 @@ from ctx_tui.widgets.row import Row
 if TYPE_CHECKING:
     from ctx_tui.app.tui.action_runner import ActionRunner
     from ctx_tui.app.tui.detail_loader import DetailLoader
+    from ctx_tui.app.tui.view_loader import ViewLoader
     from ctx_tui.state.details.kinds import Place
     from ctx_tui.state.repo.plan import Plan
+    from ctx_tui.state.snapshot.live import Live
 
 BACK = "back"
 """The result when esc leaves an app that the fleet opened."""
@@ -76,15 +76,6 @@ class CtxApp(BaseApp):
         self.reader, self._start_on, self._start_key = reader, start_on, start_key
         self._first = self._read(first)
         self.dashboard = Dashboard(first, self._first.rows, self.look, notice, start_on or "")
-        self._view_loader = ViewLoader(self, reader, self.dashboard, lambda found: self._live.report(found))
-        self._live = Live(
-            reader,
-            first,
-            lambda new: self.post_message(self._read(new)),
-            self._show_warning,
-            self._notice,
-            checked=lambda: self.call_later(lambda: self._detail_loader.code_changed()),
-        )
         self._is_painted, self._collector = False, IdleCollector()
 
     def get_default_screen(self) -> Screen[None]:
@@ -96,9 +87,12 @@ class CtxApp(BaseApp):
 
     async def _after_first_paint(self) -> None:
         gc.freeze()
+        gc.enable()
         self._is_painted = True
         self.on_dashboard_moved()
         self.set_timer(_FLUSH_SECONDS, self._live.start)
+        # Or the first dialog would have every sheet parsed again.
+        self.set_timer(_FLUSH_SECONDS, partial(self.stylesheet.read, OVERLAY_STYLES))
         self.set_timer(INDEX_AFTER_SECONDS, self._view_loader.start_indexing)
         self.set_timer(_PRELOAD_AFTER_SECONDS, partial(self.run_worker, _preload_review, thread=True))
         if keys.remapped or keys.faults:
@@ -158,7 +152,8 @@ class CtxApp(BaseApp):
         """Runs off the UI thread, but for the first paint."""
         if not snapshot.is_partial:
             import_module("ctx_tui.app.tui.action_runner")  # the footer is about to need the actions
-        rows = {view.id: unique(view.rows(snapshot)) for view in VIEWS.values() if view.rows}
+        views = PANES if snapshot.is_partial else VIEWS.values()
+        rows = {view.id: unique(view.rows(snapshot)) for view in views if view.rows}
         return SnapshotRead(snapshot, rows)
 
     def _notice(self, changed: frozenset[str] | None) -> None:
@@ -204,11 +199,31 @@ class CtxApp(BaseApp):
                 self.warn(f"{text}. Press {keys.name('view.inbox')}.")
 
     def on_dashboard_moved(self) -> None:
-        self._view_loader.follow()
-        if self._is_painted and not self.dashboard.snapshot.is_partial:
-            self._detail_loader.follow()
+        if self._is_painted:
+            self._view_loader.follow()
+            if not self.dashboard.snapshot.is_partial:
+                self._detail_loader.follow()
 
-    # The first paint does without these two and their imports.
+    # The first paint does without these four and their imports.
+    @cached_property
+    def _live(self) -> Live:
+        from ctx_tui.state.snapshot.live import Live
+
+        return Live(
+            self.reader,
+            self._first.snapshot,
+            lambda new: self.post_message(self._read(new)),
+            self._show_warning,
+            self._notice,
+            checked=lambda: self.call_later(lambda: self._detail_loader.code_changed()),
+        )
+
+    @cached_property
+    def _view_loader(self) -> ViewLoader:
+        from ctx_tui.app.tui.view_loader import ViewLoader
+
+        return ViewLoader(self, self.reader, self.dashboard, self._live.report)
+
     @cached_property
     def _detail_loader(self) -> DetailLoader:
         from ctx_tui.app.tui.detail_loader import DetailLoader

@@ -15,11 +15,14 @@ from textual.theme import Theme
 
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.app.tui.textual_patches import PatchedApp
+from ctx_tui.state.repo import ui_priority
 from ctx_tui.state.repo.text import one_line, safe
 from ctx_tui.widgets.look import DARK, DARK_LOOK, LIGHT, LIGHT_LOOK, PLAIN_LOOK, Look
 
 DIALOG_BREAKPOINTS = [(0, "-narrow"), (104, "-wide")]
 """With no room around it, a dialog takes the whole screen."""
+
+OVERLAY_STYLES = Path(__file__).with_name("overlays.tcss")
 
 _HANG_UP_SECONDS, _TERMINAL_CHECK_SECONDS = 10, 1
 _PUSH_TITLE, _POP_TITLE = "\x1b[22;0t", "\x1b[23;0t"
@@ -83,6 +86,7 @@ class BaseApp(PatchedApp):
 
     def run_to_end(self) -> str | None:
         """The terminal is restored before this returns or raises."""
+        ui_priority.take_short_turns()
         asyncio.run(_run_until_signalled(self))
         self.raise_any_failure()
         return self.return_value

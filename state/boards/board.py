@@ -1,8 +1,8 @@
 """One board file: where its sections are, and what they hold, in every generation of the format."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ctx_tui.state.boards.markup import Outline, Region, fold
 from ctx_tui.state.boards.record import Record, read_records
@@ -15,8 +15,7 @@ ISSUES = "issue_board.md"
 MAX_COLUMNS = 50
 
 
-@dataclass(frozen=True)
-class BoardSection:
+class BoardSection(NamedTuple):
     board: str
     heading: str
     region: str
@@ -91,8 +90,7 @@ SECTIONS = (
 )
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     columns: tuple[str, ...]
     rows: tuple[TableRow, ...]
     header_end: int | None

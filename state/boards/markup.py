@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from ctx_tui.state.repo.text import MAX_LINE, conflict_line, excess_size, fenced_lines, long_lines, one_line
 
@@ -29,8 +30,7 @@ def unescape(text: str) -> str:
     return text.replace("&lt;!--", "<!--").replace("--&gt;", "-->")
 
 
-@dataclass(frozen=True)
-class Region:
+class Region(NamedTuple):
     name: str
     begin: int
     end: int

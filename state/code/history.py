@@ -13,7 +13,8 @@ from ctx_tui.state.code.pin import Pin, State
 from ctx_tui.state.code.pins import PinVerdict, check, make_pin
 from ctx_tui.state.code.resolve import Target, resolve, source_at
 from ctx_tui.state.code.source import Source
-from ctx_tui.state.repo.git import Commit, Git
+from ctx_tui.state.repo.commits import Commit, commits_of
+from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.merge import hunks
 from ctx_tui.state.repo.tree import Checkout, CommitTree
 
@@ -65,7 +66,7 @@ def new_ref_of(tree: Checkout, verdict: PinVerdict, base: str) -> str:
 
 def _turning_point(git: Git, pin: Pin) -> tuple[str, Commit | None]:
     """The id of the last commit in which the pin held, or "", and the commit that followed it."""
-    commits = git.log(pin.path, SEARCHED_COMMITS * (10 if pin.content else 1))
+    commits = commits_of(git, pin.path, SEARCHED_COMMITS * (10 if pin.content else 1))
 
     def held(commit: Commit) -> bool:
         then = CommitTree(git, commit.id)
@@ -163,7 +164,7 @@ def _renamed_to(tree: Checkout, pin: Pin, commit: str) -> list[str]:
 def _renamed_in_commits(tree: Checkout, path: str) -> str:
     """Commit by commit, since a file that was edited after it moved no longer looks like a rename."""
     for _ in range(_RENAMES_FOLLOWED):
-        last = tree.git.log(path, 1)
+        last = commits_of(tree.git, path, 1)
         path = tree.git.renames_in(last[0].id).get(path, "") if last else ""
         if not path or tree.kind(path):
             return path

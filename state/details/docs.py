@@ -12,8 +12,9 @@ from ctx_tui.state.details.blocks import Block, Checks, Detail, Diff, Heading, T
 from ctx_tui.state.details.cited import diff_blocks, drift, verdict_line
 from ctx_tui.state.details.labels import FRESHNESS_TONES, dotted
 from ctx_tui.state.docs.finding import PATH_KINDS, StaleName
-from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
+from ctx_tui.state.docs.model import CheckedStatement, Doc
 from ctx_tui.state.docs.names.code_file import folded
+from ctx_tui.state.docs.states import Freshness
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.text import count, shorten

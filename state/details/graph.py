@@ -12,6 +12,7 @@ from ctx_tui.state.details.labels import Tone, dotted
 from ctx_tui.state.graph.descriptors import STAMP, Node, NodeState
 from ctx_tui.state.graph.document import as_text, edge_text
 from ctx_tui.state.graph.extract import spans
+from ctx_tui.state.repo.commits import commits_of
 from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
 
 NODE_TONES: dict[str, Tone] = {
@@ -65,7 +66,7 @@ def _target(tree: Tree, node: Node, line: int) -> Target:
 
 def _since_described(tree: Checkout, node: Node) -> Iterator[Block]:
     """Cite the class in the last commit whose text has the stamp, and it drifts like any citation."""
-    for commit in tree.git.log(node.path, SEARCHED_COMMITS) if node.fields.get(STAMP) else ():
+    for commit in commits_of(tree.git, node.path, SEARCHED_COMMITS) if node.fields.get(STAMP) else ():
         then = CommitTree(tree.git, commit.id)
         found = spans(node.path, then.read(node.path) or b"").get(node.label)
         if found and found[1] == node.fields[STAMP]:

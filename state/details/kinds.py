@@ -38,7 +38,8 @@ from ctx_tui.state.policy.store import Policy
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.ledger import LedgerEntry
 from ctx_tui.state.repo.logs import explained
-from ctx_tui.state.repo.problems import Problem, ProblemGroup
+from ctx_tui.state.repo.problem_groups import ProblemGroup
+from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.snapshot.inbox import FinishedTurn
 from ctx_tui.state.snapshot.model import Snapshot

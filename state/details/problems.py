@@ -1,7 +1,8 @@
 """The detail of a group of problems."""
 
 from ctx_tui.state.details.blocks import Detail, Heading, Text
-from ctx_tui.state.repo.problems import ProblemGroup, location
+from ctx_tui.state.repo.problem_groups import ProblemGroup
+from ctx_tui.state.repo.problems import location
 
 
 def problems_detail(group: ProblemGroup) -> Detail:

@@ -9,6 +9,7 @@ from ctx_tui.state.details.blocks import Block, Text, fields
 from ctx_tui.state.details.cited import EXCERPT_LINES, evidence, excerpt, verdict_line
 from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.knowledge.project_pins import CHECKS, folder_contents
+from ctx_tui.state.repo.commits import changes_in, commits_of
 from ctx_tui.state.repo.privacy import Privacy
 from ctx_tui.state.repo.text import count
 from ctx_tui.state.repo.tree import Checkout, CommitTree
@@ -22,7 +23,7 @@ def cited_blocks(tree: Checkout, verdict: PinVerdict) -> Iterator[Block]:
         return
     yield verdict_line(pin.ref, verdict)
     if pin.basis is Basis.COMMIT and verdict.holds:
-        commit, privacy = tree.git.changes_in([pin.fingerprint])[0], Privacy(tree)
+        commit, privacy = changes_in(tree.git, [pin.fingerprint])[0], Privacy(tree)
         yield Text(f"{Redacting()(commit.subject)} ({commit.author})", "info")
         yield _paths([path for path in commit.paths if not privacy.reason(path)])
     elif pin.basis is Basis.DEPENDENCY and verdict.target:
@@ -39,7 +40,7 @@ def _paths(paths: list[str]) -> Text:
 
 
 def _folder_changes(tree: Checkout, pin: Pin) -> Block:
-    history = (CommitTree(tree.git, commit.id) for commit in tree.git.log(pin.path, SEARCHED_COMMITS))
+    history = (CommitTree(tree.git, commit.id) for commit in commits_of(tree.git, pin.path, SEARCHED_COMMITS))
     pinned = next((old for old in history if CHECKS[Basis.FOLDER](old, pin).holds), None)
     if pinned is None:
         return Text("No recent commit holds it as it was cited.", "muted")

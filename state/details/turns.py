@@ -5,8 +5,8 @@ from functools import partial
 
 from ctx_tui.state.details.blocks import Block, Detail, Heading, Markdown, Moment, Text
 from ctx_tui.state.details.review import change_blocks
-from ctx_tui.state.gate.activity import Turn, recent_turns
 from ctx_tui.state.gate.gates import Gate
+from ctx_tui.state.gate.turns import Turn, recent_turns
 from ctx_tui.state.repo.text import count, shorten
 from ctx_tui.state.repo.times import ago
 from ctx_tui.state.repo.tree import Checkout

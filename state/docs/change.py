@@ -9,10 +9,11 @@ from ctx_tui.state.docs.dismissals import read_dismissals
 from ctx_tui.state.docs.finding import StaleName
 from ctx_tui.state.docs.judge import Judge, concluded
 from ctx_tui.state.docs.layer import BY_PATH, Page, has_layer
-from ctx_tui.state.docs.model import Alarm, Doc, Freshness
+from ctx_tui.state.docs.model import Alarm, Doc
 from ctx_tui.state.docs.names.lineage import has_words
 from ctx_tui.state.docs.names.views import BeforeChange
 from ctx_tui.state.docs.section_index import SUFFIX
+from ctx_tui.state.docs.states import Freshness
 from ctx_tui.state.docs.translations import original_of
 from ctx_tui.state.docs.vouches import read_vouches
 from ctx_tui.state.repo.config import Config

@@ -18,7 +18,7 @@ from ctx_tui.state.docs.facts import Facts, is_slates
 from ctx_tui.state.docs.finding import StaleName
 from ctx_tui.state.docs.known import StaleLine, traces
 from ctx_tui.state.docs.layer import BY_PATH, LAYER, LayerDoc, Page, has_layer
-from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
+from ctx_tui.state.docs.model import CheckedStatement, Doc
 from ctx_tui.state.docs.names.checker import NameChecker
 from ctx_tui.state.docs.reading import DocReading, read_doc
 from ctx_tui.state.docs.scan import ImportIndex, Scan
@@ -35,6 +35,7 @@ from ctx_tui.state.docs.section_index import (
 from ctx_tui.state.docs.slate_facts import imports_as_slate_reads
 from ctx_tui.state.docs.statement_check import StatementChecker
 from ctx_tui.state.docs.statements import Statement
+from ctx_tui.state.docs.states import Freshness
 from ctx_tui.state.docs.translations import original_of
 from ctx_tui.state.docs.unvouched import unvouched_statements
 from ctx_tui.state.docs.vouches import DocVouches, read_vouches

@@ -5,24 +5,17 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from ctx_tui.state.code.pin import State
 from ctx_tui.state.docs.finding import StaleName
+from ctx_tui.state.docs.states import Freshness
 from ctx_tui.state.repo.records import Json
 
 if TYPE_CHECKING:
     from ctx_tui.state.code.pins import PinVerdict
     from ctx_tui.state.docs.layer import LayerDoc
     from ctx_tui.state.docs.statements import Statement
-
-
-class Freshness(StrEnum):
-    STALE = "stale"
-    NEEDS_VERIFICATION = "needs-verification"
-    FRESH = "fresh"
-    UNCHECKED = "unchecked"
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from itertools import count as counting
 from pathlib import Path
 from typing import Any
 
-from ctx_tui.state.docs.model import Doc, Freshness
+from ctx_tui.state.docs.model import Doc
+from ctx_tui.state.docs.states import Freshness
 from ctx_tui.state.repo.errors import Refusal, UsageError
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.text import count, safe, shorten

@@ -9,7 +9,8 @@ from typing import Any
 
 from ctx_tui.state.details.blocks import Checks, Detail, Text
 from ctx_tui.state.details.labels import Tone
-from ctx_tui.state.docs.model import Doc, Freshness
+from ctx_tui.state.docs.model import Doc
+from ctx_tui.state.docs.states import Freshness
 from ctx_tui.state.explore.library import Answer, Library
 from ctx_tui.state.extensions import Finding
 from ctx_tui.state.extensions.registry import ExtensionFailed

@@ -3,6 +3,7 @@
 from ctx_tui.state.code.resolve import Target, source_at
 from ctx_tui.state.explore.library import Library
 from ctx_tui.state.explore.timeline import TimelineEvent, commit_event
+from ctx_tui.state.repo.commits import changes_in
 from ctx_tui.state.repo.tree import CommitTree
 
 
@@ -17,5 +18,5 @@ def symbol_commits(library: Library, target: Target, limit: int) -> list[Timelin
     redacted = library.index.redacting
     return [
         commit_event(c.id, c.time, redacted(c.subject), c.author, redacted(c.body.strip()), (target.path,))
-        for c in git.changes_in(listed.decode().split())
+        for c in changes_in(git, listed.decode().split())
     ]

@@ -1,16 +1,14 @@
-"""What a run's hooks have logged: where it stands now, and its recent turns."""
+"""What a run's hooks have logged: where it stands now, and what was said."""
 
 import json
-import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from ctx_tui.state.gate import run_files
 from ctx_tui.state.gate.states import Step
-from ctx_tui.state.hosts.event import RELAYED
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.gate_mode import GateMode
 from ctx_tui.state.repo.problems import Problem
@@ -20,12 +18,10 @@ from ctx_tui.state.repo.tree import Checkout
 AT_REST = (Step.START, Step.STOP)
 
 _RECENT_LINES = 50
-_CALLS = (Step.TOOL, Step.PASSED, Step.DENIED, Step.REFUSED)
-_BAD_LINE = (AttributeError, KeyError, TypeError, ValueError, OverflowError, OSError)
+BAD_LINE = (AttributeError, KeyError, TypeError, ValueError, OverflowError, OSError)
 
 
-@dataclass(frozen=True)
-class Words:
+class Words(NamedTuple):
     """A prompt, or the message that ended a turn."""
 
     at: datetime
@@ -60,14 +56,6 @@ class Activity:
     """None if its process is not known."""
 
 
-@dataclass
-class Turn:
-    prompt: str = ""
-    at: datetime | None = None
-    tools: list[str] = field(default_factory=list)
-    last_words: str = ""
-
-
 def _json_lines(data: bytes) -> list[Any]:
     values = []
     for line in decode(data).split("\n"):
@@ -87,7 +75,7 @@ def _event_after(before: Step | None, step: Step, line: dict[str, Any]) -> Step 
 def _parse_activity(path: str, data: bytes) -> Activity:
     activity = Activity()
     for line in _json_lines(b"".join(run_files.latest_lines(data, _RECENT_LINES))):
-        with suppress(*_BAD_LINE):
+        with suppress(*BAD_LINE):
             step, action = Step(line["event"]), str(line.get("action") or "")
             activity = Activity(
                 datetime.fromtimestamp(line["at"], UTC),
@@ -110,7 +98,7 @@ def _parse_edits(path: str, data: bytes) -> tuple[str, ...]:
 def _parse_words(path: str, data: bytes) -> tuple[Words, ...]:
     found = []
     for line in _json_lines(data):
-        with suppress(*_BAD_LINE):
+        with suppress(*BAD_LINE):
             found.append(
                 Words(datetime.fromtimestamp(line["at"], UTC), Step(line["event"]), str(line["text"]))
             )
@@ -121,10 +109,14 @@ def _stem(key: str) -> str:
     return f"{locate.LOCAL}/{run_files.ACTIVITY}/{key}"
 
 
+def said_in(primary: Checkout, key: str, problems: list[Problem]) -> tuple[Words, ...]:
+    return primary.parsed_or_report(f"{_stem(key)}.said", _parse_words, problems) or ()
+
+
 def read_activity(primary: Checkout, key: str, problems: list[Problem]) -> Activity:
     activity = primary.parsed_or_report(f"{_stem(key)}.jsonl", _parse_activity, problems) or Activity()
     files = primary.parsed_or_report(f"{_stem(key)}.edits", _parse_edits, problems) or ()
-    said = primary.parsed_or_report(f"{_stem(key)}.said", _parse_words, problems) or ()
+    said = said_in(primary, key, problems)
     message = _last_message(said)
     has_finished = bool(message) and said[-1].step is Step.STOP and activity.event is Step.STOP
     return replace(activity, files=files, last_message=message, has_finished=has_finished)
@@ -143,30 +135,3 @@ def _last_message(said: Sequence[Words]) -> Words | None:
 def logged_lines(primary: Checkout, key: str) -> list[dict[str, Any]]:
     lines = _json_lines(primary.read(f"{_stem(key)}.jsonl") or b"")
     return [line for line in lines if isinstance(line, dict)]
-
-
-def _unwrapped(prompt: str) -> str:
-    """What our hook relayed, less the tags that the host puts around it."""
-    _, mark, relayed = prompt.partition(RELAYED)
-    return mark + re.sub(r"(\s*(<|&lt;)/[\w-]+(>|&gt;))+\s*$", "", relayed) if mark else prompt
-
-
-def recent_turns(primary: Checkout, key: str) -> list[Turn]:
-    """Oldest first."""
-    moments = list(primary.parsed_or_report(f"{_stem(key)}.said", _parse_words, []) or ())
-    for line in logged_lines(primary, key):
-        with suppress(*_BAD_LINE):
-            if line["event"] in _CALLS and line["action"]:
-                by = f"{line['subagent']}: " if line.get("subagent") else ""
-                moments.append(Words(datetime.fromtimestamp(line["at"], UTC), Step.TOOL, by + line["action"]))
-    turns: list[Turn] = []
-    for moment in sorted(moments, key=lambda moment: moment.at):
-        if moment.step is Step.PROMPT or not turns:
-            turns.append(Turn(at=moment.at))
-        if moment.step is Step.PROMPT:
-            turns[-1].prompt = _unwrapped(moment.text)
-        elif moment.step is Step.STOP:
-            turns[-1].last_words = moment.text
-        else:
-            turns[-1].tools.append(moment.text)
-    return turns

@@ -71,7 +71,7 @@ def _made_stale(
 ) -> list[tuple[str, int, str]]:
     from ctx_tui.state.docs.change import made_stale
     from ctx_tui.state.docs.judge import Judge
-    from ctx_tui.state.docs.model import Freshness
+    from ctx_tui.state.docs.states import Freshness
     from ctx_tui.state.repo import config
     from ctx_tui.state.repo.tree import Checkout
 

@@ -7,6 +7,7 @@ from functools import cache
 from ctx_tui.state.extensions.redaction import Redacting
 from ctx_tui.state.index.store import meta, set_meta
 from ctx_tui.state.index.words import searchable
+from ctx_tui.state.repo.commits import changes_in
 from ctx_tui.state.repo.git import Git
 
 MAX_COMMITS = 5000
@@ -44,7 +45,7 @@ def update_commits(
         )
         for start in range(0, len(new), _BATCH):
             progress(start, len(new))
-            for commit in git.changes_in(new[start : start + _BATCH]):
+            for commit in changes_in(git, new[start : start + _BATCH]):
                 subject, _, body = redacting(f"{commit.subject}\n{commit.body}").partition("\n")
                 subject, body = subject[:_BODY_CHARACTERS], body[:_BODY_CHARACTERS].strip()
                 paths = [] if commit.id in shallow else list(filter(is_shared, commit.paths))

@@ -5,7 +5,6 @@ from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
-from ctx_tui.state.knowledge.atlas_names import kind_of, proposal_id
 from ctx_tui.state.knowledge.proposals import FOLDER, Proposal
 from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.tree import Checkout
@@ -18,6 +17,8 @@ def read_atlas_queue(tree: Checkout, problems: list[Problem]) -> tuple[Proposal,
     if tree.kind(PATH) != "file":
         return ()
     import sqlite3
+
+    from ctx_tui.state.knowledge.atlas_names import proposal_id
 
     path = tree.root / PATH
     try:
@@ -34,6 +35,8 @@ def read_atlas_queue(tree: Checkout, problems: list[Problem]) -> tuple[Proposal,
 def _pending(path: Path, version: object) -> tuple[Proposal, ...]:
     """Remembered by `version`: opening the database touches its side files, which would wake the watcher."""
     import sqlite3
+
+    from ctx_tui.state.knowledge.atlas_names import kind_of
 
     with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=1)) as db:
         locators = dict(db.execute("SELECT id, locator FROM evidence WHERE NOT sensitive"))

@@ -13,6 +13,7 @@ from ctx_tui.state.knowledge.evidence import HIDDEN, check_any, evidence_verdict
 from ctx_tui.state.knowledge.states import ClaimStatus
 from ctx_tui.state.knowledge.trust import Trust
 from ctx_tui.state.repo import times
+from ctx_tui.state.repo.commits import commits_of
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.ledger import Report
 from ctx_tui.state.repo.plan_kinds import PlanKind
@@ -148,7 +149,7 @@ def tree_cited_by(claim: Claim, home: Checkout) -> Checkout:
 
 def _has_held(tree: Checkout, pin: Pin) -> bool:
     try:
-        history = (CommitTree(tree.git, old.id) for old in tree.git.log(pin.path, SEARCHED_COMMITS))
+        history = (CommitTree(tree.git, old.id) for old in commits_of(tree.git, pin.path, SEARCHED_COMMITS))
         return check_any(tree, pin).holds or any(check_any(old, pin).holds for old in history)
     except Refusal:
         return False
@@ -184,7 +185,7 @@ def _is_committed(tree: Checkout, verdict: PinVerdict) -> bool:
         before, now = source_at(head, pin.path), source_at(tree, pin.path)
         if (before and before.content) == (now and now.content):
             return True
-        history = (CommitTree(tree.git, old.id) for old in tree.git.log(pin.path, SEARCHED_COMMITS))
+        history = (CommitTree(tree.git, old.id) for old in commits_of(tree.git, pin.path, SEARCHED_COMMITS))
         return any(check_any(old, pin).holds for old in history)
     except Refusal:
         return True

@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -35,24 +34,6 @@ SUBMODULE_MODE = "160000"
 
 class GitError(Refusal):
     """Git is missing, or refused a call."""
-
-
-@dataclass(frozen=True)
-class Commit:
-    id: str
-    author: str
-    date: str
-    subject: str
-
-
-@dataclass(frozen=True)
-class CommitChanges:
-    id: str
-    author: str
-    time: int
-    subject: str
-    body: str
-    paths: tuple[str, ...]
 
 
 def split_names(output: bytes) -> list[str]:
@@ -312,49 +293,9 @@ class Git:
         """Those of HEAD that `commit` lacks."""
         return self.ask("rev-list", f"{commit}..HEAD", "--").split()
 
-    def log(self, path: str, limit: int) -> list[Commit]:
-        """The newest commits that touched `path`."""
-        form = ("--no-commit-header", "--format=%H%x00%an%x00%aI%x00%s", "--encoding=UTF-8")
-        output = self.run("rev-list", f"-{limit}", *form, "HEAD", "--", *literal([path]), allow=(128,))
-        return [Commit(*line.split("\0", 3)) for line in decode(output).split("\n") if line.count("\0") >= 3]
-
-    def commit_that_changed(self, commit: str, path: str, word: str) -> Commit:
-        """`commit` itself, or the newest that it merged which changed how often `path` has `word`."""
-        form = (
-            "-1",
-            "-s",
-            "--format=%H%x00%an%x00%aI%x00%s",
-            "--encoding=UTF-8",
-            "--no-textconv",
-            "--no-follow",
-        )
-        search = (
-            *([f"-S{word}"] if word else []),
-            "--no-merges",
-            f"{commit}^..{commit}",
-            "--",
-            *literal([path]),
-        )
-        output = self.run("log", *form, *search, allow=(128,)) or self.run("log", *form, commit, "--")
-        return Commit(*decode(output).rstrip("\n").split("\0", 3))
-
     def recent_commits(self, limit: int) -> list[str]:
         """The ids of the newest commits, without merges."""
         return self.ask("rev-list", f"-{limit}", "--no-merges", "HEAD", "--").split()
-
-    def changes_in(self, commits: Sequence[str]) -> list[CommitChanges]:
-        form = "--format=%x00/%H%x00%an%x00%at%x00%s%x00%b"  # no path starts with a slash
-        options = ("--stdin", "-r", "-z", "--root", "--always", "--no-renames", "--name-only")
-        stdin = "".join(f"{commit}\n" for commit in commits).encode()
-        output = self.run("diff-tree", *options, "--encoding=UTF-8", form, stdin=stdin)
-        fields, found, at = output.decode("utf-8", "replace").split("\0"), [], 1
-        while at < len(fields):
-            end = fields.index("", at + 5)
-            commit, author, time, subject, body, *paths = fields[at:end]
-            names = tuple(path.removeprefix("\n") for path in paths)
-            found.append(CommitChanges(commit[1:], author, int(time or 0), subject, body, names))
-            at = end + 1
-        return found
 
     def root_commits(self) -> list[str]:
         return sorted(self.ask("rev-list", "--max-parents=0", "HEAD", "--").split())

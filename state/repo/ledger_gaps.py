@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
 from ctx_tui.state.repo import locate
+from ctx_tui.state.repo.commits import changes_in
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.tree import Checkout, CommitTree
 
@@ -62,11 +63,11 @@ class Gaps:
 
     def _is_revert(self, commit: str, added_by: Sequence[str], path: str) -> bool:
         """By its message, or because it takes out every line of a commit that also held work."""
-        [about] = self._git.changes_in([commit])
+        [about] = changes_in(self._git, [commit])
         if any(self._brought(named, path) for named in _REVERTS.findall(about.body)):
             return True
         folder = f"{posixpath.dirname(path)}/"
-        [original] = self._git.changes_in(added_by[:1])
+        [original] = changes_in(self._git, added_by[:1])
         if all(name.startswith(folder) for name in original.paths):
             return False
         was_added, was_removed = self._changed_lines(original.id)
@@ -84,7 +85,7 @@ class Gaps:
 
     def _is_wholly_absent(self, commit: str, path: str) -> bool:
         folder = f"{posixpath.dirname(path)}/"
-        [about] = self._git.changes_in([commit])
+        [about] = changes_in(self._git, [commit])
         return not any(self._tree.kind(name) for name in about.paths if name.startswith(folder))
 
     def _was_replayed(self, commit: str) -> bool:

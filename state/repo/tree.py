@@ -1,6 +1,7 @@
 """Read files by repo-relative path, from a checkout or from a commit, and parse each only once."""
 
-import hashlib
+from __future__ import annotations
+
 import os
 import posixpath
 import re
@@ -12,15 +13,17 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, groupby
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.git import Git
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.records import BadFile
 from ctx_tui.state.repo.signature import signature
-from ctx_tui.state.repo.survey import Survey, Surveying
 from ctx_tui.state.repo.ui_priority import give_way, in_turns
+
+if TYPE_CHECKING:
+    from ctx_tui.state.repo.survey import Survey, Surveying
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 
@@ -79,6 +82,8 @@ class Listing:
 
     @cached_property
     def digest(self) -> str:
+        import hashlib
+
         return hashlib.sha256(os.fsencode("\0".join(self.paths))).hexdigest()[:20]
 
     @cached_property
@@ -180,7 +185,7 @@ class Checkout(Tree):
         self._siblings: dict[str, Checkout] = {}
         self._survey_lock, self._notice_lock = threading.Lock(), threading.Lock()
 
-    def sibling(self, label: str) -> "Checkout":
+    def sibling(self, label: str) -> Checkout:
         """The linked worktree of that name, or this checkout if there is none."""
         root = locate.linked_worktrees(locate.common_dir(str(self.root))).get(label) if label else None
         if root is None or Path(root) == self.root:
@@ -272,6 +277,8 @@ class Checkout(Tree):
         return self.git.grep(word, suffixes)
 
     def _current(self) -> tuple[Survey, Listing]:
+        from ctx_tui.state.repo.survey import Surveying
+
         with self._survey_lock:
             if self._surveyed and self._noticed == set():
                 return self._surveyed

@@ -1,5 +1,6 @@
 """Threads share one interpreter, so background work stands still while the screen is being drawn."""
 
+import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,11 @@ _FRAME_SECONDS = 0.03
 _TURN = 2000
 
 _held_until = 0.0
+
+
+def take_short_turns() -> None:
+    """Or a thread waits 5 ms for another after each file call, as the one that writes frames does."""
+    sys.setswitchinterval(0.001)
 
 
 def hold() -> None:

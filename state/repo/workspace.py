@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ctx_tui.state.repo import locate
 from ctx_tui.state.repo.errors import UsageError
@@ -12,8 +13,7 @@ JOURNAL = "journal"
 _PROJECT_MARKERS = (".ctx", ".slate", "context_compass")
 
 
-@dataclass(frozen=True)
-class Worktree:
+class Worktree(NamedTuple):
     root: Path
     label: str = ""
     """Empty for the primary checkout."""

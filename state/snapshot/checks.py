@@ -22,8 +22,9 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.problems import Problem, ProblemCode
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.snapshot.docs_reader import Progress
-from ctx_tui.state.snapshot.model import Snapshot, Verdicts
+from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.state.snapshot.reader import Reader
+from ctx_tui.state.snapshot.verdicts import Verdicts
 
 Pause = Callable[[], object]
 """Called between small pieces of work, so that the app can let more urgent work go first."""

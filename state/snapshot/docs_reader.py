@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctx_tui.state.docs import known
-from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.repo import config
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.home import HomeCheckout
@@ -18,6 +17,7 @@ from ctx_tui.state.repo.workspace import Workspace
 
 if TYPE_CHECKING:
     from ctx_tui.state.docs.judge import Judge
+    from ctx_tui.state.docs.model import Doc
 
 Progress = Callable[[Sequence["Doc"], int], object]
 """Hears of the docs that are judged so far, and of how many are left."""
@@ -58,7 +58,7 @@ class DocsReader:
     def settings(self, problems: list[Problem]) -> config.Config:
         return config.load_or_report(self.primary, problems)
 
-    def docs(self, problems: list[Problem], progress: Progress | None = None) -> tuple[Doc, ...]:
+    def docs(self, problems: list[Problem], progress: Progress | None = None) -> tuple["Doc", ...]:
         if not self.workspace.in_git:
             return ()
         docs, paths = [], self.judge.paths(self.settings(problems))
@@ -69,7 +69,7 @@ class DocsReader:
         self.remember_stale_lines(docs)
         return tuple(docs)
 
-    def remember_stale_lines(self, docs: Sequence[Doc]) -> None:
+    def remember_stale_lines(self, docs: Sequence["Doc"]) -> None:
         """Only a hook reads them, so a repository without one gets no file."""
         if self.settings([]).hosts or self.workspace.local.is_dir():
             with suppress(OSError, Refusal):

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 from ctx_tui.state.boards.model import HUMAN_NAMES
 from ctx_tui.state.boards.work import all_work, waiting_for
-from ctx_tui.state.docs.model import Freshness
+from ctx_tui.state.docs.states import Freshness
 from ctx_tui.state.gate.gates import Gate
 from ctx_tui.state.gate.prompts import PromptKind
 from ctx_tui.state.repo.text import one_line, shorten
@@ -52,8 +53,7 @@ class FinishedTurn:
         return self.gate.worktree
 
 
-@dataclass(frozen=True)
-class InboxItem:
+class InboxItem(NamedTuple):
     id: str
     kind: InboxKind
     title: str

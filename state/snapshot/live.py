@@ -1,7 +1,6 @@
 """Keep a snapshot current, on background threads."""
 
 import math
-import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -12,15 +11,16 @@ from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.gate import retirement
 from ctx_tui.state.gate.gates import running_agents
 from ctx_tui.state.gate.prompts import AppPresence
-from ctx_tui.state.repo import locate
+from ctx_tui.state.repo import locate, ui_priority
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.logs import explained
 from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.watch import POLL_SECONDS, Changes, Watcher, is_git_path
 from ctx_tui.state.snapshot.agent_watch import AgentWatch
 from ctx_tui.state.snapshot.docs_reader import Progress
-from ctx_tui.state.snapshot.model import Snapshot, Verdicts
+from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.state.snapshot.reader import Reader
+from ctx_tui.state.snapshot.verdicts import Verdicts
 
 TICK_SECONDS = 20
 """Agents age out without any file changing."""
@@ -112,7 +112,7 @@ class Live:
         self._watcher = threading.Thread(target=self._watch, daemon=True)
 
     def start(self) -> None:
-        sys.setswitchinterval(0.001)  # or each file call of one thread waits 5 ms for another
+        ui_priority.take_short_turns()
         self.refresh()
         self._watcher.start()
         for changes, read, timeout in (

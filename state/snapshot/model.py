@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from ctx_tui.state.boards.model import Boards, RosterRow
 from ctx_tui.state.boards.work import Work, all_work
-from ctx_tui.state.docs.model import Doc
 from ctx_tui.state.gate.gates import Gate, Presence
 from ctx_tui.state.gate.prompts import Prompt
 from ctx_tui.state.gate.states import GateState
@@ -20,29 +19,11 @@ from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.repo.times import stamp
 
 if TYPE_CHECKING:
+    from ctx_tui.state.docs.model import Doc
     from ctx_tui.state.graph.descriptors import Node
     from ctx_tui.state.knowledge.standing import Standing
     from ctx_tui.state.policy.store import Policy
-
-
-@dataclass(frozen=True)
-class Verdicts:
-    """The part that needs Git and parsed code. It takes longer, so the app paints without it first."""
-
-    docs: tuple[Doc, ...] = ()
-    docs_left: int = 0
-    """How many the first scan has yet to judge."""
-    doc_problems: tuple[Problem, ...] = ()
-    problems: tuple[Problem, ...] = ()
-    repairable: int = 0
-    evidence: Mapping[str, str] = field(default_factory=dict)
-    """Why an open proposal cannot be approved, by its id."""
-    human: str = ""
-    claims: tuple[Standing, ...] = ()
-    nodes: tuple[Node, ...] = ()
-    """Those of the source graph whose description is stale or retired."""
-    complete: bool = False
-    """False while only the docs have been judged."""
+    from ctx_tui.state.snapshot.verdicts import Verdicts
 
 
 @dataclass(frozen=True)

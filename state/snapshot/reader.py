@@ -1,6 +1,5 @@
 """Compose every subject's reader into a snapshot. Files that have not changed are not parsed again."""
 
-import getpass
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -34,6 +33,8 @@ PARTIAL_BYTES = 50_000
 
 
 def human_name(workspace: Workspace) -> str:
+    import getpass
+
     try:
         name = Git(workspace.root).setting("user.name")
     except GitError:

@@ -15,6 +15,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import age
+import earlier
 import repos
 import reviewing
 from measure import (
@@ -298,6 +299,7 @@ PLAN = {
         partial(repos.working_repo, scale=1),
         (paint, live, keys, certify, finished, hook, recording, memory, outline),
     ),
+    "earlier": (earlier.side_by_side, (earlier.compared,)),
     "large": (partial(repos.working_repo, scale=10), (paint, live, keys, hook, docs)),
     "history": (repos.history_repo, (index,)),
     "change": (partial(repos.changed_repo, files=200), (first_hunk,)),
@@ -325,11 +327,12 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
         PYTHON = install(folder / "env")
+        for_pip = {name: value for name, value in os.environ.items() if name.startswith("PIP_")}
         path = os.pathsep.join(
             (str(Path(PYTHON).parent), str(Path(sys.executable).parent), os.environ["PATH"])
         )
         os.environ.clear()
-        os.environ.update(PATH=path, HOME=scratch, LANG="C.UTF-8", GIT_CONFIG_NOSYSTEM="1")
+        os.environ.update(for_pip, PATH=path, HOME=scratch, LANG="C.UTF-8", GIT_CONFIG_NOSYSTEM="1")
         Path(scratch, ".gitconfig").write_text(
             "[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n"
         )

@@ -8,7 +8,8 @@ from ctx_tui.app.tui.keymap import keys
 from ctx_tui.state.actions import doc_triage, docs
 from ctx_tui.state.actions.doc_triage import Doubt
 from ctx_tui.state.docs.finding import StaleName
-from ctx_tui.state.docs.model import CheckedStatement, Doc, Freshness
+from ctx_tui.state.docs.model import CheckedStatement, Doc
+from ctx_tui.state.docs.states import Freshness
 from ctx_tui.state.snapshot.model import Snapshot
 
 DocItem = Doc | CheckedStatement | StaleName

@@ -13,7 +13,8 @@ from ctx_tui.state.hosts.registry import HOSTS
 from ctx_tui.state.portable import backup, export
 from ctx_tui.state.repo.errors import CannotUndo, Refusal, Unfilled
 from ctx_tui.state.repo.plan import Plan
-from ctx_tui.state.repo.problems import Problem, ProblemGroup
+from ctx_tui.state.repo.problem_groups import ProblemGroup
+from ctx_tui.state.repo.problems import Problem
 from ctx_tui.state.snapshot.model import Snapshot
 
 

@@ -9,7 +9,7 @@ from ctx_tui.app.tui.keymap import keys
 from ctx_tui.app.tui.views.base import View
 from ctx_tui.app.tui.views.registry import PANES
 from ctx_tui.state.details.labels import meter
-from ctx_tui.state.docs.model import Freshness
+from ctx_tui.state.docs.states import Freshness
 from ctx_tui.state.gate.gates import Presence
 from ctx_tui.state.repo.problems import ProblemCode
 from ctx_tui.state.repo.text import one_line, safe

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from textual import events
 from textual.screen import Screen
@@ -15,8 +14,7 @@ from ctx_tui.widgets.look import Look
 from ctx_tui.widgets.row import Row
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(NamedTuple):
     """Changes what is shown, never a file."""
 
     id: str

@@ -329,7 +329,7 @@ class Dashboard(ActionScreen):
             "-single": small or self.view.id not in self.panes,
             "-stacked": width < SIDE_BY_SIDE_WIDTH,
         }
-        self.update_classes(wanted)
+        self.update_classes(wanted, update=self.is_mounted)
         for pane in self.panes.values():
-            pane.set_class(pane is self.pane, "-current")
+            pane.set_class(pane is self.pane, "-current", update=pane.is_attached)
         self.redraw()

@@ -5,7 +5,7 @@ from typing import ClassVar, TypeVar
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 
-from ctx_tui.app.tui.base_app import DIALOG_BREAKPOINTS
+from ctx_tui.app.tui.base_app import DIALOG_BREAKPOINTS, OVERLAY_STYLES
 from ctx_tui.app.tui.editor import edited_text
 from ctx_tui.widgets.text_fields import ProseInput
 
@@ -15,6 +15,7 @@ T = TypeVar("T")
 class FormDialog(ModalScreen[T]):
     """A subclass has the actions `confirm`, `cancel` and `scroll`."""
 
+    CSS_PATH = OVERLAY_STYLES
     HORIZONTAL_BREAKPOINTS = DIALOG_BREAKPOINTS
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "confirm"),

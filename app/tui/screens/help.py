@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
-from ctx_tui.app.tui.base_app import DIALOG_BREAKPOINTS
+from ctx_tui.app.tui.base_app import DIALOG_BREAKPOINTS, OVERLAY_STYLES
 from ctx_tui.app.tui.key_reference import key_reference
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.app.tui.screens.base import ActionScreen
@@ -16,6 +16,7 @@ from ctx_tui.widgets.detail_view import DetailView
 
 
 class Help(ModalScreen[None]):
+    CSS_PATH = OVERLAY_STYLES
     HORIZONTAL_BREAKPOINTS = DIALOG_BREAKPOINTS
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q,question_mark,enter,ctrl+c", "dismiss"),

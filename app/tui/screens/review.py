@@ -11,6 +11,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
+from ctx_tui.app.tui.base_app import OVERLAY_STYLES
 from ctx_tui.app.tui.editor import edit_file
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.app.tui.review_loader import ReviewLoader
@@ -50,6 +51,7 @@ def _blocked_in(snapshot: Snapshot) -> int:
 
 
 class ReviewScreen(ActionScreen):
+    CSS_PATH = OVERLAY_STYLES
     MOVES = (
         *(move for move in SCROLLING if move.id.startswith("cursor.")),
         Move("hunk.next", "hunk(1)", "Next hunk"),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ctx_tui.app.tui.views.base import status_row
 from ctx_tui.state.details.labels import FRESHNESS_TONES
-from ctx_tui.state.docs.model import Freshness
+from ctx_tui.state.docs.states import Freshness
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.widgets.row import Row
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ctx_tui.state.details.labels import Tone
-from ctx_tui.state.repo.problems import grouped, location
+from ctx_tui.state.repo.problem_groups import grouped
+from ctx_tui.state.repo.problems import location
 from ctx_tui.state.snapshot.model import Snapshot
 from ctx_tui.widgets.row import Row
 

@@ -1,23 +1,14 @@
 """The list of panes and views."""
 
+from collections.abc import Callable, Iterable
 from importlib import import_module
 
-from ctx_tui.app.tui.views import (
-    artifacts,
-    claims,
-    docs,
-    gate,
-    inbox,
-    mail,
-    policies,
-    problems,
-    proposals,
-    tickets,
-)
-from ctx_tui.app.tui.views.base import Loader, View
+from ctx_tui.app.tui.views import artifacts, docs, gate, inbox, mail, proposals, tickets
+from ctx_tui.app.tui.views.base import View
+from ctx_tui.widgets.row import Row
 
 
-def _rows_of(module: str) -> Loader:
+def _rows_of(module: str) -> Callable[..., Iterable[Row]]:
     """Imported on first use, to keep it out of the first paint."""
     return lambda *arguments: import_module(f"ctx_tui.app.tui.views.{module}").rows(*arguments)
 
@@ -75,18 +66,18 @@ _OTHERS = (
         load=_rows_of("ticket_tree"),
         is_a_board=True,
     ),
-    View(id="problems", title="Problems", empty="No problems.", rows=problems.rows, checked=True),
+    View(id="problems", title="Problems", empty="No problems.", rows=_rows_of("problems"), checked=True),
     View(
         id="policies",
         title="Policies",
         empty="No premise or policies. Press {policy.apply} and type one.",
-        rows=policies.rows,
+        rows=_rows_of("policies"),
     ),
     View(
         id="claims",
         title="Claims",
         empty="No claims. Approving a proposal makes one.",
-        rows=claims.rows,
+        rows=_rows_of("claims"),
         checked=True,
     ),
     View(

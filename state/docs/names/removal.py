@@ -20,7 +20,7 @@ from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS
 from ctx_tui.state.docs.names.rule import first_with, spellings_of
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched
-from ctx_tui.state.repo.git import Commit
+from ctx_tui.state.repo.commits import Commit, commit_that_changed
 from ctx_tui.state.repo.merge import hunks
 
 RENAMES_FOLLOWED = 6
@@ -180,8 +180,11 @@ class Tracer:
         if removal.step > self._timeline.last:
             return None
         is_place = mention.kind in PATH_KINDS
-        return self._timeline.git.commit_that_changed(
-            self._timeline.commits[removal.step], removal.source, "" if is_place else mention.name.lstrip("-")
+        return commit_that_changed(
+            self._timeline.git,
+            self._timeline.commits[removal.step],
+            removal.source,
+            "" if is_place else mention.name.lstrip("-"),
         )
 
     def successor(self, mention: Mention, removal: Removal) -> tuple[str, bool]:
