@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 from ctx_tui.state.code.pin import Pin
 from ctx_tui.state.knowledge.period import ALWAYS, Period
@@ -19,8 +20,7 @@ FOLDER = ".ctx/proposals"
 _OPTIONAL = ("kind", "topic", "replaces", "origin")
 
 
-@dataclass(frozen=True)
-class ProposalReview:
+class ProposalReview(NamedTuple):
     status: ProposalStatus | Unlisted
     by: str
     at: str
@@ -95,7 +95,7 @@ class Proposal:
             "created_at": self.created_at,
             **{name: getattr(self, name) for name in _OPTIONAL},
             "evidence": [pin.to_json() for pin in self.evidence],
-            "reviews": [vars(review) for review in self.reviews],
+            "reviews": [review._asdict() for review in self.reviews],
             **({"made_in": self.made_in} if self.made_in else {}),
             **self.period.to_json(),
         }

@@ -141,7 +141,8 @@ _GUARDS = ("gate.", "agents.")
 def parse(path: str, data: bytes) -> Config:
     text = records.settings_text(data)
     try:
-        if re.search(_DEEP_KEY, text):  # tomllib's cost grows with the square of a key's depth
+        # tomllib's cost grows with the square of a key's depth.
+        if text.count(".") >= records.MAX_NESTING and re.search(_DEEP_KEY, text):
             raise RecursionError
         document = tomllib.loads(text)
     except RecursionError:

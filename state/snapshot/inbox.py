@@ -1,7 +1,6 @@
 """All that waits on the human, derived from a snapshot."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -38,8 +37,7 @@ _OF_WORK = (InboxKind.FINISHED, InboxKind.DECIDE, InboxKind.ACCEPT, InboxKind.RE
 IN_TERMINAL = "answer in its terminal"
 
 
-@dataclass(frozen=True)
-class FinishedTurn:
+class FinishedTurn(NamedTuple):
     gate: Gate
     text: str
     at: datetime

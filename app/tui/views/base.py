@@ -1,7 +1,8 @@
 """What a view is, and what the rows of all views share."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.state.details.labels import Tone
@@ -23,8 +24,7 @@ STATUS_TONES: dict[str, Tone] = {
 _SHORT = {"in_progress": "working", "needs-verification": "verify", "current": "approved"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class View:
+class View(NamedTuple):
     id: str
     title: str
     empty: str = ""
