@@ -63,6 +63,8 @@ class StaleName:
     @property
     def reason(self) -> str:
         if self.never_worked:
+            if self.kind in VALUE_KINDS:
+                return f"{self.subject} is older than {self.successor} in {self.source}"
             fate = "leads nowhere" if self.kind in (NameKind.LINK, NameKind.ANCHOR) else "does not exist"
             return f"{self.subject} {fate}" + (f"; it may mean {self.successor}" if self.successor else "")
         if self.kind in VALUE_KINDS:

@@ -29,6 +29,7 @@ _NEEDS_THE_PARSER = re.compile(r"[\[<`]")
 _PLAIN_CODE = re.compile(r"(?<![`}\\])`(?! )[^`\n]+`(?!`)")
 """No role, no escape, and nothing to trim."""
 _ROLE = re.compile(r"\{([\w:-]+)\}$")
+_MDX_COMMENT = re.compile(r"(?ms)^\{/\*.{0,20000}?\*/\}")
 _AUTODOC = re.compile(r"::: +([\w.]+\.\w+)")
 _INDENTS_ITS_TEXT = ("!!! ", "??? ", "???+ ", '=== "')
 """The admonitions and tabs of MkDocs."""
@@ -114,7 +115,8 @@ def passages(lines: Sequence[str]) -> list[Passage]:
 def mdx_passages(lines: Sequence[str]) -> list[Passage]:
     """In MDX, what a component holds is Markdown at any indent."""
     _require_within_limits(lines)
-    text = ["" if line.strip().startswith("<") and _is_bare_tag(line) else line for line in lines]
+    shown = _MDX_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), "\n".join(lines)).split("\n")
+    text = ["" if line.strip().startswith("<") and _is_bare_tag(line) else line for line in shown]
     return _passages(_parser(indented_code=False, html_blocks=False), text, 0, 0)
 
 

@@ -113,6 +113,6 @@ def _spans(text: str) -> Iterator[InlineSpan]:
             yield from sphinx.role_spans(match["role"], match["text"])
         elif not match["link"]:
             yield InlineSpan(SpanKind.CODE, match["literal"] or match["text"])
-        elif match["text"].endswith(">"):
+        elif match["text"].endswith(">") and not match["text"].endswith("_>"):  # that names a target
             yield InlineSpan(SpanKind.LINK, sphinx.target_in(match["text"]))
     yield InlineSpan(SpanKind.TEXT, text[position:])

@@ -8,7 +8,7 @@ _OBJECTS = "func meth class attr mod data exc const obj deco type member var mac
 _ROLES = {
     **dict.fromkeys(_OBJECTS.split(), SpanKind.OBJECT),
     **dict.fromkeys(("file", "envvar", "option", "command", "program", "code", "samp"), SpanKind.CODE),
-    **dict.fromkeys(("confval", "literal", "makevar"), SpanKind.CODE),
+    **dict.fromkeys(("confval", "literal", "makevar", "setting"), SpanKind.CODE),
     **dict.fromkeys(("doc", "download"), SpanKind.LINK),
     "ref": SpanKind.LABEL,
 }

@@ -92,9 +92,14 @@ class NameChecker:
     def check(self, doc: str, lines: Sequence[str], mentions: Mentions) -> NameReport:
         report, missing = NameReport(), self.missing(doc, mentions)
         committed = self.committed_as(doc) if missing else ""
-        for mention in missing:
-            origin = partial(self._origin, committed, mention)
-            step, doc_then, source, is_hidden = self.answers.of_the_past((committed, *mention), origin)
+        origins = {
+            mention: self.answers.of_the_past(
+                (committed, *mention), partial(self._origin, committed, mention)
+            )
+            for mention in missing
+        }
+        for mention in sorted(missing, key=lambda each: not origins[each][2]):  # a removal says the most
+            step, doc_then, source, is_hidden = origins[mention]
             lingers = (source or is_hidden) and self._lingers(mention, source)
             if lingers and not (source and mention.kind is NameKind.FLAG):
                 continue
@@ -172,6 +177,8 @@ class NameChecker:
             return True
         programs = self.answers.of_the_present("programs", lambda: sorted(program_names(self.now)))
         package = "/".join(owner.split("/")[: 2 if owner.startswith("@") else 1])
+        if mention.kind is NameKind.SYMBOL and owner.startswith("."):
+            return False  # a file beside the example
         if package in programs or package.replace("_", "-") in programs:
             return True
         if mention.kind is NameKind.SYMBOL:

@@ -10,6 +10,7 @@ from ctx_tui.state.docs.names.in_examples import Examples
 from ctx_tui.state.docs.names.in_prose import in_link, in_prose
 from ctx_tui.state.docs.names.in_values import Values
 from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.docs.names.rule import is_distinctive
 from ctx_tui.state.markup.parts import DocHeading, Passage
 
 _POINTERS = (NameKind.LINK, NameKind.ANCHOR, NameKind.LABEL)
@@ -17,6 +18,7 @@ _POINTERS = (NameKind.LINK, NameKind.ANCHOR, NameKind.LABEL)
 _RECORD = re.compile(
     r"(?i)(^|[/_.-])(migrat\w*|upgrad\w*|breaking|deprecat\w*|plans?|rfcs?|proposals?|specs"
     r"|previous|old|compat\w*|compar\w*|differences?|alternatives|archived?|legacy|roadmap|todo|whats[-_]?new|updates|announc\w*|postmortems?|research"
+    r"|historic\w*|introducing|evals?|spikes?|phase-?\d+|taskmaster"
     r"|v\d+(\.[\dx]+)*/|versioned_docs|20\d\d-?\d\d(-?\d\d)?)([/_.-]|(?<=/))"
     r"|[_-](inventory|triage|audit|prd|retro\w*|investigation|findings|analysis)\.\w+$"
 )
@@ -33,8 +35,10 @@ _HEADING_OF_THE_PAST = re.compile(
 _OF_THE_PAST = re.compile(
     r"\b(?:deprecated|renamed|no longer|formerly|previously|legacy|obsolete|superseded"
     r"|used to be|the old|older|removed in|replaces|replaced|prior to|(?:before|until) (?:v?\d|version)"
-    r"|(?:was|were|been|is|are|now) (?:removed|replaced|dropped|deleted|retired|gone|moved|called)"
-    r"|earlier versions?|(?:lower|earlier) than|does not exist|there is no|backwards?.compat\w*"
+    r"|(?:was|were|been|is|are|now) (?:removed|replaced|dropped|deleted|retired|gone|moved)"
+    r"|(?:was|were|now) called|there is no(?= (?:\w+ )?`)"
+    r"|(?:removed|deleted|dropped|retired)(?= +`)|(?:accepted|kept) (?:and|but) ignored"
+    r"|earlier versions?|(?:lower|earlier) than|does not exist|backwards?.compat\w*"
     r"|similar(?:ly)? to(?! (?:\S+ ){0,2}own\b| our\b)|unlike|equivalent (?:to|of)|inspired by"
     r"|(?:do not|don.t|never) (?:\w+ ){0,2}(?:use|add|reintroduce|restore|recreate|bring)|still contain\w*)\b"
 )
@@ -43,6 +47,7 @@ _OPENS_AN_OLD_EXAMPLE = re.compile(
     r"(?m)(?:^[^\w\n]*+|(?:#|//) *)(?:before|old|bad|wrong|don.t|deprecated|instead of)\b|❌"
 )
 _LINK_DEFINITION = re.compile(r" {0,3}\[[^\]^][^\]]*\]: +<?([^\s>]+)")
+_TO_DO = re.compile(r"\s*[-*+] \[ \] (?:Add|Update|Remove|Delete|Rename|Move|Create|Implement|Replace)\b")
 _PAST_DIRECTIVE = re.compile(r"(?:\.\. |[`:]{3}\{)(?:version-?(?:changed|added|removed)|deprecated)")
 
 
@@ -77,14 +82,17 @@ def _lines_of_the_past(path: str, lines: Sequence[str], headings: Sequence[DocHe
         return range(len(lines) + 1)
     past: set[int] = set()
     for place, heading in enumerate(headings):
-        is_a_name = re.fullmatch(r"`[^`]+`", heading.title)
-        opening = " ".join(lines[heading.start : heading.start + 2]).lower()[:60] if is_a_name else ""
-        if _HEADING_OF_THE_PAST.search(heading.title) or _OF_THE_PAST.search(opening):
+        title = heading.title
+        is_a_name = re.fullmatch(r"`[^`]+`", title) or (title.isidentifier() and is_distinctive(title))
+        opening = " ".join(lines[heading.end : heading.end + 2]).lower()[:60] if is_a_name else ""
+        if _HEADING_OF_THE_PAST.search(title) or _OF_THE_PAST.search(opening):
             later = (other.start for other in headings[place + 1 :] if other.level <= heading.level)
             past.update(range(heading.start, next(later, len(lines) + 1)))
     for index, line in enumerate(lines):
         if ("::" in line or "{" in line) and _PAST_DIRECTIVE.search(line):
             past.update(range(index + 1, index + 5))
+        elif "[ ]" in line and _TO_DO.match(line):
+            past.add(index + 1)
     return past
 
 
@@ -121,7 +129,7 @@ def _in_passage(
     ends = None
     if mentions and _OF_THE_PAST.search(text := text.lower()):
         ends = [stop.end() for stop in re.finditer(r"[.!?] (?=[A-Z`\[*])", whole)]
-        text = re.sub(r"`[^`]+`|\]\([^)]*\)", lambda quoted: _OF_THE_PAST.sub(_blanked, quoted[0]), text)
+        text = re.sub(r"(`+)[^`]+\1|\]\([^)]*\)", lambda quoted: _OF_THE_PAST.sub(_blanked, quoted[0]), text)
     for mention in mentions:
         holding = [n for n, line in enumerate(own) if mention.written in line] or [
             n for n, line in enumerate(own) if mention.name in line

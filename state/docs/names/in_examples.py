@@ -64,6 +64,7 @@ _PYTHON_IMPORT = re.compile(r"[\s>]*(?:from ([\w.]+) )?import ([\w., (]*)")
 _NAMED_IMPORT = re.compile(r"""\s*(?:import (?:type )?\{(.*)\} from ["'](@?[\w/.-]+)["']|use (\w+)::(.*);)""")
 _STRING_OR_COMMENT = re.compile(r"""f?"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?:^|\s)(?:#|//).*""")
 _REFERENCE = re.compile(r"(?<![\w$])(?:(\w+)(?:\.|::))?([A-Za-z_]\w*+)(?=(\(|=(?!=))?)")
+_DOTTED_PATH = re.compile(r"""["']([a-z_]\w*(?:\.[a-z_]\w*)+)\.([A-Z][a-z]\w*)["']""")
 _BRACKET_OR_KEYWORD = re.compile(r"(\w*)\(|(\))|(?<![\w.])(\w+)=(?!=)")
 _KEY = re.compile(r"""[\s#-]*["']?([A-Za-z][\w.-]*)["']?\s*[:=](?:\s|$)""")
 _ANOTHER_TOOLS_FILE = re.compile(r"[\s#-]*(?:apiVersion|runs-on|containers|volumeMounts):|services:")
@@ -138,6 +139,7 @@ class Examples:
                 found = [Mention(NameKind.SYMBOL, name, package, is_example=True) for name in names]
             else:
                 found = [*self._references(line), *(self._keywords(line, calls) if is_python else ())]
+                found += _dotted_paths(whole) if is_python else ()
                 options = () if is_python else _OPTION_OF_A_SCRIPT.findall(line)
                 found += (
                     Mention(NameKind.KEY, name, is_example=True) for name in options if name not in self._own
@@ -167,11 +169,13 @@ class Examples:
                 or (holder in self._own and holder not in self.types and not follows)
             ):
                 continue
-            owner = self.types.get(holder) or ("" if holder in self._own else holder)
+            is_a_path = line.endswith("::", 0, match.start(2))
+            held = "" if is_a_path else self.types.get(holder)
+            owner = held or ("" if holder in self._own else holder)
             if (
                 owner
                 and owner not in self._own
-                and (owner[0].isupper() or name[0].isupper() or owner in self._sources)
+                and (owner[0].isupper() or name[0].isupper() or owner in self._sources or follows == "(")
             ):
                 yield Mention(
                     NameKind.MEMBER, name, owner, f"{holder}{line[match.end(1) : match.start(2)]}{name}", True
@@ -193,6 +197,13 @@ class Examples:
                 del calls[-1:]
             elif not keyword:
                 calls.append(callee if is_distinctive(callee) or callee in self._sources else "")
+
+
+def _dotted_paths(line: str) -> Iterator[Mention]:
+    """A setting may give a class by its whole path, in a string."""
+    for module, name in _DOTTED_PATH.findall(line):
+        yield Mention(NameKind.IMPORT, module, spelling=module)
+        yield Mention(NameKind.IMPORT, name, module)
 
 
 def _in_shell(lines: Sequence[str]) -> Iterator[Placed]:

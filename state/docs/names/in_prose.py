@@ -14,7 +14,9 @@ from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.rule import is_distinctive
 from ctx_tui.state.markup.parts import InlineSpan, Passage, SpanKind
 
-EXAMPLE = re.compile(r"(?i)\b(?:e\.g\.|for example|such as)(?:[^.]|\.(?! )){0,200}|\byour(?: \S+){1,4}")
+EXAMPLE = re.compile(
+    r"(?i)\b(?:e\.g\.|for example|such as|example \w+:)(?:[^.]|\.(?! )){0,200}|\byour(?: \S+){1,4}"
+)
 _SYMBOL_IN_FILE = re.compile(
     r"`(?:\w+(?:\.|::))*([\w-]{4,})(?:\(\))?`\**(?: \w+){0,2}? \(?in \[?`([\w./-]+\.\w{1,4})`"
 )
@@ -24,9 +26,11 @@ _FORGE_URL = re.compile(
 )
 _AUTOREF = re.compile(r"\]\[(\w+(?:\.\w+){2,})\]")
 """A link to an object, for mkdocstrings."""
-_SUFFIXLESS_FILE = re.compile(r"[A-Za-z]+file|[A-Z]{6,}")
+_SUFFIXLESS_FILE = re.compile(r"[A-Za-z]+file|[A-Z]{7,}")
 _QUALIFIED = re.compile(r"[@&.]?((?:[A-Za-z_]\w*(?:\.|::|#))*)([A-Za-z_]\w*)(?:<.*>)?!?(\(.*\))?;?")
 _KEY = re.compile(r"""\[*["']?([A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*)["']?(?:\]+|\.[{<*].*|\s*[:=].*)?""")
+_NO_KEY = re.compile(r"[^a-z]+|[A-Z][a-z]*(?:-[A-Z]\w*)+")
+"""A variable, or a header of HTTP."""
 
 
 def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[Mention]:
@@ -82,7 +86,10 @@ def _in_text(span: InlineSpan) -> Iterator[Mention]:
             paths = (path for path in BARE_PATH.findall(word) if "." in path[1:] or path.endswith("/"))
             yield from (Mention(NameKind.PATH, path) for path in paths)
         if "_" in word:
-            yield from (Mention(NameKind.VARIABLE, name) for name in VARIABLE.findall(word))
+            bare = word.replace("*", "") if word.startswith("*") else word
+            yield from (Mention(NameKind.VARIABLE, name) for name in VARIABLE.findall(bare))
+        if (call := re.fullmatch(r"(\w+)\(\)[.,:]?", word)) and is_distinctive(call[1]):
+            yield Mention(NameKind.SYMBOL, call[1], is_example=True)
         if "--" in word:
             yield from (Mention(NameKind.FLAG, flag) for flag in FLAG.findall(word))
 
@@ -114,7 +121,7 @@ def _in_code(span: InlineSpan, is_example: bool, holder_type: str) -> Iterator[M
         not citation or not citation.path or citation.or_symbol or not named[1]
     ):
         yield from _symbols(named, span.kind is SpanKind.OBJECT, holder_type)
-    if (key := _KEY.fullmatch(code)) and span.kind is SpanKind.CODE and not key[1].isupper():
+    if (key := _KEY.fullmatch(code)) and span.kind is SpanKind.CODE and not _NO_KEY.fullmatch(key[1]):
         if "." in key[1] and (key[1] != code or not citation or citation.or_symbol or "-" in code):
             yield Mention(NameKind.KEY, key[1])
         if is_distinctive(last := key[1].rpartition(".")[2]):

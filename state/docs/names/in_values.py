@@ -9,12 +9,14 @@ from ctx_tui.state.docs.names.mention import Mention
 _LANGUAGES = {"python": "Python", "rust": "Rust", "msrv": "Rust", "rustc": "Rust", "go": "Go", "node": "Node"}
 _NAMES_A_LANGUAGE = re.compile("|".join(_LANGUAGES))
 _VERSION = re.compile(
-    r"(?i)\b(python|rustc?|msrv|go|node)(?:\.?js)?\b(?:\]\([^)]*\))?[\s*`:(\[\]\\]{0,6}(?:versions? |is )?"
-    r"(>=|≥)?[ `*\[]{0,3}v?(\d+(?:\.\d+)?)"
-    r"(?:\.[\dx]+)*[`*]{0,2}(\+| (?:or|and) (?:later|newer|higher|above|greater|up))?"
+    r"(?i)(?<![a-z\d])(python|rustc?|msrv|go|node)(?:\.?js)?\b(?:\]\([^)]*\))?"
+    r"(?:, and requires)?[\s*`:(\[\]\\]{0,6}(?:versions? |is )?"
+    r"(>=|≥|at least)?[ `*\[]{0,3}v?(\d+(?:\.\d+)?)(?:\.[\dx]+)*[`*_]{0,2}"
+    r"(\+|(?: \(\w+\))? (?:or|and) (?:later|newer|higher|above|greater|up)"
+    r"|(?: to | through | ?[-\u2013] ?)\d+\.\d+)?"
 )
 _STATES_A_MINIMUM = re.compile(r"(?i)minimum|at least|requires?\b|msrv|pinned")
-_NEEDS = re.compile(r"(?i)minimum|at least|requir|msrv|need|support|install|must|compatible")
+_NEEDS = re.compile(r"(?i)minimum|at least|requir|msrv|need|support|install|must|compatible|compiles|runs on")
 _IMAGE = re.compile(r"(?<![\w/:.-])([a-z][\w/.-]*):(\d[\w.-]*\w)")
 _DEFAULT = re.compile(r"""(?i)\bdefaults?(?: value)?[*_]{0,2}(?: to| is|:)[ *_]*[`"']*(-?[\w./-]*\w)""")
 _SETTING = re.compile(r"[\s*+|#>-]*?[\[`*]*(?:-\w[`, /]+)?(?:[\w-]+\.)*(--[a-z][\w-]+|[A-Za-z][\w-]{3,})")
@@ -78,7 +80,8 @@ def _versions(text: str) -> Iterator[Mention]:
     for match in _VERSION.finditer(text):
         lead = text[max(match.start() - 60, 0) : match.end()]
         around = lead + text[match.end() : match.end() + 60]
-        if re.search(r"(?i)\byour\b|e\.g\.|example", lead):
+        is_whole = "." in match[3] or match[1].lower() == "node"
+        if not is_whole or re.search(r"(?i)\byour\b|e\.g\.|example", lead):
             continue
         is_bare_bound = (match[2] or match[4]) and len(text) < 100 and not text.startswith("|")
         if is_bare_bound or (

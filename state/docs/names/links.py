@@ -23,6 +23,7 @@ _TAKES_IN_TEXT = re.compile(
 )
 _ROOT_MANIFEST = re.compile(r"\w[^/]*\.(toml|json|mod|yml|cfg|xml)|setup\.py")
 _STATES_A_HOME = r"^[ \t\"'<]*(?:module |repo|url|home|source|code|github *[=\"]|issue|bug|tracker|changelog)"
+_LABEL = re.compile(r"\.\. _`?([^:`\n]+)`?:|\(([^()\n]+)\)=|:(?:name|label): (.+)|\{#([^\s}]+)")
 _BUILT_PAGES = (".ipynb", ".astro", ".vue", "/page.tsx")
 _PAGE_ENDINGS = (
     "",
@@ -99,8 +100,8 @@ def link_target(view: RepoView, doc: str, link: str) -> str:
     bare = link.rstrip("/").removesuffix(".html")
     for base in bases:
         path = path_in(base, bare) if link else doc
-        pages = (path + ending for ending in (*_PAGE_ENDINGS, ".html")) if path else ()
-        if found := next((page for page in pages if view.is_file(page)), ""):
+        files = (path + ending for ending in (*_PAGE_ENDINGS, ".html")) if path else ()
+        if found := next((page for page in files if view.is_file(page)), ""):
             return found
     if link.startswith("/"):
         routes = [link] if bare else []
@@ -152,8 +153,8 @@ def _is_served_otherwise(view: RepoView, doc: str, link: str) -> bool:
     if "." in posixpath.basename(link.rstrip("/")).removesuffix(".html"):
         return False
     last, site = page.rpartition("/")[2], doc.partition("/")[0]
-    pages = (path for path in view.named("page", _is_page) if path.startswith(site))
-    fronts = (front for path in pages if last in (front := _frontmatter(view.file(path))))
+    own = (path for path in view.named("page", _is_page) if path.startswith(site))
+    fronts = (front for path in own if last in (front := _frontmatter(view.file(path))))
     slug = re.compile(
         rf"""(?m)^(?:slug:|id:|permalink:|url:|aliases.*|\s*-) .*?\b{re.escape(last)}["'/\]]*$"""
     )
@@ -180,15 +181,42 @@ def slug_of(title: str) -> str:
 
 
 @lru_cache(maxsize=2048)
+def _titles_of(file: CodeFile) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for title in format_of(file.path).anchors(file.whole_text.split("\n")):
+        found.setdefault(anchor_key(title), []).append(title)
+    return found
+
+
 def anchors_of(file: CodeFile) -> dict[str, str]:
-    titles = format_of(file.path).anchors(file.whole_text.split("\n"))
-    return {anchor_key(title): title for title in titles}
+    return {key: titles[-1] for key, titles in _titles_of(file).items()}
 
 
-def _has_anchor(page: CodeFile, name: str) -> bool:
-    """No site joins the words of a heading with underscores."""
-    title = anchors_of(page).get(anchor_key(name))
-    return title is not None and ("_" in title or not re.search(r"[a-z]_[a-z]", name))
+def _has_anchor(page: CodeFile, name: str, *, is_built: bool) -> bool:
+    """A forge forgives capitals. A site that `is_built` from the page does not."""
+    titles = _titles_of(page).get(anchor_key(name), ())
+    if not titles or any(name == slug_of(title) for title in titles):
+        return bool(titles)
+    if re.search(rf"""(?:=["']?|\{{:? ?#|\n\(|\.\. _`?){re.escape(name)}(?![\w-])""", page.whole_text):
+        return True  # it is given by hand
+    if page.path.endswith(".md") and re.search("[./A-Z]" if is_built else "[./]", name):
+        return False
+    return any(_may_spell(title, name) for title in titles)
+
+
+def _is_built(view: RepoView, page: str) -> bool:
+    sites = view.named("site", _SITE_SETTINGS.search) if "/docs/" in f"/{page}" else ()
+    return any(re.search("mkdocs|docusaurus", path) for path in sites)
+
+
+def _may_spell(title: str, name: str) -> bool:
+    """Sites differ over punctuation, but all put a hyphen between words, and none within a word."""
+    if "_" not in title and re.search(r"[a-z]_[a-z]", name):
+        return False
+    words = (re.findall(r"[a-z\d]+", word) for word in re.split(r"[\s-]+", title.lower()))
+    pattern = r"[\W_]+".join(r"[\W_]*".join(parts) for parts in words if parts)
+    is_plain = title.isascii() and not re.search(r"[<&{\\]", title)
+    return not is_plain or bool(re.fullmatch(rf"[\W_]*{pattern}[\W_]*", name.lower()))
 
 
 class Anchors(Rule):
@@ -201,15 +229,20 @@ class Anchors(Rule):
 
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
         page = link_target(view, doc, mention.owner)
-        return page if page.endswith(DOC_SUFFIXES) and _has_anchor(view.file(page), mention.name) else ""
+        is_there = page.endswith(DOC_SUFFIXES) and _has_anchor(
+            view.file(page), mention.name, is_built="/docs/" in f"/{page}"
+        )
+        return page if is_there else ""
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         page = link_target(view, doc, mention.owner)
         if not page.endswith(DOC_SUFFIXES):
             return True
-        file = view.file(page)
+        file, is_built = view.file(page), _is_built(view, page)
         names = (mention.name, re.sub(r"[-_]\d+$", "", mention.name))
-        return any(_has_anchor(file, name) for name in names) or bool(_TAKES_IN_TEXT.search(file.whole_text))
+        return any(_has_anchor(file, name, is_built=is_built) for name in names) or bool(
+            _TAKES_IN_TEXT.search(file.whole_text)
+        )
 
 
 class Labels(Rule):
@@ -224,7 +257,13 @@ class Labels(Rule):
         )
 
     def _holders(self, view: RepoView, name: str) -> Iterator[str]:
-        for path in view.named("page", _is_page):
-            text = view.file(path).whole_text
-            if f".. _{name}:" in text or f"({name})=" in text or f".. _`{name}`:" in text:
-                yield path
+        return (page.path for page in pages(view) if name.lower() in labels_of(page))
+
+
+def pages(view: RepoView) -> Iterator[CodeFile]:
+    return map(view.file, view.named("page", _is_page))
+
+
+@lru_cache(maxsize=2048)
+def labels_of(page: CodeFile) -> set[str]:
+    return {"".join(label).lower() for label in _LABEL.findall(page.whole_text)}

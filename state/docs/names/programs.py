@@ -24,6 +24,10 @@ _ARGUMENT_PARSERS = frozenset(
         *("minimist", "picocli"),
     )
 )
+_NAMED_IN_SETUP = re.compile(
+    r"""(?m)^\s*(?:setup\()?name ?= ?["']?([\w.-]+)["']?,?$|([\w-]+) ?= ?[\w.]+:[\w.]+["',\]]*$"""
+)
+"""The package, and its commands."""
 _BUILT_INTO_PARSERS = ("help", "version", "completion", "completions")
 _OPENS_AN_OPTION = re.compile(
     r"""(?:add_argument|add_?option|[oO]ption|Parameter|addArgument)\(\s*(?:[^()]{0,60},\s*)?"""
@@ -62,6 +66,8 @@ def program_names(view: RepoView) -> set[str]:
             if entry.kind in (EntryKind.PROGRAM, EntryKind.PACKAGE):
                 names.update((entry.name, re.sub(r"/v\d+$", "", entry.name).rpartition("/")[2]))
         names.update(re.findall(r'\[\[bin\]\][^\[]*?name ?= ?"([\w-]+)', text))
+    for path in view.named("setup", re.compile(r"setup\.(py|cfg)").fullmatch):
+        names.update(map("".join, _NAMED_IN_SETUP.findall(view.file(path).whole_text)))
     mains = view.named("main", lambda path: re.search(r"(^|/)cmd/[^/]+/[^/]+\.go$", path))
     return names | {path.split("/")[-2] for path in mains}
 

@@ -5,9 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ctx_tui.state.docs.names.code_file import CodeFile, Use
+from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.views import RepoView
+
+STAND_IN = re.compile(
+    r"(?:^|[^a-zA-Z])(?i:my|your|some|foo|bar|custom|example|new|other|xxx+)(?![a-z])|[a-z](?:Foo|Bar|X+)$"
+)
+"""In a name that an author made up."""
 
 
 class Stray(NamedTuple):
@@ -49,6 +54,11 @@ def first_with(files: Iterable[CodeFile], words: Iterable[str], test: Callable[[
     """The first file in which one of the words has a use that passes the test."""
     spellings = list(words)
     return next((f.path for f in files if any(test(use) for word in spellings for use in f.uses(word))), "")
+
+
+def is_nowhere(view: RepoView, name: str) -> bool:
+    """Not even in a test, a comment or another spelling."""
+    return not any(view.files_with(name, *Part))
 
 
 def spellings_of(name: str) -> list[str]:

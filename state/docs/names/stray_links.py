@@ -3,12 +3,12 @@
 import posixpath
 import re
 
-from ctx_tui.state.docs.finding import NameKind
+from ctx_tui.state.code.languages import family_of
 from ctx_tui.state.docs.names.code_file import Part
-from ctx_tui.state.docs.names.links import anchor_key, anchors_of, is_this_repository, link_target, slug_of
+from ctx_tui.state.docs.names.links import anchor_key, is_this_repository
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.places import COMMON_FILES, path_in
-from ctx_tui.state.docs.names.rule import Stray
+from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, path_in
+from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import RepoView
 from ctx_tui.state.markup.formats import DOC_SUFFIXES
@@ -20,43 +20,37 @@ _READ_ELSEWHERE = re.compile(r"(?i)template|(^|/)_|snippets?/|partials?/|include
 """The links of such a doc start from wherever its text is put."""
 _IN_DOCS = re.compile(r"(?i)(^|/)(docs?|documentation|\w*site|\w*book|content|guide|manual|wiki|www)/")
 _A_STAND_IN = re.compile(r"(?i)(^|[/_-])(your|my|some|foo|bar|xxx+|path/to|link|url|file)([/_.-]|$)|\.\.\.")
-_MAKES_ANCHORS = re.compile(r"(?m)^[ \t]*(?:\{\{|<[A-Z]\w* ?/>|import .* from .@site|```\{)")
-_MAY_HAVE_AN_ANCHOR = re.compile(r"(?m)^.*<(?:[A-Z]\w*|h\d|dt|summary)\b.*|^[ \t*+\d.-]+#+ .*|^title:.*")
-_BUILT_IN = re.compile(r"(?i)top|readme|content|toc|L\d+(-L?\d+)?|(fn|footnote|user-content).*")
+_HOST = re.compile(r"www\.[\w-]+\.|(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)(?:/|$)")
 
 
 def stray_link(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    if _READ_ELSEWHERE.search(doc.removesuffix("_index.md")):
-        return None
-    original = _LANGUAGE_FOLDER.sub("", doc, count=1)
-    if original != doc and view.is_file(original) and RULE_OF[mention.kind].survives(view, mention, original):
-        return None  # a translation falls back on the original's files
-    if mention.kind is NameKind.ANCHOR:
-        return None if mention.owner == "/" else _stray_anchor(view, mention, doc)
-    if mention.owner and not is_this_repository(view, mention.owner):
+    if not mention.owner and _HOST.match(mention.name):
+        return Stray(doc, f"https://{mention.name}", True)
+    if is_read_elsewhere(view, mention, doc) or (
+        mention.owner and not is_this_repository(view, mention.owner)
+    ):
         return None
     return _file_meant(view, mention, doc) or _dead_end(view, mention, doc)
 
 
-def _stray_anchor(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    """It may mean the one heading that is spelled much the same."""
-    page, key = view.file(link_target(view, doc, mention.owner)), anchor_key(mention.name)
-    titles = anchors_of(page)
-    if len(alike := [other for other in titles if _is_alike(key, other)]) == 1:
-        title = titles[alike[0]]
-        words, others = (set(re.findall(r"[^\W_]+", text.lower())) for text in (mention.name, title))
-        is_meant = words <= others or abs(len(key) - len(alike[0])) <= 2
-        return Stray(page.path, slug_of(title) if is_meant else "")
-    is_plain = page.path.endswith((".md", ".mdx")) and not _MAKES_ANCHORS.search(page.whole_text)
-    # Sites spell the anchors of other alphabets in many ways, and make more from components and terms.
-    in_markup = (anchor_key(line) for line in _MAY_HAVE_AN_ANCHOR.findall(page.whole_text))
-    if not (is_plain and titles and "".join(titles).isascii()) or any(key in line for line in in_markup):
+def is_read_elsewhere(view: RepoView, mention: Mention, doc: str) -> bool:
+    """The doc is a part of another, or is a translation that falls back on the original's files."""
+    original = _LANGUAGE_FOLDER.sub("", doc, count=1)
+    return bool(_READ_ELSEWHERE.search(doc.removesuffix("_index.md"))) or (
+        original != doc and view.is_file(original) and RULE_OF[mention.kind].survives(view, mention, original)
+    )
+
+
+def stray_path(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """In a guide for contributors, a source file under one of our folders, whose namesake lies elsewhere."""
+    path = mention.name.removeprefix("./")
+    name, is_ours = posixpath.basename(path), "/" in path and view.exists(path.partition("/")[0])
+    if not (is_ours and FOR_CONTRIBUTORS.search(doc) and family_of(path)) or _A_STAND_IN.search(path):
         return None
-    name = re.escape(mention.name)
-    if re.search(rf'href="#{name}" title=|\[[^\w\]]+\]\(#{name} ["\']', page.whole_text):
-        return None  # a badge, which is there for its tooltip
-    is_a_heading = re.fullmatch(r"[A-Za-z][\w-]+", mention.name) and not _BUILT_IN.fullmatch(mention.name)
-    return Stray(page.path) if is_a_heading and not _is_spelled_in_code(view, mention.name) else None
+    if not re.fullmatch(r"[\w@./-]+", path) or STAND_IN.search(name) or COMMON_FILES.fullmatch(name):
+        return None
+    paths = (view.ending_in(name) if is_distinctive(name) else []) or _beside(view, path)
+    return Stray(paths[0], paths[0]) if len(paths) == 1 else None
 
 
 def _dead_end(view: RepoView, mention: Mention, doc: str) -> Stray | None:
@@ -70,9 +64,11 @@ def _dead_end(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     is_ours = False
     if mention.owner or link.endswith(DOC_SUFFIXES) or not (is_rooted or _IN_DOCS.search(doc)):
         is_ours = view.exists(folder) if folder else "." in name and not link.endswith(".html")
+    elif not is_rooted and not link.endswith(".html") and (suffix := posixpath.splitext(link)[1]):
+        is_ours = any(other.endswith(suffix) for other in view.listing.by_folder.get(folder, ()))
     if is_rooted and not is_ours and ("." not in name or name.endswith(DOC_SUFFIXES)):
         is_ours = _serves_pages_under(view, doc, folder)
-    return Stray(path) if path and is_ours and not _is_spelled_in_code(view, name) else None
+    return Stray(path) if path and is_ours and not is_spelled_in_code(view, name) else None
 
 
 def _serves_pages_under(view: RepoView, doc: str, route: str) -> bool:
@@ -81,7 +77,7 @@ def _serves_pages_under(view: RepoView, doc: str, route: str) -> bool:
     return any(path.endswith(DOC_SUFFIXES) for each in own for path in view.listing.by_folder.get(each, ()))
 
 
-def _is_spelled_in_code(view: RepoView, name: str) -> bool:
+def is_spelled_in_code(view: RepoView, name: str) -> bool:
     """Then a build may make it. One word alone tells nothing."""
     files = view.files_with(name, *Part) if re.search(r"[.-]", name) else ()
     return any(use.before[-1:] != "#" for file in files for use in file.uses(name))
@@ -92,6 +88,8 @@ def _file_meant(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     link, folder = mention.name, posixpath.dirname(doc)
     if link.startswith("./") and "." not in link[1:] and not link.endswith("/") and doc.endswith(".md"):
         link += ".md" if view.ending_in(f"{posixpath.basename(link)}.md") else ""
+    if doc.endswith(".rst") and (page := _sphinx_page_meant(view, link, folder)):
+        return page
     name, tail = posixpath.basename(link), re.sub(r"^(\.*/)+", "", link).rstrip("/")
     is_file = "." in name.strip(".") and not name.endswith(".html")
     is_routed = link.startswith("/") and "/" in doc and not link.endswith(DOC_SUFFIXES)
@@ -114,6 +112,20 @@ def _file_meant(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     return Stray(paths[0], spelled, bool(same))
 
 
+def _sphinx_page_meant(view: RepoView, link: str, folder: str) -> Stray | None:
+    """Sphinx names a page without its suffix."""
+    page = link.removesuffix(".html")
+    if "." in posixpath.basename(page) or page.startswith("/") or not folder:
+        return None
+    path = path_in(folder, f"{page}.rst")
+    paths = view.ending_in(f"{page}.rst") or [p for p in _beside(view, path) if abs(len(p) - len(path)) <= 2]
+    if len(paths) != 1:
+        return None
+    return Stray(
+        paths[0], posixpath.relpath(posixpath.splitext(paths[0])[0], folder or ".") + link[len(page) :]
+    )
+
+
 def _in_another_format(view: RepoView, page: str) -> list[str]:
     stem, suffix = posixpath.splitext(page)
     return [stem + other for other in DOC_SUFFIXES if suffix in DOC_SUFFIXES and view.is_file(stem + other)]
@@ -126,7 +138,7 @@ def _beside(view: RepoView, path: str) -> list[str]:
     files = (other for other in view.listing.by_folder.get(folder, ()) if other.endswith(suffixes))
     stems = {posixpath.splitext(posixpath.basename(other))[0].lower(): other for other in files}
     stem = stem.lower()
-    return [stems[other] for other in stems if path and _is_alike(stem, other)]
+    return [stems[other] for other in stems if path and is_alike(stem, other)]
 
 
 def _in_a_like_folder(view: RepoView, path: str) -> list[str]:
@@ -139,11 +151,11 @@ def _in_a_like_folder(view: RepoView, path: str) -> list[str]:
     return [
         posixpath.join(above, own, name)
         for above, own in places
-        if (own == last and "-" in own) or (above == parent and _is_alike(own, last))
+        if (own == last and "-" in own) or (above == parent and is_alike(own, last))
     ]
 
 
-def _is_alike(one: str, other: str) -> bool:
+def is_alike(one: str, other: str) -> bool:
     """One is the other with a piece put in, which at most doubles it."""
     short, long = sorted(map(anchor_key, (one, other)), key=len)
     cuts = range(len(short) + 1) if len(short) > 3 and len(long) <= 2 * len(short) else ()

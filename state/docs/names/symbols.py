@@ -119,7 +119,7 @@ def _is_imported(use: Use) -> bool:
     return "import " in use.before or (use.before.isspace() and use.after == ",")
 
 
-def _types_named(view: RepoView, name: str, having: str = "") -> list[tuple[CodeFile, range]]:
+def types_named(view: RepoView, name: str, having: str = "") -> list[tuple[CodeFile, range]]:
     files = (file for file in view.files_with(f"{name} {having}") if having in file.whole_text)
     return [(file, block) for file in files for block in type_blocks(file, name)]
 
@@ -150,7 +150,7 @@ class Members(Rule):
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
         owner, name = mention.owner.rpartition(".")[2], mention.name
         if owner[:1].isupper():
-            for file, block in _types_named(view, owner, having=name):
+            for file, block in types_named(view, owner, having=name):
                 if any(use.start in block and is_declaration(use) for use in file.uses(name)):
                     return file.path
             files = (file for file in view.files_with(f"{owner} {name}") if file.family is Family.GO)
@@ -180,7 +180,7 @@ class Members(Rule):
 
     def _type_may_have(self, view: RepoView, owner: str, name: str, depth: int) -> bool:
         """A type that is not ours, or no longer is, may have anything."""
-        blocks = _types_named(view, owner)
+        blocks = types_named(view, owner)
         if not blocks or not depth:
             return True
         for file, block in blocks:
@@ -280,11 +280,11 @@ class Parameters(Rule):
         return f"parameter {mention.name} of {mention.owner}"
 
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
-        signatures = _signatures(view, mention.owner)
+        signatures = signatures_of(view, mention.owner)
         return next((path for path, text in signatures if mention.name in _parameters_in(text)), "")
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
-        signatures = list(_signatures(view, mention.owner))
+        signatures = list(signatures_of(view, mention.owner))
         if not signatures or any(mention.name in _parameters_in(text) for _, text in signatures):
             return True
         takes_any = any("**" in text for _, text in signatures)
@@ -295,7 +295,7 @@ def _parameters_in(signature: str) -> list[str]:
     return re.findall(r"(?:^|[(,])\s*(\w+)\s*(?=[:=,)])", signature, re.MULTILINE)
 
 
-def _signatures(view: RepoView, name: str) -> Iterator[tuple[str, str]]:
+def signatures_of(view: RepoView, name: str) -> Iterator[tuple[str, str]]:
     """A class with no constructor of its own takes its fields, and whatever its bases do."""
     for file in (file for file in view.files_with(name) if file.family is Family.PYTHON):
         may_define = file.spells(f"def {name}") or file.spells(f"class {name}")
@@ -304,6 +304,7 @@ def _signatures(view: RepoView, name: str) -> Iterator[tuple[str, str]]:
                 yield file.path, bracketed(file.text, use.end)
             elif is_type(use):
                 block = next(block for block in type_blocks(file, name) if block.start == use.start)
-                start = file.text.find("def __init__(", block.start, block.stop)
-                fields = re.findall(r"(?m)^    \w+:", file.text[block.start : block.stop])
-                yield file.path, bracketed(file.text, start) if start > 0 else "\n".join((*fields, "**"))
+                body = file.text[block.start : block.stop]
+                own = [bracketed(body, found.start()) for found in re.finditer(r"def __init__\(", body)]
+                fields = "\n".join((*re.findall(r"(?m)^    \w+:", body), "**"))
+                yield from ((file.path, signature) for signature in own or [fields])

@@ -71,7 +71,7 @@ def test_a_file_that_is_only_named_like_an_index_is_left_alone(repo):
     repo.write("a.md", GUIDE)
     repo.write("a_index.md", "Mine.\n")
     assert "not a section index" in repo.ctx("index", "build", "a.md", code=1).err
-    assert repo.json("docs", "status") == []
+    assert {doc["status"] for doc in repo.json("docs", "status")} == {"unchecked"}
 
 
 def test_the_bundle_holds_the_install_and_context_compass_slices_it(repo):

@@ -1,0 +1,151 @@
+"""Imports, members and symbols that our code never had."""
+
+import re
+from collections.abc import Iterator
+from itertools import permutations
+
+from ctx_tui.state.code.languages import Family
+from ctx_tui.state.docs.names.code_file import Part
+from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.docs.names.programs import program_names
+from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive, is_nowhere
+from ctx_tui.state.docs.names.rules import RULE_OF
+from ctx_tui.state.docs.names.symbols import module_files, signatures_of, types_named
+from ctx_tui.state.docs.names.views import RepoView
+
+_LENDS_ANY_NAME = re.compile(
+    r"""export \* from ["'][^.]|pub use (?!crate|self|super)\w+::\*|\.\.\.require\("""
+)
+_GO_LIBRARY = frozenset(
+    "bytes context crypto errors flag fmt hash http io json log math net os path rand runtime slices sort "
+    "sql strings sync template testing time tls url yaml".split()
+)
+"""Names of packages that a reader takes for the usual ones."""
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+")
+
+
+def _is_our_package(view: RepoView, module: str) -> bool:
+    top = module.partition(".")[0]
+    is_ours = top in {name.replace("-", "_").lower() for name in program_names(view)}
+    return is_ours and any(file.path.endswith("/__init__.py") for file in module_files(view, top))
+
+
+def stray_import(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """An import statement that would fail."""
+    if not _is_our_package(view, mention.owner or mention.name) or STAND_IN.search(mention.name):
+        return None
+    if mention.owner:
+        return _stray_in_module(view, mention, doc)
+    parent, _, name = mention.name.rpartition(".")
+    while "." in parent and not view.ending_in(parent.replace(".", "/")) and not module_files(view, parent):
+        parent, _, name = parent.rpartition(".")
+    packages = module_files(view, parent) if parent and mention.spelling else []
+    if not packages or name.startswith("_") or view.ending_in(f"{parent.replace('.', '/')}/{name}.py"):
+        return None
+    # A package with a path of its own making may take in others' modules.
+    takes_in = any(packages[0].has(word) for word in ("__path__", "modules", "meta_path", name))
+    return None if takes_in else Stray(packages[0].path)
+
+
+def _stray_in_module(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    files = [file for file in module_files(view, mention.owner) if file.family is Family.PYTHON]
+    top = re.escape(mention.owner.partition(".")[0])
+    lends = re.compile(rf"from (?!\.|{top}\b)\S+ import \*|def __getattr__|globals\(\)\W|sys\.modules")
+    if not files or any(lends.search(file.text) for file in files):
+        return None
+    if view.ending_in(f"{mention.owner.replace('.', '/')}/{mention.name}.py"):
+        return None
+    return Stray(files[0].path, RULE_OF[mention.kind].successor(view, mention, doc))
+
+
+def stray_member(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    if STAND_IN.search(mention.name):
+        return None
+    if mention.owner.rpartition(".")[2][:1].isupper():
+        return _stray_in_type(view, mention, doc)
+    if mention.written != f"{mention.owner}.{mention.name}":
+        return None
+    if _is_our_package(view, mention.owner):
+        return _stray_in_package(view, mention, doc)
+    return _stray_in_go_package(view, mention)
+
+
+def _stray_in_go_package(view: RepoView, mention: Mention) -> Stray | None:
+    package, name = mention.owner, mention.name
+    if not (name[0].isupper() and is_distinctive(name) and is_nowhere(view, name)):
+        return None
+    files = [file for file in module_files(view, package) if file.family is Family.GO]
+    own = [file.path for file in files if f"\npackage {package}\n" in file.text]
+    if not own or package in _GO_LIBRARY:
+        return None
+    modules = [each for each in program_names(view) if "/" in each]
+    imports = re.compile(rf'(?m)^(?:import )?\s*"([\w./-]+/{package})(?:/v\d+)?"')
+    paths = (path for file in view.files_with(package, *Part) for path in imports.findall(file.whole_text))
+    return Stray(own[0]) if all(path.startswith(tuple(modules)) for path in paths) else None
+
+
+def _stray_in_package(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """A class, or what an example calls. Anything else in lower case may be a setting or a logger."""
+    is_code = re.match(r"[A-Z][a-z]", mention.name) or mention.is_example
+    stray = _stray_in_module(view, mention, doc) if is_code else None
+    # Sphinx may list a class under any module.
+    is_listed = doc.endswith(".rst") and not mention.is_example
+    is_misplaced = stray and stray.successor and "._" not in stray.successor and not is_listed
+    is_unknown = not any(file.has(mention.name) for file in view.files_with(mention.name, *Part))
+    return stray if stray and (is_unknown or is_misplaced) else None
+
+
+def _stray_in_type(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    owner = mention.owner.rpartition(".")[2]
+    blocks = types_named(view, owner) if is_distinctive(mention.name) else []
+    homes = {file.path for file, _ in blocks if file.family is not Family.RUST}  # it may extend any type
+    if len(homes) != 1 or not is_nowhere(view, mention.name):
+        return None
+    return misspelt(view, mention, doc) or Stray(homes.pop())
+
+
+def stray_symbol(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """With an owner, an example takes it from a package of ours."""
+    if not mention.owner or STAND_IN.search(mention.name) or not is_distinctive(mention.name):
+        return misspelt(view, mention, doc)
+    if (
+        mention.spelling
+        or mention.owner[0] == "."
+        or not mention.is_example
+        or not is_nowhere(view, mention.name)
+    ):
+        return None
+    if _is_our_package(view, mention.owner):
+        return None  # its imports and members are judged as such
+    fronts = view.named("front", re.compile(r"(^|/)(index\.[cm]?[jt]s|lib\.rs)$").search)
+    files = [view.file(path) for path in fronts]
+    if not files or any(_LENDS_ANY_NAME.search(file.whole_text) for file in files if file.part is Part.CODE):
+        return None
+    return misspelt(view, mention, doc) or Stray(min(fronts, key=len))
+
+
+def stray_parameter(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """Our one function of that name takes no such keyword, and no others."""
+    signatures = list(signatures_of(view, mention.owner)) if is_distinctive(mention.owner) else []
+    is_closed = len(signatures) == 1 and "**" not in signatures[0][1]
+    return Stray(signatures[0][0]) if is_closed else None
+
+
+def misspelt(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """No code has it, and one name of ours differs only in a plural, or in the order of its words."""
+    if len(mention.name) < 10 or "." in mention.name or not is_distinctive(mention.name):
+        return None
+    rule = RULE_OF[mention.kind]
+    known = (name for name in _variants(mention.name) if any(view.files_with(name)))
+    meant = [Stray(rule.declarer(view, mention._replace(name=name), doc), name) for name in known]
+    meant = [stray for stray in meant if stray.source]
+    return meant[0] if len(meant) == 1 and is_nowhere(view, mention.name) else None
+
+
+def _variants(name: str) -> Iterator[str]:
+    words = list(_WORD.finditer(name))
+    for word in words if name.isupper() else words[:-1]:  # prose may put the last in the plural
+        is_plural, letter = word[0][-1] in "sS", "S" if word[0].isupper() else "s"
+        yield name[: word.end() - is_plural] + ("" if is_plural else letter) + name[word.end() :]
+    if len(parts := name.split("_")) == 3:
+        yield from ("_".join(order) for order in list(permutations(parts))[1:])
