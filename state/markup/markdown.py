@@ -34,7 +34,7 @@ _AUTODOC = re.compile(r"::: +([\w.]+\.\w+)")
 _INDENTS_ITS_TEXT = ("!!! ", "??? ", "???+ ", '=== "')
 """The admonitions and tabs of MkDocs."""
 _EXPLICIT_ANCHOR = re.compile(
-    r"""\b(?:id|name)=["']?([^"'\s>]+)|\{:? ?#([^\s}]+)|^\(([^()\s]+)\)=""", re.MULTILINE
+    r"""\b(?:id|name)=["']?([^"'\s>]+)|\{:? ?(?:\.[\w-]+ )*#([^\s}]+)|^\(([^()\s]+)\)=""", re.MULTILINE
 )
 
 
@@ -78,7 +78,9 @@ def hidden_lines(lines: Sequence[str]) -> set[int]:
 
 def anchors(lines: Sequence[str]) -> list[str]:
     """What may follow a `#` in a link to this doc."""
-    titles = [heading.title for heading in headings([line.lstrip("> \t").rstrip() for line in lines])]
+    unquoted = [line.lstrip("> \t").rstrip() for line in lines]  # which may take a fence for another's end
+    by_line = {heading.end: heading.title for text in (unquoted, lines) for heading in headings(text)}
+    titles = [title for _, title in sorted(by_line.items())]
     plain = [
         re.sub(
             r"<a [^<>]*></a> ?|<\w+ [^<>`]*/> ?|\]\([^()]*\)|\]\[[^\[\]]*\]"

@@ -46,6 +46,7 @@ _DOCS = (
         "/guide/",
         "/book/",
         "/manual/",
+        "/man/",
     ),
     *("/site/content/", "/website/content/"),
     *("AGENTS.md", "AGENT.md", "CLAUDE.md", "GEMINI.md", "CRUSH.md", "QWEN.md", "SKILL.md", "skills/"),

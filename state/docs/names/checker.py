@@ -107,6 +107,8 @@ class NameChecker:
                 report.untold.append(mention.name)
             taken = {found.line for found in report.findings if _overlap(found.name, mention.name)}
             places = [line for line in mentions[mention] if line not in taken]
+            if mention.kind is NameKind.DRAWN and _is_in_a_lost_folder(mention, report.findings):
+                continue
             if source and places and not self._ask("declarer", mention, doc):
                 finding = self._finding(doc, committed, mention, (step, doc_then), source)
             elif not source and places and mention.kind in STRAY_OF:
@@ -173,6 +175,8 @@ class NameChecker:
     def _may_be_ours(self, mention: Mention) -> bool:
         """Not another program's flag, nor a name that an example takes from another package."""
         owner = mention.owner
+        if mention.kind is NameKind.PARAMETER and "." in owner:
+            return bool(self.now.ending_in(f"{owner.partition('.')[0]}/__init__.py"))
         if mention.kind not in _OWNED_BY_A_PROGRAM or not owner:
             return True
         programs = self.answers.of_the_present("programs", lambda: sorted(program_names(self.now)))
@@ -199,6 +203,11 @@ def _key(question: str, mention: Mention, doc: str) -> tuple[object, ...]:
 
 def _is_cheap_to_find(mention: Mention) -> bool:
     return mention.kind is NameKind.MEMBER and mention.owner.islower() and not mention.is_example
+
+
+def _is_in_a_lost_folder(drawn: Mention, findings: Iterable[StaleName]) -> bool:
+    """One alarm is enough for all that a drawing shows in it."""
+    return any(f.kind is NameKind.DRAWN and drawn.owner.startswith(f"{f.subject}/") for f in findings)
 
 
 def _overlap(one: str, other: str) -> bool:

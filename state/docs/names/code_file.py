@@ -30,8 +30,8 @@ _NOT_OURS = re.compile(
     r"|(^|/)\.(git\w+|cursorrules|windsurfrules|clinerules)$"
 )
 _ASIDE = re.compile(
-    r"(?i:(^|/)(tests?|__tests?__|e2e|_?examples?|samples?|demos?|bench(es|marks?)?"
-    r"|docs?(_src)?|website|playground)/|[-_]tests?/|(^|/)(test_|conftest\.|tests?\.)|[._-](tests?|spec|test-d)\.)|Tests?\.\w+$"
+    r"(?i:(^|/)(tests?|__tests?__|e2e|_?examples?|samples?|demos?|docs?(_src)?|website|playground)/"
+    r"|^(?!src/)(.*/)?bench(es|marks?)?/|[-_]tests?/|(^|/)(test_|conftest\.|tests?\.)|[._-](tests?|spec|test-d)\.)|Tests?\.\w+$"
 )
 _DOUBLE, _SINGLE = r'"(?:[^"\\\n]++|\\.)*+"', r"'(?:[^'\\\n]++|\\.)*+'"
 # Each captures a whole run of code with its strings, which is several times quicker than trying every place.

@@ -53,7 +53,7 @@ _CODE = (
 )
 _DEFINED = re.compile(
     r"\b(?:def|class|fn|func|function|const|let(?: mut)?|var|struct|enum|trait|type|interface|as|for) +(\w+)"
-    r"|(?m:^)[ \t>.]*(\w+) *(?::[^=\n]+ |:)?= |(?m:^)func \(.*?\) (\w+)"
+    r"|(?m:^)[ \t>.]*(\w+) *(?::[^=\n]+ |:)?= |(?m:^)func \(.*?\) (\w+)|(\w+), \w+ := "
 )
 _INSTANCE = re.compile(
     r"\b(\w+)(?:: \w+)? :?= (?:new |await |&)?(?:\w+\.)*([A-Z]\w+)"
@@ -103,7 +103,7 @@ class Examples:
             yield from (
                 (index, Mention(NameKind.VARIABLE, name, is_example=True))
                 for name in VARIABLE.findall(line)
-                if name not in self._own
+                if name not in self._own and f"${name}" not in line and f"${{{name}" not in line
             )
             if included := _INCLUDE.match(line):
                 yield index, Mention(NameKind.LINK, included[1])
@@ -192,7 +192,8 @@ class Examples:
         """`calls` holds the function of each bracket that is open."""
         for callee, closed, keyword in _BRACKET_OR_KEYWORD.findall(line):
             if keyword and calls and calls[-1] and calls[-1] not in self._own:
-                yield Mention(NameKind.PARAMETER, keyword, calls[-1], f"{keyword}=", True)
+                function = f"{self._sources.get(calls[-1], '')}.{calls[-1]}".lstrip(".")
+                yield Mention(NameKind.PARAMETER, keyword, function, f"{keyword}=", True)
             elif closed:
                 del calls[-1:]
             elif not keyword:
@@ -227,7 +228,10 @@ def _in_tree(lines: Sequence[str]) -> Iterator[Placed]:
     top, above = "", list[tuple[int, str]]()
     for index, line in enumerate(lines):
         if not (branch := _BRANCH.match(line)):
-            top, above = (line.split()[0].rstrip("/"), []) if re.match(r" *[\w.@]", line) else (top, above)
+            if re.match(r" *[\w.@]", line):
+                top, above = line.split()[0].rstrip("/"), []
+                if "/" in top:
+                    yield index, Mention(NameKind.DRAWN, top, top.removeprefix("./"))
             continue
         above = [*(each for each in above if each[0] < len(branch[1])), (len(branch[1]), branch[2])]
         path = "/".join(name.rstrip("/") for _, name in above)

@@ -22,12 +22,13 @@ _SYMBOL_IN_FILE = re.compile(
 )
 _FORGE_URL = re.compile(
     r"https://(?:github|raw\.githubusercontent)\.com/([\w.-]+/[\w.-]+)/(?:blob/|tree/|raw/|refs/heads/)?"
-    r"(?:main|master|dev|develop|trunk|HEAD)/([^#?]+)"
+    r"(?:main|master|dev|develop|trunk|HEAD)/+([^#?]+)"
 )
 _AUTOREF = re.compile(r"\]\[(\w+(?:\.\w+){2,})\]")
 """A link to an object, for mkdocstrings."""
 _SUFFIXLESS_FILE = re.compile(r"[A-Za-z]+file|[A-Z]{7,}")
 _QUALIFIED = re.compile(r"[@&.]?((?:[A-Za-z_]\w*(?:\.|::|#))*)([A-Za-z_]\w*)(?:<.*>)?!?(\(.*\))?;?")
+_QUOTED_PATH = re.compile(r"""(["'])(\w+(?:\.\w+){2,})\1""")
 _KEY = re.compile(r"""\[*["']?([A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*)["']?(?:\]+|\.[{<*].*|\s*[:=].*)?""")
 _NO_KEY = re.compile(r"[^a-z]+|[A-Z][a-z]*(?:-[A-Z]\w*)+")
 """A variable, or a header of HTTP."""
@@ -104,6 +105,7 @@ def _in_code(span: InlineSpan, is_example: bool, holder_type: str) -> Iterator[M
     code = re.sub(
         r"^(?:(?:async|await|def|fn|func|function|class|new) )+(?=[\w.]+(?:\(|$))", "", span.text.strip()
     )
+    code = quoted[2] if (quoted := _QUOTED_PATH.fullmatch(code)) else code
     if span.kind is SpanKind.CODE and not span.is_label:
         yield from _paths(code, is_example)
     yield from (Mention(NameKind.VARIABLE, name) for name in VARIABLE.findall(code))

@@ -81,12 +81,12 @@ def _versions(text: str) -> Iterator[Mention]:
         lead = text[max(match.start() - 60, 0) : match.end()]
         around = lead + text[match.end() : match.end() + 60]
         is_whole = "." in match[3] or match[1].lower() == "node"
-        if not is_whole or re.search(r"(?i)\byour\b|e\.g\.|example", lead):
+        if not is_whole or re.search(r"(?i)\byour\b|e\.g\.|example|\d\.x\+? requires", lead):
             continue
         is_bare_bound = (match[2] or match[4]) and len(text) < 100 and not text.startswith("|")
         if is_bare_bound or (
             _NEEDS.search(around) if match[2] or match[4] else _STATES_A_MINIMUM.search(lead)
         ):
-            yield Mention(
-                NameKind.VERSION, match[3], _LANGUAGES[match[1].lower()], " ".join(match[0].split())
-            )
+            is_an_aside = text[: match.start()].endswith("(")  # it may be what one feature needs
+            language, spelled = _LANGUAGES[match[1].lower()], " ".join(match[0].split())
+            yield Mention(NameKind.VERSION, match[3], language, spelled, is_an_aside)

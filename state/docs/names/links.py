@@ -94,6 +94,8 @@ def link_target(view: RepoView, doc: str, link: str) -> str:
     folders = folders_above(doc)
     if link.startswith("/"):
         bases = folders[::-1]
+        if "." not in posixpath.basename(link):  # a route, which starts from a site's folder
+            bases = [*bases[1:], ""]
     else:
         from_root = not link.startswith("./") and _may_link_from_root(view, doc)
         bases = [folders[0], posixpath.splitext(doc)[0], *([""] if from_root else [])]

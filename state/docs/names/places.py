@@ -46,6 +46,12 @@ def _spellings(mention: Mention) -> list[str]:
     return [mention.name + suffix for suffix in (("", ".yml", ".yaml") if is_bare else ("",))]
 
 
+def _may_be_a_model(path: str, tail: str) -> bool:
+    """Our workflows, tests and fixtures are often named as a guide tells its reader to name theirs."""
+    is_bare = "/" not in tail.rstrip("/")
+    return "fixtures/" in path.removesuffix(tail) or (is_bare and (is_test_path(path) or path[0] == "."))
+
+
 class Paths(Rule):
     is_relative = True
 
@@ -67,10 +73,9 @@ class Paths(Rule):
         if found := next((path for path in places if path and view.exists(path)), ""):
             return found
         matches = [] if is_common and is_guide else view.ending_in(name.rstrip("/"))
-        is_ours = (len(matches) == 1 or (matches and not is_common and "." in name[1:])) and (
-            "/" in name.rstrip("/") or not (is_guide and is_test_path(matches[0]))
-        )
-        return matches[0] if is_ours and not mention.is_example else ""
+        if mention.is_example or not (len(matches) == 1 or (matches and not is_common and "." in name[1:])):
+            return ""
+        return "" if is_guide and _may_be_a_model(matches[0], name) else matches[0]
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         """A name that the code still spells is a file that the product reads or makes."""

@@ -12,6 +12,7 @@ from itertools import islice
 
 from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind, names_in
 from ctx_tui.state.docs.finding import PATH_KINDS, VALUE_KINDS, NameKind, StaleName
+from ctx_tui.state.docs.names.code_file import Part, part_of
 from ctx_tui.state.docs.names.declarations import is_definition
 from ctx_tui.state.docs.names.lineage import Lineage
 from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move, slug_of
@@ -19,6 +20,7 @@ from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS
 from ctx_tui.state.docs.names.rule import first_with, spellings_of
 from ctx_tui.state.docs.names.rules import RULE_OF
+from ctx_tui.state.docs.names.symbols import module_files
 from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched
 from ctx_tui.state.repo.commits import Commit, commit_that_changed
 from ctx_tui.state.repo.merge import hunks
@@ -52,7 +54,7 @@ class Tracer:
         """Without its place in the doc. None if a library or another project may now have the name."""
         removal = self.removal(mention, self._entry[0], source)
         (successor, is_sure), commit = self.successor(mention, removal), self.commit(mention, removal)
-        if mention.kind in _UNOWNED and not successor and self._gains_a_dependency(removal):
+        if mention.kind in (*_UNOWNED, *_STRINGS) and not successor and self._gains_a_dependency(removal):
             return None
         if mention.kind in _STRINGS and not successor and self._became_a_constant(mention, removal):
             return None
@@ -106,10 +108,16 @@ class Tracer:
 
     def _left_with_its_program(self, mention: Mention, removal: Removal) -> bool:
         """A guide may go on telling of an installer or a generator that has moved out of the repository."""
-        if mention.owner or FOR_CONTRIBUTORS.search(self._doc):
+        if FOR_CONTRIBUTORS.search(self._doc):
             return False
         kind, source, after = mention.kind, removal.source, self._view(removal.step, removal.source)
         top, folder = source.partition("/")[0], posixpath.dirname(source)
+        if kind is NameKind.MEMBER and mention.owner[0].islower():
+            return not module_files(self._now, mention.owner.partition(".")[0])
+        if kind in (NameKind.FLAG, NameKind.COMMAND) and mention.owner:
+            return top == "src" and not any(part_of(path) is Part.CODE for path in self._now.files_under(top))
+        if mention.owner:
+            return False
         if kind is NameKind.PATH:
             is_only_a_tail = source.endswith(f"/{mention.name}") and not self._now.exists(top)
             return is_only_a_tail or (bool(mention.spelling) and "/" in self._doc)
@@ -141,12 +149,13 @@ class Tracer:
         return bool(self._moved_path(path, lost))
 
     def _may_be_the_readers(self, mention: Mention) -> bool:
-        """A file or script that any project has, or a method of an object of unknown type."""
+        """A file or script that any project has, an example's function, or an unknown object's method."""
         if mention.kind is NameKind.PATH and not FOR_CONTRIBUTORS.search(self._doc):
             return bool(COMMON_FILES.fullmatch(mention.written))
         if mention.kind is NameKind.TARGET and "/" in self._doc and not FOR_CONTRIBUTORS.search(self._doc):
             return mention.name in ("test", "prepare", "install", "postinstall")
-        return mention.kind is NameKind.SYMBOL and mention.spelling.startswith(".")
+        is_a_plain_call = mention.spelling.endswith("(") and not FOR_CONTRIBUTORS.search(self._doc)
+        return mention.kind is NameKind.SYMBOL and (is_a_plain_call or mention.spelling.startswith("."))
 
     def _became_a_constant(self, mention: Mention, removal: Removal) -> bool:
         """Where the string stood, a qualified name now does, and a library may give it that value."""

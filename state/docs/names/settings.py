@@ -43,9 +43,8 @@ class Variables(Rule):
 
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
         name = mention.name
-        return first_with(view.files_with(name), [name], _reads_variable) or self._built(
-            view, name, strictly=True
-        )
+        files = (file for file in view.files_with(name) if _may_read_variables(file))
+        return first_with(files, [name], _reads_variable) or self._built(view, name, strictly=True)
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         name = mention.name
@@ -106,6 +105,11 @@ def _dependencies(view: RepoView) -> set[str]:
 @lru_cache(maxsize=64)
 def _dependencies_in(manifest: CodeFile) -> list[str]:
     return names_in(manifest.path, manifest.whole_text, EntryKind.DEPENDENCY)
+
+
+def _may_read_variables(file: CodeFile) -> bool:
+    """Elsewhere, a string in capitals is an error's code or a word of SQL."""
+    return not file.family or "env" in file.whole_text.lower()
 
 
 def _reads_variable(use: Use) -> bool:

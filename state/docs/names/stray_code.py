@@ -10,7 +10,7 @@ from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive, is_nowhere
 from ctx_tui.state.docs.names.rules import RULE_OF
-from ctx_tui.state.docs.names.symbols import module_files, signatures_of, types_named
+from ctx_tui.state.docs.names.symbols import module_files, parameters_in, signatures_of, types_named
 from ctx_tui.state.docs.names.views import RepoView
 
 _LENDS_ANY_NAME = re.compile(
@@ -125,10 +125,13 @@ def stray_symbol(view: RepoView, mention: Mention, doc: str) -> Stray | None:
 
 
 def stray_parameter(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    """Our one function of that name takes no such keyword, and no others."""
+    """Our one function of that name takes no such keyword. It may be another's, unless it is imported."""
     signatures = list(signatures_of(view, mention.owner)) if is_distinctive(mention.owner) else []
-    is_closed = len(signatures) == 1 and "**" not in signatures[0][1]
-    return Stray(signatures[0][0]) if is_closed else None
+    if len(signatures) != 1 or "**" in signatures[0][1]:
+        return None
+    path, signature = signatures[0]
+    alike = [name for name in parameters_in(signature) if name.rstrip("s") == mention.name.rstrip("s")]
+    return Stray(path, "".join(alike[:1])) if alike or "." in mention.owner else None
 
 
 def misspelt(view: RepoView, mention: Mention, doc: str) -> Stray | None:

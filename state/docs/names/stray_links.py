@@ -16,7 +16,7 @@ from ctx_tui.state.markup.formats import DOC_SUFFIXES
 _IN_MANY_FOLDERS = re.compile(r"(?i)(readme|_?index|agents|claude|skill|license)\b")
 _LANGUAGE_FOLDER = re.compile(r"(?<=/)[a-z]{2}(?:[-_]\w+)?/")
 _IN_A_SITE = re.compile(r"\b(?:content|static|public)/")
-_READ_ELSEWHERE = re.compile(r"(?i)template|(^|/)_|snippets?/|partials?/|includes?/")
+_READ_ELSEWHERE = re.compile(r"(?i)template|(^|/)_|snippets?/|partials?/|includes?/|\.(src|in|tmpl|tpl)\.")
 """The links of such a doc start from wherever its text is put."""
 _IN_DOCS = re.compile(r"(?i)(^|/)(docs?|documentation|\w*site|\w*book|content|guide|manual|wiki|www)/")
 _A_STAND_IN = re.compile(r"(?i)(^|[/_-])(your|my|some|foo|bar|xxx+|path/to|link|url|file)([/_.-]|$)|\.\.\.")
@@ -49,7 +49,7 @@ def stray_path(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         return None
     if not re.fullmatch(r"[\w@./-]+", path) or STAND_IN.search(name) or COMMON_FILES.fullmatch(name):
         return None
-    paths = (view.ending_in(name) if is_distinctive(name) else []) or _beside(view, path)
+    paths = (view.ending_in(name) if is_distinctive(name) else []) or _a_slip_away(view, path)
     return Stray(paths[0], paths[0]) if len(paths) == 1 else None
 
 
@@ -117,8 +117,7 @@ def _sphinx_page_meant(view: RepoView, link: str, folder: str) -> Stray | None:
     page = link.removesuffix(".html")
     if "." in posixpath.basename(page) or page.startswith("/") or not folder:
         return None
-    path = path_in(folder, f"{page}.rst")
-    paths = view.ending_in(f"{page}.rst") or [p for p in _beside(view, path) if abs(len(p) - len(path)) <= 2]
+    paths = view.ending_in(f"{page}.rst") or _a_slip_away(view, path_in(folder, f"{page}.rst"))
     if len(paths) != 1:
         return None
     return Stray(
@@ -139,6 +138,10 @@ def _beside(view: RepoView, path: str) -> list[str]:
     stems = {posixpath.splitext(posixpath.basename(other))[0].lower(): other for other in files}
     stem = stem.lower()
     return [stems[other] for other in stems if path and is_alike(stem, other)]
+
+
+def _a_slip_away(view: RepoView, path: str) -> list[str]:
+    return [other for other in _beside(view, path) if abs(len(other) - len(path)) <= 2]
 
 
 def _in_a_like_folder(view: RepoView, path: str) -> list[str]:

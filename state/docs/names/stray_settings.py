@@ -1,15 +1,16 @@
-"""Flags, targets and versions that our project never had."""
+"""Flags and versions that our project never had."""
 
 import re
 
-from ctx_tui.state.code.targets import RUNNERS
+from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.code_file import Part
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import FOR_CONTRIBUTORS
-from ctx_tui.state.docs.names.programs import program_names
-from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_nowhere
+from ctx_tui.state.docs.names.rule import Stray
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import RepoView
+
+_TELLS_WHAT_IT_NEEDS = re.compile(r"(?i)readme|install|build")
 
 
 def stray_flag(view: RepoView, mention: Mention, doc: str) -> Stray | None:
@@ -30,24 +31,15 @@ def stray_flag(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     return meant[0] if len(meant) == 1 else None
 
 
-def stray_target(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    """A guide for contributors tells of our own targets."""
-    runner = RUNNERS[mention.owner]
-    paths = [path for path in view.named(runner.name, runner.owns) if "/" not in path]
-    is_plain = mention.owner in ("make", "just") or mention.written.startswith("run ")  # not `yarn tsc`
-    if not (paths and is_plain and FOR_CONTRIBUTORS.search(doc)) or runner.name in program_names(view):
-        return None
-    is_telling = re.search("[-_:]", mention.name) and not STAND_IN.search(mention.name)
-    return Stray(paths[0]) if is_telling and is_nowhere(view, mention.name) else None
-
-
 def stray_version(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """It is older than the one that we state."""
     rule = RULE_OF[mention.kind]
     stated = rule.successor(view, mention, doc)
-    if _numbers(mention.name) >= _numbers(stated) or not (FOR_CONTRIBUTORS.search(doc) or "README" in doc):
+    is_about_us = (FOR_CONTRIBUTORS.search(doc) or _TELLS_WHAT_IT_NEEDS.search(doc)) and not mention.is_example
+    if not is_about_us or _numbers(mention.name) >= _numbers(stated):
         return None
-    return Stray(rule.declarer(view, mention._replace(name=stated), doc), stated)
+    source = rule.declarer(view, mention._replace(name=stated), doc)
+    return None if mention.kind is NameKind.IMAGE and "/" in source else Stray(source, stated)
 
 
 def _numbers(version: str) -> list[int]:

@@ -19,7 +19,6 @@ STRAY_OF: dict[NameKind, Callable[[RepoView, Mention, str], Stray | None]] = {
     NameKind.SYMBOL: stray_code.stray_symbol,
     NameKind.PARAMETER: stray_code.stray_parameter,
     NameKind.FLAG: stray_settings.stray_flag,
-    NameKind.TARGET: stray_settings.stray_target,
     NameKind.VARIABLE: stray_code.misspelt,
     NameKind.KEY: stray_code.misspelt,
     NameKind.VERSION: stray_settings.stray_version,

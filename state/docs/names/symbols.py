@@ -277,26 +277,27 @@ class Parameters(Rule):
     """A keyword argument of one of our Python functions or classes."""
 
     def subject(self, mention: Mention) -> str:
-        return f"parameter {mention.name} of {mention.owner}"
+        return f"parameter {mention.name} of {mention.owner.rpartition('.')[2]}"
 
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
         signatures = signatures_of(view, mention.owner)
-        return next((path for path, text in signatures if mention.name in _parameters_in(text)), "")
+        return next((path for path, text in signatures if mention.name in parameters_in(text)), "")
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         signatures = list(signatures_of(view, mention.owner))
-        if not signatures or any(mention.name in _parameters_in(text) for _, text in signatures):
+        if not signatures or any(mention.name in parameters_in(text) for _, text in signatures):
             return True
         takes_any = any("**" in text for _, text in signatures)
         return takes_any and bool(first_with(view.files_with(mention.name), [mention.name], is_declaration))
 
 
-def _parameters_in(signature: str) -> list[str]:
+def parameters_in(signature: str) -> list[str]:
     return re.findall(r"(?:^|[(,])\s*(\w+)\s*(?=[:=,)])", signature, re.MULTILINE)
 
 
-def signatures_of(view: RepoView, name: str) -> Iterator[tuple[str, str]]:
+def signatures_of(view: RepoView, function: str) -> Iterator[tuple[str, str]]:
     """A class with no constructor of its own takes its fields, and whatever its bases do."""
+    name = function.rpartition(".")[2]
     for file in (file for file in view.files_with(name) if file.family is Family.PYTHON):
         may_define = file.spells(f"def {name}") or file.spells(f"class {name}")
         for use in file.uses(name) if may_define else ():
