@@ -189,6 +189,8 @@ class Judge:
         if not (strict or vouches.is_vouched) and (original := original_of(self.tree, path)):
             return Doc(path, Freshness.UNCHECKED, f"is a translation of {original}")
         page = self.tree.parsed(path, Page.parse)
+        if page is None and not layer and self._links_to_a_built_file(path):
+            return Doc(path, Freshness.UNCHECKED, "is a link to a file that has not been built")
         if page is None:
             why = (
                 "is missing; `ctx-tui docs init` restores it"
@@ -224,6 +226,10 @@ class Judge:
             replace(doc, facts_diff=facts.diff(layer.name, page) if layer and doc.needs_sync else "")
         )
         return replace(doc, since=self._doubted_since(doc)) if doc.status is Freshness.STALE else doc
+
+    def _links_to_a_built_file(self, path: str) -> bool:
+        target = normalise(os.path.relpath(os.path.realpath(self.tree.root / path), self.tree.root))
+        return bool(target and target != path and self.tree.git.ignored([target]))
 
     def _checked(
         self, path: str, statements: Sequence[Statement], vouches: DocVouches, *, is_binding: bool

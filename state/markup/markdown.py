@@ -30,6 +30,7 @@ _PLAIN_CODE = re.compile(r"(?<![`}\\])`(?! )[^`\n]+`(?!`)")
 """No role, no escape, and nothing to trim."""
 _ROLE = re.compile(r"\{([\w:-]+)\}$")
 _MDX_COMMENT = re.compile(r"(?ms)^\{/\*.{0,20000}?\*/\}")
+_EMOJI = re.compile(r"(?<!\S):\w+:")
 _AUTODOC = re.compile(r"::: +([\w.]+\.\w+)")
 _INDENTS_ITS_TEXT = ("!!! ", "??? ", "???+ ", '=== "')
 """The admonitions and tabs of MkDocs."""
@@ -93,7 +94,14 @@ def anchors(lines: Sequence[str]) -> list[str]:
     # A site may draw a closing `[tag]` as a badge, and leave it out of the anchor.
     untagged = [title.rpartition(" [")[0] for title in plain if title.endswith("]") and " [" in title]
     signatures = [title for title in titles if "][," in title]  # optional arguments, and no link
-    return [*plain, *untagged, *signatures, *map("".join, _EXPLICIT_ANCHOR.findall("\n".join(lines)))]
+    pictured = [_EMOJI.sub("", title) for title in plain if _EMOJI.search(title)]
+    return [
+        *plain,
+        *untagged,
+        *pictured,
+        *signatures,
+        *map("".join, _EXPLICIT_ANCHOR.findall("\n".join(lines))),
+    ]
 
 
 @cache

@@ -29,6 +29,8 @@ class InlineSpan(NamedTuple):
     text: str
     is_label: bool = False
     """It is the visible text of a link."""
+    is_described: bool = False
+    """A directive documents this object here."""
 
 
 @dataclass(frozen=True)

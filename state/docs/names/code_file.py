@@ -91,6 +91,10 @@ class Use:
         self.after = text[end : end + 200].partition("\n")[0]
 
     @property
+    def long_lead(self) -> str:
+        return self._text[max(self.start - 600, 0) : self.start]
+
+    @property
     def rest(self) -> str:
         return self._text[self.end : self.end + 400]
 

@@ -47,6 +47,7 @@ _OPENS_AN_OLD_EXAMPLE = re.compile(
     r"(?m)(?:^[^\w\n]*+|(?:#|//) *)(?:before|old|bad|wrong|don.t|deprecated|instead of)\b|❌"
 )
 _LINK_DEFINITION = re.compile(r" {0,3}\[[^\]^][^\]]*\]: +<?([^\s>]+)")
+_ITEM = re.compile(r"[-*+] |\d+\. ")
 _TO_DO = re.compile(r"\s*[-*+] \[ \] (?:Add|Update|Remove|Delete|Rename|Move|Create|Implement|Replace)\b")
 _PAST_DIRECTIVE = re.compile(r"(?:\.\. |[`:]{3}\{)(?:version-?(?:changed|added|removed)|deprecated)")
 
@@ -99,13 +100,18 @@ def _lines_of_the_past(path: str, lines: Sequence[str], headings: Sequence[DocHe
 def _placed(lines: Sequence[str], passages: Sequence[Passage]) -> Iterator[tuple[int, Mention, bool]]:
     blocks = (lines[each.start - 1 : each.end] for each in passages if each.language is not None)
     examples = Examples("\n".join(line[:500] for block in blocks for line in block))
-    lead, values = "", Values()
+    lead, values, is_listed_as_past = "", Values(), False
     for passage in passages:
         own = lines[passage.start - 1 : passage.end]
         if passage.language is None:
             lead = " ".join(line.strip() for line in own)
             stated = values.mentions(lead, "".join(lines[passage.end : passage.end + 1]))
-            yield from _in_passage(passage, own, lead, [*in_prose(passage, lead, examples.types), *stated])
+            named = (_with_package(each, examples) for each in in_prose(passage, lead, examples.types))
+            if not _ITEM.match(lead):
+                is_listed_as_past = False
+            yield from _in_passage(passage, own, lead, [*named, *stated], is_listed_as_past)
+            if lead.rstrip("*").endswith(":") and not _ITEM.match(lead):
+                is_listed_as_past = bool(_OF_THE_PAST.search(lead.rpartition(". ")[2].lower()))
             continue
         texts = [lead[-200:], lines[passage.start - 2], *own]
         opening = "\n".join(text[:200] for text in texts).lower()
@@ -117,13 +123,20 @@ def _placed(lines: Sequence[str], passages: Sequence[Passage]) -> Iterator[tuple
         lead = ""
 
 
+def _with_package(mention: Mention, examples: Examples) -> Mention:
+    """A bare name belongs to the package that the doc's examples take it from."""
+    is_bare = mention.kind in (NameKind.SYMBOL, NameKind.KEY) and not mention.owner
+    package = examples.packages.get(mention.name) if is_bare else None
+    return mention._replace(kind=NameKind.SYMBOL, owner=package) if package else mention
+
+
 def _blanked(words: re.Match[str]) -> str:
     """In a name such as `dev-legacy`, they tell nothing of the past."""
     return " " * len(words[0])
 
 
 def _in_passage(
-    passage: Passage, own: Sequence[str], text: str, found: Sequence[Mention]
+    passage: Passage, own: Sequence[str], text: str, found: Sequence[Mention], is_listed_as_past: bool
 ) -> Iterator[tuple[int, Mention, bool]]:
     mentions, whole = dict.fromkeys(found), text
     ends = None
@@ -140,4 +153,4 @@ def _in_passage(
             bounds = [0, *ends, len(text), len(text)]
             is_past = bool(_OF_THE_PAST.search(text[bounds[place] : bounds[place + 2]]))
         for index in holding or [0]:
-            yield passage.start + index, mention, is_past
+            yield passage.start + index, mention, is_past or is_listed_as_past

@@ -61,6 +61,8 @@ _INSTANCE = re.compile(
     r"|\b([A-Z]\w+)\(.*\) as (\w+)"
 )
 _PYTHON_IMPORT = re.compile(r"[\s>]*(?:from ([\w.]+) )?import ([\w., (]*)")
+_FROM_IMPORT = re.compile(r"\bfrom (\w+)[\w.]* import ([\w, ]+)")
+_QUALIFIED_CLASS = re.compile(r"(?<![\w.])([a-z]\w*+)(?:\.[a-z]\w*+)+\.([A-Z]\w+)")
 _NAMED_IMPORT = re.compile(r"""\s*(?:import (?:type )?\{(.*)\} from ["'](@?[\w/.-]+)["']|use (\w+)::(.*);)""")
 _STRING_OR_COMMENT = re.compile(r"""f?"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?:^|\s)(?:#|//).*""")
 _REFERENCE = re.compile(r"(?<![\w$])(?:(\w+)(?:\.|::))?([A-Za-z_]\w*+)(?=(\(|=(?!=))?)")
@@ -72,7 +74,7 @@ _OPTION_OF_A_SCRIPT = re.compile(r"(?:^|[{,]) *([a-z]+[A-Z]\w*): ")
 _INCLUDE = re.compile(r"""\s*\{\{ ?#(?:rustdoc_)?include +([\w./-]+)""")
 _GO_PACKAGE = re.compile(
     r"""\s*(?:(?:import )?(?:[\w.]+ )?"|(?:\$ )?go (?:get|install|run) (?:-\w+ )*)"""
-    r"""github\.com/([\w.-]+/[\w.-]+)(?:/v\d+)?+/([\w/-]*\w)(?:["@]|$)"""
+    r"""github\.com/([\w.-]+/[\w.-]+)(?:/v\d+)?+/([\w/-]*?\w)(?:/v\d+)?(?:["@]|$)"""
 )
 _BRANCH = re.compile(r"([ │|\xa0]*(?:[├└]─+|[|`+]--+)[ \xa0]*)([\w.@/-]*)")
 
@@ -87,6 +89,12 @@ class Examples:
         self._own = {name for names in _DEFINED.findall(code) for name in names}
         self._sources: dict[str, str] = {}
         """The package that each imported name comes from."""
+        self._modules: dict[str, str] = {}
+        """The whole name of each module that is imported from a package."""
+        self.packages = {name: package for package, name in _QUALIFIED_CLASS.findall(code)} | {
+            name: package for package, names in _FROM_IMPORT.findall(code) for name in names.split(", ")
+        }
+        """The same for the whole doc, so that it also holds for prose."""
         self.types: dict[str, str] = {}
         """The class of each variable, where the examples give it only one."""
         for variable, kind, opened, alias in _INSTANCE.findall(code):
@@ -155,6 +163,7 @@ class Examples:
             return "", [Mention(NameKind.IMPORT, name, spelling=f"import {name}") for name in names]
         source = match[1] if match else module
         self._sources |= dict.fromkeys(names, source.partition(".")[0])
+        self._modules |= {name: f"{source}.{name}" for name in names if name.islower() and source[0] != "."}
         found = [Mention(NameKind.IMPORT, source, spelling=f"from {source}")] if match else []
         found += [Mention(NameKind.IMPORT, name, source) for name in names]
         is_open = ")" not in line and ("(" in line or not match)
@@ -177,9 +186,8 @@ class Examples:
                 and owner not in self._own
                 and (owner[0].isupper() or name[0].isupper() or owner in self._sources or follows == "(")
             ):
-                yield Mention(
-                    NameKind.MEMBER, name, owner, f"{holder}{line[match.end(1) : match.start(2)]}{name}", True
-                )
+                whole = self._modules.get(owner, owner) if name[0].isupper() else owner
+                yield Mention(NameKind.MEMBER, name, whole, match[0], True)
             is_attribute = bool(holder) or line[: match.start()].endswith(".")
             if is_distinctive(name) and (follows or is_attribute or name[0].isupper()):
                 source = self._sources.get(owner or name, "")

@@ -15,7 +15,7 @@ from ctx_tui.state.docs.names.rule import is_distinctive
 from ctx_tui.state.markup.parts import InlineSpan, Passage, SpanKind
 
 EXAMPLE = re.compile(
-    r"(?i)\b(?:e\.g\.|for example|such as|example \w+:)(?:[^.]|\.(?! )){0,200}|\byour(?: \S+){1,4}"
+    r"(?i)\b(?:e\.g\.|for example|such as|like(?= `)|example \w+:)(?:[^.]|\.(?! )){0,200}|\byour(?: \S+){1,4}"
 )
 _SYMBOL_IN_FILE = re.compile(
     r"`(?:\w+(?:\.|::))*([\w-]{4,})(?:\(\))?`\**(?: \w+){0,2}? \(?in \[?`([\w./-]+\.\w{1,4})`"
@@ -28,6 +28,7 @@ _AUTOREF = re.compile(r"\]\[(\w+(?:\.\w+){2,})\]")
 """A link to an object, for mkdocstrings."""
 _SUFFIXLESS_FILE = re.compile(r"[A-Za-z]+file|[A-Z]{7,}")
 _QUALIFIED = re.compile(r"[@&.]?((?:[A-Za-z_]\w*(?:\.|::|#))*)([A-Za-z_]\w*)(?:<.*>)?!?(\(.*\))?;?")
+_FROM_A_PACKAGE = re.compile(r"(?:\w+ )?(?:from|provided by) (?:the )?\[?`(@?[\w/-]+)`")
 _QUOTED_PATH = re.compile(r"""(["'])(\w+(?:\.\w+){2,})\1""")
 _KEY = re.compile(r"""\[*["']?([A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*)["']?(?:\]+|\.[{<*].*|\s*[:=].*)?""")
 _NO_KEY = re.compile(r"[^a-z]+|[A-Z][a-z]*(?:-[A-Z]\w*)+")
@@ -58,8 +59,8 @@ def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[
 
 def _package_given(name: str, text: str) -> str:
     """As in "`Router` from `starlette`"."""
-    _, found, rest = text.partition(f"`{name}` from ")
-    package = re.match(r"(?:the )?\[?`(@?[\w/-]+)`", rest) if found and is_distinctive(name) else None
+    rest = text.partition(f"`{name}` ")[2]
+    package = _FROM_A_PACKAGE.match(rest) if rest and is_distinctive(name) else None
     return package[1] if package and name.isidentifier() else ""
 
 
@@ -122,7 +123,8 @@ def _in_code(span: InlineSpan, is_example: bool, holder_type: str) -> Iterator[M
     elif (named := _QUALIFIED.fullmatch(code)) and (
         not citation or not citation.path or citation.or_symbol or not named[1]
     ):
-        yield from _symbols(named, span.kind is SpanKind.OBJECT, holder_type)
+        for symbol in _symbols(named, span.kind is SpanKind.OBJECT, holder_type):
+            yield symbol._replace(is_described=span.is_described and not named[1])
     if (key := _KEY.fullmatch(code)) and span.kind is SpanKind.CODE and not _NO_KEY.fullmatch(key[1]):
         if "." in key[1] and (key[1] != code or not citation or citation.or_symbol or "-" in code):
             yield Mention(NameKind.KEY, key[1])
@@ -142,7 +144,7 @@ def _paths(code: str, is_example: bool) -> Iterator[Mention]:
     is_spelled_so = "/" in path or "." in path or _SUFFIXLESS_FILE.fullmatch(path)
     is_elsewhere = "://" in path or (path.startswith("/") and "." not in path)  # a URL, or the reader's disk
     if is_spelled_so and not is_elsewhere and path.strip("./"):
-        yield Mention(NameKind.PATH, path, is_example=is_example and "/" not in path)
+        yield Mention(NameKind.PATH, path, is_example=is_example and "/" not in path.removeprefix("src/"))
     if " " in code:
         yield from (Mention(NameKind.PATH, part, is_example=True) for part in BARE_PATH.findall(code))
 
@@ -161,5 +163,6 @@ def _symbols(named: re.Match[str], is_object: bool, holder_type: str) -> Iterato
             yield Mention(NameKind.SYMBOL, name, owners[0] if is_object and owners[1:] else "")
     elif is_object or (not owners and (arguments or (name.istitle() and len(name) > 3))):
         yield Mention(NameKind.SYMBOL, name, spelling=f"{name}(" if arguments else f"{name}`")
-    for keyword in re.findall(r"[(,] *(\w+)=", arguments or ""):
+    is_anyones = owners and not is_distinctive(name)  # such as `Box.create`
+    for keyword in re.findall(r"[(,] *(\w+)=", "" if is_anyones else arguments or ""):
         yield Mention(NameKind.PARAMETER, keyword, name, f"{keyword}=")

@@ -76,6 +76,11 @@ def _cells(row: str) -> list[str]:
     return re.split(r"(?<!\\)\|", row.removeprefix("|"))
 
 
+def _is_little_else(text: str, version: re.Match[str]) -> bool:
+    """As in a list of what is needed."""
+    return len(text) < 100 and len(text[: version.start()].split()) <= 3
+
+
 def _versions(text: str) -> Iterator[Mention]:
     for match in _VERSION.finditer(text):
         lead = text[max(match.start() - 60, 0) : match.end()]
@@ -83,7 +88,7 @@ def _versions(text: str) -> Iterator[Mention]:
         is_whole = "." in match[3] or match[1].lower() == "node"
         if not is_whole or re.search(r"(?i)\byour\b|e\.g\.|example|\d\.x\+? requires", lead):
             continue
-        is_bare_bound = (match[2] or match[4]) and len(text) < 100 and not text.startswith("|")
+        is_bare_bound = (match[2] or match[4]) and _is_little_else(text, match) and not text.startswith("|")
         if is_bare_bound or (
             _NEEDS.search(around) if match[2] or match[4] else _STATES_A_MINIMUM.search(lead)
         ):

@@ -23,6 +23,10 @@ _TAKES_IN_TEXT = re.compile(
 )
 _ROOT_MANIFEST = re.compile(r"\w[^/]*\.(toml|json|mod|yml|cfg|xml)|setup\.py")
 _STATES_A_HOME = r"^[ \t\"'<]*(?:module |repo|url|home|source|code|github *[=\"]|issue|bug|tracker|changelog)"
+IS_A_PART = re.compile(
+    r"(?i)template|(^|/)_(?!index\.)|snippets?/|partials?/|includes?/|\.(src|in|tmpl|tpl)\."
+)
+"""The links of such a doc start from wherever its text is put."""
 _LABEL = re.compile(r"\.\. _`?([^:`\n]+)`?:|\(([^()\n]+)\)=|:(?:name|label): (.+)|\{#([^\s}]+)")
 _BUILT_PAGES = (".ipynb", ".astro", ".vue", "/page.tsx")
 _PAGE_ENDINGS = (
@@ -89,6 +93,12 @@ def _may_link_from_root(view: RepoView, doc: str) -> bool:
     return bool(is_for_agents) or not doc.endswith(".md") or any("docusaurus" in path for path in sites)
 
 
+def _is_docsify_root(view: RepoView, folder: str) -> bool:
+    """There, every link starts from the site's root."""
+    front = posixpath.join(folder, "index.html")
+    return view.is_file(front) and "docsify" in view.file(front).whole_text
+
+
 def link_target(view: RepoView, doc: str, link: str) -> str:
     """As a forge reads it, or as a site does that drops suffixes and has a root of its own."""
     folders = folders_above(doc)
@@ -99,6 +109,7 @@ def link_target(view: RepoView, doc: str, link: str) -> str:
     else:
         from_root = not link.startswith("./") and _may_link_from_root(view, doc)
         bases = [folders[0], posixpath.splitext(doc)[0], *([""] if from_root else [])]
+        bases += (folder for folder in folders[1:] if _is_docsify_root(view, folder))
     bare = link.rstrip("/").removesuffix(".html")
     for base in bases:
         path = path_in(base, bare) if link else doc
@@ -128,6 +139,8 @@ class Links(Rule):
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         if mention.owner:
             return view.exists(mention.name)
+        if IS_A_PART.search(doc) and view.ending_in(re.sub(r"^(\.*/)+", "", mention.name)):
+            return True
         return bool(link_target(view, doc, mention.name)) or _is_served_otherwise(view, doc, mention.name)
 
 

@@ -14,6 +14,8 @@ class Mention(NamedTuple):
     """What to look for in old versions of the doc, if the name alone may be a common word."""
     is_example: bool = False
     """It stands where the reader's own names do."""
+    is_described: bool = False
+    """The doc is its reference, so it can only be ours."""
 
     @property
     def written(self) -> str:

@@ -46,6 +46,22 @@ def _spellings(mention: Mention) -> list[str]:
     return [mention.name + suffix for suffix in (("", ".yml", ".yaml") if is_bare else ("",))]
 
 
+def _is_common(name: str) -> bool:
+    return bool(COMMON_FILES.fullmatch(name) or _READERS_OWN.fullmatch(name))
+
+
+def may_be_the_readers_file(mention: Mention, doc: str) -> bool:
+    name = mention.name.removeprefix("./")
+    is_bare, is_common = "/" not in name, _is_common(name)
+    if mention.is_example and (is_common or is_bare):
+        return True
+    if FOR_CONTRIBUTORS.search(doc):
+        return False
+    if _TUTORIAL.search(doc) and (is_bare or _IN_ANY_PROJECT.fullmatch(name)):
+        return True
+    return "/" in doc and bool(is_common or (mention.is_example and _IN_ANY_PROJECT.fullmatch(name)))
+
+
 def _may_be_a_model(path: str, tail: str) -> bool:
     """Our workflows, tests and fixtures are often named as a guide tells its reader to name theirs."""
     is_bare = "/" not in tail.rstrip("/")
@@ -56,17 +72,10 @@ class Paths(Rule):
     is_relative = True
 
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
+        if may_be_the_readers_file(mention, doc):
+            return ""
         name = mention.name.removeprefix("./")
-        is_common = COMMON_FILES.fullmatch(name) or _READERS_OWN.fullmatch(name)
-        is_guide = not FOR_CONTRIBUTORS.search(doc)
-        if (is_common and is_guide and "/" in doc) or (
-            mention.is_example and (is_common or "/" not in mention.name)
-        ):
-            return ""
-        if mention.is_example and is_guide and "/" in doc and _IN_ANY_PROJECT.fullmatch(name):
-            return ""
-        if is_guide and _TUTORIAL.search(doc) and ("/" not in name or _IN_ANY_PROJECT.fullmatch(name)):
-            return ""
+        is_common, is_guide = _is_common(name), not FOR_CONTRIBUTORS.search(doc)
         places = (
             path_in(folder, name) for folder in ("", *folders_above(doc)) for name in _spellings(mention)
         )

@@ -28,7 +28,7 @@ _NAMED_IN_SETUP = re.compile(
     r"""(?m)^\s*(?:setup\()?name ?= ?["']?([\w.-]+)["']?,?$|([\w-]+) ?= ?[\w.]+:[\w.]+["',\]]*$"""
 )
 """The package, and its commands."""
-_BUILT_INTO_PARSERS = ("help", "version", "completion", "completions")
+_BUILT_INTO_PARSERS = ("help", "version", "verbosity", "completion", "completions")
 _OPENS_AN_OPTION = re.compile(
     r"""(?:add_argument|add_?option|[oO]ption|Parameter|addArgument)\(\s*(?:[^()]{0,60},\s*)?"""
     r"""(?:\w+ ?= ?[\[({]?)?["'`](?:-\w,? )?(?:--[\w-]+ ?/ ?)?$|(?:\bcase |== ?)["']$|\n\s*(?:-\w ?\| ?)?$"""
@@ -162,7 +162,7 @@ def _is_option(use: Use) -> bool:
 
 
 def _is_option_field(use: Use) -> bool:
-    return is_field(use) and bool(_OPTION_ATTRIBUTE.search(use.lead) or _TYPED_OPTION.match(use.rest))
+    return is_field(use) and bool(_OPTION_ATTRIBUTE.search(use.long_lead) or _TYPED_OPTION.match(use.rest))
 
 
 class Subcommands(Rule):
@@ -241,6 +241,8 @@ def _may_be_generated(file: CodeFile, mention: Mention) -> bool:
     name = mention.name
     if mention.owner == MAKE.name:
         patterns = re.findall(r"(?m)^([\w.-]*)(?:%|\$[({]\w+[)}])([\w.-]*) ?:(?!=)", file.text)
+        if ("", "") in patterns and (file.has(name) or ("/" not in file.path and "\n%:" in file.text)):
+            return True
         if any((head or tail) and name.startswith(head) and name.endswith(tail) for head, tail in patterns):
             return True
         return any(re.match(r"\w+ *[:+?]?=|-?include", use.before) for use in file.uses(name))

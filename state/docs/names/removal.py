@@ -17,7 +17,7 @@ from ctx_tui.state.docs.names.declarations import is_definition
 from ctx_tui.state.docs.names.lineage import Lineage
 from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move, slug_of
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS
+from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, may_be_the_readers_file
 from ctx_tui.state.docs.names.rule import first_with, spellings_of
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.symbols import module_files
@@ -59,6 +59,8 @@ class Tracer:
         if mention.kind in _STRINGS and not successor and self._became_a_constant(mention, removal):
             return None
         if mention.kind in (*_UNOWNED, *_STRINGS) and not successor and self._is_taken_over(mention, removal):
+            return None
+        if mention.kind is NameKind.PATH and self._is_a_readers_setting(mention, removal):
             return None
         if successor == mention.name:
             return None  # a site still serves it there
@@ -148,10 +150,17 @@ class Tracer:
         lost = bisect_left(steps, True, removal.step, key=lambda n: not self._old.at(n).exists(path))
         return bool(self._moved_path(path, lost))
 
+    def _is_a_readers_setting(self, mention: Mention, removal: Removal) -> bool:
+        """A guide tells of the file that a tool reads, and our root had one of its own."""
+        is_at_root = removal.source == mention.name and "/" not in mention.name
+        is_a_setting = mention.name.endswith((".yml", ".yaml", ".toml", ".ini", ".json"))
+        return is_at_root and is_a_setting and not FOR_CONTRIBUTORS.search(self._doc)
+
     def _may_be_the_readers(self, mention: Mention) -> bool:
         """A file or script that any project has, an example's function, or an unknown object's method."""
         if mention.kind is NameKind.PATH and not FOR_CONTRIBUTORS.search(self._doc):
-            return bool(COMMON_FILES.fullmatch(mention.written))
+            is_common = bool(COMMON_FILES.fullmatch(mention.written))
+            return is_common or may_be_the_readers_file(mention, self._doc)
         if mention.kind is NameKind.TARGET and "/" in self._doc and not FOR_CONTRIBUTORS.search(self._doc):
             return mention.name in ("test", "prepare", "install", "postinstall")
         is_a_plain_call = mention.spelling.endswith("(") and not FOR_CONTRIBUTORS.search(self._doc)
@@ -270,7 +279,11 @@ class Tracer:
             and after.is_file(other)
             and not before.is_file(other)
         ]
-        return heirs[0] if len(heirs) == 1 else self._renames(step).get(path, "")
+        if len(heirs) == 1:
+            return heirs[0]
+        namesakes = after.ending_in(posixpath.basename(path))
+        recased = (other for other in namesakes if other.lower() == path.lower())
+        return self._renames(step).get(path) or next(recased, "")
 
     def _respelled(self, mention: Mention, old: str, new: str) -> str:
         """In the way that the doc wrote the old one."""

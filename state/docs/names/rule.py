@@ -10,7 +10,7 @@ from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.views import RepoView
 
 STAND_IN = re.compile(
-    r"(?:^|[^a-zA-Z])(?i:my|your|some|foo|bar|custom|example|new|other|xxx+)(?![a-z])|[a-z](?:Foo|Bar|X+)$"
+    r"(?:^|[^a-zA-Z])(?i:my|your|some|foo|bar|custom|example|new|other|xxx+)(?![a-z])|[a-z](?:Foo|Bar|X)$|XX"
 )
 """In a name that an author made up."""
 

@@ -10,7 +10,13 @@ from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive, is_nowhere
 from ctx_tui.state.docs.names.rules import RULE_OF
-from ctx_tui.state.docs.names.symbols import module_files, parameters_in, signatures_of, types_named
+from ctx_tui.state.docs.names.symbols import (
+    go_package,
+    module_files,
+    parameters_in,
+    signatures_of,
+    types_named,
+)
 from ctx_tui.state.docs.names.views import RepoView
 
 _LENDS_ANY_NAME = re.compile(
@@ -21,13 +27,16 @@ _GO_LIBRARY = frozenset(
     "sql strings sync template testing time tls url yaml".split()
 )
 """Names of packages that a reader takes for the usual ones."""
+_ANYONES_PACKAGES = ("app", "api", "config", "core", "lib", "plugins", "scripts", "src", "tools", "utils")
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+")
 
 
 def _is_our_package(view: RepoView, module: str) -> bool:
     top = module.partition(".")[0]
-    is_ours = top in {name.replace("-", "_").lower() for name in program_names(view)}
-    return is_ours and any(file.path.endswith("/__init__.py") for file in module_files(view, top))
+    fronts = [file.path for file in module_files(view, top) if file.path.endswith("/__init__.py")]
+    is_named = top in {name.replace("-", "_").lower() for name in program_names(view)}
+    is_at_the_top = any(path.removeprefix("src/") == f"{top}/__init__.py" for path in fronts)
+    return bool(fronts) and (is_named or (is_at_the_top and top not in _ANYONES_PACKAGES))
 
 
 def stray_import(view: RepoView, mention: Mention, doc: str) -> Stray | None:
@@ -63,7 +72,7 @@ def stray_member(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         return None
     if mention.owner.rpartition(".")[2][:1].isupper():
         return _stray_in_type(view, mention, doc)
-    if mention.written != f"{mention.owner}.{mention.name}":
+    if not f".{mention.owner}.{mention.name}".endswith(f".{mention.written}"):
         return None
     if _is_our_package(view, mention.owner):
         return _stray_in_package(view, mention, doc)
@@ -74,8 +83,7 @@ def _stray_in_go_package(view: RepoView, mention: Mention) -> Stray | None:
     package, name = mention.owner, mention.name
     if not (name[0].isupper() and is_distinctive(name) and is_nowhere(view, name)):
         return None
-    files = [file for file in module_files(view, package) if file.family is Family.GO]
-    own = [file.path for file in files if f"\npackage {package}\n" in file.text]
+    own = [file.path for file in go_package(view, package)]
     if not own or package in _GO_LIBRARY:
         return None
     modules = [each for each in program_names(view) if "/" in each]
@@ -98,7 +106,9 @@ def _stray_in_package(view: RepoView, mention: Mention, doc: str) -> Stray | Non
 def _stray_in_type(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     owner = mention.owner.rpartition(".")[2]
     blocks = types_named(view, owner) if is_distinctive(mention.name) else []
-    homes = {file.path for file, _ in blocks if file.family is not Family.RUST}  # it may extend any type
+    homes = {
+        file.path for file, _ in blocks if file.family is Family.PYTHON
+    }  # elsewhere, any code may add to a type
     if len(homes) != 1 or not is_nowhere(view, mention.name):
         return None
     return misspelt(view, mention, doc) or Stray(homes.pop())
@@ -106,6 +116,8 @@ def _stray_in_type(view: RepoView, mention: Mention, doc: str) -> Stray | None:
 
 def stray_symbol(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """With an owner, an example takes it from a package of ours."""
+    if mention.is_described and not STAND_IN.search(mention.name) and is_nowhere(view, mention.name):
+        return misspelt(view, mention, doc) or Stray(doc)
     if not mention.owner or STAND_IN.search(mention.name) or not is_distinctive(mention.name):
         return misspelt(view, mention, doc)
     if (
@@ -150,5 +162,6 @@ def _variants(name: str) -> Iterator[str]:
     for word in words if name.isupper() else words[:-1]:  # prose may put the last in the plural
         is_plural, letter = word[0][-1] in "sS", "S" if word[0].isupper() else "s"
         yield name[: word.end() - is_plural] + ("" if is_plural else letter) + name[word.end() :]
-    if len(parts := name.split("_")) == 3:
-        yield from ("_".join(order) for order in list(permutations(parts))[1:])
+    joiner = "_" if "_" in name else ""
+    if (joiner and len(words) == 3) or (name[0].isupper() and name.isalnum() and len(words) <= 3):
+        yield from (joiner.join(word[0] for word in order) for order in list(permutations(words))[1:])

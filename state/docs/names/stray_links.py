@@ -5,7 +5,7 @@ import re
 
 from ctx_tui.state.code.languages import family_of
 from ctx_tui.state.docs.names.code_file import Part
-from ctx_tui.state.docs.names.links import anchor_key, is_this_repository
+from ctx_tui.state.docs.names.links import IS_A_PART, anchor_key, is_this_repository
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, path_in
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive
@@ -16,8 +16,6 @@ from ctx_tui.state.markup.formats import DOC_SUFFIXES
 _IN_MANY_FOLDERS = re.compile(r"(?i)(readme|_?index|agents|claude|skill|license)\b")
 _LANGUAGE_FOLDER = re.compile(r"(?<=/)[a-z]{2}(?:[-_]\w+)?/")
 _IN_A_SITE = re.compile(r"\b(?:content|static|public)/")
-_READ_ELSEWHERE = re.compile(r"(?i)template|(^|/)_|snippets?/|partials?/|includes?/|\.(src|in|tmpl|tpl)\.")
-"""The links of such a doc start from wherever its text is put."""
 _IN_DOCS = re.compile(r"(?i)(^|/)(docs?|documentation|\w*site|\w*book|content|guide|manual|wiki|www)/")
 _A_STAND_IN = re.compile(r"(?i)(^|[/_-])(your|my|some|foo|bar|xxx+|path/to|link|url|file)([/_.-]|$)|\.\.\.")
 _HOST = re.compile(r"www\.[\w-]+\.|(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)(?:/|$)")
@@ -36,7 +34,7 @@ def stray_link(view: RepoView, mention: Mention, doc: str) -> Stray | None:
 def is_read_elsewhere(view: RepoView, mention: Mention, doc: str) -> bool:
     """The doc is a part of another, or is a translation that falls back on the original's files."""
     original = _LANGUAGE_FOLDER.sub("", doc, count=1)
-    return bool(_READ_ELSEWHERE.search(doc.removesuffix("_index.md"))) or (
+    return bool(IS_A_PART.search(doc)) or (
         original != doc and view.is_file(original) and RULE_OF[mention.kind].survives(view, mention, original)
     )
 

@@ -35,7 +35,9 @@ def stray_version(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """It is older than the one that we state."""
     rule = RULE_OF[mention.kind]
     stated = rule.successor(view, mention, doc)
-    is_about_us = (FOR_CONTRIBUTORS.search(doc) or _TELLS_WHAT_IT_NEEDS.search(doc)) and not mention.is_example
+    is_about_us = (
+        FOR_CONTRIBUTORS.search(doc) or _TELLS_WHAT_IT_NEEDS.search(doc)
+    ) and not mention.is_example
     if not is_about_us or _numbers(mention.name) >= _numbers(stated):
         return None
     source = rule.declarer(view, mention._replace(name=stated), doc)

@@ -108,6 +108,13 @@ def module_files(view: RepoView, module: str) -> list[CodeFile]:
     return [file for file in files if file.part is Part.CODE]
 
 
+def go_package(view: RepoView, name: str) -> list[CodeFile]:
+    """Its files. At the root, their folder has no name."""
+    at_root = map(view.file, view.named("root of Go", re.compile(r"[^/]+(?<!_test)\.go").fullmatch))
+    files = (file for file in (*module_files(view, name), *at_root) if file.family is Family.GO)
+    return [file for file in files if f"\npackage {name}\n" in file.text]
+
+
 def _aliased_modules(view: RepoView, module: str) -> list[CodeFile]:
     """`shop.pay` still reaches `shop/till/pay.py` if `shop` imports it."""
     package, _, name = module.rpartition(".")
@@ -216,7 +223,7 @@ def _module_may_have(view: RepoView, file: CodeFile, name: str) -> bool:
 
 
 def _new_module(view: RepoView, mention: Mention) -> str:
-    """Where a Python name has moved to, if one module defines it."""
+    """Where a Python name has moved to, if one module defines it: the first package that offers it."""
     name = mention.name
     homes = [
         file.path
@@ -228,7 +235,12 @@ def _new_module(view: RepoView, mention: Mention) -> str:
     parts = homes[0].removesuffix(".py").removesuffix("/__init__").split("/")
     top = mention.owner.partition(".")[0]
     start = len(parts) - 1 - parts[::-1].index(top) if top in parts else len(parts) - 1
-    return ".".join((*parts[start:], name))
+    fronts = (
+        end
+        for end in range(start + 1, len(parts))
+        if view.file("/".join((*parts[:end], "__init__.py"))).has(name)
+    )
+    return ".".join((*parts[start : next(fronts, None)], name))
 
 
 class Imports(Rule):
