@@ -2,8 +2,9 @@
 
 import os
 from bisect import bisect_right
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
+from ctx_tui.state.repo.commits import Commit, commit_that_changed
 from ctx_tui.state.repo.git import SUBMODULE_MODE, Git
 from ctx_tui.state.repo.tree import Listing
 from ctx_tui.state.repo.ui_priority import give_way
@@ -26,6 +27,7 @@ class Timeline:
         self._steps: dict[str, list[int]] = {}
         self._blobs: dict[str, list[str]] = {}
         self.renames = lru_cache(maxsize=256)(self._renames)
+        self._commit_that_changed = lru_cache(maxsize=1024)(partial(commit_that_changed, git))
         if self.commits:
             self._read()
 
@@ -46,6 +48,18 @@ class Timeline:
         """Empty if there was no such file then."""
         place = bisect_right(self._steps.get(path, ()), step)
         return self._blobs[path][place - 1] if place else ""
+
+    def commit_that_changed(self, step: int, path: str, word: str) -> Commit:
+        """Within a merge, the commit of the branch that changed how often the file has the word."""
+        commit = self.commits[step]
+        is_merge = commit in self._merges
+        return self._commit_that_changed(commit, *((path, word) if is_merge else ("", "")))
+
+    @cached_property
+    def _merges(self) -> set[str]:
+        return set(
+            self.git.run("rev-list", "--first-parent", "--merges", self.commits[-1], "--").decode().split()
+        )
 
     def _renames(self, step: int) -> dict[str, str]:
         """Old path to new path."""

@@ -49,7 +49,8 @@ def commit_that_changed(git: Git, commit: str, path: str, word: str) -> Commit:
         "--",
         *literal([path]),
     )
-    output = git.run("log", *form, *search, allow=(128,)) or git.run("log", *form, commit, "--")
+    merged = git.run("log", *form, *search, allow=(128,)) if path else b""
+    output = merged or git.run("log", *form, commit, "--")
     return Commit(*decode(output).rstrip("\n").split("\0", 3))
 
 

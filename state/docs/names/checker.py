@@ -30,6 +30,7 @@ Mentions = Mapping[Mention, Sequence[int]]
 _OWNED_BY_A_PROGRAM = (NameKind.FLAG, NameKind.COMMAND, NameKind.SYMBOL)
 _LINKS = (NameKind.LINK, NameKind.ANCHOR)
 _CONTEXT_WORDS = 3
+_MANY_ROUTES = 3
 
 
 @dataclass
@@ -91,6 +92,7 @@ class NameChecker:
 
     def check(self, doc: str, lines: Sequence[str], mentions: Mentions) -> NameReport:
         report, missing = NameReport(), self.missing(doc, mentions)
+        missing = _without_unknown_routes(missing, mentions)
         committed = self.committed_as(doc) if missing else ""
         origins = {
             mention: self.answers.of_the_past(
@@ -203,6 +205,14 @@ def _key(question: str, mention: Mention, doc: str) -> tuple[object, ...]:
 
 def _is_cheap_to_find(mention: Mention) -> bool:
     return mention.kind is NameKind.MEMBER and mention.owner.islower() and not mention.is_example
+
+
+def _without_unknown_routes(missing: list[Mention], mentions: Iterable[Mention]) -> list[Mention]:
+    """If none of a doc's many links from the root leads anywhere, its site has routes that we cannot read."""
+    links = (mention for mention in mentions if mention.kind is NameKind.LINK)
+    routes = {link for link in links if link.name[0] == "/" and "." not in posixpath.basename(link.name)}
+    is_unknown = len(routes) >= _MANY_ROUTES and routes.issubset(missing)
+    return [mention for mention in missing if mention not in routes] if is_unknown else missing
 
 
 def _is_in_a_lost_folder(drawn: Mention, findings: Iterable[StaleName]) -> bool:

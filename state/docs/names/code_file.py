@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from string import ascii_letters, digits
 
 from ctx_tui.state.code.languages import Family, family_of, language_name
+from ctx_tui.state.code.manifests import EntryKind, ManifestEntry, declared_in
 from ctx_tui.state.repo.text import decode, is_binary
 
 MAX_BYTES = 1024 * 1024
@@ -134,6 +135,15 @@ class CodeFile:
     @cached_property
     def words(self) -> set[str]:
         return words_in(self._data)
+
+    @cached_property
+    def entries(self) -> list[ManifestEntry]:
+        """Of a manifest."""
+        return declared_in(self.path, self.whole_text)
+
+    @cached_property
+    def dependencies(self) -> set[str]:
+        return {entry.name for entry in self.entries if entry.kind is EntryKind.DEPENDENCY}
 
     @property
     def has_text(self) -> bool:

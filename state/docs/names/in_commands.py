@@ -50,6 +50,8 @@ _SELECTS_TARGET = {"tox": ("-e", "--env"), "nox": ("-s", "--session", "--session
 def in_command_line(line: str) -> Iterator[Mention]:
     for part in re.split(r"&&|\|\|?|;|\$\(", re.sub(r"(?:^|\s)#.*", "", line)):
         text = part.strip()
+        if text.startswith(("cd /", "cd ~")):
+            return  # the rest runs outside the repository
         if ours := _RUNS_THIS_PROJECT.search(text):
             text = f"{THIS_PROJECT} {text[ours.end() :]}"
         launcher = _LAUNCHER.match(text)

@@ -10,6 +10,7 @@ from ctx_tui.state.docs.names.in_examples import Examples
 from ctx_tui.state.docs.names.in_prose import in_link, in_prose
 from ctx_tui.state.docs.names.in_values import Values
 from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.docs.names.places import FOR_CONTRIBUTORS
 from ctx_tui.state.docs.names.rule import is_distinctive
 from ctx_tui.state.markup.parts import DocHeading, Passage
 
@@ -34,7 +35,8 @@ _HEADING_OF_THE_PAST = re.compile(
 )
 _OF_THE_PAST = re.compile(
     r"\b(?:deprecated|renamed|no longer|formerly|previously|legacy|obsolete|superseded"
-    r"|used to be|the old|older|removed in|replaces|replaced|prior to|(?:before|until) (?:v?\d|version)"
+    r"|used to (?:be|have)|the old|older|removed in|replaces|replaced|prior to"
+    r"|(?:before|until) (?:v?\d|version)|(?:was|were|been) (?:extracted|integrated|merged|split|folded)"
     r"|(?:was|were|been|is|are|now) (?:removed|replaced|dropped|deleted|retired|gone|moved)"
     r"|(?:was|were|now) called|there is no(?= (?:\w+ )?`)"
     r"|(?:removed|deleted|dropped|retired)(?= +`)|(?:accepted|kept) (?:and|but) ignored"
@@ -60,7 +62,7 @@ def mentions_in(
     past = _lines_of_the_past(path, lines, headings)
     defined = list(_in_link_definitions(lines, passages))
     targets = {mention for _, mention, _ in defined}
-    for line, mention, is_past in (*_placed(lines, passages), *defined):
+    for line, mention, is_past in (*_placed(path, lines, passages), *defined):
         if mention in targets and mention.written not in unquote(lines[line - 1]):
             continue  # it is corrected where it is defined
         if mention.kind in _POINTERS or not (is_past or line in past):
@@ -97,9 +99,12 @@ def _lines_of_the_past(path: str, lines: Sequence[str], headings: Sequence[DocHe
     return past
 
 
-def _placed(lines: Sequence[str], passages: Sequence[Passage]) -> Iterator[tuple[int, Mention, bool]]:
+def _placed(
+    path: str, lines: Sequence[str], passages: Sequence[Passage]
+) -> Iterator[tuple[int, Mention, bool]]:
     blocks = (lines[each.start - 1 : each.end] for each in passages if each.language is not None)
-    examples = Examples("\n".join(line[:500] for block in blocks for line in block))
+    code = "\n".join(line[:500] for block in blocks for line in block)
+    examples = Examples(code, is_for_contributors=bool(FOR_CONTRIBUTORS.search(path)))
     lead, values, is_listed_as_past = "", Values(), False
     for passage in passages:
         own = lines[passage.start - 1 : passage.end]

@@ -27,6 +27,9 @@ _SHELLS = (
     "cmd",
 )
 _PROMPTS = ("$ ", "> ", "% ", "\u276f ")
+_OPENS_A_COMMAND = re.compile(
+    r" *(?:\w+=\S* +)*(?:\./|(?:bin|scripts?|hack|tools)/|(?!error|warn|info)[a-z][\w.-]* +[^\s:])"
+)
 _SETTINGS = ("toml", "yaml", "yml", "json", "jsonc", "json5", "ini", "cfg")
 _PYTHON = ("python", "py", "python3", "pycon")
 _CODE = (
@@ -85,7 +88,8 @@ Placed = tuple[int, Mention]
 class Examples:
     """All the code in one doc, since a later block goes on from an earlier one."""
 
-    def __init__(self, code: str) -> None:
+    def __init__(self, code: str, *, is_for_contributors: bool) -> None:
+        self._is_for_contributors = is_for_contributors
         self._own = {name for names in _DEFINED.findall(code) for name in names}
         self._sources: dict[str, str] = {}
         """The package that each imported name comes from."""
@@ -131,7 +135,7 @@ class Examples:
                 if m and len(m[1]) > 4 and not m[1].isupper()
             )
         elif language in _SHELLS:
-            yield from _in_shell(lines)
+            yield from _in_shell(lines, lists_our_files=self._is_for_contributors)
 
     def _in_code(self, lines: Sequence[str], is_python: bool) -> Iterator[Placed]:
         calls: list[str] = []
@@ -144,7 +148,10 @@ class Examples:
                 package = named[2] or named[3]
                 names = re.findall(r"(?<!as )\b(?!type |as )(\w+)\b(?!::)", named[1] or named[4] or "")
                 self._sources |= dict.fromkeys(names, package)
-                found = [Mention(NameKind.SYMBOL, name, package, is_example=True) for name in names]
+                found = [
+                    Mention(NameKind.SYMBOL, name, package, is_example=True, is_claimed=True)
+                    for name in names
+                ]
             else:
                 found = [*self._references(line), *(self._keywords(line, calls) if is_python else ())]
                 found += _dotted_paths(whole) if is_python else ()
@@ -215,7 +222,8 @@ def _dotted_paths(line: str) -> Iterator[Mention]:
         yield Mention(NameKind.IMPORT, name, module)
 
 
-def _in_shell(lines: Sequence[str]) -> Iterator[Placed]:
+def _in_shell(lines: Sequence[str], *, lists_our_files: bool) -> Iterator[Placed]:
+    """In a user's guide, a line that is no command is what a program printed."""
     command, has_prompts = "", any(line.lstrip().startswith(_PROMPTS) for line in lines)
     for index, line in enumerate(lines):
         known = set(in_command_line(command))
@@ -225,7 +233,10 @@ def _in_shell(lines: Sequence[str]) -> Iterator[Placed]:
             yield from (
                 (index, Mention(NameKind.FLAG, flag, is_example=True)) for flag in FLAG.findall(line)[:1]
             )
-        is_output = has_prompts and not command.lstrip().startswith(_PROMPTS)
+        if has_prompts:
+            is_output = not command.lstrip().startswith(_PROMPTS)
+        else:
+            is_output = not (lists_our_files or _OPENS_A_COMMAND.match(command))
         paths = BARE_PATH.findall(line) if "/" in line and len(line) < 500 and not is_output else ()
         yield from ((index, Mention(NameKind.PATH, path, is_example=True)) for path in paths)
         command = command if line.rstrip().endswith("\\") else ""

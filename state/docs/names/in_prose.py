@@ -124,7 +124,7 @@ def _in_code(span: InlineSpan, is_example: bool, holder_type: str) -> Iterator[M
         not citation or not citation.path or citation.or_symbol or not named[1]
     ):
         for symbol in _symbols(named, span.kind is SpanKind.OBJECT, holder_type):
-            yield symbol._replace(is_described=span.is_described and not named[1])
+            yield symbol._replace(is_claimed=span.is_described and not named[1])
     if (key := _KEY.fullmatch(code)) and span.kind is SpanKind.CODE and not _NO_KEY.fullmatch(key[1]):
         if "." in key[1] and (key[1] != code or not citation or citation.or_symbol or "-" in code):
             yield Mention(NameKind.KEY, key[1])

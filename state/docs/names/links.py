@@ -28,7 +28,7 @@ IS_A_PART = re.compile(
 )
 """The links of such a doc start from wherever its text is put."""
 _LABEL = re.compile(r"\.\. _`?([^:`\n]+)`?:|\(([^()\n]+)\)=|:(?:name|label): (.+)|\{#([^\s}]+)")
-_BUILT_PAGES = (".ipynb", ".astro", ".vue", "/page.tsx")
+_BUILT_PAGE = re.compile(r"/(routes|pages|app)/.*\.(mdx?|[jt]sx?|svelte|html)$")
 _PAGE_ENDINGS = (
     "",
     ".md",
@@ -173,7 +173,19 @@ def _is_served_otherwise(view: RepoView, doc: str, link: str) -> bool:
     slug = re.compile(
         rf"""(?m)^(?:slug:|id:|permalink:|url:|aliases.*|\s*-) .*?\b{re.escape(last)}["'/\]]*$"""
     )
-    return any(map(slug.search, fronts)) or any(view.ending_in(last + each) for each in _BUILT_PAGES)
+    return any(map(slug.search, fronts)) or _is_a_route(view, site, page)
+
+
+def _is_a_route(view: RepoView, site: str, page: str) -> bool:
+    """A site's framework may make a page of a notebook or a component, and read dots as slashes."""
+    route = re.compile(
+        rf"[/.]{'[/.]'.join(map(re.escape, page.split('/')))}([/.]_?(index|page|route))?\.\w+$"
+    )
+    built = view.named("built page", _BUILT_PAGE.search)
+    return any(route.search(path) for path in built if path.startswith(site)) or any(
+        view.ending_in(page.rpartition("/")[2] + ending)
+        for ending in (".ipynb", ".astro", ".vue", "/page.tsx")
+    )
 
 
 def _is_page(path: str) -> bool:

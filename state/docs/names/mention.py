@@ -14,8 +14,8 @@ class Mention(NamedTuple):
     """What to look for in old versions of the doc, if the name alone may be a common word."""
     is_example: bool = False
     """It stands where the reader's own names do."""
-    is_described: bool = False
-    """The doc is its reference, so it can only be ours."""
+    is_claimed: bool = False
+    """The doc says that its owner, or this project, has it: in an import, or in a reference's entry."""
 
     @property
     def written(self) -> str:

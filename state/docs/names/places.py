@@ -51,7 +51,7 @@ def _is_common(name: str) -> bool:
 
 
 def may_be_the_readers_file(mention: Mention, doc: str) -> bool:
-    name = mention.name.removeprefix("./")
+    name = mention.name.removeprefix("./").removeprefix("/")
     is_bare, is_common = "/" not in name, _is_common(name)
     if mention.is_example and (is_common or is_bare):
         return True

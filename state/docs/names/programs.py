@@ -4,7 +4,7 @@ import posixpath
 import re
 from functools import lru_cache
 
-from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind, declared_in
+from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind
 from ctx_tui.state.code.targets import MAKE, NPM, RUNNERS
 from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_declaration, is_field
@@ -61,11 +61,11 @@ def program_names(view: RepoView) -> set[str]:
     )
     names = {THIS_PROJECT}
     for path in manifests:
-        text = view.file(path).whole_text
-        for entry in declared_in(path, text):
+        file = view.file(path)
+        for entry in file.entries:
             if entry.kind in (EntryKind.PROGRAM, EntryKind.PACKAGE):
                 names.update((entry.name, re.sub(r"/v\d+$", "", entry.name).rpartition("/")[2]))
-        names.update(re.findall(r'\[\[bin\]\][^\[]*?name ?= ?"([\w-]+)', text))
+        names.update(re.findall(r'\[\[bin\]\][^\[]*?name ?= ?"([\w-]+)', file.whole_text))
     for path in view.named("setup", re.compile(r"setup\.(py|cfg)").fullmatch):
         names.update(map("".join, _NAMED_IN_SETUP.findall(view.file(path).whole_text)))
     mains = view.named("main", lambda path: re.search(r"(^|/)cmd/[^/]+/[^/]+\.go$", path))
@@ -227,9 +227,7 @@ class Targets(Rule):
         name, runner = mention.name, RUNNERS[mention.owner]
         for file in self._files(view, mention):
             if runner is NPM:  # `yarn tsc` also runs a dependency's program
-                if f'"{name}"' in file.whole_text and any(
-                    e.name == name for e in declared_in(file.path, file.whole_text)
-                ):
+                if any(entry.name == name for entry in file.entries):
                     return True
             elif name in runner.targets(file.whole_text) or _may_be_generated(file, mention):
                 return True

@@ -8,28 +8,35 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import islice
 
-from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind, names_in
+from ctx_tui.state.code.manifests import PROJECT_FILES
 from ctx_tui.state.docs.finding import PATH_KINDS, VALUE_KINDS, NameKind, StaleName
-from ctx_tui.state.docs.names.code_file import Part, part_of
+from ctx_tui.state.docs.names.code_file import CodeFile, Part, part_of
 from ctx_tui.state.docs.names.declarations import is_definition
 from ctx_tui.state.docs.names.lineage import Lineage
 from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move, slug_of
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, may_be_the_readers_file
+from ctx_tui.state.docs.names.places import (
+    COMMON_FILES,
+    FOR_CONTRIBUTORS,
+    folders_above,
+    may_be_the_readers_file,
+)
 from ctx_tui.state.docs.names.rule import first_with, spellings_of
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.symbols import module_files
-from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched
-from ctx_tui.state.repo.commits import Commit, commit_that_changed
-from ctx_tui.state.repo.merge import hunks
+from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched, key_words
+from ctx_tui.state.repo.commits import Commit
+from ctx_tui.state.repo.merge import Hunk, hunks
 
 RENAMES_FOLLOWED = 6
 
 _FILES_COMPARED = 12
 _STRINGS = (NameKind.KEY, NameKind.VARIABLE)
 _UNOWNED = (NameKind.SYMBOL, NameKind.KEY)
+_LENDABLE = (*_UNOWNED, *_STRINGS, NameKind.FLAG)
 _CHORES = ("scripts", "hack")
 """What only these folders declared was no part of the product."""
 
@@ -54,7 +61,7 @@ class Tracer:
         """Without its place in the doc. None if a library or another project may now have the name."""
         removal = self.removal(mention, self._entry[0], source)
         (successor, is_sure), commit = self.successor(mention, removal), self.commit(mention, removal)
-        if mention.kind in (*_UNOWNED, *_STRINGS) and not successor and self._gains_a_dependency(removal):
+        if mention.kind in _LENDABLE and not successor and self._gains_a_dependency(removal):
             return None
         if mention.kind in _STRINGS and not successor and self._became_a_constant(mention, removal):
             return None
@@ -93,11 +100,13 @@ class Tracer:
         step = removal.step
         if self._libraries(step, removal.source) - self._libraries(step - 1, removal.source):
             return True
-        changed = self._timeline.changed[step] if step <= self._timeline.last else ()
-        for path in (path for path in changed if posixpath.basename(path) in PROJECT_FILES):
-            texts = (self._old.at(each).file(path).whole_text for each in (step - 1, step))
-            old, new = (set(names_in(path, text, EntryKind.DEPENDENCY)) for text in texts)
-            if old and new - old and removal.source.startswith(posixpath.dirname(path)):
+        source, is_committed = removal.source, step <= self._timeline.last
+        manifests = (
+            posixpath.join(folder, name) for folder in folders_above(source) for name in PROJECT_FILES
+        )
+        for path in manifests if is_committed else ():
+            old, new = (self._old.at(each).file(path).dependencies for each in (step - 1, step))
+            if old and new - old:
                 return True
         return False
 
@@ -197,13 +206,8 @@ class Tracer:
         """Within a merge, the commit of the branch that did it."""
         if removal.step > self._timeline.last:
             return None
-        is_place = mention.kind in PATH_KINDS
-        return commit_that_changed(
-            self._timeline.git,
-            self._timeline.commits[removal.step],
-            removal.source,
-            "" if is_place else mention.name.lstrip("-"),
-        )
+        word = "" if mention.kind in PATH_KINDS else mention.name.lstrip("-")
+        return self._timeline.commit_that_changed(removal.step, removal.source, word)
 
     def successor(self, mention: Mention, removal: Removal) -> tuple[str, bool]:
         """And whether it can be written in place of the name."""
@@ -328,15 +332,20 @@ class Tracer:
                     return slug_of(other)
         return ""
 
+    def _users(self, step: int, name: str) -> list[str]:
+        """The files that the step changed, and that may have had the name until then."""
+        if step > self._timeline.last:
+            return sorted(filter(is_searched, self._now.changed()))
+        return self._old.changed_with(key_words(name)[0], step, before=True)
+
     def _renamed(self, mention: Mention, removal: Removal) -> str:
         """The new name that the removing change wrote where the old one stood."""
         step, source, bare = removal.step, removal.source, mention.name.lstrip("-")
         before, after, renames = self._view(step - 1, source), self._view(step, source), self._renames(step)
-        changed = self._timeline.changed[step] if step <= self._timeline.last else sorted(self._now.changed())
-        users = (p for p in changed if p != source and is_searched(p) and bare in before.file(p).whole_text)
+        users = (p for p in self._users(step, bare) if p != source and bare in before.file(p).whole_text)
         votes: Counter[str] = Counter()
         for path, _ in zip((source, *users), range(_FILES_COMPARED), strict=False):
-            old, new = before.file(path).text, after.file(renames.get(path, path)).text
+            old, new = before.file(path), after.file(renames.get(path, path))
             for spelling in spellings_of(bare) if mention.kind in _RESPELLED else [bare]:
                 for word, weight in _replacements(spelling, old, new):
                     votes[mention.name.removesuffix(bare) + _in_style(word, spelling, bare)] += weight
@@ -373,13 +382,19 @@ def _in_style(word: str, found_as: str, written_as: str) -> str:
     return ("_" if "_" in written_as else "-").join(parts).lower()
 
 
-def _replacements(name: str, old_text: str, new_text: str) -> Iterator[tuple[str, int]]:
+@lru_cache(maxsize=256)
+def _compared(before: CodeFile, after: CodeFile) -> tuple[list[str], list[str], list[Hunk]]:
+    old, new = before.text.split("\n"), after.text.split("\n")
+    return old, new, hunks(old, new)
+
+
+def _replacements(name: str, before: CodeFile, after: CodeFile) -> Iterator[tuple[str, int]]:
     """Words that stand where `name` did. One weighs more if its line and the next are otherwise the same."""
-    if name not in old_text:
+    if name not in before.text or not after.has_text:
         return
-    old, new = old_text.split("\n"), new_text.split("\n")
+    old, new, changes = _compared(before, after)
     word = r"([\w:.-]+)" if re.search(r"[:.-]", name) else r"(\w+(?:[:-]\w+)*)"
-    for hunk in hunks(old, new):
+    for hunk in changes:
         for index in range(hunk.start, hunk.stop):
             found = re.search(rf"(?<!\w){re.escape(name)}(?!\w)", old[index]) if name in old[index] else None
             if found is None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ctx_tui.state.code.languages import Family
-from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind, names_in
+from ctx_tui.state.code.manifests import PROJECT_FILES
 from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_field
 from ctx_tui.state.docs.names.mention import Mention
@@ -99,12 +99,7 @@ class Variables(Rule):
 def _dependencies(view: RepoView) -> set[str]:
     """Those of the manifests at the root, each by the last part of its name."""
     files = (view.file(path) for path in PROJECT_FILES if view.is_file(path))
-    return {name.rpartition("/")[2].lower() for file in files for name in _dependencies_in(file)}
-
-
-@lru_cache(maxsize=64)
-def _dependencies_in(manifest: CodeFile) -> list[str]:
-    return names_in(manifest.path, manifest.whole_text, EntryKind.DEPENDENCY)
+    return {name.rpartition("/")[2].lower() for file in files for name in file.dependencies}
 
 
 def _may_read_variables(file: CodeFile) -> bool:

@@ -27,6 +27,7 @@ _GO_LIBRARY = frozenset(
     "sql strings sync template testing time tls url yaml".split()
 )
 """Names of packages that a reader takes for the usual ones."""
+_FRONT = re.compile(r"(^|/)(index\.[cm]?[jt]s|lib\.rs)$")
 _ANYONES_PACKAGES = ("app", "api", "config", "core", "lib", "plugins", "scripts", "src", "tools", "utils")
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+")
 
@@ -115,25 +116,15 @@ def _stray_in_type(view: RepoView, mention: Mention, doc: str) -> Stray | None:
 
 
 def stray_symbol(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    """With an owner, an example takes it from a package of ours."""
-    if mention.is_described and not STAND_IN.search(mention.name) and is_nowhere(view, mention.name):
-        return misspelt(view, mention, doc) or Stray(doc)
-    if not mention.owner or STAND_IN.search(mention.name) or not is_distinctive(mention.name):
-        return misspelt(view, mention, doc)
-    if (
-        mention.spelling
-        or mention.owner[0] == "."
-        or not mention.is_example
-        or not is_nowhere(view, mention.name)
-    ):
+    meant = misspelt(view, mention, doc)
+    if meant or not mention.is_claimed or STAND_IN.search(mention.name) or not is_nowhere(view, mention.name):
+        return meant
+    if not mention.owner:
+        return Stray(doc)
+    fronts = [file for file in map(view.file, view.named("front", _FRONT.search)) if file.part is Part.CODE]
+    if not (fronts and is_distinctive(mention.name)) or any(_LENDS_ANY_NAME.search(f.text) for f in fronts):
         return None
-    if _is_our_package(view, mention.owner):
-        return None  # its imports and members are judged as such
-    fronts = view.named("front", re.compile(r"(^|/)(index\.[cm]?[jt]s|lib\.rs)$").search)
-    files = [view.file(path) for path in fronts]
-    if not files or any(_LENDS_ANY_NAME.search(file.whole_text) for file in files if file.part is Part.CODE):
-        return None
-    return misspelt(view, mention, doc) or Stray(min(fronts, key=len))
+    return Stray(min((file.path for file in fronts), key=len))
 
 
 def stray_parameter(view: RepoView, mention: Mention, doc: str) -> Stray | None:

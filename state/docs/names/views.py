@@ -202,7 +202,8 @@ class OldFiles:
         """Each blob's words, between spaces."""
         self.file = lru_cache(maxsize=2048)(self._read)
         self._holders = lru_cache(maxsize=4096)(self._find_holders)
-        self._searched = [path for path in timeline.ever.paths if is_searched(path)]
+        self._searched = dict.fromkeys(filter(is_searched, timeline.ever.paths))
+        self._changed = lru_cache(maxsize=256)(lambda step, at: self._words_at(at, timeline.changed[step]))
         self._whole_steps: dict[int, tuple[set[str], list[tuple[str, str]]]] = {}
         affordable = min(max(SEARCHED_BYTES // (source_bytes + 1), 4), 64)
         self._stride = 1 << (len(timeline.commits) // affordable).bit_length()
@@ -225,6 +226,20 @@ class OldFiles:
             self._words[blob] = f" {' '.join(words)} "
         return self._words[blob]
 
+    def had(self, path: str, step: int, word: str) -> bool:
+        """Whether a file that is searched had the folded word."""
+        blob = self.timeline.blob(path, step) if path in self._searched else ""
+        return bool(blob) and f" {word} " in self.words_of(path, blob)
+
+    def changed_with(self, word: str, step: int, *, before: bool = False) -> list[str]:
+        """The files that the step changed, and that had the word after it, or `before`."""
+        padded = f" {word} "
+        return [path for path, words in self._changed(step, step - before) if padded in words]
+
+    def _words_at(self, step: int, paths: Iterable[str]) -> list[tuple[str, str]]:
+        blobs = ((path, self.timeline.blob(path, step)) for path in paths if path in self._searched)
+        return [(path, self.words_of(path, blob)) for path, blob in blobs if blob]
+
     def likely_paths(self, word: str, step: int) -> list[str]:
         """The files that hold the word at the nearest steps that are read whole."""
         below = step - step % self._stride
@@ -240,8 +255,7 @@ class OldFiles:
 
     def _whole(self, step: int) -> tuple[set[str], list[tuple[str, str]]]:
         if step not in self._whole_steps:
-            blobs = ((path, self.timeline.blob(path, step)) for path in self._searched)
-            files = [(path, self.words_of(path, blob)) for path, blob in blobs if blob]
+            files = self._words_at(step, self._searched)
             self._whole_steps[step] = set("".join(words for _, words in files).split()), files
         return self._whole_steps[step]
 
@@ -261,13 +275,12 @@ class Past(RepoView):
         return self._old.file(path, self._timeline.blob(path, self._step))
 
     def _paths_with(self, words: Sequence[str]) -> Iterable[str]:
-        likely = self._old.likely_paths(words[0], self._step) if self._near is None else self._near
-        changed = self._timeline.changed[self._step]
-        is_sweeping = self._near is None and len(changed) > _FILES_OF_ONE_CHANGE
-        for path in dict.fromkeys(likely if is_sweeping else (*likely, *changed)):
-            blob = self._timeline.blob(path, self._step) if is_searched(path) else ""
-            if blob and all(f" {word} " in self._old.words_of(path, blob) for word in words):
-                yield path
+        old, step = self._old, self._step
+        likely = dict.fromkeys(old.likely_paths(words[0], step) if self._near is None else self._near)
+        yield from (path for path in likely if all(old.had(path, step, word) for word in words))
+        if self._near is not None or len(self._timeline.changed[step]) <= _FILES_OF_ONE_CHANGE:
+            changed = (path for path in old.changed_with(words[0], step) if path not in likely)
+            yield from (path for path in changed if all(old.had(path, step, word) for word in words[1:]))
 
 
 class Ever(RepoView):
