@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from ctx_tui.state.code.languages import Family
+from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.code_file import Part
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.programs import program_names
@@ -90,7 +91,9 @@ def _stray_in_go_package(view: RepoView, mention: Mention) -> Stray | None:
     modules = [each for each in program_names(view) if "/" in each]
     imports = re.compile(rf'(?m)^(?:import )?\s*"([\w./-]+/{package})(?:/v\d+)?"')
     paths = (path for file in view.files_with(package, *Part) for path in imports.findall(file.whole_text))
-    return Stray(own[0]) if all(path.startswith(tuple(modules)) for path in paths) else None
+    if not all(path.startswith(tuple(modules)) for path in paths):
+        return None  # our code also uses another package of that name
+    return misspelt(view, mention._replace(kind=NameKind.SYMBOL), "") or Stray(own[0])
 
 
 def _stray_in_package(view: RepoView, mention: Mention, doc: str) -> Stray | None:
@@ -105,11 +108,10 @@ def _stray_in_package(view: RepoView, mention: Mention, doc: str) -> Stray | Non
 
 
 def _stray_in_type(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """Of a class in Python. In other languages, any code may add to a type."""
     owner = mention.owner.rpartition(".")[2]
     blocks = types_named(view, owner) if is_distinctive(mention.name) else []
-    homes = {
-        file.path for file, _ in blocks if file.family is Family.PYTHON
-    }  # elsewhere, any code may add to a type
+    homes = {file.path for file, _ in blocks if file.family is Family.PYTHON}
     if len(homes) != 1 or not is_nowhere(view, mention.name):
         return None
     return misspelt(view, mention, doc) or Stray(homes.pop())
@@ -139,7 +141,7 @@ def stray_parameter(view: RepoView, mention: Mention, doc: str) -> Stray | None:
 
 def misspelt(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """No code has it, and one name of ours differs only in a plural, or in the order of its words."""
-    if len(mention.name) < 10 or "." in mention.name or not is_distinctive(mention.name):
+    if len(mention.name) < 8 or "." in mention.name or not is_distinctive(mention.name):
         return None
     rule = RULE_OF[mention.kind]
     known = (name for name in _variants(mention.name) if any(view.files_with(name)))

@@ -3,10 +3,9 @@
 import re
 
 from ctx_tui.state.docs.finding import NameKind
-from ctx_tui.state.docs.names.code_file import Part
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import FOR_CONTRIBUTORS
-from ctx_tui.state.docs.names.rule import Stray
+from ctx_tui.state.docs.names.rule import Stray, is_nowhere
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import RepoView
 
@@ -16,7 +15,7 @@ _TELLS_WHAT_IT_NEEDS = re.compile(r"(?i)readme|install|build")
 def stray_flag(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """No code has it in any spelling, and just one flag of ours differs from it in one word."""
     words = mention.name.lstrip("-").split("-")
-    if not words[1:] or any(view.files_with(mention.name, *Part)):
+    if not words[1:] or not is_nowhere(view, mention.name):
         return None
     stem, is_ours = re.escape(words[-1].removesuffix("s")), bool(mention.owner)
     shapes = ["-".join((*words[:-1], f"{stem}s?"))] + [
@@ -35,10 +34,8 @@ def stray_version(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """It is older than the one that we state."""
     rule = RULE_OF[mention.kind]
     stated = rule.successor(view, mention, doc)
-    is_about_us = (
-        FOR_CONTRIBUTORS.search(doc) or _TELLS_WHAT_IT_NEEDS.search(doc)
-    ) and not mention.is_example
-    if not is_about_us or _numbers(mention.name) >= _numbers(stated):
+    is_about_us = FOR_CONTRIBUTORS.search(doc) or _TELLS_WHAT_IT_NEEDS.search(doc)
+    if mention.is_example or not is_about_us or _numbers(mention.name) >= _numbers(stated):
         return None
     source = rule.declarer(view, mention._replace(name=stated), doc)
     return None if mention.kind is NameKind.IMAGE and "/" in source else Stray(source, stated)

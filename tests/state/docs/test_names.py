@@ -5,95 +5,7 @@ import shutil
 
 import pytest
 
-SHOP = """import argparse
-import os
-
-
-class Cart:
-    def total(self):
-        return 1
-
-    def weigh(self):
-        return 2
-
-
-class Parcel:
-    def weigh(self):
-        return 3
-
-
-def round_total(amount, ndigits=2):
-    return round(amount)
-
-
-def fetch_rates():
-    return os.environ["SHOP_TOKEN"], os.environ["ALL_PROXY"], {}.get("retry-limit")
-
-
-def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--dry-run", action="store_true")
-    parser.add_argument("--page-size", default=20)
-    parser.add_subparsers().add_parser("refund", help="give money back")
-    return parser
-"""
-FILES = {
-    "shop/__init__.py": "",
-    "shop/pay.py": SHOP,
-    "pyproject.toml": '[project]\nname = "shop"\nrequires-python = ">=3.9"\ndependencies = ["a"]\n',
-    "package.json": '{\n"scripts": {\n"build:web": "vite build",\n"test": "vitest"\n}}\n',
-    "tox.ini": "[testenv:fix_lint]\ncommands = ruff check\n",
-    "shop/open.js": """const defaults = {
-  retries: 3,
-};
-export function open(opts) {
-  return [opts.prettyPrint, lookUp("image.digest", opts), ["target_kind", "kind"], "shop:pay"];
-  warn(["useEffect"]);
-}
-""",
-    "shop/report.py": """import typer
-def report(
-    as_of: str = typer.Option(None, "--as-of", help="the as-of date"),
-):
-    return as_of, "--no-cache" in sys.argv
-""",
-    "shop/till.rs": "struct Till;\nimpl Till {\n    fn sum() {}\n}\n",
-    "tools/gen/README.md": "It makes projects.\n",
-    "tools/gen/root.go": 'func init() {\n\tcmd.Flags().String("author", "", "")\n}\n',
-    "get-shop.py": "print()\n",
-    "shop.go": "package shop\n\nfunc OpenTill() {}\n",
-    "test/setup.js": "before(() => {});\n",
-    "go.mod": "module github.com/us/shop/v2\n\nrequire (\n\tgithub.com/them/money v1.0.0\n)\n",
-    "shop/flags.go": 'func add() {\n\tflags.StringVar(&o.zone, "region", "", "")\n\tuse("region")\n}\n'
-    'func init() {\n\tuse("MONEY_LOCALE")\n}\n',
-    "scripts/load.py": "class DemoUser: ...\n",
-    "scripts/lint.sh": "ruff check\n",
-    "docs/1.guide/2.paying.md": "# Paying\n\n## Card fees\n\nNone.\n",
-    "web/[id] (old)+page.ts": "export const page = 1;\n",
-}
-
-
-def edit(old, new, path="shop/pay.py"):
-    return lambda repo: repo.replace(path, old, new)
-
-
-def move(old, new):
-    return lambda repo: repo.git("mv", old, new)
-
-
-def fence(language, *lines):
-    return "\n".join((f"```{language}", *lines, "```"))
-
-
-def findings(repo, doc="docs/use.md"):
-    return [(each["name"], each["successor"]) for each in repo.json("docs", "status", doc)[0]["findings"]]
-
-
-def written(repo, text, doc="docs/use.md"):
-    for path, content in (FILES | {doc: f"{text}\n"}).items():
-        repo.write(path, content)
-    repo.commit()
-
+from support.shop import SHOP, edit, fence, findings, move, written
 
 ROUND = edit("def round_total", "def round_sum")
 FLAG = edit("--dry-run", "--dry-mode")
@@ -194,6 +106,33 @@ STALE = {
         fence("", "shop/", "├── __init__.py", "└── pay.py  # money"),
         move("shop/pay.py", "shop/money.py"),
         *("pay.py", "shop/money.py"),
+    ),
+    "a call in plain prose": ("Then round_total() runs.", ROUND, "round_total", "round_sum"),
+    "a variable in italics": ("Set *SHOP_TOKEN*.", edit("SHOP_TOKEN", "SHOP_KEY"), "SHOP_TOKEN", "SHOP_KEY"),
+    "a class given by its path": (
+        fence("python", 'CART = "shop.pay.Parcel"'),
+        edit("class Parcel", "class Parcels"),
+        *("Parcel", "Parcels"),
+    ),
+    "a range of versions": (
+        "It supports Python 3.9 to 3.12.",
+        edit("3.9", "3.10", "pyproject.toml"),
+        "3.9",
+        "3.10",
+    ),
+    "the top of a drawing": (
+        fence("", "tools/gen/", "├── README.md", "└── root.go"),
+        move("tools/gen", "tools/make"),
+        *("tools/gen", "tools/make"),
+    ),
+    "a class that its package now offers": (
+        "Make a `shop.pay.Parcel`.",
+        lambda repo: (
+            edit("class Parcel:", "if True:")(repo),
+            repo.write("shop/_post.py", "class Parcel: ...\n"),
+            repo.write("shop/__init__.py", "from ._post import Parcel\n"),
+        ),
+        *("shop.pay.Parcel", "shop.Parcel"),
     ),
     "a symbol that left its file": (
         "`shout()` in `lib/text.py` is loud.",
@@ -326,6 +265,67 @@ QUIET = {
     ),
     "a heading with optional arguments": ("## pay(a[, b][, c])\n\nSee [it](#paya-b-c).", ROUND),
     "the reader's own script": (fence("sh", "npm test"), edit(',\n"test": "vitest"', "", "package.json")),
+    "a name just after its removal": ("The clean-up removed `round_total`.", ROUND),
+    "a list of what is past": ("These are deprecated:\n\n- `round_total`\n- `x`", ROUND),
+    "a task still to do": ("- [ ] Rename `round_total`", ROUND),
+    "a name that the examples take from elsewhere": (
+        "Call `round_total`.\n\n" + fence("python", "from money.tools import round_total"),
+        ROUND,
+    ),
+    "another package's keyword": (
+        fence("python", "from money import round_total", "round_total(1, ndigits=2)"),
+        edit("ndigits", "digits"),
+    ),
+    "a name from the example's own file": (
+        fence("js", 'import { OpenTill } from "./till";'),
+        edit("OpenTill", "A", "shop.go"),
+    ),
+    "a variable that an example only reads": (
+        fence("yaml", "key: ${SHOP_TOKEN}"),
+        edit("SHOP_TOKEN", "SHOP_KEY"),
+    ),
+    "a variable that a new library may read": (
+        "Set SHOP_TOKEN.",
+        lambda repo: (
+            edit('"a"', '"a", "b"', "pyproject.toml")(repo),
+            edit('os.environ["SHOP_TOKEN"], ', "")(repo),
+        ),
+    ),
+    "a key that our own benchmarks command reads": (
+        "Set `retry-limit`.",
+        lambda repo: (
+            edit(', {}.get("retry-limit")', "")(repo),
+            repo.write("src/benchmarks/run.py", 'config.get("retry-limit")\n'),
+        ),
+    ),
+    "a path that a program printed": (
+        fence("", "1. tools/gen/root.go"),
+        lambda repo: repo.remove("tools/gen/root.go"),
+    ),
+    "a target run outside the repository": (
+        fence("sh", "cd /usr/ports/shop && tox -e fix_lint"),
+        edit("fix_lint", "fix", "tox.ini"),
+    ),
+    "what a feature needs": (
+        "This rule is of no use for Python 3.9+.",
+        edit("3.9", "3.11", "pyproject.toml"),
+    ),
+    "what an old release needs": ("- 1.x requires Python 3.9+", edit("3.9", "3.11", "pyproject.toml")),
+    "a route whose file has dots for slashes": (
+        "See [it](/guide/paying).",
+        lambda repo: (
+            repo.remove("docs/1.guide/2.paying.md"),
+            repo.write("docs/routes/guide.paying.tsx", ""),
+        ),
+    ),
+    "a heading that gains an emoji": (
+        "See [it](1.guide/2.paying.md#card-fees).",
+        edit("## Card fees", "## Card fees :bulb:", "docs/1.guide/2.paying.md"),
+    ),
+    "a heading that becomes an anchor of kramdown": (
+        "See [it](1.guide/2.paying.md#card-fees).",
+        edit("## Card fees", "## Cost\n\n{: .note #card-fees}", "docs/1.guide/2.paying.md"),
+    ),
     "a sentence about the past": ("`round_total` was removed.", ROUND),
     "a name that was never ours": ("Call `os_walk` with `--frob`.", ROUND),
     "everyone's variable": ("Set `ALL_PROXY`.", edit("ALL_PROXY", "x")),
@@ -368,48 +368,14 @@ def test_a_name_that_is_not_ours_or_not_gone_is_quiet(repo, case):
         (".claude/skills/pay/SKILL.md", "Call `round_total`."),
         ("shop/README.md", "Call `round_total`."),
         ("Configurations.md", "Call `round_total`."),
+        ("PAYING.md", "Call `round_total`."),
+        ("shop/TUTORIAL.md", "Call `round_total`."),
     ],
 )
 def test_each_format_and_place_is_read_by_default(repo, doc, text):
     written(repo, text, doc)
     ROUND(repo)
     assert repo.doc(doc)["status"] == "stale"
-
-
-def test_a_link_that_never_worked_is_stale_if_its_meaning_can_be_told(repo):
-    meant = {
-        "shop/pay.py": "../shop/pay.py",
-        "2.paying.md": "1.guide/2.paying.md",
-        "1.guide/paying.md": "1.guide/2.paying.md",
-        "1.guide/2.paying.md#card-fee": "card-fees",
-    }
-    written(repo, "\n\n".join(f"[It]({link})" for link in meant))
-    assert findings(repo) == [(link.rpartition("#")[2], new) for link, new in meant.items()]
-    assert "shop/pay.py leads nowhere; it may mean ../shop/pay.py" in repo.doc("docs/use.md")["reason"]
-    repo.ctx("docs", "rewrite")
-    assert [name for name, _ in findings(repo)] == ["1.guide/paying.md", "card-fee"]  # these were guesses
-
-
-@pytest.mark.parametrize(
-    ("text", "reason"),
-    [
-        ("[It](refunds.md)", "link target refunds.md leads nowhere"),
-        ("[It](/1.guide/refunds)", "link target /1.guide/refunds leads nowhere"),
-        ("[It](1.guide/2.paying.md#refunds)", "heading 1.guide/2.paying.md#refunds leads nowhere"),
-        ("[It](1.guide/2.paying.md#card_fees)", "leads nowhere; it may mean card-fees"),
-        ("[It](1.guide/2.paying.mdx)", "leads nowhere; it may mean 1.guide/2.paying.md"),
-        ("[It](/doc/2.paying.md)", "leads nowhere; it may mean 1.guide/2.paying.md"),
-        ("[It](../shops/__init__.py)", "leads nowhere; it may mean ../shop/__init__.py"),
-        ("Make a `shop.Basket`.", "shop.Basket does not exist"),
-        (fence("python", "from shop.tax import vat"), "module shop.tax does not exist"),
-        (fence("python", "from shop.pay import Basket"), "shop.pay.Basket does not exist"),
-        ("Make a `shop.Parcel`.", "shop.Parcel does not exist; it may mean shop.pay.Parcel"),
-        ("Pass `--page-sizes`.", "flag --page-sizes does not exist; it may mean --page-size"),
-    ],
-)
-def test_a_name_that_never_worked_is_stale_if_it_can_only_be_ours(repo, text, reason):
-    written(repo, text)
-    assert repo.doc("docs/use.md")["reason"].endswith(reason)
 
 
 def test_a_link_to_a_file_that_was_already_gone_is_traced(repo):
@@ -500,6 +466,8 @@ def test_kept_answers_never_differ_from_new_ones(repo):
         ("docs/design.md", "This document is out of date.\n\nRun `get-shop.py`."),
         ("shop/_vendor/README.md", "Run `get-shop.py`."),
         ("docs/whats_new.md", "Run `get-shop.py`."),
+        ("docs/design/till.md", "Run `get-shop.py`."),
+        ("docs/till.mdx", "{/* Run `get-shop.py`.\n\nOr `get-shop.py`. */}"),
     ],
 )
 def test_a_doc_about_another_project_or_time_is_quiet(repo, doc, text):
@@ -510,7 +478,36 @@ def test_a_doc_about_another_project_or_time_is_quiet(repo, doc, text):
     assert [each["path"] for each in repo.json("docs", "status") if each["findings"]] == ["docs/use.md"]
 
 
-@pytest.mark.parametrize(("anchor", "meant"), [("card-fee", "card-fees"), ("card-fees-abroad", "")])
-def test_a_dead_anchor_is_offered_only_a_heading_that_has_its_words(repo, anchor, meant):
-    written(repo, f"See [it](1.guide/2.paying.md#{anchor}).")
-    assert findings(repo) == [(anchor, meant)]
+def test_a_target_that_a_list_makes_is_not_gone(repo):
+    written(repo, "Run `make lint`.")
+    repo.write("Makefile", "actions = \\\n\tlint \\\n\ttest\n\n$(actions):\n\t@run $@\n")
+    assert findings(repo) == []
+    repo.replace("Makefile", "lint", "check")
+    assert [name for name, _ in findings(repo)] == ["lint"]
+
+
+def test_in_a_guide_a_settings_file_of_our_root_may_be_the_readers(repo):
+    repo.write("mkdocs.yml", "site_name: Shop\n")
+    repo.write("CONTRIBUTING.md", "Edit `mkdocs.yml`.\n")
+    written(repo, "Edit `mkdocs.yml`.", "README.md")
+    repo.remove("mkdocs.yml")
+    assert (findings(repo, "README.md"), findings(repo, "CONTRIBUTING.md")) == ([], [("mkdocs.yml", "")])
+
+
+def test_a_link_to_a_doc_that_is_not_built_yet_is_no_alarm(repo):
+    repo.write(".gitignore", "built/\n")
+    written(repo, "Nothing.")
+    for name, target in (("api", "../built/api.md"), ("lost", "../lost.md")):
+        (repo.root / f"docs/{name}.md").symlink_to(target)
+    judged = {doc["path"]: doc["status"] for doc in repo.json("docs", "status")}
+    assert (judged.get("docs/api.md"), judged.get("docs/lost.md")) == ("unchecked", "needs-verification")
+
+
+def test_the_commands_of_a_setup_script_are_ours(repo):
+    repo.write(
+        "setup.py",
+        'setup(\n    entry_points={"console_scripts": [\n        "till = shop.pay:main",\n    ]},\n)\n',
+    )
+    written(repo, fence("sh", "till --dry-run"))
+    FLAG(repo)
+    assert findings(repo) == [("--dry-run", "--dry-mode")]

@@ -1,0 +1,132 @@
+"""A name that was wrong when it was written is stale, if it can be nobody's but ours."""
+
+import pytest
+
+from support.shop import fence, findings, written
+
+SPHINX = {"docs/conf.py": "extensions = []\n", "docs/card_fees.rst": ".. _card-fees:\n\nFees\n====\n"}
+MKDOCS = {"mkdocs.yml": "site_name: Shop\n"}
+PACKAGE = {"web/package.json": '{"name": "shop-web"}\n', "web/index.js": "export const openShop = 1;\n"}
+IMPORT = fence("js", 'import { closeShop } from "shop-web";')
+CAPITALS = "[It](1.guide/2.paying.md#Card-Fees)"
+
+
+def test_a_link_that_never_worked_is_stale_if_its_meaning_can_be_told(repo):
+    meant = {
+        "shop/pay.py": "../shop/pay.py",
+        "2.paying.md": "1.guide/2.paying.md",
+        "1.guide/paying.md": "1.guide/2.paying.md",
+        "1.guide/2.paying.md#card-fee": "card-fees",
+    }
+    written(repo, "\n\n".join(f"[It]({link})" for link in meant))
+    assert findings(repo) == [(link.rpartition("#")[2], new) for link, new in meant.items()]
+    assert "shop/pay.py leads nowhere; it may mean ../shop/pay.py" in repo.doc("docs/use.md")["reason"]
+    repo.ctx("docs", "rewrite")
+    assert [name for name, _ in findings(repo)] == ["1.guide/paying.md", "card-fee"]  # these were guesses
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("[It](refunds.md)", "link target refunds.md leads nowhere"),
+        ("[It](/1.guide/refunds)", "link target /1.guide/refunds leads nowhere"),
+        ("[It](1.guide/2.paying.md#refunds)", "heading 1.guide/2.paying.md#refunds leads nowhere"),
+        ("[It](1.guide/2.paying.md#card_fees)", "leads nowhere; it may mean card-fees"),
+        ("[It](1.guide/2.paying.mdx)", "leads nowhere; it may mean 1.guide/2.paying.md"),
+        ("[It](/doc/2.paying.md)", "leads nowhere; it may mean 1.guide/2.paying.md"),
+        ("[It](../shops/__init__.py)", "leads nowhere; it may mean ../shop/__init__.py"),
+        ("Make a `shop.Basket`.", "shop.Basket does not exist"),
+        (fence("python", "from shop.tax import vat"), "module shop.tax does not exist"),
+        (fence("python", "from shop.pay import Basket"), "shop.pay.Basket does not exist"),
+        ("Make a `shop.Parcel`.", "shop.Parcel does not exist; it may mean shop.pay.Parcel"),
+        ("[It](example.com/shop)", "leads nowhere; it may mean https://example.com/shop"),
+        ("[It](1.guide/2.paying.md#cardfees)", "leads nowhere; it may mean card-fees"),
+        ("[It](1.guide/2.paying.md#card.fees)", "leads nowhere; it may mean card-fees"),
+        ("![It](../shop/cart.js)", "link target ../shop/cart.js leads nowhere"),
+        ("Call `Cart.add_item`.", "Cart.add_item does not exist"),
+        ("Call `rounds_total`.", "rounds_total does not exist; it may mean round_total"),
+        ("Set `SHOP_TOKENS`.", "SHOP_TOKENS does not exist; it may mean SHOP_TOKEN"),
+        (fence("go", "shop.CloseTill()"), "shop.CloseTill does not exist"),
+        (fence("go", "shop.TillOpen()"), "shop.TillOpen does not exist; it may mean OpenTill"),
+        (fence("python", "from shop.tax.rates import VAT"), "module shop.tax.rates does not exist"),
+        (fence("python", "from shop import pay", "pay.Basket()"), "shop.pay.Basket does not exist"),
+        (
+            fence("python", "from shop.pay import round_total", "round_total(1, mode=2)"),
+            "parameter mode of round_total does not exist",
+        ),
+        (fence("python", "round_total(1, ndigit=2)"), "does not exist; it may mean ndigits"),
+        ("Pass `--page-sizes`.", "flag --page-sizes does not exist; it may mean --page-size"),
+    ],
+)
+def test_a_name_that_never_worked_is_stale_if_it_can_only_be_ours(repo, text, reason):
+    written(repo, text)
+    assert repo.doc("docs/use.md")["reason"].endswith(reason)
+
+
+@pytest.mark.parametrize(("anchor", "meant"), [("card-fee", "card-fees"), ("card-fees-abroad", "")])
+def test_a_dead_anchor_is_offered_only_a_heading_that_has_its_words(repo, anchor, meant):
+    written(repo, f"See [it](1.guide/2.paying.md#{anchor}).")
+    assert findings(repo) == [(anchor, meant)]
+
+
+@pytest.mark.parametrize(
+    ("files", "doc", "text", "found"),
+    [
+        (SPHINX, "docs/use.rst", "See :ref:`card_fees`.", ("card_fees", "card-fees")),
+        (SPHINX, "docs/use.rst", "See :ref:`refunds`.", ("refunds", "")),
+        (SPHINX, "docs/use.rst", "See :doc:`card-fees`.", ("card-fees", "card_fees")),
+        (SPHINX, "docs/use.rst", ".. autofunction:: pay_twice", ("pay_twice", "")),
+        (MKDOCS, "docs/use.md", CAPITALS, ("Card-Fees", "card-fees")),
+        (PACKAGE, "docs/use.md", IMPORT, ("closeShop", "")),
+        ({}, "README.md", "It requires Python 3.7 or later.", ("3.7", "3.9")),
+        (
+            {"Dockerfile": "FROM python:3.12-slim\n"},
+            "README.md",
+            "It is built on python:3.10-slim.",
+            ("3.10-slim", "3.12-slim"),
+        ),
+        (
+            {"shop/tax_rates.py": ""},
+            "CONTRIBUTING.md",
+            "See `app/tax_rates.py`.",
+            ("app/tax_rates.py", "shop/tax_rates.py"),
+        ),
+    ],
+)
+def test_a_project_can_show_that_a_name_is_wrong(repo, files, doc, text, found):
+    for path, content in files.items():
+        repo.write(path, content)
+    written(repo, text, doc)
+    assert findings(repo, doc) == [found]
+
+
+@pytest.mark.parametrize(
+    ("files", "doc", "text"),
+    [
+        (SPHINX, "docs/use.rst", "See :ref:`Card-Fees`, :ref:`genindex` and `the bank <bank_>`_."),
+        (
+            SPHINX | {"docs/conf.py": 'extensions = ["sphinx.ext.intersphinx"]\n'},
+            "docs/use.rst",
+            ":ref:`typesseq`",
+        ),
+        (SPHINX, "docs/use.rst", ".. class:: PaymentBackend"),
+        ({}, "docs/use.md", CAPITALS),
+        (PACKAGE | {"web/index.js": 'export * from "till";\n'}, "docs/use.md", IMPORT),
+        (
+            {"docs/index.html": "<script>window.$docsify = {}</script>"},
+            "docs/1.guide/a.md",
+            "[It](1.guide/2.paying.md)",
+        ),
+        ({}, "docs/use.md", "[A](/1.guide/a), [B](/1.guide/b) and [C](/1.guide/c)"),
+        ({}, "docs/use.md", fence("python", "bank.round_total(1, mode=2)")),
+        ({}, "docs/use.md", "Call `Cart.my_total`, and add up the `round_totals`."),
+        ({"log/log.go": "package log\n"}, "docs/use.md", fence("go", "log.SetPrefix()")),
+        ({}, "README.md", "Use the new runner (Python 3.7+)."),
+        ({}, "CONTRIBUTING.md", "Add `shop/refunds.py`."),
+    ],
+)
+def test_a_name_that_may_be_anothers_is_quiet(repo, files, doc, text):
+    for path, content in files.items():
+        repo.write(path, content)
+    written(repo, text, doc)
+    assert findings(repo, doc) == []
