@@ -13,6 +13,7 @@ WRAP = 110
 _OPENING = re.compile(r" ?[-*+] +[*`]*([A-Za-z0-9][\w .-]{0,120}?)[*`]*:\**(?:\s+(.*)|$)")
 _KEY = re.compile(r" {1,3}\**([A-Za-z]\w*)\**:\**(?:\s+(.*)|$)")
 _ITEM = re.compile(r"\s+[-*+] +(.*)")
+_OPENS_A_BLOCK = re.compile(r"\s*(?:```|~~~|#|[-*+] +\[[ xX]\])")
 _KNOWN_KEYS = frozenset(
     [
         "datetime",
@@ -125,20 +126,21 @@ def format_record(
 
 
 def wrapped(lead: str, text: str, indent: str, wrap: int = WRAP) -> list[str]:
-    width = max(wrap, len(lead) + 20)
-    parts = textwrap.wrap(
-        escape(text),
-        width,
-        initial_indent=lead,
-        subsequent_indent=indent,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    lines = parts[:1]
-    for part in parts[1:]:
-        # At the start of a line these would open a fence, a heading or a list.
-        if part.lstrip().startswith(("```", "~~~", "#", "- ", "* ", "+ ")):
-            lines[-1] += f" {part.lstrip()}"
-        else:
-            lines.append(part)
+    """The text keeps its own line breaks, but no blank line, which would end the value."""
+    width, lines = max(wrap, len(lead) + 20), list[str]()
+    for own in filter(None, map(escape, text.splitlines())):
+        parts = textwrap.wrap(
+            own,
+            width,
+            initial_indent=indent if lines else lead,
+            subsequent_indent=indent,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        for place, part in enumerate(parts):
+            is_an_item = place and part.lstrip().startswith(("- ", "* ", "+ "))
+            if lines and (is_an_item or _OPENS_A_BLOCK.match(part)):
+                lines[-1] += f" {part.lstrip()}"
+            else:
+                lines.append(part)
     return lines or [lead.rstrip()]

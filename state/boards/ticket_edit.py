@@ -15,7 +15,7 @@ from ctx_tui.state.boards.ticket import (
     preamble_span,
 )
 from ctx_tui.state.repo.errors import Refusal
-from ctx_tui.state.repo.text import Lines, excess
+from ctx_tui.state.repo.text import MAX_LINE, Lines, excess
 from ctx_tui.state.repo.times import parse_time, stamp
 
 _AFTER_NOTES = ("context_handoff_summary", "project_specific_additions")
@@ -45,11 +45,10 @@ def _set_bullet(lines: Lines, outline: Outline, span: range, key: str, value: st
     for name, _, own in existing:
         if name == fold(key) and (match := BULLET.match(lines.text[own.start])):
             lead = match.string[: match.start(2)] if match[2] else f"{match.string.rstrip()} "
-            lines.splice(own.start, own.stop, [lead + escape(value)])
+            lines.splice(own.start, own.stop, wrapped(lead, value, "    ", MAX_LINE))
             return
-    lines.insert(
-        existing[-1][2].stop if existing else outline.content_end(span), [f"- {key}: {escape(value)}"]
-    )
+    end = existing[-1][2].stop if existing else outline.content_end(span)
+    lines.insert(end, wrapped(f"- {key}: ", value, "    ", MAX_LINE))
 
 
 def set_metadata(lines: Lines, values: Mapping[str, str]) -> None:
@@ -128,7 +127,7 @@ def fill_template(
     for name in ("Notes", "State Transition Event", "Objective"):  # the template's examples are not data
         outline, span = _section(lines, name)
         text = texts.get(fold(name))
-        lines.splice(span.start, span.stop, [*([_as_paragraph(text)] if text else []), ""])
+        lines.splice(span.start, span.stop, [*map(_as_prose, (text or "").strip().splitlines()), ""])
     for key, value in texts.items():
         if key != "objective" and value:
             _set_bullet(lines, *_section(lines, "Ticket Contract"), key.upper(), value)
@@ -136,6 +135,9 @@ def fill_template(
     return lines.encode()
 
 
-def _as_paragraph(text: str) -> str:
-    text = escape(text)
-    return f"\\{text}" if text.startswith(("#", "```", "~~~", "<<<", ">>>")) else text
+def _as_prose(line: str) -> str:
+    """It keeps its indent, and cannot pose as a heading, a fence, a conflict or a box to tick."""
+    indent, text = line.expandtabs(4).removesuffix(line.expandtabs(4).lstrip()), escape(line)
+    if text.startswith(("#", "```", "~~~", "<<<", ">>>", "===", "|||")):
+        text = f"\\{text}"
+    return (" " * len(indent) + re.sub(r"^([-*+] )(\[[ xX]\])", r"\1\\\2", text)).rstrip()

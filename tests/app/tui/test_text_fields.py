@@ -38,6 +38,16 @@ async def test_edit_and_approve_keeps_a_bullet_list(project):
     assert project.status()["claims"][0]["text"] == f"{BULLETS}\n- rounded"
 
 
+def test_a_ticket_and_a_message_keep_the_lines_of_a_list(project):
+    project.ctx("ticket", "new", "Round", "--objective", f"{BULLETS}\n## Notes", "--exit-gate", BULLETS)
+    project.ctx("mail", "send", "--to", "helper_1", "--from", "helper_2", BULLETS)
+    [ticket] = project.root.glob("context_compass/tickets/tasks/*round*")
+    indented = "Prices are:\n    - whole cents\n    - never negative\n"
+    assert f"## Objective\n{BULLETS}\n\\## Notes\n" in ticket.read_text()
+    assert f"EXIT_GATE: {indented}" in ticket.read_text()
+    assert f"CLAIM: {indented}" in (project.root / "context_compass/mailbox_board.md").read_text()
+
+
 def test_a_paste_into_a_one_line_field_is_joined(project):
     with Terminal(["ctx-tui"], project.root) as terminal:
         terminal.sees("Nothing waits on you")
