@@ -119,7 +119,7 @@ def typing_line(prompt: str, typed: LineEdit, look: Look) -> tuple[list[Text], T
         safe(typed.after[1:]),
     )
     enter, escape = ("keep", "clear") if prompt == "/" else ("go", "back")
-    return [line], Text("  ").join(hints(look, ("enter", enter), ("esc", escape)))
+    return [line], Text("  ").join([Text(), *hints(look, ("enter", enter), ("esc", escape))])
 
 
 def progress_line(what: str, done: int, total: int, look: Look) -> list[Text]:

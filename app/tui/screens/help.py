@@ -29,7 +29,7 @@ class Help(ModalScreen[None]):
     def __init__(self, about: ActionScreen) -> None:
         super().__init__()
         self._view = DetailView(id="plan")
-        self._view.look, self._groups = about.look, key_reference(type(about))
+        self._view.look, self._groups = about.look, key_reference(type(about), about.subjects)
 
     def compose(self) -> ComposeResult:
         with Vertical(id="dialog") as dialog:

@@ -252,6 +252,15 @@ async def test_help_lists_every_key_and_the_palette_opens_the_roles(repo):
         await app.sees("general → engineer → qa_engineer")
 
 
+async def test_help_opens_on_the_keys_of_the_chosen_item(repo):
+    repo.write("README.md", "# Shop\n")
+    async with running(repo.root, (80, 24)) as app:
+        await app.press("6")
+        await app.sees("README.md")
+        await app.press("?")
+        await app.sees("Write each sure successor")
+
+
 @pytest.mark.parametrize("size", [(80, 24), (140, 40), (200, 50), (20, 6)])
 async def test_every_view_opens_at_every_size(busy, size):
     async with running(busy.root, size) as app:
