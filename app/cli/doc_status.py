@@ -65,6 +65,12 @@ def _with_progress(judged: Iterable["Doc"], total: int) -> Iterator["Doc"]:
     print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
+def _rows(doc: "Doc", in_full: bool) -> Iterator[tuple[str, str, str]]:
+    yield doc.status, doc.path, doc.reason
+    if in_full and doc.alarms[1:]:
+        yield from (("", f"  line {alarm.line}", alarm.message) for alarm in doc.alarms)
+
+
 @command(
     "docs status",
     "say how far each doc can be trusted",
@@ -87,7 +93,7 @@ def status(call: Call) -> int:
             )
             say_table(((a.status, f"{a.path}:{a.line}", a.message) for a in alarms), none)
         else:
-            say_table(((doc.status, doc.path, doc.reason) for doc in judged), NO_DOCS)
+            say_table((row for doc in judged for row in _rows(doc, options.ci or options.docs)), NO_DOCS)
         if (options.ci or is_change) and os.environ.get("GITHUB_ACTIONS") == "true":
             from ctx_tui.state.docs.pull_request import annotations
 

@@ -18,10 +18,11 @@ from ctx_tui.state.docs.judge import Judge
 from ctx_tui.state.docs.layer import Page
 from ctx_tui.state.docs.model import CheckedStatement
 from ctx_tui.state.docs.vouches import ANY_STATEMENT, DocVouches, read_vouches, write_vouch
+from ctx_tui.state.markup.editing import replaced
 from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Draft, Plan
 from ctx_tui.state.repo.plan_kinds import PlanKind
-from ctx_tui.state.repo.text import count, one_line, shorten
+from ctx_tui.state.repo.text import Lines, count, shorten
 
 Doubt = StaleName | CheckedStatement
 
@@ -65,9 +66,17 @@ def _replace_name(draft: Draft, finding: StaleName, column: int, judge: Judge) -
     with draft.editing(draft.root / finding.doc) as lines:
         if not is_as_judged or not lines.text[index].startswith(finding.name, column):
             raise Refusal(f"{finding.doc}:{finding.line} has changed since it was checked. Look again.")
-        text = lines.text[index]
-        head, tail = _relabelled(text[:column], finding), text[column + len(finding.name) :]
-        lines.splice(index, index + 1, [head + finding.rewrite + tail])
+        head = lines.text[index][:column]
+        _replace(finding.doc, lines, index, range(column, column + len(finding.name)), finding.rewrite)
+        lines.splice(index, index + 1, [_relabelled(head, finding) + lines.text[index][column:]])
+
+
+def _replace(doc: str, lines: Lines, index: int, span: range, new: str) -> None:
+    changes = replaced(doc, lines.text, index, span, new)
+    if not changes:
+        raise Refusal(f"The table at {doc}:{index + 1} has no room for {new}. Edit it by hand.")
+    for place, text in changes.items():
+        lines.splice(place, place + 1, [text])
 
 
 def _relabelled(head: str, finding: StaleName) -> str:
@@ -76,7 +85,7 @@ def _relabelled(head: str, finding: StaleName) -> str:
     new = posixpath.normpath(posixpath.join(posixpath.dirname(finding.doc), finding.rewrite))
     spellings = {posixpath.basename(finding.source): posixpath.basename(new), finding.source: new}
     spellings[finding.name] = finding.rewrite
-    if label is None or label[1] not in spellings:
+    if label is None or label[1] not in spellings or label.start(1) in finding.columns:
         return head
     return head[: label.start(1)] + spellings[label[1]] + head[label.end(1) :]
 
@@ -124,28 +133,29 @@ def _replace_ref(draft: Draft, checked: CheckedStatement, old: Pin, new: Pin) ->
                 f"{checked.doc}:{checked.statement.start} no longer spells out {old.ref}. Edit it by hand."
             )
         for index in hits:
-            lines.splice(
-                index, index + 1, [pattern.sub(lambda match: spellings[match[1]], lines.text[index])]
-            )
+            for match in reversed(list(pattern.finditer(lines.text[index]))):
+                _replace(checked.doc, lines, index, range(*match.span()), spellings[match[1]])
 
 
 def hand_off(context: Context, doubts: Sequence[Doubt], agent: str = "") -> Plan:
     if not doubts:
         raise Refusal("There is no suspect statement to hand over.")
-    doc, lines = doubts[0].doc, []
+    doc, lines = doubts[0].doc, list[str]()
     for doubt in doubts[:_LINES_IN_A_TICKET]:
         line, text = (
             (doubt.line, doubt.text)
             if isinstance(doubt, StaleName)
             else (doubt.statement.start, doubt.statement.text)
         )
-        lines.append(f"Line {line}: {doubt.reason}. It reads “{shorten(text, 120)}”.")
+        is_quoted = bool(lines) and lines[-1].startswith(f"- Line {line}:")
+        reads = "" if is_quoted else f" It reads “{shorten(text, 120)}”."
+        lines.append(f"- Line {line}: {doubt.reason}.{reads}")
     if doubts[_LINES_IN_A_TICKET:]:
-        lines.append(f"`ctx-tui docs diff {doc}` lists {len(doubts) - _LINES_IN_A_TICKET} more.")
+        lines.append(f"- `ctx-tui docs diff {doc}` lists {len(doubts) - _LINES_IN_A_TICKET} more.")
     needs_vouch = any(isinstance(doubt, CheckedStatement) for doubt in doubts)
     proof = f"docs mark {doc}" if needs_vouch else f"docs status --ci {doc}"
     texts = {
-        "objective": f"Bring {doc} in line with the code. {' '.join(lines)}",
+        "objective": "\n".join((f"Bring {doc} in line with the code.", "", *lines)),
         "execution_boundary": f"{doc} only.",
         "exit_gate": f"Each statement is corrected or confirmed, and `ctx-tui {proof}` succeeds.",
     }
@@ -156,7 +166,7 @@ def dismiss(context: Context, findings: Sequence[StaleName], reason: str = "") -
     if not findings:
         raise Refusal("There is no such finding. `ctx-tui docs diff` shows their lines and names.")
     draft, first = context.draft(), findings[0]
-    write_dismissal(draft, findings, one_line(reason), context.now)
+    write_dismissal(draft, findings, reason.strip(), context.now)
     draft.remarks += [f"{finding.doc}:{finding.line}: {finding.reason}" for finding in findings]
     what = count(len(findings), "finding") if findings[1:] else f"{first.name} in {first.doc}:{first.line}"
     return draft.plan(PlanKind.DOCS_DISMISS, f"Not a problem: {what}")

@@ -67,12 +67,13 @@ def _statements(tree: Checkout, doc: Doc, explained: int) -> list[Block]:
             Heading(f"Line {checked.statement.start}"),
             *_statement(tree, checked, explain=number < explained),
         ]
-    if changed := [checked for checked in doc.statements if checked.changed and not checked.suspect]:
+    rest = [c for c in doc.statements if not any(c.statement.covers(f.line) for f in doc.findings)]
+    if changed := [checked for checked in rest if checked.changed and not checked.suspect]:
         blocks.append(
             Heading(f"{count(len(changed), 'statement')} whose code has changed, and may still be true")
         )
-        blocks.append(Checks(tuple((None, f"Line {c.statement.start}: {c.reason}") for c in changed)))
-    if sound := [checked for checked in doc.statements if not checked.changed]:
+        blocks.append(Checks(tuple((None, _changed_line(checked)) for checked in changed)))
+    if sound := [checked for checked in rest if not checked.changed]:
         blocks.append(Heading(f"{count(len(sound), 'statement')} whose code is unchanged"))
         blocks.append(Checks(tuple((True, _sound_line(checked)) for checked in sound)))
     return blocks
@@ -107,6 +108,10 @@ def _removal(tree: Checkout, finding: StaleName) -> Iterator[Block]:
             start = max(at - 4, 0)
             part = takewhile(lambda line: not line.startswith("@@"), lines[at : at + _REMOVED_LINES])
             yield Diff("\n".join((*(line for line in lines[start:at] if not line.startswith("@@")), *part)))
+
+
+def _changed_line(checked: CheckedStatement) -> str:
+    return f"Line {checked.statement.start}: {checked.reason}. “{shorten(checked.statement.text, 140)}”"
 
 
 def _sound_line(checked: CheckedStatement) -> str:

@@ -111,7 +111,8 @@ class _Drift:
         path = target.path
         pin = Pin(citation.text, path or origin.path, Basis.TEXT)
         if not path:
-            return PinVerdict(pin, State.CHANGED, f"{citation.text} no longer leads to {origin.path}")
+            fate = "is gone" if citation.text == origin.path else f"no longer leads to {origin.path}"
+            return PinVerdict(pin, State.CHANGED, f"{citation.text} {fate}")
         if not origin.edits and path not in self._names.now.changed():
             if origin.is_hidden:
                 return PinVerdict(pin, State.UNKNOWN, "this shallow clone lacks the statement's history")

@@ -29,7 +29,7 @@ _NEEDS_THE_PARSER = re.compile(r"[\[<`]")
 _PLAIN_CODE = re.compile(r"(?<![`}\\])`(?! )[^`\n]+`(?!`)")
 """No role, no escape, and nothing to trim."""
 _ROLE = re.compile(r"\{([\w:-]+)\}$")
-_MDX_COMMENT = re.compile(r"(?ms)^\{/\*.{0,20000}?\*/\}")
+_MDX_COMMENT = re.compile(r"(?m)^\{/\*(?:[^*{]|\*(?!/\})|\{(?!/\*))*+\*/\}")
 _EMOJI = re.compile(r"(?<!\S):\w+:")
 _AUTODOC = re.compile(r"::: +([\w.]+\.\w+)")
 _INDENTS_ITS_TEXT = ("!!! ", "??? ", "???+ ", '=== "')

@@ -15,6 +15,8 @@ _ADORNMENT = re.compile(r"""([-=~^"'`#*+:._<>])\1{2,}\s*""")
 _DIRECTIVE = re.compile(r"\.\. (?:\|[^|]+\| )?([\w:-]+):: ?(.*)")
 _TARGET = re.compile(r"\.\. _`?([^:`]+)`?:\s*(\S*)")
 _OPENS_AN_ITEM = re.compile(r"[-*+] |\d+\. |#\. |\||:[\w -]+: ")
+_NO_FILE = re.compile(r"(?:_|<[\w.+-]+@[\w.-]+)>$")
+"""The name of a target, or a mail address."""
 _INLINE = re.compile(
     r"``(?P<literal>.{1,500}?)``|(?::(?P<role>[\w:-]{1,40}):)?`(?P<text>[^`]{1,500})`(?P<link>__?)?"
 )
@@ -113,6 +115,6 @@ def _spans(text: str) -> Iterator[InlineSpan]:
             yield from sphinx.role_spans(match["role"], match["text"])
         elif not match["link"]:
             yield InlineSpan(SpanKind.CODE, match["literal"] or match["text"])
-        elif match["text"].endswith(">") and not match["text"].endswith("_>"):  # that names a target
+        elif match["text"].endswith(">") and not _NO_FILE.search(match["text"]):
             yield InlineSpan(SpanKind.LINK, sphinx.target_in(match["text"]))
     yield InlineSpan(SpanKind.TEXT, text[position:])

@@ -19,8 +19,6 @@ _DIRECTIVES = {
     **dict.fromkeys(("include", "literalinclude", "image", "figure"), SpanKind.LINK),
     "currentmodule": SpanKind.OBJECT,
 }
-_NEED_NO_CODE = ("module", "currentmodule", "automodule", "class")
-"""A class may be an interface for the reader to implement."""
 _PYTHON_BLOCKS = ("doctest", "testcode", "testsetup", "ipython", "code-cell")
 _OTHER_BLOCKS = ("code", "code-block", "sourcecode", "parsed-literal", "raw", "math", "mermaid", "graphviz")
 
@@ -42,7 +40,8 @@ def role_spans(role: str, text: str) -> list[InlineSpan]:
 def directive_spans(name: str, argument: str) -> list[InlineSpan]:
     kind = _DIRECTIVES.get(name.rpartition(":")[2])
     text = argument.partition("(")[0] if kind is SpanKind.OBJECT else argument
-    is_described = kind is SpanKind.OBJECT and name.rpartition(":")[2] not in _NEED_NO_CODE
+    # What is described by hand may be an interface or an event, for the reader to implement.
+    is_described = name.startswith("auto") and name != "automodule"
     return [InlineSpan(kind, text.strip(), is_described=is_described)] if kind and text.strip() else []
 
 

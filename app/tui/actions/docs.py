@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ctx_tui.app.tui.actions.base import Action, Choice, outside_git
-from ctx_tui.app.tui.actions.form import Form, Line, agent_field, asking, confirming
+from ctx_tui.app.tui.actions.form import Form, Prose, agent_field, asking, confirming
 from ctx_tui.app.tui.keymap import keys
 from ctx_tui.state.actions import doc_triage, docs
 from ctx_tui.state.actions.doc_triage import Doubt
@@ -56,7 +56,7 @@ def _rewrite(doubts: Iterable[Doubt]) -> Form:
 
 
 def _dismiss(choice: Choice[Doc | StaleName]) -> Form:
-    reason, findings = Line("Why (optional)"), _findings(choice.items)
+    reason, findings = Prose("Why (optional)"), _findings(choice.items)
     return asking(reason, lambda context, why: doc_triage.dismiss(context, findings, why))
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -20,6 +21,7 @@ from ctx_tui.state.docs.names.removal import Tracer
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.strays import STRAY_OF, stray_name
 from ctx_tui.state.docs.names.views import BeforeChange, Ever, OldFiles, Present
+from ctx_tui.state.markup.editing import replaced
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.tree import Checkout
 from ctx_tui.state.repo.ui_priority import give_way
@@ -31,6 +33,7 @@ _OWNED_BY_A_PROGRAM = (NameKind.FLAG, NameKind.COMMAND, NameKind.SYMBOL)
 _LINKS = (NameKind.LINK, NameKind.ANCHOR)
 _CONTEXT_WORDS = 3
 _MANY_ROUTES = 3
+_A_HABIT = 5
 
 
 @dataclass
@@ -120,7 +123,7 @@ class NameChecker:
             # A flag that was plainly renamed is gone, though its variable may keep the old name.
             if finding and (finding.successor or not lingers) and not self._is_built(mention, finding):
                 report.findings += _placed(finding, mention, lines, places)
-        report.findings.sort(key=lambda finding: (finding.line, finding.columns))
+        report.findings = sorted(_without_habits(report.findings), key=lambda f: (f.line, f.columns))
         return report
 
     def _lingers(self, mention: Mention, source: str) -> bool:
@@ -215,6 +218,13 @@ def _without_unknown_routes(missing: list[Mention], mentions: Iterable[Mention])
     return [mention for mention in missing if mention not in routes] if is_unknown else missing
 
 
+def _without_habits(findings: list[StaleName]) -> list[StaleName]:
+    """Many names of one kind that never led anywhere are a convention that we cannot read, and no slips."""
+    unexplained = {(f.kind, f.name) for f in findings if f.never_worked and not f.successor}
+    sizes = Counter(kind for kind, _ in unexplained)
+    return [f for f in findings if (f.kind, f.name) not in unexplained or sizes[f.kind] < _A_HABIT]
+
+
 def _is_in_a_lost_folder(drawn: Mention, findings: Iterable[StaleName]) -> bool:
     """One alarm is enough for all that a drawing shows in it."""
     return any(f.kind is NameKind.DRAWN and drawn.owner.startswith(f"{f.subject}/") for f in findings)
@@ -236,13 +246,15 @@ def _placed(
         if may_tell and has_words(rest, finding.successor):
             continue
         columns = _columns(text, mention._replace(name=finding.name))
+        spans = (range(column, column + len(finding.name)) for column in columns)
+        fits = columns and all(replaced(finding.doc, lines, line - 1, s, finding.rewrite) for s in spans)
         yield replace(
             finding,
             line=line,
             columns=columns,
             text=text.strip(),
             context=_context(lines, line, columns[0] if columns else 0),
-            rewrite=finding.rewrite if columns else "",
+            rewrite=finding.rewrite if fits else "",
         )
 
 

@@ -92,8 +92,8 @@ def _block_end(text: str, use: Use) -> int:
 def bracketed(text: str, start: int) -> str:
     """From the bracket at `start` to its partner."""
     depth = 0
-    for mark in re.compile(r"[()]").finditer(text, start, start + 20_000):
-        depth += 1 if mark[0] == "(" else -1
+    for mark in re.compile(r"""[()]|"[()]"|'[()]'""").finditer(text, start, start + 20_000):
+        depth += {"(": 1, ")": -1}.get(mark[0], 0)
         if not depth:
             return text[start : mark.end()]
     return text[start : start + 20_000]

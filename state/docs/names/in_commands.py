@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import dropwhile, islice, pairwise
 
 from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.mention import Mention
@@ -44,6 +44,7 @@ _THEIR_OWN_COMMANDS = frozenset(
         "why",
     ]
 )
+_TAKES_NO_OPERAND = re.compile(r"-[vq]+|--(?:[\w-]+=.*|no-[\w-]+|dry-run|verbose|quiet|debug|json|force|yes)")
 _SELECTS_TARGET = {"tox": ("-e", "--env"), "nox": ("-s", "--session", "--sessions", "-e")}
 
 
@@ -66,7 +67,8 @@ def in_command_line(line: str) -> Iterator[Mention]:
 def _arguments(program: str, words: list[str]) -> Iterator[Mention]:
     """Whether the program is ours is decided later."""
     owner = program if program.startswith("@") else posixpath.basename(program)
-    for before, word in list(zip([owner, *words], words, strict=False))[:2]:
+    pairs = dropwhile(lambda pair: _TAKES_NO_OPERAND.fullmatch(pair[1]), pairwise([owner, *words]))
+    for before, word in islice(pairs, 2):
         if not re.fullmatch(r"[a-z][a-z\d]*(?:-[a-z\d]+)*", word):
             break
         yield Mention(NameKind.COMMAND, word, owner, f"{before} {word}")

@@ -51,6 +51,9 @@ _OPENS_AN_OLD_EXAMPLE = re.compile(
 _LINK_DEFINITION = re.compile(r" {0,3}\[[^\]^][^\]]*\]: +<?([^\s>]+)")
 _ITEM = re.compile(r"[-*+] |\d+\. ")
 _TO_DO = re.compile(r"\s*[-*+] \[ \] (?:Add|Update|Remove|Delete|Rename|Move|Create|Implement|Replace)\b")
+_TO_CREATE = re.compile(
+    r"\b[Cc]reate (?:an? |the |your own )?(?:new )?(?:file )?(?:named |called )?`+([^`]+)`"
+)
 _PAST_DIRECTIVE = re.compile(r"(?:\.\. |[`:]{3}\{)(?:version-?(?:changed|added|removed)|deprecated)")
 
 
@@ -62,7 +65,10 @@ def mentions_in(
     past = _lines_of_the_past(path, lines, headings)
     defined = list(_in_link_definitions(lines, passages))
     targets = {mention for _, mention, _ in defined}
+    readers_own = {name for line in lines if "reate" in line for name in _TO_CREATE.findall(line)}
     for line, mention, is_past in (*_placed(path, lines, passages), *defined):
+        if mention.kind is NameKind.PATH and mention.name in readers_own:
+            continue
         if mention in targets and mention.written not in unquote(lines[line - 1]):
             continue  # it is corrected where it is defined
         if mention.kind in _POINTERS or not (is_past or line in past):

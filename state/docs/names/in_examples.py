@@ -56,7 +56,8 @@ _CODE = (
 )
 _DEFINED = re.compile(
     r"\b(?:def|class|fn|func|function|const|let(?: mut)?|var|struct|enum|trait|type|interface|as|for) +(\w+)"
-    r"|(?m:^)[ \t>.]*(\w+) *(?::[^=\n]+ |:)?= |(?m:^)func \(.*?\) (\w+)|(\w+), \w+ := "
+    r"|(?m:^)[ \t>.]*(\w+) *(?::[^=\n]+ |:)?= |(?m:^)func \(.*?\) (\w+)|\b(\w++), \w+ := "
+    r"|\.(on_\w+) = "
 )
 _INSTANCE = re.compile(
     r"\b(\w+)(?:: \w+)? :?= (?:new |await |&)?(?:\w+\.)*([A-Z]\w+)"
@@ -70,7 +71,7 @@ _NAMED_IMPORT = re.compile(r"""\s*(?:import (?:type )?\{(.*)\} from ["'](@?[\w/.
 _STRING_OR_COMMENT = re.compile(r"""f?"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?:^|\s)(?:#|//).*""")
 _REFERENCE = re.compile(r"(?<![\w$])(?:(\w+)(?:\.|::))?([A-Za-z_]\w*+)(?=(\(|=(?!=))?)")
 _DOTTED_PATH = re.compile(r"""["']([a-z_]\w*(?:\.[a-z_]\w*)+)\.([A-Z][a-z]\w*)["']""")
-_BRACKET_OR_KEYWORD = re.compile(r"(\w*)\(|(\))|(?<![\w.])(\w+)=(?!=)")
+_BRACKET_OR_KEYWORD = re.compile(r"(?:\b(\w++)\.)?(\w*+)\(|(\))|(?<![\w.])(\w+)=(?!=)")
 _KEY = re.compile(r"""[\s#-]*["']?([A-Za-z][\w.-]*)["']?\s*[:=](?:\s|$)""")
 _ANOTHER_TOOLS_FILE = re.compile(r"[\s#-]*(?:apiVersion|runs-on|containers|volumeMounts):|services:")
 _OPTION_OF_A_SCRIPT = re.compile(r"(?:^|[{,]) *([a-z]+[A-Z]\w*): ")
@@ -164,7 +165,7 @@ class Examples:
     def _python_import(self, line: str, module: str) -> tuple[str, list[Mention]]:
         match = _PYTHON_IMPORT.match(line)
         listed = match[2] if match else line
-        names = [item.split()[0] for item in re.split(r"[,()]", listed.replace('""', "")) if item.strip()]
+        names = re.findall(r"(?:^|[,(])[\s>.]*(\w[\w.]*)", listed)
         if match and not match[1]:
             self._sources |= {name.partition(".")[0]: name.partition(".")[0] for name in names}
             return "", [Mention(NameKind.IMPORT, name, spelling=f"import {name}") for name in names]
@@ -205,19 +206,20 @@ class Examples:
 
     def _keywords(self, line: str, calls: list[str]) -> Iterator[Mention]:
         """`calls` holds the function of each bracket that is open."""
-        for callee, closed, keyword in _BRACKET_OR_KEYWORD.findall(line):
-            if keyword and calls and calls[-1] and calls[-1] not in self._own:
-                function = f"{self._sources.get(calls[-1], '')}.{calls[-1]}".lstrip(".")
-                yield Mention(NameKind.PARAMETER, keyword, function, f"{keyword}=", True)
+        for holder, callee, closed, keyword in _BRACKET_OR_KEYWORD.findall(line):
+            if keyword and calls and calls[-1]:
+                yield Mention(NameKind.PARAMETER, keyword, calls[-1], f"{keyword}=", True)
             elif closed:
                 del calls[-1:]
             elif not keyword:
-                calls.append(callee if is_distinctive(callee) or callee in self._sources else "")
+                source = self._sources.get(holder or callee, "")
+                is_named = is_distinctive(callee) or callee in self._sources
+                calls.append(f"{source}.{callee}".lstrip(".") if is_named and callee not in self._own else "")
 
 
 def _dotted_paths(line: str) -> Iterator[Mention]:
     """A setting may give a class by its whole path, in a string."""
-    for module, name in _DOTTED_PATH.findall(line):
+    for module, name in () if "getLogger" in line else _DOTTED_PATH.findall(line):
         yield Mention(NameKind.IMPORT, module, spelling=module)
         yield Mention(NameKind.IMPORT, name, module)
 

@@ -17,6 +17,11 @@ _VERSION = re.compile(
 )
 _STATES_A_MINIMUM = re.compile(r"(?i)minimum|at least|requires?\b|msrv|pinned")
 _NEEDS = re.compile(r"(?i)minimum|at least|requir|msrv|need|support|install|must|compatible|compiles|runs on")
+_OF_A_RELEASE = re.compile(
+    r"(?i)\d\.[\dx]+\+? (?:requires|supports)|\blast (?:\w+ ){0,2}(?:to |that )?support|\w==\d"
+    r"|\b(?:not|un) ?supported"
+)
+"""The version is that of one release of ours, or is ruled out."""
 _IMAGE = re.compile(r"(?<![\w/:.-])([a-z][\w/.-]*):(\d[\w.-]*\w)")
 _DEFAULT = re.compile(r"""(?i)\bdefaults?(?: value)?[*_]{0,2}(?: to| is|:)[ *_]*[`"']*(-?[\w./-]*\w)""")
 _SETTING = re.compile(r"[\s*+|#>-]*?[\[`*]*(?:-\w[`, /]+)?(?:[\w-]+\.)*(--[a-z][\w-]+|[A-Za-z][\w-]{3,})")
@@ -86,7 +91,7 @@ def _versions(text: str) -> Iterator[Mention]:
         lead = text[max(match.start() - 60, 0) : match.end()]
         around = lead + text[match.end() : match.end() + 60]
         is_whole = "." in match[3] or match[1].lower() == "node"
-        if not is_whole or re.search(r"(?i)\byour\b|e\.g\.|example|\d\.x\+? requires", lead):
+        if not is_whole or re.search(r"(?i)\byour\b|e\.g\.|example", lead) or _OF_A_RELEASE.search(around):
             continue
         is_bare_bound = (match[2] or match[4]) and _is_little_else(text, match) and not text.startswith("|")
         if is_bare_bound or (

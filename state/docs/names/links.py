@@ -22,7 +22,10 @@ _TAKES_IN_TEXT = re.compile(
     r"|import \w+ from .*\.mdx?)|\{include\}|include::"
 )
 _ROOT_MANIFEST = re.compile(r"\w[^/]*\.(toml|json|mod|yml|cfg|xml)|setup\.py")
-_STATES_A_HOME = r"^[ \t\"'<]*(?:module |repo|url|home|source|code|github *[=\"]|issue|bug|tracker|changelog)"
+_HOME = re.compile(
+    r"(?im)^[ \t\"'<]*(?:module |repo|url|home|source|code|github *[=\"]|issue|bug|tracker|changelog)"
+    r".*?github\.com[/:]([\w.-]+/[\w.-]+?)(?:\.git)?(?![\w.-])"
+)
 IS_A_PART = re.compile(
     r"(?i)template|(^|/)_(?!index\.)|snippets?/|partials?/|includes?/|\.(src|in|tmpl|tpl)\."
 )
@@ -147,9 +150,12 @@ class Links(Rule):
 def is_this_repository(view: RepoView, slug: str) -> bool:
     """By its name, or by what a manifest says of itself. That also names its dependencies."""
     manifests = view.named("root", _ROOT_MANIFEST.fullmatch)
-    home = re.compile(rf"(?im){_STATES_A_HOME}[^\n]*github\.com[/:]{re.escape(slug)}(?![\w-])")
-    return slug.partition("/")[2] in program_names(view) or any(
-        home.search(view.file(path).whole_text) for path in manifests
+    homes = {home.lower() for path in manifests for home in _HOME.findall(view.file(path).whole_text)}
+    name = slug.partition("/")[2]
+    if not homes:
+        return name in program_names(view)
+    return slug.lower() in homes or (
+        name in program_names(view) and any(home.endswith(f"/{name.lower()}") for home in homes)
     )
 
 

@@ -25,7 +25,7 @@ _ARGUMENT_PARSERS = frozenset(
     )
 )
 _NAMED_IN_SETUP = re.compile(
-    r"""(?m)^\s*(?:setup\()?name ?= ?["']?([\w.-]+)["']?,?$|([\w-]+) ?= ?[\w.]+:[\w.]+["',\]]*$"""
+    r"""(?m)^\s*(?:setup\()?name ?= ?["']?([\w.-]+)["']?,?$|(?<![\w-])([\w-]++) ?= ?[\w.]+:[\w.]+["',\]]*$"""
 )
 """The package, and its commands."""
 _BUILT_INTO_PARSERS = ("help", "version", "verbosity", "completion", "completions")

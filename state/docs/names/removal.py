@@ -69,6 +69,8 @@ class Tracer:
             return None
         if mention.kind is NameKind.PATH and self._is_a_readers_setting(mention, removal):
             return None
+        if mention.kind is NameKind.PATH and _is_a_template_for(successor, mention.name):
+            return None
         if successor == mention.name:
             return None  # a site still serves it there
         if not successor and (
@@ -364,6 +366,13 @@ class Tracer:
 
 
 _RESPELLED = (NameKind.FLAG, NameKind.COMMAND, NameKind.KEY, NameKind.VARIABLE)
+
+
+def _is_a_template_for(new: str, old: str) -> bool:
+    """The reader makes the old file from the new one."""
+    name = posixpath.basename(new)
+    bare = re.sub(r"[._-](template|example|sample|dist|tmpl)\b", "", name)
+    return bare != name and bare == posixpath.basename(old)
 
 
 def _likeness(one: str, other: str) -> float:

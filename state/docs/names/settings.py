@@ -97,9 +97,10 @@ class Variables(Rule):
 
 
 def _dependencies(view: RepoView) -> set[str]:
-    """Those of the manifests at the root, each by the last part of its name."""
+    """Those of the manifests at the root, each by the last part of its name, less a `-core` or `-sdk`."""
     files = (view.file(path) for path in PROJECT_FILES if view.is_file(path))
-    return {name.rpartition("/")[2].lower() for file in files for name in file.dependencies}
+    names = (name.rpartition("/")[2].lower() for file in files for name in file.dependencies)
+    return {re.sub(r"-(core|sdk|client)$", "", name) for name in names}
 
 
 def _may_read_variables(file: CodeFile) -> bool:

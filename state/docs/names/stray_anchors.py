@@ -14,6 +14,7 @@ _MAY_HAVE_AN_ANCHOR = re.compile(r"(?m)^.*<(?:[A-Z]\w*|h\d|dt|summary)\b.*|^[ \t
 _BUILT_IN = re.compile(
     r"(?i)top|readme|content|toc|L\d+(-L?\d+)?|(fn|footnote|user-content|repo-content).*|.*-(ov-file|of-content)"
 )
+_MAY_HOLD_LABELS = re.compile(r"\.(py|inc|txt)$")
 _SPHINX_OWN = ("genindex", "modindex", "py-modindex", "search")
 
 
@@ -50,7 +51,10 @@ def stray_label(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     if not configs or ":" in mention.name or mention.name in _SPHINX_OWN:
         return None
     homes = {label: page.path for page in pages(view) for label in labels_of(page)}
-    if "autosectionlabel" in configs[0].text:
+    if "autosectionlabel" in configs[0].text or " ".join(mention.name.lower().split()) in homes:
+        return None
+    others = map(view.file, view.named("labelled", _MAY_HOLD_LABELS.search))
+    if any(f"_{mention.name}:" in file.whole_text for file in others):
         return None
     if alike := get_close_matches(mention.name.lower(), homes, 2, 0.85):
         return Stray(homes[alike[0]], "" if alike[1:] else alike[0])

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import permutations
 
 from ctx_tui.state.code.languages import Family
 from ctx_tui.state.docs.finding import NameKind
@@ -21,7 +20,8 @@ from ctx_tui.state.docs.names.symbols import (
 from ctx_tui.state.docs.names.views import RepoView
 
 _LENDS_ANY_NAME = re.compile(
-    r"""export \* from ["'][^.]|pub use (?!crate|self|super)\w+::\*|\.\.\.require\("""
+    r"""export \* from ["'](?:[^.]|\./(?:gen|dist|build))"""
+    r"|pub use (?!crate|self|super)\w+::\*|\.\.\.require\("
 )
 _GO_LIBRARY = frozenset(
     "bytes context crypto errors flag fmt hash http io json log math net os path rand runtime slices sort "
@@ -29,8 +29,10 @@ _GO_LIBRARY = frozenset(
 )
 """Names of packages that a reader takes for the usual ones."""
 _FRONT = re.compile(r"(^|/)(index\.[cm]?[jt]s|lib\.rs)$")
+_DECORATED = re.compile(r"@(?!dataclass\b).*\n(?:\s*@.*\n)*\s*class $")
 _ANYONES_PACKAGES = ("app", "api", "config", "core", "lib", "plugins", "scripts", "src", "tools", "utils")
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+")
+_OF_A_PLATFORM = ("GITHUB_", "GITLAB_", "CI_")
 
 
 def _is_our_package(view: RepoView, module: str) -> bool:
@@ -112,7 +114,8 @@ def _stray_in_type(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     owner = mention.owner.rpartition(".")[2]
     blocks = types_named(view, owner) if is_distinctive(mention.name) else []
     homes = {file.path for file, _ in blocks if file.family is Family.PYTHON}
-    if len(homes) != 1 or not is_nowhere(view, mention.name):
+    is_decorated = any(_DECORATED.search(file.text[: block.start][-200:]) for file, block in blocks)
+    if len(homes) != 1 or is_decorated or mention.name[0] == "_" or not is_nowhere(view, mention.name):
         return None
     return misspelt(view, mention, doc) or Stray(homes.pop())
 
@@ -140,7 +143,9 @@ def stray_parameter(view: RepoView, mention: Mention, doc: str) -> Stray | None:
 
 
 def misspelt(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    """No code has it, and one name of ours differs only in a plural, or in the order of its words."""
+    """No code has it, and one name of ours differs only in a plural."""
+    if mention.name.startswith(_OF_A_PLATFORM):
+        return None
     if len(mention.name) < 8 or "." in mention.name or not is_distinctive(mention.name):
         return None
     rule = RULE_OF[mention.kind]
@@ -153,8 +158,5 @@ def misspelt(view: RepoView, mention: Mention, doc: str) -> Stray | None:
 def _variants(name: str) -> Iterator[str]:
     words = list(_WORD.finditer(name))
     for word in words if name.isupper() else words[:-1]:  # prose may put the last in the plural
-        is_plural, letter = word[0][-1] in "sS", "S" if word[0].isupper() else "s"
-        yield name[: word.end() - is_plural] + ("" if is_plural else letter) + name[word.end() :]
-    joiner = "_" if "_" in name else ""
-    if (joiner and len(words) == 3) or (name[0].isupper() and name.isalnum() and len(words) <= 3):
-        yield from (joiner.join(word[0] for word in order) for order in list(permutations(words))[1:])
+        head, letter = name[: word.end()], "S" if word[0].isupper() else "s"
+        yield (head[:-1] if head.endswith(letter) else head + letter) + name[word.end() :]

@@ -4,10 +4,11 @@ import posixpath
 import re
 
 from ctx_tui.state.code.languages import family_of
+from ctx_tui.state.code.resolve import is_test_path
 from ctx_tui.state.docs.names.code_file import Part
 from ctx_tui.state.docs.names.links import IS_A_PART, anchor_key, is_this_repository
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, path_in
+from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, folders_above, path_in
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import RepoView
@@ -18,11 +19,12 @@ _LANGUAGE_FOLDER = re.compile(r"(?<=/)[a-z]{2}(?:[-_]\w+)?/")
 _IN_A_SITE = re.compile(r"\b(?:content|static|public)/")
 _IN_DOCS = re.compile(r"(?i)(^|/)(docs?|documentation|\w*site|\w*book|content|guide|manual|wiki|www)/")
 _A_STAND_IN = re.compile(r"(?i)(^|[/_-])(your|my|some|foo|bar|xxx+|path/to|link|url|file)([/_.-]|$)|\.\.\.")
-_HOST = re.compile(r"www\.[\w-]+\.|(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)(?:/|$)")
+_HOST = re.compile(r"www\.[\w-]+\.(?!mdx?$|rst$)|(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)(?:/|$)")
 
 
 def stray_link(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    if not mention.owner and _HOST.match(mention.name):
+    top = mention.name.partition("/")[0]
+    if not mention.owner and _HOST.match(mention.name) and not view.ending_in(top):
         return Stray(doc, f"https://{mention.name}", True)
     if is_read_elsewhere(view, mention, doc) or (
         mention.owner and not is_this_repository(view, mention.owner)
@@ -47,7 +49,8 @@ def stray_path(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         return None
     if not re.fullmatch(r"[\w@./-]+", path) or STAND_IN.search(name) or COMMON_FILES.fullmatch(name):
         return None
-    paths = (view.ending_in(name) if is_distinctive(name) else []) or _a_slip_away(view, path)
+    namesakes = view.ending_in(name) if is_distinctive(name) else []
+    paths = [p for p in namesakes if is_test_path(p) == is_test_path(path)] or _a_slip_away(view, path)
     return Stray(paths[0], paths[0]) if len(paths) == 1 else None
 
 
@@ -88,6 +91,8 @@ def _file_meant(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         link += ".md" if view.ending_in(f"{posixpath.basename(link)}.md") else ""
     if doc.endswith(".rst") and (page := _sphinx_page_meant(view, link, folder)):
         return page
+    if link.endswith(".html") and (page := _book_page_meant(view, link, doc)):
+        return page
     name, tail = posixpath.basename(link), re.sub(r"^(\.*/)+", "", link).rstrip("/")
     is_file = "." in name.strip(".") and not name.endswith(".html")
     is_routed = link.startswith("/") and "/" in doc and not link.endswith(DOC_SUFFIXES)
@@ -98,6 +103,7 @@ def _file_meant(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     same = [tail] if view.exists(tail) else view.ending_in(tail)
     same = same if is_telling or "/" in tail else []
     same = _in_another_format(view, target) or same
+    is_sure = bool(same)  # and not if the link's folders differ
     same = same or (view.ending_in(name) if is_telling and name.endswith(DOC_SUFFIXES) else [])
     alike = [] if same else _beside(view, target) or _in_a_like_folder(view, target)
     paths = [path for path in same or alike if path != doc]
@@ -107,7 +113,7 @@ def _file_meant(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     if not link.endswith(DOC_SUFFIXES) and (climbs_to_the_top or _IN_A_SITE.search(f"{doc} {paths[0]}")):
         return None  # a site serves it from its own root, where a browser stops climbing
     spelled = paths[0] if mention.owner else posixpath.relpath(paths[0], folder or ".")
-    return Stray(paths[0], spelled, bool(same))
+    return Stray(paths[0], spelled, is_sure)
 
 
 def _sphinx_page_meant(view: RepoView, link: str, folder: str) -> Stray | None:
@@ -121,6 +127,16 @@ def _sphinx_page_meant(view: RepoView, link: str, folder: str) -> Stray | None:
     return Stray(
         paths[0], posixpath.relpath(posixpath.splitext(paths[0])[0], folder or ".") + link[len(page) :]
     )
+
+
+def _book_page_meant(view: RepoView, link: str, doc: str) -> Stray | None:
+    """In an mdBook, each page is built beside its source."""
+    book = next((f for f in folders_above(doc) if view.is_file(posixpath.join(f, "book.toml"))), None)
+    source = posixpath.basename(link).removesuffix(".html") + ".md"
+    paths = [] if book is None else [path for path in view.ending_in(source) if path.startswith(book)]
+    if len(paths) != 1 or link.startswith("/") or _IN_MANY_FOLDERS.match(source):
+        return None
+    return Stray(paths[0], posixpath.relpath(paths[0], posixpath.dirname(doc) or ".")[:-3] + ".html")
 
 
 def _in_another_format(view: RepoView, page: str) -> list[str]:

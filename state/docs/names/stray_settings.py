@@ -9,7 +9,7 @@ from ctx_tui.state.docs.names.rule import Stray, is_nowhere
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import RepoView
 
-_TELLS_WHAT_IT_NEEDS = re.compile(r"(?i)readme|install|build")
+_TELLS_WHAT_IT_NEEDS = re.compile(r"(?i)^readme|install|build")
 
 
 def stray_flag(view: RepoView, mention: Mention, doc: str) -> Stray | None:
@@ -17,8 +17,8 @@ def stray_flag(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     words = mention.name.lstrip("-").split("-")
     if not words[1:] or not is_nowhere(view, mention.name):
         return None
-    stem, is_ours = re.escape(words[-1].removesuffix("s")), bool(mention.owner)
-    shapes = ["-".join((*words[:-1], f"{stem}s?"))] + [
+    stem, is_ours = re.sub(r"(ies|y|s)$", "", words[-1]), bool(mention.owner)
+    shapes = ["-".join((*words[:-1], f"{stem}(?:ies|y|s)?"))] + [
         "-".join((*words[:place], "[a-z]+", *words[place + 1 :]))
         for place in (range(len(words)) if is_ours and words[2:] else range(1, len(words) - 1))
     ]

@@ -21,6 +21,7 @@ _FRONT_STEMS = ("__init__", "index", "mod", "lib")
 _ANSWERS_TO_ANY_NAME = ("def __getattr", "import *", "export *", "::*;", " Deref", "globals()")
 _PLAIN_BASES = ("object", "Generic", "ABC", "Protocol", "metaclass", "ABCMeta")
 _BASES_FOLLOWED = 4
+_WRAPPER = re.compile(r"@(?!classmethod|staticmethod)[\w.]+.*\n\s*(?:async )?def $")
 
 
 class Symbols(Rule):
@@ -238,9 +239,15 @@ def _new_module(view: RepoView, mention: Mention) -> str:
     fronts = (
         end
         for end in range(start + 1, len(parts))
-        if view.file("/".join((*parts[:end], "__init__.py"))).has(name)
+        if _imports_for_all(view.file("/".join((*parts[:end], "__init__.py"))), name)
     )
     return ".".join((*parts[start : next(fronts, None)], name))
+
+
+def _imports_for_all(front: CodeFile, name: str) -> bool:
+    """At its top level, and under the same name."""
+    imports = re.findall(r"(?m)^from \S+ import (\([^)]*\)|.*)", front.text)
+    return any(re.search(rf"\b{re.escape(name)}\b(?! as )", names) for names in imports)
 
 
 class Imports(Rule):
@@ -314,10 +321,13 @@ def signatures_of(view: RepoView, function: str) -> Iterator[tuple[str, str]]:
         may_define = file.spells(f"def {name}") or file.spells(f"class {name}")
         for use in file.uses(name) if may_define else ():
             if use.before.endswith("def "):
-                yield file.path, bracketed(file.text, use.end)
+                is_wrapped = _WRAPPER.search(use.lead)  # which may take keywords of its own
+                yield file.path, bracketed(file.text, use.end) + (" **" if is_wrapped else "")
             elif is_type(use):
                 block = next(block for block in type_blocks(file, name) if block.start == use.start)
                 body = file.text[block.start : block.stop]
-                own = [bracketed(body, found.start()) for found in re.finditer(r"def __init__\(", body)]
+                indent = re.search(r"\n([ \t]+)\S", body)
+                constructor = rf"\n{indent[1] if indent else ''}def __init__\("
+                own = [bracketed(body, found.start()) for found in re.finditer(constructor, body)]
                 fields = "\n".join((*re.findall(r"(?m)^    \w+:", body), "**"))
                 yield from ((file.path, signature) for signature in own or [fields])

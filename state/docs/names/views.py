@@ -234,7 +234,7 @@ class OldFiles:
     def changed_with(self, word: str, step: int, *, before: bool = False) -> list[str]:
         """The files that the step changed, and that had the word after it, or `before`."""
         padded = f" {word} "
-        return [path for path, words in self._changed(step, step - before) if padded in words]
+        return [path for path, words in self._changed(step, step - 1 if before else step) if padded in words]
 
     def _words_at(self, step: int, paths: Iterable[str]) -> list[tuple[str, str]]:
         blobs = ((path, self.timeline.blob(path, step)) for path in paths if path in self._searched)

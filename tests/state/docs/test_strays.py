@@ -47,7 +47,6 @@ def test_a_link_that_never_worked_is_stale_if_its_meaning_can_be_told(repo):
         ("Call `rounds_total`.", "rounds_total does not exist; it may mean round_total"),
         ("Set `SHOP_TOKENS`.", "SHOP_TOKENS does not exist; it may mean SHOP_TOKEN"),
         (fence("go", "shop.CloseTill()"), "shop.CloseTill does not exist"),
-        (fence("go", "shop.TillOpen()"), "shop.TillOpen does not exist; it may mean OpenTill"),
         (fence("python", "from shop.tax.rates import VAT"), "module shop.tax.rates does not exist"),
         (fence("python", "from shop import pay", "pay.Basket()"), "shop.pay.Basket does not exist"),
         (
@@ -76,6 +75,18 @@ def test_a_dead_anchor_is_offered_only_a_heading_that_has_its_words(repo, anchor
         (SPHINX, "docs/use.rst", "See :ref:`refunds`.", ("refunds", "")),
         (SPHINX, "docs/use.rst", "See :doc:`card-fees`.", ("card-fees", "card_fees")),
         (SPHINX, "docs/use.rst", ".. autofunction:: pay_twice", ("pay_twice", "")),
+        (
+            {"web/socket.io/a.md": ""},
+            "docs/use.md",
+            "[It](socket.io/a.md)",
+            ("socket.io/a.md", "../web/socket.io/a.md"),
+        ),
+        (
+            {"docs/book.toml": ""},
+            "docs/use.md",
+            "[It](2.paying.html)",
+            ("2.paying.html", "1.guide/2.paying.html"),
+        ),
         (MKDOCS, "docs/use.md", CAPITALS, ("Card-Fees", "card-fees")),
         (PACKAGE, "docs/use.md", IMPORT, ("closeShop", "")),
         ({}, "README.md", "It requires Python 3.7 or later.", ("3.7", "3.9")),
@@ -123,6 +134,34 @@ def test_a_project_can_show_that_a_name_is_wrong(repo, files, doc, text, found):
         ({"log/log.go": "package log\n"}, "docs/use.md", fence("go", "log.SetPrefix()")),
         ({}, "README.md", "Use the new runner (Python 3.7+)."),
         ({}, "CONTRIBUTING.md", "Add `shop/refunds.py`."),
+        ({"lib/tax_rates.py": ""}, "CONTRIBUTING.md", "Create a `shop/tax_rates.py`."),
+        ({"tests/tax_rates.py": ""}, "CONTRIBUTING.md", "See `shop/tax_rates.py`."),
+        (SPHINX, "docs/use.rst", ".. function:: on_card_paid(card)"),
+        (SPHINX, "docs/use.rst", "Ask `the shop <till@example.com>`_."),
+        (SPHINX | {"shop/tax.py": '""".. _tax-rules:"""\n'}, "docs/use.rst", ":ref:`tax-rules`"),
+        (SPHINX, "docs/use.rst", ">>> from shop.pay import (\n>>>     Cart,\n>>> )"),
+        ({"shop/kinds.py": "class ErrorType: ...\n"}, "docs/use.md", "It raises `TypeError`."),
+        ({}, "README.md", "Shop 1.2 supports Python 3.7+.\n\nPython 2.7 - 3.8 are not supported."),
+        ({}, "docs/use.md", fence("python", "import bank", "bank.round_total(1, ndigit=2)")),
+        ({}, "docs/use.md", fence("python", 'logging.getLogger("shop.audit.Events")')),
+        (
+            {"shop/net.py": '@retry\ndef get_rates(base): ...\n\ndef send_mail(sep=")", tries=1): ...\n'},
+            "docs/use.md",
+            fence(
+                "python", "from shop.net import get_rates, send_mail", "get_rates(tries=send_mail(tries=2))"
+            ),
+        ),
+        (
+            {"shop/who.py": "@as_json\nclass Buyer:\n    name: str\n"},
+            "docs/use.md",
+            "Call `Buyer.to_json()`.",
+        ),
+        ({}, "docs/use.md", " ".join(f"[It](made-{word}.md)" for word in "abcde")),
+        (
+            {"Cargo.toml": '[package]\nname = "till"\nrepository = "https://github.com/us/till-rs"\n'},
+            "docs/use.md",
+            "[It](https://github.com/them/till/blob/main/SPEC.md)",
+        ),
     ],
 )
 def test_a_name_that_may_be_anothers_is_quiet(repo, files, doc, text):
