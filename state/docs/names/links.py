@@ -12,6 +12,7 @@ from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.rule import Rule
 from ctx_tui.state.docs.names.views import RepoView
 from ctx_tui.state.markup.formats import DOC_SUFFIXES, format_of
+from ctx_tui.state.repo.text import one_line
 
 _ASSETS = re.compile(r"(?:^|/)(?:public|static)/")
 _SITE_SETTINGS = re.compile(
@@ -299,4 +300,4 @@ def pages(view: RepoView) -> Iterator[CodeFile]:
 
 @lru_cache(maxsize=2048)
 def labels_of(page: CodeFile) -> set[str]:
-    return {"".join(label).lower() for label in _LABEL.findall(page.whole_text)}
+    return {one_line("".join(label)).lower() for label in _LABEL.findall(page.whole_text)}

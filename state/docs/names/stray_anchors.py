@@ -8,9 +8,12 @@ from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.rule import Stray
 from ctx_tui.state.docs.names.stray_links import is_alike, is_read_elsewhere, is_spelled_in_code
 from ctx_tui.state.docs.names.views import RepoView
+from ctx_tui.state.repo.text import one_line
 
 _MAKES_ANCHORS = re.compile(r"(?m)^[ \t]*(?:\{\{|<[A-Z]\w* ?/>|import .* from .@site|```\{)")
-_MAY_HAVE_AN_ANCHOR = re.compile(r"(?m)^.*<(?:[A-Z]\w*|h\d|dt|summary)\b.*|^[ \t*+\d.-]+#+ .*|^title:.*")
+_MAY_HAVE_AN_ANCHOR = re.compile(
+    r"(?m)^.*<h\d\b[^<]*\n[^<]*|^.*(?:<(?:[A-Z]\w*|h\d|dt|summary)\b|\{/\* #).*|^[ \t*+\d.-]+#+ .*|^title:.*"
+)
 _BUILT_IN = re.compile(
     r"(?i)top|readme|content|toc|L\d+(-L?\d+)?|(fn|footnote|user-content|repo-content).*|.*-(ov-file|of-content)"
 )
@@ -51,7 +54,7 @@ def stray_label(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     if not configs or ":" in mention.name or mention.name in _SPHINX_OWN:
         return None
     homes = {label: page.path for page in pages(view) for label in labels_of(page)}
-    if "autosectionlabel" in configs[0].text or " ".join(mention.name.lower().split()) in homes:
+    if "autosectionlabel" in configs[0].text or one_line(mention.name).lower() in homes:
         return None
     others = map(view.file, view.named("labelled", _MAY_HOLD_LABELS.search))
     if any(f"_{mention.name}:" in file.whole_text for file in others):

@@ -122,6 +122,7 @@ def test_a_project_can_show_that_a_name_is_wrong(repo, files, doc, text, found):
         ),
         (SPHINX, "docs/use.rst", ".. class:: PaymentBackend"),
         ({}, "docs/use.md", CAPITALS),
+        ({}, "docs/use.md", "# Use {/* #top-up */}\n\n<h2>\nPay day\n</h2>\n\n[A](#top-up), [B](#pay-day)"),
         (PACKAGE | {"web/index.js": 'export * from "till";\n'}, "docs/use.md", IMPORT),
         (
             {"docs/index.html": "<script>window.$docsify = {}</script>"},
