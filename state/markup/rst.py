@@ -12,8 +12,8 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.text import excess
 
 _ADORNMENT = re.compile(r"""([-=~^"'`#*+:._<>])\1{2,}\s*""")
-_DIRECTIVE = re.compile(r"\.\. (?:\|[^|]+\| )?([\w:-]+):: ?(.*)")
-_TARGET = re.compile(r"\.\. _`?([^:`]+)`?:\s*(\S*)")
+_DIRECTIVE = re.compile(r"\.\. +(?:\|[^|]+\| )?([\w:-]+):: ?(.*)")
+_TARGET = re.compile(r"\.\. +_`?([^:`]+)`?:\s*(\S*)")
 _OPENS_AN_ITEM = re.compile(r"[-*+] |\d+\. |#\. |\||:[\w -]+: ")
 _NO_FILE = re.compile(r"(?:_|<[\w.+-]+@[\w.-]+)>$")
 """The name of a target, or a mail address."""

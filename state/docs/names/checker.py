@@ -11,6 +11,7 @@ from typing import Any, Literal
 from ctx_tui.state.code.timeline import Timeline
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs.finding import PATH_KINDS, NameKind, StaleName
+from ctx_tui.state.docs.names.afterlife import Afterlife
 from ctx_tui.state.docs.names.answers import CachedAnswers
 from ctx_tui.state.docs.names.lineage import Lineage, has_words
 from ctx_tui.state.docs.names.links import link_target
@@ -158,7 +159,10 @@ class NameChecker:
         self, doc: str, committed: str, mention: Mention, entry: tuple[int, str], source: str
     ) -> StaleName | None:
         def trace() -> StaleName | None:
-            return Tracer(self.now, self.old, doc, self.lineage(committed), entry).finding(mention, source)
+            tracer = Tracer(self.now, self.old, doc, self.lineage(committed), entry)
+            removal = tracer.removal(mention, entry[0], source)
+            finding = tracer.finding(mention, removal)
+            return None if Afterlife(tracer, mention, removal).is_likely(finding.successor) else finding
 
         # Any uncommitted file may hold the successor.
         version = digest([self.answers.history(), committed, *sorted(self.now.changed())])

@@ -30,6 +30,11 @@ _NOT_OURS = re.compile(
     r"|(^|/)(license|changelog|changes|news|authors|codeowners|readme)$"
     r"|(^|/)\.(git\w+|cursorrules|windsurfrules|clinerules)$"
 )
+_NO_SOURCE = re.compile(
+    r"(?i)\.(md[xc]?|markdown|rst|a(scii)?doc|org|tex|txt|\d|man|pot?|log|out|snap|golden|patch|diff|map|sum"
+    r"|ipynb|jsonl|[ct]sv|cast|tape|svg|png|jpe?g|gif|webp|ico|mp[34]|mov|webm|pdf|woff2?|[ot]tf|eot|mo"
+    r"|zip|gz|jar|wasm|bin|db|excalidraw|drawio|puml|mmd|dot)$"
+)
 _ASIDE = re.compile(
     r"(?i:(^|/)(tests?|__tests?__|e2e|_?examples?|samples?|demos?|docs?(_src)?|website|playground)/"
     r"|^(?!src/)(.*/)?bench(es|marks?)?/|[-_]tests?/|(^|/)(test_|conftest\.|tests?\.)|[._-](tests?|spec|test-d)\.)|Tests?\.\w+$"
@@ -65,6 +70,11 @@ def part_of(path: str) -> Part | None:
     if _ASIDE.search(path):
         return Part.ASIDE if is_code else None
     return Part.CODE if is_code else Part.SETTINGS
+
+
+def is_of_an_unknown_language(path: str) -> bool:
+    """Such as a project's own. It declares nothing that we can read, but a name may live on there."""
+    return not (part_of(path) or _NO_SOURCE.search(path) or _NOT_OURS.search(path) or _ASIDE.search(path))
 
 
 def folded(name: str) -> str:

@@ -21,7 +21,7 @@ _RECORD = re.compile(
     r"|previous|old|compat\w*|compar\w*|differences?|alternatives|archived?|legacy|roadmap|todo|whats[-_]?new|updates|announc\w*|postmortems?|research"
     r"|historic\w*|introducing|evals?|spikes?|phase-?\d+|taskmaster|designs?/"
     r"|v\d+(\.[\dx]+)*/|versioned_docs|20\d\d-?\d\d(-?\d\d)?)([/_.-]|(?<=/))"
-    r"|[_-](inventory|triage|audit|prd|retro\w*|investigation|findings|analysis)\.\w+$"
+    r"|[_-](inventory|triage|audit|prd|retro\w*|investigation|findings|analysis|v\d+)\.\w+$"
 )
 _DATED = re.compile(r"[>*|\s-]*(?:Status|Date|Generated|Created|Authors?)\**(?::| +\|)")
 """It opens a proposal or a report, which holds for its own day."""

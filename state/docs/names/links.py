@@ -31,7 +31,7 @@ IS_A_PART = re.compile(
     r"(?i)template|(^|/)_(?!index\.)|snippets?/|partials?/|includes?/|\.(src|in|tmpl|tpl)\."
 )
 """The links of such a doc start from wherever its text is put."""
-_LABEL = re.compile(r"\.\. _`?([^:`\n]+)`?:|\(([^()\n]+)\)=|:(?:name|label): (.+)|\{#([^\s}]+)")
+_LABEL = re.compile(r"\.\. +_`?([^:`\n]+)`?:|\(([^()\n]+)\)=|:(?:name|label): (.+)|\{#([^\s}]+)")
 _BUILT_PAGE = re.compile(r"/(routes|pages|app)/.*\.(mdx?|[jt]sx?|svelte|html)$")
 _PAGE_ENDINGS = (
     "",
@@ -231,9 +231,9 @@ def _has_anchor(page: CodeFile, name: str, *, is_built: bool) -> bool:
     titles = _titles_of(page).get(anchor_key(name), ())
     if not titles or any(name == slug_of(title) for title in titles):
         return bool(titles)
-    if re.search(rf"""(?:=["']?|\{{:? ?#|\n\(|\.\. _`?){re.escape(name)}(?![\w-])""", page.whole_text):
+    if re.search(rf"""(?:=["']?|\{{:? ?#|\n\(|\.\. +_`?){re.escape(name)}(?![\w-])""", page.whole_text):
         return True  # it is given by hand
-    if page.path.endswith(".md") and re.search("[./A-Z]" if is_built else "[./]", name):
+    if page.path.endswith(".md") and re.search("[ ./A-Z]" if is_built else "[ ./]", name):
         return False
     return any(_may_spell(title, name) for title in titles)
 

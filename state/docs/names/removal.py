@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import sys
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
@@ -11,22 +10,14 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import islice
 
-from ctx_tui.state.code.manifests import PROJECT_FILES
 from ctx_tui.state.docs.finding import PATH_KINDS, VALUE_KINDS, NameKind, StaleName
-from ctx_tui.state.docs.names.code_file import CodeFile, Part, part_of
+from ctx_tui.state.docs.names.code_file import CodeFile
 from ctx_tui.state.docs.names.declarations import is_definition
 from ctx_tui.state.docs.names.lineage import Lineage
 from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move, slug_of
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.places import (
-    COMMON_FILES,
-    FOR_CONTRIBUTORS,
-    folders_above,
-    may_be_the_readers_file,
-)
 from ctx_tui.state.docs.names.rule import first_with, spellings_of
 from ctx_tui.state.docs.names.rules import RULE_OF
-from ctx_tui.state.docs.names.symbols import module_files
 from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched, key_words
 from ctx_tui.state.repo.commits import Commit
 from ctx_tui.state.repo.merge import Hunk, hunks
@@ -34,11 +25,6 @@ from ctx_tui.state.repo.merge import Hunk, hunks
 RENAMES_FOLLOWED = 6
 
 _FILES_COMPARED = 12
-_STRINGS = (NameKind.KEY, NameKind.VARIABLE)
-_UNOWNED = (NameKind.SYMBOL, NameKind.KEY)
-_LENDABLE = (*_UNOWNED, *_STRINGS, NameKind.FLAG)
-_CHORES = ("scripts", "hack")
-"""What only these folders declared was no part of the product."""
 
 
 @dataclass(frozen=True)
@@ -54,35 +40,18 @@ class Tracer:
         self, now: Present, old: OldFiles, doc: str, lineage: Lineage, entry: tuple[int, str]
     ) -> None:
         """`entry` is the step at which the doc gained the name, and the doc's path then."""
-        self._now, self._old, self._timeline = now, old, old.timeline
-        self._doc, self._lineage, self._entry = doc, lineage, entry
+        self.now, self.old, self._timeline = now, old, old.timeline
+        self.doc, self._lineage, self._entry = doc, lineage, entry
 
-    def finding(self, mention: Mention, source: str) -> StaleName | None:
-        """Without its place in the doc. None if a library or another project may now have the name."""
-        removal = self.removal(mention, self._entry[0], source)
+    def finding(self, mention: Mention, removal: Removal) -> StaleName:
+        """Without its place in the doc."""
         (successor, is_sure), commit = self.successor(mention, removal), self.commit(mention, removal)
-        if mention.kind in _LENDABLE and not successor and self._gains_a_dependency(removal):
-            return None
-        if mention.kind in _STRINGS and not successor and self._became_a_constant(mention, removal):
-            return None
-        if mention.kind in (*_UNOWNED, *_STRINGS) and not successor and self._is_taken_over(mention, removal):
-            return None
-        if mention.kind is NameKind.PATH and self._is_a_readers_setting(mention, removal):
-            return None
-        if mention.kind is NameKind.PATH and _is_a_template_for(successor, mention.name):
-            return None
-        if successor == mention.name:
-            return None  # a site still serves it there
-        if not successor and (
-            self._left_with_its_program(mention, removal) or self._may_be_the_readers(mention)
-        ):
-            return None
         has_moved = mention.kind is NameKind.MEMBER and "." in successor
         is_whole = (
             has_moved and mention.written == f"{mention.owner}.{mention.name}" and not mention.is_example
         )
         return StaleName(
-            doc=self._doc,
+            doc=self.doc,
             line=0,
             columns=(),
             text="",
@@ -97,98 +66,15 @@ class Tracer:
             rewrite=successor if is_sure or is_whole else "",
         )
 
-    def _gains_a_dependency(self, removal: Removal) -> bool:
-        """In the commit that removed the name, and in the file that had it or a manifest above."""
-        step = removal.step
-        if self._libraries(step, removal.source) - self._libraries(step - 1, removal.source):
-            return True
-        source, is_committed = removal.source, step <= self._timeline.last
-        manifests = (
-            posixpath.join(folder, name) for folder in folders_above(source) for name in PROJECT_FILES
-        )
-        for path in manifests if is_committed else ():
-            old, new = (self._old.at(each).file(path).dependencies for each in (step - 1, step))
-            if old and new - old:
-                return True
-        return False
-
-    def _libraries(self, step: int, source: str) -> set[str]:
-        """The other packages that a Python file imports."""
-        view = self._view(step, source)
-        text = view.file(source).text if source.endswith(".py") else ""
-        names = set(re.findall(r"(?m)^(?:from|import) (\w+)", text)) - sys.stdlib_module_names
-        return {name for name in names if not (view.ending_in(name) or view.ending_in(f"{name}.py"))}
-
-    def _left_with_its_program(self, mention: Mention, removal: Removal) -> bool:
-        """A guide may go on telling of an installer or a generator that has moved out of the repository."""
-        if FOR_CONTRIBUTORS.search(self._doc):
-            return False
-        kind, source, after = mention.kind, removal.source, self._view(removal.step, removal.source)
-        top, folder = source.partition("/")[0], posixpath.dirname(source)
-        if kind is NameKind.MEMBER and mention.owner[0].islower():
-            return not module_files(self._now, mention.owner.partition(".")[0])
-        if kind in (NameKind.FLAG, NameKind.COMMAND) and mention.owner:
-            return top == "src" and not any(part_of(path) is Part.CODE for path in self._now.files_under(top))
-        if mention.owner:
-            return False
-        if kind is NameKind.PATH:
-            is_only_a_tail = source.endswith(f"/{mention.name}") and not self._now.exists(top)
-            return is_only_a_tail or (bool(mention.spelling) and "/" in self._doc)
-        if kind in _UNOWNED and top in _CHORES:
-            return True
-        if kind not in (NameKind.FLAG, *_STRINGS, *_UNOWNED) or after.is_file(source):
-            return False
-        if source in self._renames(removal.step):
-            return False
-        if kind is NameKind.VARIABLE or (kind is NameKind.FLAG and mention.is_example):
-            return True
-        return not after.exists(folder or source) if kind is NameKind.FLAG else not after.exists(top)
-
-    def _is_taken_over(self, mention: Mention, removal: Removal) -> bool:
-        """Another package has the name, if a guide has used it more since, or it was a lost file's option."""
-        if mention.owner or FOR_CONTRIBUTORS.search(self._doc) or removal.step > self._timeline.last:
-            return False
-        name, before = mention.name, self._old.at(removal.step - 1)
-        then = before.file(self._doc_at(removal.step - 1)).whole_text.count(name)
-        if 0 < then < self._now.file(self._doc).whole_text.count(name):
-            return True
-        is_an_option = not first_with([before.file(removal.source)], [name], is_definition)
-        return is_an_option and mention.kind in _UNOWNED and not self._has_lasted(removal)
-
-    def _has_lasted(self, removal: Removal) -> bool:
+    def has_lasted(self, removal: Removal) -> bool:
         """Whether the file that had the name is still here, wherever it has moved."""
         steps, path = range(self._timeline.last + 1), removal.source
-        lost = bisect_left(steps, True, removal.step, key=lambda n: not self._old.at(n).exists(path))
+        lost = bisect_left(steps, True, removal.step, key=lambda n: not self.old.at(n).exists(path))
         return bool(self._moved_path(path, lost))
 
-    def _is_a_readers_setting(self, mention: Mention, removal: Removal) -> bool:
-        """A guide tells of the file that a tool reads, and our root had one of its own."""
-        is_at_root = removal.source == mention.name and "/" not in mention.name
-        is_a_setting = mention.name.endswith((".yml", ".yaml", ".toml", ".ini", ".json"))
-        return is_at_root and is_a_setting and not FOR_CONTRIBUTORS.search(self._doc)
-
-    def _may_be_the_readers(self, mention: Mention) -> bool:
-        """A file or script that any project has, an example's function, or an unknown object's method."""
-        if mention.kind is NameKind.PATH and not FOR_CONTRIBUTORS.search(self._doc):
-            is_common = bool(COMMON_FILES.fullmatch(mention.written))
-            return is_common or may_be_the_readers_file(mention, self._doc)
-        if mention.kind is NameKind.TARGET and "/" in self._doc and not FOR_CONTRIBUTORS.search(self._doc):
-            return mention.name in ("test", "prepare", "install", "postinstall")
-        is_a_plain_call = mention.spelling.endswith("(") and not FOR_CONTRIBUTORS.search(self._doc)
-        return mention.kind is NameKind.SYMBOL and (is_a_plain_call or mention.spelling.startswith("."))
-
-    def _became_a_constant(self, mention: Mention, removal: Removal) -> bool:
-        """Where the string stood, a qualified name now does, and a library may give it that value."""
-        old, new = (self._view(n, "").file(removal.source).text for n in (removal.step - 1, removal.step))
-        for head, tail in re.findall(rf"""(?m)^\s*(.*)["']{re.escape(mention.name)}["'](.*)""", old):
-            shape = re.compile(rf"{re.escape(head)}\w+(?:(?:\.|::)\w+)+{re.escape(tail)}")
-            if len(head + tail) > 8 and set(shape.findall(new)) - set(shape.findall(old)):
-                return True
-        return False
-
-    def _doc_at(self, step: int) -> str:
+    def doc_at(self, step: int) -> str:
         if step > self._timeline.last:
-            return self._doc
+            return self.doc
         has_begun = self._lineage.versions and step >= self._lineage.versions[0][0]
         return self._lineage.path_at(step) if has_begun and step > self._entry[0] else self._entry[1]
 
@@ -221,7 +107,7 @@ class Tracer:
         if mention.kind is NameKind.IMPORT and not mention.owner:
             return self._moved_module(removal), True
         rule, old_name = RULE_OF[mention.kind], mention.name
-        if stated := rule.successor(self._now, mention, self._doc):
+        if stated := rule.successor(self.now, mention, self.doc):
             return stated, mention.kind in VALUE_KINDS
         for _ in range(0 if mention.kind in VALUE_KINDS else RENAMES_FOLLOWED):
             name = (
@@ -230,7 +116,7 @@ class Tracer:
                 else self._renamed(mention, removal)
             )
             mention = mention._replace(name=name)
-            if not name or rule.declarer(self._now, mention, self._doc):
+            if not name or rule.declarer(self.now, mention, self.doc):
                 return ("", False) if name and self._has_a_rival(mention, old_name) else (name, True)
             if removal.step > self._timeline.last:
                 break
@@ -245,38 +131,36 @@ class Tracer:
             return False
         bar = max(_likeness(heir.name, old_name), 0.85)
         alike = re.compile(rf"\b{re.escape(old_name[:4])}\w*")
-        for file in islice(self._now.files_with(heir.name), _FILES_COMPARED):
+        for file in islice(self.now.files_with(heir.name), _FILES_COMPARED):
             words = set(alike.findall(file.text)) - {heir.name}
             if first_with([file], (w for w in words if _likeness(w, old_name) >= bar), is_definition):
                 return True
         return False
 
-    def _view(self, step: int, source: str) -> RepoView:
-        return self._old.at(step, [source]) if step <= self._timeline.last else self._now
+    def view(self, step: int, source: str) -> RepoView:
+        return self.old.at(step, [source]) if step <= self._timeline.last else self.now
 
     def _declarer(self, mention: Mention, step: int, source: str) -> str:
-        return RULE_OF[mention.kind].declarer(self._view(step, source), mention, self._doc_at(step))
+        return RULE_OF[mention.kind].declarer(self.view(step, source), mention, self.doc_at(step))
 
-    def _renames(self, step: int) -> dict[str, str]:
-        return self._timeline.renames(step) if step <= self._timeline.last else self._now.renames()
+    def renames(self, step: int) -> dict[str, str]:
+        return self._timeline.renames(step) if step <= self._timeline.last else self.now.renames()
 
     def _moved_path(self, path: str, step: int) -> str:
         for _ in range(RENAMES_FOLLOWED):
-            if self._now.exists(path):
+            if self.now.exists(path):
                 return path
-            inside = list(self._old.at(step - 1).files_under(path))
-            path = (
-                _moved_folder(path, inside, self._renames(step)) if inside else self._moved_file(path, step)
-            )
+            inside = list(self.old.at(step - 1).files_under(path))
+            path = _moved_folder(path, inside, self.renames(step)) if inside else self._moved_file(path, step)
             if not path or step > self._timeline.last:
                 break
             later = range(self._timeline.last + 1)
-            step = bisect_left(later, True, step + 1, key=lambda n: not self._old.at(n).exists(path))
-        return path if path and self._now.exists(path) else ""
+            step = bisect_left(later, True, step + 1, key=lambda n: not self.old.at(n).exists(path))
+        return path if path and self.now.exists(path) else ""
 
     def _moved_file(self, path: str, step: int) -> str:
         """The same module as a folder or in a sister language, or else by Git's view."""
-        stem, before, after = posixpath.splitext(path)[0], self._old.at(step - 1), self._view(step, path)
+        stem, before, after = posixpath.splitext(path)[0], self.old.at(step - 1), self.view(step, path)
         heirs = [
             other
             for name in (posixpath.basename(stem), "mod", "index", "__init__")
@@ -289,11 +173,11 @@ class Tracer:
             return heirs[0]
         namesakes = after.ending_in(posixpath.basename(path))
         recased = (other for other in namesakes if other.lower() == path.lower())
-        return self._renames(step).get(path) or next(recased, "")
+        return self.renames(step).get(path) or next(recased, "")
 
     def _respelled(self, mention: Mention, old: str, new: str) -> str:
         """In the way that the doc wrote the old one."""
-        name, folder = mention.name, posixpath.dirname(self._doc)
+        name, folder = mention.name, posixpath.dirname(self.doc)
         ending = "/" if name.endswith("/") else ""
         if mention.kind is NameKind.LINK and not mention.owner:
             if name.startswith("/"):
@@ -316,7 +200,7 @@ class Tracer:
     def _moved_module(self, removal: Removal) -> str:
         path = self._moved_path(removal.source, removal.step)
         root = posixpath.dirname(path)
-        while root and self._now.is_file(f"{root}/__init__.py"):
+        while root and self.now.is_file(f"{root}/__init__.py"):
             root = posixpath.dirname(root)
         module = path[len(root) :].strip("/").removesuffix(".py").removesuffix("/__init__").replace("/", ".")
         return module if path.endswith(".py") and root != posixpath.dirname(path) else ""
@@ -324,7 +208,7 @@ class Tracer:
     def _heading(self, mention: Mention, removal: Removal) -> str:
         """The one heading that stands where the old one did, if the two are alike."""
         old, new = (
-            list(anchors_of(self._view(step, "").file(removal.source)).values())
+            list(anchors_of(self.view(step, "").file(removal.source)).values())
             for step in (removal.step - 1, removal.step)
         )
         for hunk in hunks(old, new):
@@ -337,13 +221,13 @@ class Tracer:
     def _users(self, step: int, name: str) -> list[str]:
         """The files that the step changed, and that may have had the name until then."""
         if step > self._timeline.last:
-            return sorted(filter(is_searched, self._now.changed()))
-        return self._old.changed_with(key_words(name)[0], step, before=True)
+            return sorted(filter(is_searched, self.now.changed()))
+        return self.old.changed_with(key_words(name)[0], step, before=True)
 
     def _renamed(self, mention: Mention, removal: Removal) -> str:
         """The new name that the removing change wrote where the old one stood."""
         step, source, bare = removal.step, removal.source, mention.name.lstrip("-")
-        before, after, renames = self._view(step - 1, source), self._view(step, source), self._renames(step)
+        before, after, renames = self.view(step - 1, source), self.view(step, source), self.renames(step)
         users = (p for p in self._users(step, bare) if p != source and bare in before.file(p).whole_text)
         votes: Counter[str] = Counter()
         for path, _ in zip((source, *users), range(_FILES_COMPARED), strict=False):
@@ -360,19 +244,12 @@ class Tracer:
             and not self._declarer(mention._replace(name=name), step - 1, source)
         ]
         if heirs and mention.kind is NameKind.SYMBOL:  # a neighbour in a list is no heir
-            whole, rule = self._old.at(step - 1), RULE_OF[mention.kind]
+            whole, rule = self.old.at(step - 1), RULE_OF[mention.kind]
             heirs = [name for name in heirs if not rule.declarer(whole, mention._replace(name=name), "")]
         return heirs[0] if len(heirs) == 1 else ""
 
 
 _RESPELLED = (NameKind.FLAG, NameKind.COMMAND, NameKind.KEY, NameKind.VARIABLE)
-
-
-def _is_a_template_for(new: str, old: str) -> bool:
-    """The reader makes the old file from the new one."""
-    name = posixpath.basename(new)
-    bare = re.sub(r"[._-](template|example|sample|dist|tmpl)\b", "", name)
-    return bare != name and bare == posixpath.basename(old)
 
 
 def _likeness(one: str, other: str) -> float:

@@ -12,7 +12,13 @@ from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_field
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.programs import program_names
-from ctx_tui.state.docs.names.rule import Rule, first_with, is_distinctive, spellings_of
+from ctx_tui.state.docs.names.rule import (
+    Rule,
+    first_with,
+    is_distinctive,
+    is_in_an_unknown_language,
+    spellings_of,
+)
 from ctx_tui.state.docs.names.views import RepoView
 
 _MINIMUMS = {
@@ -26,7 +32,7 @@ _MINIMUMS = {
 }
 """For each language, the files at the root that state its oldest version, and how."""
 _EVERYONES = re.compile(
-    r"HTTP_\w+|PATH_INFO|QUERY_STRING|"
+    r"HTTP_\w+|PATH_INFO|QUERY_STRING|(GH|GITHUB|NPM)_TOKEN|"
     r"\w+_PROXY|XDG_\w+|SSL_CERT_\w+|\w+_CA_BUNDLE|(NO|FORCE|CLI)_?COLOR\w*|(LD|LC|DYLD|NODE|RUST|CARGO|GIT|ACTIONS)_\w+"
 )
 _A_VENDORS = re.compile(r"(AWS|AZURE|GOOGLE|GCP|OPENAI|ANTHROPIC|GEMINI|HF|OTEL|DOCKER|SENTRY)_[A-Z]*")
@@ -59,7 +65,11 @@ class Variables(Rule):
                 lambda use: "env" in use.before.lower()[-12:] and "set" not in use.before.lower(),
             )
             or self._built(view, name, strictly=False)
+            or _ends_a_template(view, name)
         )
+
+    def lingers(self, view: RepoView, mention: Mention, source: str) -> bool:
+        return is_in_an_unknown_language(view, mention.name)
 
     def _is_left_to_a_library(self, view: RepoView, name: str) -> bool:
         """A vendor's own library reads its variables, unless our code still reads others of that family."""
@@ -94,6 +104,13 @@ class Variables(Rule):
             ):
                 return found
         return ""
+
+
+def _ends_a_template(view: RepoView, name: str) -> bool:
+    """As in `f"{prefix}_PAGE_SIZE"`."""
+    tails = [name[cut.start() :] for cut in re.finditer("_", name)][:-1]
+    files = ((tail, file) for tail in tails for file in view.files_with(tail))
+    return any(re.search(rf"""(?:%s|\}}|\+ ?["']){re.escape(tail)}\b""", file.text) for tail, file in files)
 
 
 def _dependencies(view: RepoView) -> set[str]:
@@ -172,6 +189,9 @@ class Keys(Rule):
         # The code need not spell a nested key whole.
         is_nested = name.startswith("tool.") or is_distinctive(last) or "-" in last or not has_siblings
         return is_nested and any(file.has_folded(last) for file in view.files_with(last))
+
+    def lingers(self, view: RepoView, mention: Mention, source: str) -> bool:
+        return is_in_an_unknown_language(view, mention.name)
 
 
 def _opens_a_string(use: Use) -> bool:

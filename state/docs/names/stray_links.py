@@ -96,7 +96,7 @@ def _file_meant(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     name, tail = posixpath.basename(link), re.sub(r"^(\.*/)+", "", link).rstrip("/")
     is_file = "." in name.strip(".") and not name.endswith(".html")
     is_routed = link.startswith("/") and "/" in doc and not link.endswith(DOC_SUFFIXES)
-    if is_routed or not (is_file or view.exists(tail)):
+    if is_routed or not (is_file or view.exists(tail) or ("/" in tail and "/" not in doc)):
         return None  # a site may serve anything there
     is_telling = is_file and not (_IN_MANY_FOLDERS.match(name) or COMMON_FILES.fullmatch(name))
     target = path_in("" if mention.owner else folder, link)

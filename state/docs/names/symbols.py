@@ -14,7 +14,7 @@ from ctx_tui.state.docs.names.declarations import (
     type_blocks,
 )
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.rule import Rule, first_with, is_distinctive
+from ctx_tui.state.docs.names.rule import Rule, first_with, is_distinctive, is_in_an_unknown_language
 from ctx_tui.state.docs.names.views import RepoView
 
 _FRONT_STEMS = ("__init__", "index", "mod", "lib")
@@ -45,6 +45,9 @@ class Symbols(Rule):
         return any(file.has(name) for file in view.files_with(name, Part.CODE, Part.SETTINGS)) or bool(
             first_with(view.files_with(name, Part.ASIDE), [name], _is_declared_aside)
         )
+
+    def lingers(self, view: RepoView, mention: Mention, source: str) -> bool:
+        return is_in_an_unknown_language(view, mention.name)
 
 
 def _is_declared_aside(use: Use) -> bool:
@@ -145,6 +148,10 @@ def _is_receiver(owner: str, use: Use) -> bool:
     return use.before.startswith("func (") and owner in re.findall(r"\w+", use.before)
 
 
+def _gains_members(use: Use) -> bool:
+    return use.before.endswith("setattr(")
+
+
 def _is_anyones_member(use: Use) -> bool:
     return is_declaration(use) and use.before.startswith((" ", "\t", "func ("))
 
@@ -189,7 +196,11 @@ class Members(Rule):
     def _type_may_have(self, view: RepoView, owner: str, name: str, depth: int) -> bool:
         """A type that is not ours, or no longer is, may have anything."""
         blocks = types_named(view, owner)
-        if not blocks or not depth:
+        if (
+            not blocks
+            or not depth
+            or first_with(view.files_with(f"setattr {owner}"), [owner], _gains_members)
+        ):
             return True
         for file, block in blocks:
             text = file.text[block.start : block.stop]

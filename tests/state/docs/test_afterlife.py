@@ -1,0 +1,65 @@
+"""A name that left our code is quiet while there are signs that it still works."""
+
+import pytest
+
+from support.shop import findings, written
+
+
+def lose_fetch_rates(repo):
+    repo.replace("shop/pay.py", "def fetch_rates():\n", "if True:\n")
+    repo.commit()
+
+
+@pytest.mark.parametrize(("path", "is_stale"), [("lib/rates.shoplang", False), ("lib/rates.txt", True)])
+def test_a_name_may_live_on_in_a_language_that_we_do_not_know(repo, path, is_stale):
+    written(repo, "Call `fetch_rates`.")
+    repo.write(path, "fn fetch_rates = 1\n")
+    lose_fetch_rates(repo)
+    assert bool(findings(repo)) == is_stale
+
+
+def test_a_name_that_a_later_test_calls_still_works(repo):
+    repo.write("tests/test_pay.py", "bank.fetch_rates()\n")
+    written(repo, "Call `fetch_rates`.")
+    lose_fetch_rates(repo)
+    assert findings(repo) == [("fetch_rates", "")]
+    repo.write("tests/test_pay.py", "assert bank.fetch_rates()\n")
+    repo.commit()
+    assert findings(repo) == []
+
+
+@pytest.mark.parametrize(("doc", "is_stale"), [("docs/use.md", False), ("CONTRIBUTING.md", True)])
+def test_a_bare_name_that_a_guide_has_kept_for_years_is_anothers(repo, doc, is_stale):
+    written(repo, "Call `fetch_rates`.", doc)
+    lose_fetch_rates(repo)
+    repo.git("commit", "-q", "--allow-empty", "-m", "Later", "--date", "2090-01-01T00:00:00Z")
+    assert bool(findings(repo, doc)) == is_stale
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        (
+            "Read `Cart.total`.",
+            "class Cart:\n    def total(self):",
+            "setattr(Cart, a, b)\nclass Cart:\n    if a:",
+        ),
+        ("Set `SHOP_PAGE_SIZE`.", '"SHOP_PAGE_SIZE"', 'f"{name}_PAGE_SIZE"'),
+    ],
+)
+def test_a_name_that_the_code_now_builds_still_works(repo, text, old, new):
+    written(repo, "Nothing.")
+    repo.replace("shop/pay.py", "SHOP_TOKEN", "SHOP_PAGE_SIZE")
+    repo.write("docs/use.md", text)
+    repo.commit()
+    repo.replace("shop/pay.py", old, new)
+    assert findings(repo) == []
+    repo.replace("shop/pay.py", new, new.replace("setattr", "use").replace("_PAGE_SIZE", ""))
+    assert len(findings(repo)) == 1
+
+
+def test_a_label_may_follow_two_spaces(repo):
+    repo.write("docs/conf.py", "")
+    repo.write("docs/fees.rst", "..  _fees:\n\nFees\n====\n")
+    written(repo, "See :ref:`fees`.", "docs/use.rst")
+    assert findings(repo, "docs/use.rst") == []
