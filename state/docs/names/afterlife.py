@@ -26,7 +26,7 @@ _UNOWNED = (NameKind.SYMBOL, NameKind.KEY)
 _BARE = (*_UNOWNED, NameKind.VARIABLE)
 _CHORES = re.compile(r"(scripts|hack|evals)/|(?i:nox|grunt|gulp)file\.")
 """What only these declared was no part of the product."""
-_LONG_AGO = timedelta(days=3 * 365)
+_LONG_AGO, _MANY_EDITS = timedelta(days=3 * 365), 15
 
 
 class Afterlife:
@@ -109,7 +109,9 @@ class Afterlife:
         then = before.file(self._tracer.doc_at(removal.step - 1)).whole_text.count(name)
         if 0 < then < self._now.file(self._doc).whole_text.count(name):
             return True
-        if self._date_of(self._old.timeline.last) - self._date_of(removal.step) > _LONG_AGO:
+        timeline = self._old.timeline
+        edits = sum(step > removal.step for step in timeline.steps_of(self._doc))
+        if edits >= _MANY_EDITS or self._date_of(timeline.last) - self._date_of(removal.step) > _LONG_AGO:
             return True
         is_an_option = not first_with([before.file(removal.source)], [name], is_definition)
         return is_an_option and mention.kind in _UNOWNED and not self._tracer.has_lasted(removal)

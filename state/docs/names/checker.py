@@ -19,6 +19,7 @@ from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import path_in
 from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.removal import Tracer
+from ctx_tui.state.docs.names.rule import is_in_unsearched_source
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.strays import STRAY_OF, stray_name
 from ctx_tui.state.docs.names.views import BeforeChange, Ever, OldFiles, Present
@@ -31,6 +32,7 @@ Mentions = Mapping[Mention, Sequence[int]]
 """Each with its lines."""
 
 _OWNED_BY_A_PROGRAM = (NameKind.FLAG, NameKind.COMMAND, NameKind.SYMBOL)
+_WORDS_OF_CODE = (NameKind.SYMBOL, NameKind.MEMBER, NameKind.KEY, NameKind.VARIABLE, NameKind.FLAG)
 _LINKS = (NameKind.LINK, NameKind.ANCHOR)
 _CONTEXT_WORDS = 3
 _MANY_ROUTES = 3
@@ -128,7 +130,12 @@ class NameChecker:
         return report
 
     def _lingers(self, mention: Mention, source: str) -> bool:
-        ask = partial(RULE_OF[mention.kind].lingers, self.now, mention, source)
+        def ask() -> bool:
+            may_be_unsearched = mention.kind in _WORDS_OF_CODE and is_in_unsearched_source(
+                self.now, mention.name
+            )
+            return may_be_unsearched or RULE_OF[mention.kind].lingers(self.now, mention, source)
+
         return self.answers.of_the_present(("lingers", *mention, source), ask)
 
     def _origin(self, doc: str, mention: Mention) -> tuple[int, str, str, bool]:

@@ -1,6 +1,7 @@
 """Whether one use of a word declares it. This reads lines, as parsing every old file would take minutes."""
 
 import re
+from functools import lru_cache
 
 from ctx_tui.state.code.languages import Family
 from ctx_tui.state.docs.names.code_file import CodeFile, Use
@@ -77,8 +78,13 @@ def type_blocks(file: CodeFile, name: str) -> list[range]:
 def _may_define(file: CodeFile, name: str) -> bool:
     if file.family is Family.RUST and re.search(rf"impl\b.* {re.escape(name)}\b", file.whole_text):
         return True
+    return name in _type_names(file)
+
+
+@lru_cache(maxsize=4096)
+def _type_names(file: CodeFile) -> set[str]:
     keywords = ("class",) if file.family is Family.PYTHON else _TYPE_KEYWORDS
-    return any(f"{keyword} {name}" in file.whole_text for keyword in keywords)
+    return {name for keyword in keywords for name in re.findall(rf"{keyword} (\w+)", file.whole_text)}
 
 
 def _block_end(text: str, use: Use) -> int:

@@ -18,7 +18,7 @@ _POINTERS = (NameKind.LINK, NameKind.ANCHOR, NameKind.LABEL)
 """These should lead somewhere even from a page about the past."""
 _RECORD = re.compile(
     r"(?i)(^|[/_.-])(migrat\w*|upgrad\w*|breaking|deprecat\w*|plans?|rfcs?|proposals?|specs"
-    r"|previous|old|compat\w*|compar\w*|differences?|alternatives|archived?|legacy|roadmap|todo|whats[-_]?new|updates|announc\w*|postmortems?|research"
+    r"|previous|old|compat\w*|compar\w*|differences?|alternatives|archived?|legacy|roadmap|todo|whats[-_]?new|noteworthy|updates|announc\w*|postmortems?|research"
     r"|historic\w*|introducing|evals?|spikes?|phase-?\d+|taskmaster|designs?/"
     r"|v\d+(\.[\dx]+)*/|versioned_docs|20\d\d-?\d\d(-?\d\d)?)([/_.-]|(?<=/))"
     r"|[_-](inventory|triage|audit|prd|retro\w*|investigation|findings|analysis|v\d+)\.\w+$"

@@ -189,8 +189,10 @@ class Examples:
             is_a_path = line.endswith("::", 0, match.start(2))
             held = "" if is_a_path else self.types.get(holder)
             owner = held or ("" if holder in self._own else holder)
+            is_a_property = holder[:1].isupper() and line.endswith(".", 0, match.start())
             if (
                 owner
+                and not is_a_property
                 and owner not in self._own
                 and (owner[0].isupper() or name[0].isupper() or owner in self._sources or follows == "(")
             ):

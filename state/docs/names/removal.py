@@ -25,6 +25,8 @@ from ctx_tui.state.repo.merge import Hunk, hunks
 RENAMES_FOLLOWED = 6
 
 _FILES_COMPARED = 12
+_LONGEST_COMPARED = 400_000
+"""In characters. A longer file is generated, and takes seconds."""
 
 
 @dataclass(frozen=True)
@@ -276,7 +278,7 @@ def _compared(before: CodeFile, after: CodeFile) -> tuple[list[str], list[str], 
 
 def _replacements(name: str, before: CodeFile, after: CodeFile) -> Iterator[tuple[str, int]]:
     """Words that stand where `name` did. One weighs more if its line and the next are otherwise the same."""
-    if name not in before.text or not after.has_text:
+    if len(before.whole_text) > _LONGEST_COMPARED or name not in before.text or not after.has_text:
         return
     old, new, changes = _compared(before, after)
     word = r"([\w:.-]+)" if re.search(r"[:.-]", name) else r"(\w+(?:[:-]\w+)*)"

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, folded, is_of_an_unknown_language
+from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, is_of_an_unknown_language
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.views import RepoView
 
@@ -58,12 +58,13 @@ def first_with(files: Iterable[CodeFile], words: Iterable[str], test: Callable[[
 
 def is_nowhere(view: RepoView, name: str) -> bool:
     """Not even in a test, a comment or another spelling."""
-    return not any(view.files_with(name, *Part))
+    return not any(view.files_with(name, *Part)) and not is_in_unsearched_source(view, name)
 
 
-def is_in_an_unknown_language(view: RepoView, name: str) -> bool:
-    files = map(view.file, view.named("unknown language", is_of_an_unknown_language))
-    return is_distinctive(name) and any(folded(name) in file.words and file.has(name) for file in files)
+def is_in_unsearched_source(view: RepoView, name: str) -> bool:
+    """In a language that we do not know, or in a file too large to index."""
+    paths = (*view.named("unknown language", is_of_an_unknown_language), *view.large_files())
+    return is_distinctive(name) and any(file.has_text and file.spells(name) for file in map(view.file, paths))
 
 
 def spellings_of(name: str) -> list[str]:

@@ -16,7 +16,6 @@ from ctx_tui.state.docs.names.rule import (
     Rule,
     first_with,
     is_distinctive,
-    is_in_an_unknown_language,
     spellings_of,
 )
 from ctx_tui.state.docs.names.views import RepoView
@@ -67,9 +66,6 @@ class Variables(Rule):
             or self._built(view, name, strictly=False)
             or _ends_a_template(view, name)
         )
-
-    def lingers(self, view: RepoView, mention: Mention, source: str) -> bool:
-        return is_in_an_unknown_language(view, mention.name)
 
     def _is_left_to_a_library(self, view: RepoView, name: str) -> bool:
         """A vendor's own library reads its variables, unless our code still reads others of that family."""
@@ -189,9 +185,6 @@ class Keys(Rule):
         # The code need not spell a nested key whole.
         is_nested = name.startswith("tool.") or is_distinctive(last) or "-" in last or not has_siblings
         return is_nested and any(file.has_folded(last) for file in view.files_with(last))
-
-    def lingers(self, view: RepoView, mention: Mention, source: str) -> bool:
-        return is_in_an_unknown_language(view, mention.name)
 
 
 def _opens_a_string(use: Use) -> bool:

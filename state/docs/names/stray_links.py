@@ -59,6 +59,8 @@ def _dead_end(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     link = mention.name.rstrip("/")
     if not re.fullmatch(r"[\w@./-]+", link) or _A_STAND_IN.search(link):
         return None
+    if link.isidentifier() and view.is_file(path_in(posixpath.dirname(doc), "Cargo.toml")):
+        return None  # rustdoc may read this file, and link to an item
     is_rooted, name = link.startswith("/"), posixpath.basename(link)
     path = path_in("" if mention.owner or is_rooted else posixpath.dirname(doc), link)
     folder = posixpath.dirname(path)

@@ -14,7 +14,7 @@ from ctx_tui.state.docs.names.declarations import (
     type_blocks,
 )
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.rule import Rule, first_with, is_distinctive, is_in_an_unknown_language
+from ctx_tui.state.docs.names.rule import Rule, first_with, is_distinctive
 from ctx_tui.state.docs.names.views import RepoView
 
 _FRONT_STEMS = ("__init__", "index", "mod", "lib")
@@ -45,9 +45,6 @@ class Symbols(Rule):
         return any(file.has(name) for file in view.files_with(name, Part.CODE, Part.SETTINGS)) or bool(
             first_with(view.files_with(name, Part.ASIDE), [name], _is_declared_aside)
         )
-
-    def lingers(self, view: RepoView, mention: Mention, source: str) -> bool:
-        return is_in_an_unknown_language(view, mention.name)
 
 
 def _is_declared_aside(use: Use) -> bool:

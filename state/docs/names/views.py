@@ -47,6 +47,10 @@ class RepoView(ABC):
         wanted = parts or (Part.CODE,)
         return (self.file(path) for path in self._paths_with(key_words(name)) if part_of(path) in wanted)
 
+    def large_files(self) -> list[str]:
+        """The code that `files_with` passes over. Only the present tells."""
+        return []
+
     def files_under(self, folder: str) -> Iterator[str]:
         listing = self.listing
         inner = listing.by_folder if folder in listing.folders else ()
@@ -97,6 +101,7 @@ class Present(RepoView):
         self._index: dict[str, list[str]] = {}
         self._indexed: set[str] = set()
         self._is_indexed = False
+        self._large: set[str] = set()
         self._renames: dict[str, str] | None = None
         self._left_out: set[str] = set()
         self._listings: tuple[Listing, Listing] | None = None
@@ -171,11 +176,19 @@ class Present(RepoView):
     def _read(self, path: str) -> CodeFile:
         return CodeFile(path, self._data(path) if path in self._listing.members else b"")
 
+    def large_files(self) -> list[str]:
+        if not self._is_indexed:
+            self._update_index()
+        return sorted(self._large)
+
     def _update_index(self) -> None:
         for path in self._listing.paths:
             if path not in self._indexed and part_of(path):
                 give_way()
-                for word in words_in(self._data(path)):
+                data = self._data(path)
+                if len(data) > MAX_BYTES and part_of(path) is Part.CODE:
+                    self._large.add(path)
+                for word in words_in(data):
                     self._index.setdefault(word, []).append(path)
                 self._indexed.add(path)
         self._is_indexed = True

@@ -18,6 +18,25 @@ def test_a_name_may_live_on_in_a_language_that_we_do_not_know(repo, path, is_sta
     assert bool(findings(repo)) == is_stale
 
 
+def test_a_name_may_live_on_in_a_file_too_large_to_index(repo):
+    written(repo, "Call `fetch_rates`.")
+    repo.write("shop/made.py", "rate = 1\n" * 130_000 + "def fetch_rates(): ...\n")
+    lose_fetch_rates(repo)
+    assert findings(repo) == []
+    repo.replace("shop/made.py", "fetch_rates", "other")
+    assert findings(repo) == [("fetch_rates", "")]
+
+
+def test_a_bare_name_that_a_guide_has_kept_through_many_edits_is_anothers(repo):
+    written(repo, "Call `fetch_rates`.")
+    lose_fetch_rates(repo)
+    for edition in range(15):
+        assert findings(repo) == [("fetch_rates", "")]
+        repo.write("docs/use.md", f"Call `fetch_rates`.\n\nEdition {edition}.\n")
+        repo.commit()
+    assert findings(repo) == []
+
+
 def test_a_name_that_a_later_test_calls_still_works(repo):
     repo.write("tests/test_pay.py", "bank.fetch_rates()\n")
     written(repo, "Call `fetch_rates`.")
