@@ -118,7 +118,8 @@ def recall(repository, fixes):
             judge = Judge(Workspace.open(Path(root)), Checkout(Path(root)))
             docs = judge.judge([path for path in judge.paths(Config()) if path == fix["doc"]], [])
             on_line = (f for doc in docs for f in doc.findings if f.line == fix["line"])
-            hit = next((f for f in on_line if f.name in fix["stale"] or fix["stale"] in f.name), None)
+            stale = fix["stale"].lower()
+            hit = next((f for f in on_line if f.name.lower() in stale or stale in f.name.lower()), None)
             yield fix | {"found": bool(hit), "successor": hit.successor if hit else ""}
 
 

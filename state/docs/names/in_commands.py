@@ -9,10 +9,14 @@ from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.programs import THIS_PROJECT
 
-FLAG = re.compile(r"(?<![\w-])--[a-zA-Z][a-zA-Z\d]*(?:-[a-zA-Z\d]+)*(?![\w*<{-])")
+FLAG = re.compile(
+    r"(?:(?<![\w-])--|(?<!\S)-(?=[a-z][\w.-]{3}))[a-zA-Z][a-zA-Z\d]*+(?:-[a-zA-Z\d]++|\.[a-z][a-z\d]*+)*+"
+    r"(?![\w*<{-])"
+)
+"""In Go, a long flag may have one dash."""
 
 _LAUNCHER = re.compile(
-    r"(?:[$>%❯] +|\w+=\S* +|(?:sudo|time|env|exec|npx|bunx|uvx|pnpx|(?:pnpm|yarn) (?:dlx|exec)"
+    r"(?:[$>%❯] +|\w+=\S* +|(?:\(?sudo\)?|time|env|exec|npx|bunx|uvx|pnpx|(?:pnpm|yarn) (?:dlx|exec)"
     r"|(?:uv|poetry|pipx|pdm|hatch) run|python3? -m) +(?:-\S+ +)*)*"
 )
 _RUNS_THIS_PROJECT = re.compile(r"cargo run\b.*? -- |go run (?:\.\S*|main\.go) ")
@@ -59,6 +63,8 @@ def in_command_line(line: str) -> Iterator[Mention]:
         words = re.sub(r"""(["']).*?\1""", '""', text[launcher.end() if launcher else 0 :]).split()
         if words[1:] and words[0] in _INTERPRETERS and _SCRIPT.fullmatch(words[1]):
             yield Mention(NameKind.PATH, words[1], spelling=f"{words[0]} {words[1]}")
+        if words[1:] and words[0] in _INTERPRETERS and words[1].endswith((".py", ".js", ".sh")):
+            words = words[1:]
         if words:
             yield from _targets(words[0], words[1:])
             yield from _arguments(re.sub(r"(?<=.)@.*|\.exe$", "", words[0]), words[1:])

@@ -233,7 +233,9 @@ def _in_shell(lines: Sequence[str], *, lists_our_files: bool) -> Iterator[Placed
         known = set(in_command_line(command))
         command = f"{command} {line.strip().removesuffix(chr(92))}"[:2000]
         yield from ((index, mention) for mention in in_command_line(command) if mention not in known)
-        if re.match(r"\s+(?:-\w,? )?--\w", line) and command.strip() == line.strip():  # a program's own help
+        if (
+            re.match(r"\s+(?:-\w,? )?--?\w\w", line) and command.strip() == line.strip()
+        ):  # a program's own help
             yield from (
                 (index, Mention(NameKind.FLAG, flag, is_example=True)) for flag in FLAG.findall(line)[:1]
             )

@@ -97,6 +97,7 @@ def _versions(text: str) -> Iterator[Mention]:
         if is_bare_bound or (
             _NEEDS.search(around) if match[2] or match[4] else _STATES_A_MINIMUM.search(lead)
         ):
-            is_an_aside = text[: match.start()].endswith("(")  # it may be what one feature needs
+            # It may be what one feature or one case needs.
+            is_an_aside = text[: match.start()].lower().endswith(("(", "for ", "you use ", "on ", "with "))
             language, spelled = _LANGUAGES[match[1].lower()], " ".join(match[0].split())
             yield Mention(NameKind.VERSION, match[3], language, spelled, is_an_aside)

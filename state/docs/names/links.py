@@ -28,7 +28,7 @@ _HOME = re.compile(
     r".*?github\.com[/:]([\w.-]+/[\w.-]+?)(?:\.git)?(?![\w.-])"
 )
 IS_A_PART = re.compile(
-    r"(?i)template|(^|/)_(?!index\.)|snippets?/|partials?/|includes?/|\.(src|in|tmpl|tpl)\."
+    r"(?i)template|(^|/)_(?!index\.)|snippets?/|partials?/|includes?/|\.(src|in|tmpl|tpl|verb)\."
 )
 """The links of such a doc start from wherever its text is put."""
 _LABEL = re.compile(r"\.\. +_`?([^:`\n]+)`?:|\(([^()\n]+)\)=|:(?:name|label): (.+)|\{#([^\s}]+)")

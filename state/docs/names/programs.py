@@ -4,6 +4,7 @@ import posixpath
 import re
 from functools import lru_cache
 
+from ctx_tui.state.code.languages import Family
 from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind
 from ctx_tui.state.code.targets import MAKE, NPM, RUNNERS
 from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, part_of
@@ -86,7 +87,7 @@ class Flags(Rule):
 
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
         flag, bare = mention.name, mention.name.lstrip("-")
-        files = list(view.files_with(bare))
+        files = [file for file in view.files_with(bare) if flag[1] == "-" or file.family is Family.GO]
         return (
             first_with(files, [flag], _is_option)
             or first_with(
@@ -101,11 +102,12 @@ class Flags(Rule):
         if mention.name.lstrip("-") in _BUILT_INTO_PARSERS:
             return True
         for name in _with_opposite(mention.name):
+            is_joined = "-" in name or "." in name
             for file in view.files_with(name, Part.CODE, Part.ASIDE):
                 if file.part is Part.ASIDE:
                     if any(map(_is_option, file.uses(f"--{name}"))):
                         return True
-                elif file.has(f"--{name}") or ("-" in name and not all(map(_is_in_prose, file.uses(name)))):
+                elif file.has(f"--{name}") or (is_joined and not all(map(_is_in_prose, file.uses(name)))):
                     return True
         return any(
             self.declarer(view, mention._replace(name=f"--{name}"), doc)

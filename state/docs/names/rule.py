@@ -11,6 +11,7 @@ from ctx_tui.state.docs.names.views import RepoView
 
 STAND_IN = re.compile(
     r"(?:^|[^a-zA-Z])(?i:my|your|some|foo|bar|custom|example|new|other|xxx+)(?![a-z])|[a-z](?:Foo|Bar|X)$|XX"
+    r"|\bmy(?!sql|py)[a-z]{3}"
 )
 """In a name that an author made up."""
 

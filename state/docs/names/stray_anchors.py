@@ -1,6 +1,7 @@
 """Anchors and labels that did not work even when they were written."""
 
 import re
+from collections import Counter
 from difflib import get_close_matches
 
 from ctx_tui.state.docs.names.links import anchor_key, anchors_of, labels_of, link_target, pages, slug_of
@@ -31,8 +32,8 @@ def stray_anchor(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         return Stray(page.path, slug_of(titles[key]))
     if len(alike := [other for other in titles if is_alike(key, other)]) == 1:
         title = titles[alike[0]]
-        words, others = (set(re.findall(r"[^\W_]+", text.lower())) for text in (mention.name, title))
-        is_meant = words <= others or abs(len(key) - len(alike[0])) <= 2
+        words, others = (Counter(re.findall(r"[^\W_]+", text.lower())) for text in (mention.name, title))
+        is_meant = (len(words) > 1 and words <= others) or abs(len(key) - len(alike[0])) <= 2
         return Stray(page.path, slug_of(title) if is_meant else "")
     is_plain = page.path.endswith((".md", ".mdx")) and not _MAKES_ANCHORS.search(page.whole_text)
     # Sites spell the anchors of other alphabets in many ways, and make more from components and terms.

@@ -15,7 +15,7 @@ _TELLS_WHAT_IT_NEEDS = re.compile(r"(?i)^readme|install|build")
 def stray_flag(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """No code has it in any spelling, and just one flag of ours differs from it in one word."""
     words = mention.name.lstrip("-").split("-")
-    if not words[1:] or not is_nowhere(view, mention.name):
+    if not (words[1:] and re.fullmatch(r"--[\w-]+", mention.name) and is_nowhere(view, mention.name)):
         return None
     stem, is_ours = re.sub(r"(ies|y|s)$", "", words[-1]), bool(mention.owner)
     shapes = ["-".join((*words[:-1], f"{stem}(?:ies|y|s)?"))] + [
@@ -27,7 +27,10 @@ def stray_flag(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     flags = sorted({f"--{bare}" for file in files for bare in alike.findall(file.whole_text)})
     meant = [Stray(RULE_OF[mention.kind].declarer(view, mention._replace(name=f), doc), f) for f in flags]
     meant = [stray for stray in meant if stray.source]
-    return meant[0] if len(meant) == 1 else None
+    if len(meant) != 1:
+        return None
+    # A doc that has both means two things by them.
+    return Stray(meant[0].source) if view.file(doc).spells(meant[0].successor) else meant[0]
 
 
 def stray_version(view: RepoView, mention: Mention, doc: str) -> Stray | None:

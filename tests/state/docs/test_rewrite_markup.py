@@ -52,6 +52,22 @@ def test_a_subcommand_after_a_switch(repo):
     assert rewritten(repo, text, edit('"refund"', '"repay"')) == text.replace("refund", "repay")
 
 
+@pytest.mark.parametrize("flag", ["-region", "--region"])
+def test_a_flag_of_go_with_one_dash_or_two(repo, flag):
+    text = f"Pass `{flag}`.\n\n" + fence("sh", f"shop {flag}=eu")
+    change = edit(
+        '&o.zone, "region", "", "")\n\tuse("region")',
+        '&o.zone, "regions", "", "")\n\tuse("regions")',
+        "shop/flags.go",
+    )
+    assert rewritten(repo, text, change) == text.replace("region", "regions")
+
+
+def test_a_flag_of_a_script_that_an_interpreter_runs(repo):
+    text = fence("sh", "python shop/pay.py --dry-run", "python other.py --dry-run")
+    assert rewritten(repo, text, edit("--dry-run", "--dry-mode")) == text.replace("-run", "-mode", 1)
+
+
 def test_a_package_that_imports_a_name_inside_a_function_does_not_offer_it(repo):
     def change(repo):
         repo.replace("shop/pay.py", "class Parcel", "class Box")

@@ -62,7 +62,9 @@ def test_a_name_that_never_worked_is_stale_if_it_can_only_be_ours(repo, text, re
     assert repo.doc("docs/use.md")["reason"].endswith(reason)
 
 
-@pytest.mark.parametrize(("anchor", "meant"), [("card-fee", "card-fees"), ("card-fees-abroad", "")])
+@pytest.mark.parametrize(
+    ("anchor", "meant"), [("card-fee", "card-fees"), ("card-fees-abroad", ""), ("card-fees-card", "")]
+)
 def test_a_dead_anchor_is_offered_only_a_heading_that_has_its_words(repo, anchor, meant):
     written(repo, f"See [it](1.guide/2.paying.md#{anchor}).")
     assert findings(repo) == [(anchor, meant)]
@@ -89,6 +91,7 @@ def test_a_dead_anchor_is_offered_only_a_heading_that_has_its_words(repo, anchor
         ),
         (MKDOCS, "docs/use.md", CAPITALS, ("Card-Fees", "card-fees")),
         (PACKAGE, "docs/use.md", IMPORT, ("closeShop", "")),
+        ({}, "README.md", "`--page-sizes` and `--page-size`", ("--page-sizes", "")),
         ({}, "README.md", "It requires Python 3.7 or later.", ("3.7", "3.9")),
         (
             {"Dockerfile": "FROM python:3.12-slim\n"},
@@ -122,6 +125,8 @@ def test_a_project_can_show_that_a_name_is_wrong(repo, files, doc, text, found):
         ),
         (SPHINX, "docs/use.rst", ".. class:: PaymentBackend"),
         ({}, "docs/use.md", CAPITALS),
+        ({}, "README.md", "For Python 3.6+, install the build tools."),
+        ({}, "docs/use.md", fence("python", "from shop.mycommand import Run")),
         ({}, "docs/use.md", "# Use {/* #top-up */}\n\n<h2>\nPay day\n</h2>\n\n[A](#top-up), [B](#pay-day)"),
         (PACKAGE | {"web/index.js": 'export * from "till";\n'}, "docs/use.md", IMPORT),
         (
