@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from ctx_tui.state.code.manifests import PROJECT_FILES
 from ctx_tui.state.code.resolve import is_test_path
 from ctx_tui.state.docs.finding import NameKind
-from ctx_tui.state.docs.names.code_file import Part, part_of
+from ctx_tui.state.docs.names.code_file import Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_definition, is_field
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import (
@@ -18,12 +18,13 @@ from ctx_tui.state.docs.names.places import (
     may_be_the_readers_file,
 )
 from ctx_tui.state.docs.names.removal import Removal, Tracer
-from ctx_tui.state.docs.names.rule import first_with, spellings_of
+from ctx_tui.state.docs.names.rule import first_with, is_distinctive, spellings_of
 from ctx_tui.state.docs.names.symbols import module_files
 
 _STRINGS = (NameKind.KEY, NameKind.VARIABLE)
 _UNOWNED = (NameKind.SYMBOL, NameKind.KEY)
 _BARE = (*_UNOWNED, NameKind.VARIABLE)
+_WORDS = (*_BARE, NameKind.MEMBER, NameKind.PARAMETER, NameKind.FLAG)
 _CHORES = re.compile(r"(scripts|hack|evals)/|(?i:nox|grunt|gulp)file\.")
 """What only these declared was no part of the product."""
 _LONG_AGO, _MANY_EDITS = timedelta(days=3 * 365), 15
@@ -46,7 +47,8 @@ class Afterlife:
             (kind in (*_BARE, NameKind.FLAG) and self._gains_a_dependency())
             or (kind in _STRINGS and self._became_a_constant())
             or (kind in _BARE and self._is_taken_over())
-            or (kind is NameKind.SYMBOL and self._is_still_tested())
+            or (kind in _WORDS and (self._is_long_kept() or self._is_still_tested()))
+            or (kind is NameKind.LINK and self._is_made_by_sphinx())
             or (kind is NameKind.FLAG and self._became_a_field())
             or self._left_with_its_program()
             or self._may_be_the_readers()
@@ -101,7 +103,7 @@ class Afterlife:
         return not after.exists(folder or source) if kind is NameKind.FLAG else not after.exists(top)
 
     def _is_taken_over(self) -> bool:
-        """Another package has the name if a guide has long kept it or used it more, or its file is lost."""
+        """Another package has the name, if a guide has used it more since, or it was a lost file's option."""
         mention, removal = self._mention, self._removal
         if mention.owner or not self._is_guide or not self._is_committed:
             return False
@@ -109,22 +111,45 @@ class Afterlife:
         then = before.file(self._tracer.doc_at(removal.step - 1)).whole_text.count(name)
         if 0 < then < self._now.file(self._doc).whole_text.count(name):
             return True
-        timeline = self._old.timeline
-        edits = sum(step > removal.step for step in timeline.steps_of(self._doc))
-        if edits >= _MANY_EDITS or self._date_of(timeline.last) - self._date_of(removal.step) > _LONG_AGO:
-            return True
         is_an_option = not first_with([before.file(removal.source)], [name], is_definition)
         return is_an_option and mention.kind in _UNOWNED and not self._tracer.has_lasted(removal)
+
+    def _is_long_kept(self) -> bool:
+        """Its readers would have complained."""
+        step, timeline = self._removal.step, self._old.timeline
+        if not (self._is_guide and self._is_committed):
+            return False
+        edits = sum(later > step for later in timeline.steps_of(self._doc))
+        is_bare = self._mention.kind in _BARE and not self._mention.owner
+        return (is_bare and edits >= _MANY_EDITS) or self._date_of(timeline.last) - self._date_of(
+            step
+        ) > _LONG_AGO
 
     def _date_of(self, step: int) -> datetime:
         return datetime.fromisoformat(self._old.timeline.commit_that_changed(step, "", "").date)
 
     def _is_still_tested(self) -> bool:
-        """A test that was edited after the removal calls it."""
+        """A test that was edited after the removal uses it in the same role."""
         name, steps_of = self._mention.name, self._old.timeline.steps_of
         tests = (file for file in self._now.files_with(name, Part.ASIDE) if is_test_path(file.path))
         kept_up = (file for file in tests if max(steps_of(file.path), default=0) > self._removal.step)
-        return bool(first_with(kept_up, [name], lambda use: use.before[-1:] == "." and use.after[:1] == "("))
+        return bool(first_with(kept_up, [name], self._is_in_its_role))
+
+    def _is_in_its_role(self, use: Use) -> bool:
+        mention = self._mention
+        if mention.kind is NameKind.PARAMETER:
+            return use.after[:1] == "=" and mention.owner.rpartition(".")[2] in use.lead
+        if mention.kind is NameKind.MEMBER and mention.owner.rpartition(".")[2][:1].isupper():
+            return use.before[-1:] == "." and mention.owner.rpartition(".")[2] in use.long_lead
+        if mention.kind is NameKind.MEMBER:
+            return use.before.endswith(f"{mention.owner.rpartition('.')[2]}.")
+        return is_distinctive(mention.name)
+
+    def _is_made_by_sphinx(self) -> bool:
+        """Its settings may copy a page in, such as the changelog."""
+        name = re.escape(posixpath.basename(self._mention.name))
+        configs = (self._now.file(posixpath.join(folder, "conf.py")) for folder in folders_above(self._doc))
+        return any(re.search(rf"\b{name}\.(md|rst)\b", config.text) for config in configs)
 
     def _became_a_field(self) -> bool:
         """The parser is gone, and a library may make the flag from a schema."""

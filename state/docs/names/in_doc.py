@@ -17,7 +17,7 @@ from ctx_tui.state.markup.parts import DocHeading, Passage
 _POINTERS = (NameKind.LINK, NameKind.ANCHOR, NameKind.LABEL)
 """These should lead somewhere even from a page about the past."""
 _RECORD = re.compile(
-    r"(?i)(^|[/_.-])(migrat\w*|upgrad\w*|breaking|deprecat\w*|plans?|rfcs?|proposals?|specs"
+    r"(?i)(^|[/_.-])(migrat\w*|upgrad\w*|breaking|deprecat\w*|plans?|rfcs?|keps|proposals?|specs"
     r"|previous|old|compat\w*|compar\w*|differences?|alternatives|archived?|legacy|roadmap|todo|whats[-_]?new|noteworthy|updates|announc\w*|postmortems?|research"
     r"|historic\w*|introducing|evals?|spikes?|phase-?\d+|taskmaster|designs?/"
     r"|v\d+(\.[\dx]+)*/|versioned_docs|20\d\d-?\d\d(-?\d\d)?)([/_.-]|(?<=/))"
@@ -40,7 +40,7 @@ _OF_THE_PAST = re.compile(
     r"|(?:was|were|been|is|are|now) (?:removed|replaced|dropped|deleted|retired|gone|moved)"
     r"|(?:was|were|now) called|there is no(?= (?:\w+ )?`)"
     r"|(?:removed|deleted|dropped|retired)(?= +`)|(?:accepted|kept) (?:and|but) ignored"
-    r"|earlier versions?|(?:lower|earlier) than|does not exist|backwards?.compat\w*"
+    r"|v\d+ call(?:s|ed)|earlier versions?|(?:lower|earlier) than|does not exist|backwards?.compat\w*"
     r"|similar(?:ly)? to(?! (?:\S+ ){0,2}own\b| our\b)|unlike|equivalent (?:to|of)|inspired by"
     r"|(?:do not|don.t|never) (?:\w+ ){0,2}(?:use|add|reintroduce|restore|recreate|bring)|still contain\w*)\b"
 )

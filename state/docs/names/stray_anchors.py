@@ -1,5 +1,6 @@
 """Anchors and labels that did not work even when they were written."""
 
+import posixpath
 import re
 from collections import Counter
 from difflib import get_close_matches
@@ -40,6 +41,9 @@ def stray_anchor(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     in_markup = (anchor_key(line) for line in _MAY_HAVE_AN_ANCHOR.findall(page.whole_text))
     if not (is_plain and titles and "".join(titles).isascii()) or any(key in line for line in in_markup):
         return None
+    beside = (path for path in view.listing.by_folder.get(posixpath.dirname(doc), ()) if "/" in path)
+    if not mention.owner and any(key in anchors_of(view.file(p)) for p in beside if p.endswith(".md")):
+        return None  # a site may join a folder's pages into one
     name = re.escape(mention.name)
     if re.search(rf'href="#{name}" title=|\[[^\w\]]+\]\(#{name} ["\']', page.whole_text):
         return None  # a badge, which is there for its tooltip

@@ -77,6 +77,34 @@ def test_a_name_that_the_code_now_builds_still_works(repo, text, old, new):
     assert len(findings(repo)) == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "old", "test"),
+    [
+        ("Read `Cart.total`.", "def total(self):", "Cart().total()"),
+        ("Call `round_total(1, ndigits=2)`.", ", ndigits=2", "round_total(1, ndigits=2)"),
+        ("Pass `--dry-run`.", 'parser.add_argument("--dry-run", action="store_true")', 'run("--dry-run")'),
+    ],
+)
+def test_a_member_parameter_or_flag_that_a_later_test_uses_still_works(repo, text, old, test):
+    written(repo, text)
+    repo.replace("shop/pay.py", old, "if True:" if old.endswith(":") else "")
+    repo.commit()
+    assert len(findings(repo)) == 1
+    repo.write("tests/test_pay.py", f"{test}\n")
+    repo.commit()
+    assert findings(repo) == []
+
+
+def test_a_page_that_sphinx_now_copies_in_is_not_gone(repo):
+    repo.write("docs/conf.py", "")
+    repo.write("docs/fees.rst", "Fees\n====\n")
+    written(repo, "See :doc:`fees`.", "docs/use.rst")
+    repo.git("rm", "-q", "docs/fees.rst")
+    assert findings(repo, "docs/use.rst") == [("fees", "")]
+    repo.write("docs/conf.py", 'copy("../FEES.md", "fees.md")\n')
+    assert findings(repo, "docs/use.rst") == []
+
+
 def test_a_label_may_follow_two_spaces(repo):
     repo.write("docs/conf.py", "")
     repo.write("docs/fees.rst", "..  _fees:\n\nFees\n====\n")

@@ -125,6 +125,7 @@ def test_a_project_can_show_that_a_name_is_wrong(repo, files, doc, text, found):
         ),
         (SPHINX, "docs/use.rst", ".. class:: PaymentBackend"),
         ({}, "docs/use.md", CAPITALS),
+        ({}, "docs/1.guide/3.more.md", "# More\n\nSee [the fees](#card-fees)."),
         ({}, "README.md", "For Python 3.6+, install the build tools."),
         ({}, "docs/use.md", fence("python", "from shop.mycommand import Run")),
         ({}, "docs/use.md", "# Use {/* #top-up */}\n\n<h2>\nPay day\n</h2>\n\n[A](#top-up), [B](#pay-day)"),
