@@ -55,6 +55,7 @@ _DOCS = (
 )
 _HISTORY = (
     *("changelog*", "changes*", "history*", "news*", "release-notes*", "release_notes*", "releases/"),
+    *("v[0-9].[0-9]*/", "[0-9].[0-9]*/", "version-[0-9]*/", "archive/", "archived/", "posts/"),
     *(
         "blog/",
         "versioned_docs/",

@@ -17,6 +17,7 @@ from ctx_tui.state.docs.names.places import (
     folders_above,
     may_be_the_readers_file,
 )
+from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.removal import Removal, Tracer
 from ctx_tui.state.docs.names.rule import first_with, is_distinctive, spellings_of
 from ctx_tui.state.docs.names.symbols import module_files
@@ -27,6 +28,7 @@ _BARE = (*_UNOWNED, NameKind.VARIABLE)
 _WORDS = (*_BARE, NameKind.MEMBER, NameKind.PARAMETER, NameKind.FLAG)
 _CHORES = re.compile(r"(scripts|hack|evals)/|(?i:nox|grunt|gulp)file\.")
 """What only these declared was no part of the product."""
+_GO_IMPORT = re.compile(r'(?m)^(?:import |\t)(?:\w+ )?"(\w+\.\w+/[\w./-]+)"$')
 _LONG_AGO, _MANY_EDITS = timedelta(days=3 * 365), 15
 
 
@@ -44,7 +46,7 @@ class Afterlife:
         if successor:
             return successor == self._mention.name  # a site still serves it there
         return (
-            (kind in (*_BARE, NameKind.FLAG) and self._gains_a_dependency())
+            (kind in (*_BARE, NameKind.FLAG, NameKind.COMMAND) and self._gains_a_dependency())
             or (kind in _STRINGS and self._became_a_constant())
             or (kind in _BARE and self._is_taken_over())
             or (kind in _WORDS and (self._is_long_kept() or self._is_still_tested()))
@@ -69,9 +71,12 @@ class Afterlife:
         return False
 
     def _libraries(self, step: int) -> set[str]:
-        """The other packages that the file imports, if it is Python."""
+        """The other packages that the file imports, if it is Python or Go."""
         source = self._removal.source
         view = self._tracer.view(step, source)
+        if source.endswith(".go"):
+            own = tuple(name for name in program_names(view) if "/" in name)
+            return {path for path in _GO_IMPORT.findall(view.file(source).text) if not path.startswith(own)}
         text = view.file(source).text if source.endswith(".py") else ""
         names = set(re.findall(r"(?m)^(?:from|import) (\w+)", text)) - sys.stdlib_module_names
         return {name for name in names if not (view.ending_in(name) or view.ending_in(f"{name}.py"))}

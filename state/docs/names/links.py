@@ -48,7 +48,9 @@ _PAGE_ENDINGS = (
 
 def _route(path: str, *, folded: bool = True) -> str:
     """Where a site serves a file: less its suffix, and the numbers that only order its pages."""
-    page = re.sub(r"(/(_?index|README))?\.(mdx?|rst|html)$", "", re.sub(r"(?<![^/])\d+[._-](?=\D)", "", path))
+    page = re.sub(
+        r"(/(_?index|README))?\.(mdx?|rst|html)$|/index$", "", re.sub(r"(?<![^/])\d+[._-](?=\D)", "", path)
+    )
     return page.lower() if folded else page
 
 

@@ -289,12 +289,14 @@ def _replacements(name: str, before: CodeFile, after: CodeFile) -> Iterator[tupl
                 continue
             head, tail = old[index][: found.start()], old[index][found.end() :]
             shape = re.compile(re.escape(head) + word + re.escape(tail[:1]) + ("" if tail else "$"))
+            lost, gained = (sum(bool(shape.match(line)) for line in lines) for lines in (old, new))
+            is_cut_from_a_list = lost > gained + 1
             for place in range(hunk.first, min(hunk.last, hunk.first + 300)):
                 if (match := shape.match(new[place])) and match[1] != name:
                     is_whole = new[place] == head + match[1] + tail
                     reach = 2 if _likeness(match[1], name) >= 0.5 else 4
                     goes_on = is_whole and old[index + 1 : index + reach] == new[place + 1 : place + reach]
-                    if is_whole or _likeness(match[1], name) >= 0.6:
+                    if (is_whole and not is_cut_from_a_list) or _likeness(match[1], name) >= 0.6:
                         yield match[1], 3 if goes_on and len(tail + old[index + 1][:99].strip()) > 8 else 1
 
 

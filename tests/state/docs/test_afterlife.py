@@ -105,6 +105,23 @@ def test_a_page_that_sphinx_now_copies_in_is_not_gone(repo):
     assert findings(repo, "docs/use.rst") == []
 
 
+@pytest.mark.parametrize(
+    ("package", "is_stale"), [("github.com/them/cli", False), ("github.com/us/shop/v2/cli", True)]
+)
+def test_a_subcommand_may_have_moved_to_a_library_of_go(repo, package, is_stale):
+    repo.write("cmd/shop/main.go", 'package main\n\nvar command = cobra.Command{\n\tUse: "restock",\n}\n')
+    written(repo, "Run `shop restock`.")
+    repo.write("cmd/shop/main.go", f'package main\n\nimport "{package}"\n\nvar command = cli.New()\n')
+    repo.commit()
+    assert bool(findings(repo)) == is_stale
+
+
+def test_copies_of_old_versions_are_not_judged(repo):
+    for folder in ("v0.19.0", "1.2", "archive", "latest"):
+        repo.write(f"docs/{folder}/use.md", "# Use\n")
+    assert [doc["path"] for doc in repo.json("docs", "status")] == ["docs/latest/use.md"]
+
+
 def test_a_label_may_follow_two_spaces(repo):
     repo.write("docs/conf.py", "")
     repo.write("docs/fees.rst", "..  _fees:\n\nFees\n====\n")

@@ -77,6 +77,18 @@ def test_a_package_that_imports_a_name_inside_a_function_does_not_offer_it(repo)
     assert rewritten(repo, "Use `shop.pay.Parcel`.", change) == "Use `shop.post.Parcel`."
 
 
+def test_a_name_cut_from_a_list_has_no_successor_in_what_is_left(repo):
+    def functions(*names):
+        return "".join(
+            f"def {name}(order):\n    check(order)\n    log(order)\n    return 1\n" for name in names
+        )
+
+    repo.write("shop/steps.py", functions("pack_box", "wrap_gift", "add_note"))
+    written(repo, "Call `add_note`.")
+    repo.write("shop/steps.py", functions("ship_parcel"))
+    assert findings(repo) == [("add_note", "")]
+
+
 def test_a_file_that_became_a_template_is_the_readers_to_make(repo):
     written(repo, "Edit `scripts/lint.sh`.")
     repo.git("mv", "scripts/lint.sh", "scripts/lint.example.sh")
