@@ -54,7 +54,16 @@ _DOCS = (
     "/.clinerules",
 )
 _HISTORY = (
-    *("changelog*", "changes*", "history*", "news*", "release-notes*", "release_notes*", "releases/"),
+    *(
+        "changelog*",
+        "changes*",
+        "history*",
+        "news*",
+        "_news*",
+        "release-notes*",
+        "release_notes*",
+        "releases/",
+    ),
     *("v[0-9].[0-9]*/", "[0-9].[0-9]*/", "version-[0-9]*/", "archive/", "archived/", "posts/"),
     *(
         "blog/",

@@ -150,11 +150,15 @@ class Links(Rule):
         return bool(link_target(view, doc, mention.name)) or _is_served_otherwise(view, doc, mention.name)
 
 
-def is_this_repository(view: RepoView, slug: str) -> bool:
-    """By its name, or by what a manifest says of itself. That also names its dependencies."""
+def homes_of(view: RepoView) -> set[str]:
+    """The repositories on GitHub that the manifests call their own, in lower case."""
     manifests = view.named("root", _ROOT_MANIFEST.fullmatch)
-    homes = {home.lower() for path in manifests for home in _HOME.findall(view.file(path).whole_text)}
-    name = slug.partition("/")[2]
+    return {home.lower() for path in manifests for home in _HOME.findall(view.file(path).whole_text)}
+
+
+def is_this_repository(view: RepoView, slug: str) -> bool:
+    """It may have had another owner."""
+    homes, name = homes_of(view), slug.partition("/")[2]
     if not homes:
         return name in program_names(view)
     return slug.lower() in homes or (

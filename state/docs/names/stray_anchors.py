@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from difflib import get_close_matches
 
+from ctx_tui.state.docs.names.code_file import CodeFile
 from ctx_tui.state.docs.names.links import anchor_key, anchors_of, labels_of, link_target, pages, slug_of
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.rule import Stray
@@ -16,6 +17,7 @@ _MAKES_ANCHORS = re.compile(r"(?m)^[ \t]*(?:\{\{|<[A-Z]\w* ?/>|import .* from .@
 _MAY_HAVE_AN_ANCHOR = re.compile(
     r"(?m)^.*<h\d\b[^<]*\n[^<]*|^.*(?:<(?:[A-Z]\w*|h\d|dt|summary)\b|\{/\* #).*|^[ \t*+\d.-]+#+ .*|^title:.*"
 )
+_MARKED_HEADING = re.compile(r"(?m)^#+ .*(?:<a |\]$).*")
 _BUILT_IN = re.compile(
     r"(?i)top|readme|content|toc|L\d+(-L?\d+)?|(fn|footnote|user-content|repo-content).*|.*-(ov-file|of-content)"
 )
@@ -31,6 +33,8 @@ def stray_anchor(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     titles = anchors_of(page)
     if key in titles:
         return Stray(page.path, slug_of(titles[key]))
+    if _is_given_by_hand(view, mention, page):
+        return None
     if len(alike := [other for other in titles if is_alike(key, other)]) == 1:
         title = titles[alike[0]]
         words, others = (Counter(re.findall(r"[^\W_]+", text.lower())) for text in (mention.name, title))
@@ -49,6 +53,18 @@ def stray_anchor(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         return None  # a badge, which is there for its tooltip
     is_a_heading = re.fullmatch(r"[A-Za-z][\w-]+", mention.name) and not _BUILT_IN.fullmatch(mention.name)
     return Stray(page.path) if is_a_heading and not is_spelled_in_code(view, mention.name) else None
+
+
+def _is_given_by_hand(view: RepoView, mention: Mention, page: CodeFile) -> bool:
+    """Sites have many ways to name a place: a heading's markup, a marker in the page, or a label of MyST."""
+    name, key = mention.name, anchor_key(mention.name)
+    if any(key in anchor_key(line) for line in _MARKED_HEADING.findall(page.whole_text)):
+        return True
+    if re.search(r"[-_]", name) and re.search(
+        rf"(?<!\])[\[($]{re.escape(name)}[\])$](?![(\[:])", page.whole_text
+    ):
+        return True
+    return not mention.owner and any(name.lower() in labels_of(other) for other in pages(view))
 
 
 def stray_label(view: RepoView, mention: Mention, doc: str) -> Stray | None:

@@ -6,7 +6,7 @@ import re
 from ctx_tui.state.code.languages import family_of
 from ctx_tui.state.code.resolve import is_test_path
 from ctx_tui.state.docs.names.code_file import Part
-from ctx_tui.state.docs.names.links import IS_A_PART, anchor_key, is_this_repository
+from ctx_tui.state.docs.names.links import IS_A_PART, anchor_key, homes_of
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, folders_above, path_in
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive
@@ -26,9 +26,7 @@ def stray_link(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     top = mention.name.partition("/")[0]
     if not mention.owner and _HOST.match(mention.name) and not view.ending_in(top):
         return Stray(doc, f"https://{mention.name}", True)
-    if is_read_elsewhere(view, mention, doc) or (
-        mention.owner and not is_this_repository(view, mention.owner)
-    ):
+    if is_read_elsewhere(view, mention, doc) or (mention.owner and homes_of(view) != {mention.owner.lower()}):
         return None
     return _file_meant(view, mention, doc) or _dead_end(view, mention, doc)
 
