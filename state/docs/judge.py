@@ -86,10 +86,20 @@ class Judge:
         unique: dict[str, str] = {}
         layer = list(BY_PATH) if has_layer(self.tree) else []
         others = sorted(docs, key=lambda path: os.path.islink(self.tree.root / path))
-        for path in (*layer, *others, *self.indexes(config)):
+        for path in (*layer, *others, *self._vouched(config), *self.indexes(config)):
             if (real := self.tree.real(path)) or path in layer:
                 unique.setdefault(real or path, path)
         return list(unique.values())
+
+    def _vouched(self, config: Config) -> list[str]:
+        """A vouch outranks the default lists, but not the user's own."""
+        default = Config()
+        is_default = (config.docs_include, config.docs_exclude) == (
+            default.docs_include,
+            default.docs_exclude,
+        )
+        vouched = read_vouches(self.tree, []) if is_default else {}
+        return sorted(path for path in vouched if self.tree.kind(path) == "file")
 
     def indexes(self, config: Config) -> list[str]:
         """Section indexes count wherever they lie, unless they are excluded."""

@@ -122,6 +122,13 @@ def test_copies_of_old_versions_are_not_judged(repo):
     assert [doc["path"] for doc in repo.json("docs", "status")] == ["docs/latest/use.md"]
 
 
+def test_a_vouched_doc_is_judged_even_in_an_archive(repo):
+    written(repo, "`pay.round_total` rounds.", "docs/archive/use.md")
+    repo.ctx("docs", "mark", "docs/archive/use.md")
+    repo.replace("shop/pay.py", "round(amount)", "int(amount)")
+    assert "docs/archive/use.md" in repo.ctx("docs", "status", "--ci", code=1).out
+
+
 def test_a_label_may_follow_two_spaces(repo):
     repo.write("docs/conf.py", "")
     repo.write("docs/fees.rst", "..  _fees:\n\nFees\n====\n")
