@@ -127,7 +127,8 @@ def test_a_name_survives_clear_and_a_killed_host_is_gone(project, server):
     [first] = gates(project)
     project.ctx("gate", "certify", first["id"], "--name", "builder", "--yes")
     server.enter(pane, "/clear")
-    until(lambda: gates(project)[-1]["session"] != first["session"] and gates(project)[-1]["hook"] != "none")
+    # Between the old session's end and the new one's start, there is no gate.
+    until(lambda: any(g["session"] != first["session"] and g["hook"] != "none" for g in gates(project)))
     server.wait(pane, "Ask me anything")
     [second] = gates(project)
     assert (second["agent"], second["state"], second["presence"]) == ("builder", "uncertified", "idle")
