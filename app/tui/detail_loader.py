@@ -89,6 +89,8 @@ class DetailLoader:
         """None if the cursor moved on during a slow read. Meanwhile, no other item's detail is left up."""
         board, started = self._board, time.monotonic()
         task = asyncio.create_task(asyncio.to_thread(detail_of, self._reader, board.snapshot, row.subject))
+        # If nobody is left to wait for it, asyncio would print its failure over the terminal.
+        task.add_done_callback(lambda done: done.cancelled() or done.exception())
         while not (await asyncio.wait([task], timeout=_PATIENCE_SECONDS))[0]:
             if (current := board.pane.current) and current.id != self._shown_id:
                 self._show(Detail(current.title, (Text("Reading…", "muted"),)), current.id)

@@ -1,5 +1,6 @@
 """The way from a key to a decision."""
 
+import gc
 import threading
 
 import pytest
@@ -75,17 +76,19 @@ async def test_the_preview_of_accepting_leads_with_what_speaks_against_it(repo):
         await app.sees("enter confirm", "Before you accept retry", "✗ evidence: 1 gone")
 
 
-async def test_a_slow_detail_shows_no_other_item_and_holds_up_none(project, monkeypatch):
+async def test_a_slow_detail_shows_no_other_item_and_holds_up_none(project, monkeypatch, caplog):
     for title in ("First", "Slow", "Third"):
         project.ctx(
             "proposal", "new", "--title", title, "--text", f"{title} words.", "--evidence", "Makefile"
         )
     may_finish, read = threading.Event(), kinds.describe
-    monkeypatch.setattr(
-        kinds,
-        "describe",
-        lambda *given: (given[2].title != "Slow" or may_finish.wait(30)) and read(*given),
-    )
+
+    def read_or_fail_late(reader, snapshot, subject):
+        if subject.title == "Slow" and may_finish.wait(30):
+            raise KeyError("planted")
+        return read(reader, snapshot, subject)
+
+    monkeypatch.setattr(kinds, "describe", read_or_fail_late)
     async with running(project.root) as app:
         titles = [row.title for row in app.board.pane.rows]
         await app.press(*"j" * titles.index("Slow"))
@@ -94,3 +97,6 @@ async def test_a_slow_detail_shows_no_other_item_and_holds_up_none(project, monk
         await app.wait(lambda: app.board.pane.current.title in app.board.detail.detail.title)
         await app.loses("Reading…")
         may_finish.set()
+        await app.press("R")
+    gc.collect()
+    assert "never retrieved" not in caplog.text
