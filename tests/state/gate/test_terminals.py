@@ -59,7 +59,8 @@ def test_nothing_is_typed_where_it_would_not_be_a_prompt(project, server, obstac
         project.ctx("gate", "certify", host.id, "--name", "claude_1", "--yes")
         os.kill(host.seat.pid, signal.SIGSTOP)
     else:
-        server("respawn-pane", "-k", "-t", pane, "sh", "-c", "printf '❯ '; cat > ~/heard")
+        server("respawn-pane", "-k", "-t", pane, "sh", "-c", "printf '❯ '; cat >> ~/heard")
+        server.wait(pane, "❯")
         until(lambda: gates(project)[0]["presence"] == "gone")
     before = server.heard()
     [outcome] = send(project, "1")
