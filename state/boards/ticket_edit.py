@@ -137,7 +137,8 @@ def fill_template(
 
 def _as_prose(line: str) -> str:
     """It keeps its indent, and cannot pose as a heading, a fence, a conflict or a box to tick."""
-    indent, text = line.expandtabs(4).removesuffix(line.expandtabs(4).lstrip()), escape(line)
+    spaced, text = line.expandtabs(4), escape(line)
+    indent = " " * (len(spaced) - len(spaced.lstrip()))
     if text.startswith(("#", "```", "~~~", "<<<", ">>>", "===", "|||")):
         text = f"\\{text}"
-    return (" " * len(indent) + re.sub(r"^([-*+] )(\[[ xX]\])", r"\1\\\2", text)).rstrip()
+    return (indent + re.sub(r"^([-*+] )(\[[ xX]\])", r"\1\\\2", text)).rstrip()

@@ -94,12 +94,9 @@ class Judge:
     def _vouched(self, config: Config) -> list[str]:
         """A vouch outranks the default lists, but not the user's own."""
         default = Config()
-        is_default = (config.docs_include, config.docs_exclude) == (
-            default.docs_include,
-            default.docs_exclude,
-        )
-        vouched = read_vouches(self.tree, []) if is_default else {}
-        return sorted(path for path in vouched if self.tree.kind(path) == "file")
+        if config.docs_include != default.docs_include or config.docs_exclude != default.docs_exclude:
+            return []
+        return sorted(path for path in read_vouches(self.tree, []) if self.tree.kind(path) == "file")
 
     def indexes(self, config: Config) -> list[str]:
         """Section indexes count wherever they lie, unless they are excluded."""

@@ -126,9 +126,9 @@ class Afterlife:
             return False
         edits = sum(later > step for later in timeline.steps_of(self._doc))
         is_bare = self._mention.kind in _BARE and not self._mention.owner
-        return (is_bare and edits >= _MANY_EDITS) or self._date_of(timeline.last) - self._date_of(
-            step
-        ) > _LONG_AGO
+        if is_bare and edits >= _MANY_EDITS:
+            return True
+        return self._date_of(timeline.last) - self._date_of(step) > _LONG_AGO
 
     def _date_of(self, step: int) -> datetime:
         return datetime.fromisoformat(self._old.timeline.commit_that_changed(step, "", "").date)
@@ -141,14 +141,14 @@ class Afterlife:
         return bool(first_with(kept_up, [name], self._is_in_its_role))
 
     def _is_in_its_role(self, use: Use) -> bool:
-        mention = self._mention
-        if mention.kind is NameKind.PARAMETER:
-            return use.after[:1] == "=" and mention.owner.rpartition(".")[2] in use.lead
-        if mention.kind is NameKind.MEMBER and mention.owner.rpartition(".")[2][:1].isupper():
-            return use.before[-1:] == "." and mention.owner.rpartition(".")[2] in use.long_lead
-        if mention.kind is NameKind.MEMBER:
-            return use.before.endswith(f"{mention.owner.rpartition('.')[2]}.")
-        return is_distinctive(mention.name)
+        kind, owner = self._mention.kind, self._mention.owner.rpartition(".")[2]
+        if kind is NameKind.PARAMETER:
+            return use.after[:1] == "=" and owner in use.lead
+        if kind is NameKind.MEMBER and owner[:1].isupper():
+            return use.before[-1:] == "." and owner in use.long_lead
+        if kind is NameKind.MEMBER:
+            return use.before.endswith(f"{owner}.")
+        return is_distinctive(self._mention.name)
 
     def _is_made_by_sphinx(self) -> bool:
         """Its settings may copy a page in, such as the changelog."""

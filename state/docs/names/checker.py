@@ -131,10 +131,9 @@ class NameChecker:
 
     def _lingers(self, mention: Mention, source: str) -> bool:
         def ask() -> bool:
-            may_be_unsearched = mention.kind in _WORDS_OF_CODE and is_in_unsearched_source(
-                self.now, mention.name
-            )
-            return may_be_unsearched or RULE_OF[mention.kind].lingers(self.now, mention, source)
+            if mention.kind in _WORDS_OF_CODE and is_in_unsearched_source(self.now, mention.name):
+                return True
+            return RULE_OF[mention.kind].lingers(self.now, mention, source)
 
         return self.answers.of_the_present(("lingers", *mention, source), ask)
 
@@ -258,7 +257,8 @@ def _placed(
             continue
         columns = _columns(text, mention._replace(name=finding.name))
         spans = (range(column, column + len(finding.name)) for column in columns)
-        fits = columns and all(replaced(finding.doc, lines, line - 1, s, finding.rewrite) for s in spans)
+        edits = (replaced(finding.doc, lines, line - 1, span, finding.rewrite) for span in spans)
+        fits = finding.rewrite and columns and all(edits)
         yield replace(
             finding,
             line=line,

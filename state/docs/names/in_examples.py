@@ -233,9 +233,8 @@ def _in_shell(lines: Sequence[str], *, lists_our_files: bool) -> Iterator[Placed
         known = set(in_command_line(command))
         command = f"{command} {line.strip().removesuffix(chr(92))}"[:2000]
         yield from ((index, mention) for mention in in_command_line(command) if mention not in known)
-        if (
-            re.match(r"\s+(?:-\w,? )?--?\w\w", line) and command.strip() == line.strip()
-        ):  # a program's own help
+        is_a_programs_help = re.match(r"\s+(?:-\w,? )?--?\w\w", line) and command.strip() == line.strip()
+        if is_a_programs_help:
             yield from (
                 (index, Mention(NameKind.FLAG, flag, is_example=True)) for flag in FLAG.findall(line)[:1]
             )

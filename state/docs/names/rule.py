@@ -64,8 +64,10 @@ def is_nowhere(view: RepoView, name: str) -> bool:
 
 def is_in_unsearched_source(view: RepoView, name: str) -> bool:
     """In a language that we do not know, or in a file too large to index."""
+    if not is_distinctive(name):
+        return False
     paths = (*view.named("unknown language", is_of_an_unknown_language), *view.large_files())
-    return is_distinctive(name) and any(file.has_text and file.spells(name) for file in map(view.file, paths))
+    return any(file.has_text and file.spells(name) for file in map(view.file, paths))
 
 
 def spellings_of(name: str) -> list[str]:

@@ -12,12 +12,7 @@ from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_field
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.programs import program_names
-from ctx_tui.state.docs.names.rule import (
-    Rule,
-    first_with,
-    is_distinctive,
-    spellings_of,
-)
+from ctx_tui.state.docs.names.rule import Rule, first_with, is_distinctive, spellings_of
 from ctx_tui.state.docs.names.views import RepoView
 
 _MINIMUMS = {
