@@ -42,6 +42,7 @@ JUST = Runner(
     "just", "just recipe", r"(?i)\.?justfile|.*\.just", _words(r"(?m)^@?([A-Za-z][\w-]*)[^:\n]*:(?!=)")
 )
 NPM = Runner("npm", "script", r"package\.json", lambda text: names_in("package.json", text, EntryKind.SCRIPT))
+MISE = Runner("mise", "mise task", r"\.?mise.*\.toml", _words(r"""(?m)^\[tasks\."?([\w:-]+)"?\]"""))
 RUNNERS = {
     runner.name: runner
     for runner in (
@@ -61,6 +62,6 @@ RUNNERS = {
             r"noxfile\.py",
             _words(r"""session\([^()]{0,200}name=["']([\w.-]+)|(?m:^def) (\w+)\(\s*session\b"""),
         ),
-        Runner("mise", "mise task", r"\.?mise.*\.toml", _words(r"""(?m)^\[tasks\."?([\w:-]+)"?\]""")),
+        MISE,
     )
 }

@@ -24,10 +24,11 @@ class NameKind(StrEnum):
     KEY = "key"
     VERSION = "version"
     IMAGE = "image"
+    MODULE = "go-module"
     DEFAULT = "default"
 
 
-VALUE_KINDS = (NameKind.VERSION, NameKind.IMAGE, NameKind.DEFAULT)
+VALUE_KINDS = (NameKind.VERSION, NameKind.IMAGE, NameKind.MODULE, NameKind.DEFAULT)
 PATH_KINDS = (NameKind.PATH, NameKind.DRAWN, NameKind.LINK)
 
 

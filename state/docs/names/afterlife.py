@@ -39,12 +39,15 @@ class Afterlife:
         self._is_guide = not FOR_CONTRIBUTORS.search(self._doc)
         self._is_committed = removal.step <= self._old.timeline.last
 
-    def is_likely(self, successor: str) -> bool:
+    def is_likely(self, successor: str, is_listed: bool) -> bool:
+        """It `is_listed` if it stands in a list of names that we still have."""
         kind = self._mention.kind
         if kind is NameKind.PATH and (self._is_a_readers_setting() or self._became_a_template(successor)):
             return True
         if successor:
             return successor == self._mention.name  # a site still serves it there
+        if is_listed:
+            return self._is_still_tested()
         return (
             (kind in (*_BARE, NameKind.FLAG, NameKind.COMMAND) and self._gains_a_dependency())
             or (kind in _STRINGS and self._became_a_constant())
@@ -59,6 +62,8 @@ class Afterlife:
     def _gains_a_dependency(self) -> bool:
         """In the commit that removed the name, and in the file that had it or a manifest above."""
         step, source = self._removal.step, self._removal.source
+        if self._mention.kind is NameKind.SYMBOL and not self._is_guide:
+            return False  # contributors are told of our own code
         if self._libraries(step) - self._libraries(step - 1):
             return True
         manifests = (

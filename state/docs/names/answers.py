@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs.baseline import RULES
 from ctx_tui.state.docs.names.code_file import part_of
-from ctx_tui.state.docs.names.views import BeforeChange, Grounds, Present
+from ctx_tui.state.docs.names.views import BeforeChange, Grounds, Present, stem_of
 from ctx_tui.state.repo.cache import Cache
 from ctx_tui.state.repo.signature import signature
 
@@ -111,6 +111,7 @@ class CachedAnswers:
             answers = {}
         else:
             words = set[str]().union(*(now.file(path).words for path in changed if part_of(path)))
+            words.update([stem_of(word) for word in words])
             is_relisted = state["listing"] != kept["listing"]
             known = kept["now"].items()
             answers = {

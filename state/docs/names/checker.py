@@ -13,6 +13,7 @@ from ctx_tui.state.code.tokens import digest
 from ctx_tui.state.docs.finding import PATH_KINDS, NameKind, StaleName
 from ctx_tui.state.docs.names.afterlife import Afterlife
 from ctx_tui.state.docs.names.answers import CachedAnswers
+from ctx_tui.state.docs.names.entries import Entries
 from ctx_tui.state.docs.names.lineage import Lineage, has_words
 from ctx_tui.state.docs.names.links import link_target
 from ctx_tui.state.docs.names.mention import Mention
@@ -100,6 +101,7 @@ class NameChecker:
         report, missing = NameReport(), self.missing(doc, mentions)
         missing = _without_unknown_routes(missing, mentions)
         committed = self.committed_as(doc) if missing else ""
+        entries = Entries(lines, mentions if missing else {}, set(missing))
         origins = {
             mention: self.answers.of_the_past(
                 (committed, *mention), partial(self._origin, committed, mention)
@@ -117,10 +119,12 @@ class NameChecker:
             places = [line for line in mentions[mention] if line not in taken]
             if mention.kind is NameKind.DRAWN and _is_in_a_lost_folder(mention, report.findings):
                 continue
+            is_listed = any(entries.lists_as_ours(mention, line) for line in places)
             if source and places and not self._ask("declarer", mention, doc):
-                finding = self._finding(doc, committed, mention, (step, doc_then), source)
+                finding = self._finding(doc, committed, mention, (step, doc_then), source, is_listed)
             elif not source and places and mention.kind in STRAY_OF:
-                finding = self._kept(("stray", doc), mention, partial(stray_name, self.now, mention, doc))
+                find = partial(stray_name, self.now, mention, doc, is_listed)
+                finding = self._kept(("stray", doc), mention, find, version=str(is_listed))
             else:
                 continue
             # A flag that was plainly renamed is gone, though its variable may keep the old name.
@@ -162,16 +166,17 @@ class NameChecker:
         return None
 
     def _finding(
-        self, doc: str, committed: str, mention: Mention, entry: tuple[int, str], source: str
+        self, doc: str, committed: str, mention: Mention, entry: tuple[int, str], source: str, is_listed: bool
     ) -> StaleName | None:
         def trace() -> StaleName | None:
             tracer = Tracer(self.now, self.old, doc, self.lineage(committed), entry)
             removal = tracer.removal(mention, entry[0], source)
             finding = tracer.finding(mention, removal)
-            return None if Afterlife(tracer, mention, removal).is_likely(finding.successor) else finding
+            lives_on = Afterlife(tracer, mention, removal).is_likely(finding.successor, is_listed)
+            return None if lives_on else finding
 
         # Any uncommitted file may hold the successor.
-        version = digest([self.answers.history(), committed, *sorted(self.now.changed())])
+        version = digest([self.answers.history(), committed, str(is_listed), *sorted(self.now.changed())])
         return self._kept(("finding", doc), mention, trace, version)
 
     def _kept(
@@ -230,7 +235,8 @@ def _without_unknown_routes(missing: list[Mention], mentions: Iterable[Mention])
 
 def _without_habits(findings: list[StaleName]) -> list[StaleName]:
     """Many names of one kind that never led anywhere are a convention that we cannot read, and no slips."""
-    unexplained = {(f.kind, f.name) for f in findings if f.never_worked and not f.successor}
+    strays = (f for f in findings if f.never_worked and f.kind is not NameKind.MEMBER)
+    unexplained = {(f.kind, f.name) for f in strays if not f.successor}
     sizes = Counter(kind for kind, _ in unexplained)
     return [f for f in findings if (f.kind, f.name) not in unexplained or sizes[f.kind] < _A_HABIT]
 

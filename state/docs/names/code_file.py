@@ -118,6 +118,11 @@ class Use:
                 yield line
 
     @property
+    def is_in_prose(self) -> bool:
+        """As in a text of help."""
+        return bool(re.search(r"""[a-z] $|["']$""", self.before) and re.match(r" [a-z]", self.after))
+
+    @property
     def is_quoted(self) -> bool:
         """It is a whole string, or the name in a Go tag."""
         quote = self.before[-1:]

@@ -10,7 +10,7 @@ from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.programs import THIS_PROJECT
 
 FLAG = re.compile(
-    r"(?:(?<![\w-])--|(?<!\S)-(?=[a-z][\w.-]{3}))[a-zA-Z][a-zA-Z\d]*+(?:-[a-zA-Z\d]++|\.[a-z][a-z\d]*+)*+"
+    r"(?:(?<![\w-])--|(?<!\S)-(?=[a-z][\w.-]{3}))[a-zA-Z][a-zA-Z\d]*+(?:[_-][a-zA-Z\d]++|\.[a-z][a-z\d]*+)*+"
     r"(?![\w*<{-])"
 )
 """In Go, a long flag may have one dash."""

@@ -60,14 +60,17 @@ _DEFINED = re.compile(
     r"|\.(on_\w+) = "
 )
 _INSTANCE = re.compile(
-    r"\b(\w+)(?:: \w+)? :?= (?:new |await |&)?(?:\w+\.)*([A-Z]\w+)"
+    r"\b(\w+)(?:: \w+)? :?= (?:new |await |&)?(?:\w+\.)*(?!New\b|New[A-Z])([A-Z]\w+)"
     r"(?:\(|\{|(?:::|\.)(?:new|create|from_\w+)\()"
     r"|\b([A-Z]\w+)\(.*\) as (\w+)"
 )
 _PYTHON_IMPORT = re.compile(r"[\s>]*(?:from ([\w.]+) )?import ([\w., (]*)")
 _FROM_IMPORT = re.compile(r"\bfrom (\w+)[\w.]* import ([\w, ]+)")
 _QUALIFIED_CLASS = re.compile(r"(?<![\w.])([a-z]\w*+)(?:\.[a-z]\w*+)+\.([A-Z]\w+)")
-_NAMED_IMPORT = re.compile(r"""\s*(?:import (?:type )?\{(.*)\} from ["'](@?[\w/.-]+)["']|use (\w+)::(.*);)""")
+_NAMED_IMPORT = re.compile(
+    r"""\s*(?:(?:import(?: type)?|const) \{(.*)\} (?:from |= require\()["'](@?[\w/.-]+)["']"""
+    r"|use (\w+)::(.*);)"
+)
 _STRING_OR_COMMENT = re.compile(r"""f?"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?:^|\s)(?:#|//).*""")
 _REFERENCE = re.compile(r"(?<![\w$])(?:(\w+)(?:\.|::))?([A-Za-z_]\w*+)(?=(\(|=(?!=))?)")
 _DOTTED_PATH = re.compile(r"""["']([a-z_]\w*(?:\.[a-z_]\w*)+)\.([A-Z][a-z]\w*)["']""")
@@ -76,9 +79,13 @@ _KEY = re.compile(r"""[\s#-]*["']?([A-Za-z][\w.-]*)["']?\s*[:=](?:\s|$)""")
 _ANOTHER_TOOLS_FILE = re.compile(r"[\s#-]*(?:apiVersion|runs-on|containers|volumeMounts):|services:")
 _OPTION_OF_A_SCRIPT = re.compile(r"(?:^|[{,]) *([a-z]+[A-Z]\w*): ")
 _INCLUDE = re.compile(r"""\s*\{\{ ?#(?:rustdoc_)?include +([\w./-]+)""")
+_SNIPPET = re.compile(r"""\s*--8<-- +["']([\w./-]+)""")
+_NAMES_A_GO_PACKAGE = r"""\s*(?:(?:import )?(?:[\w.]+ )?"|(?:\$ )?go (?:get|install|run) (?:-\w+ )*)"""
+_GO_MODULE = re.compile(
+    _NAMES_A_GO_PACKAGE + r"""((github\.com/[\w.-]+/[\w.-]+(?:/v\d+\b)?+)[\w./-]*+)(?:"|@[a-u]|$)"""
+)
 _GO_PACKAGE = re.compile(
-    r"""\s*(?:(?:import )?(?:[\w.]+ )?"|(?:\$ )?go (?:get|install|run) (?:-\w+ )*)"""
-    r"""github\.com/([\w.-]+/[\w.-]+)(?:/v\d+)?+/([\w/-]*?\w)(?:/v\d+)?(?:["@]|$)"""
+    _NAMES_A_GO_PACKAGE + r"""github\.com/([\w.-]+/[\w.-]+)(?:/v\d+)?+/([\w/-]*?\w)(?:/v\d+)?(?:["@]|$)"""
 )
 _BRANCH = re.compile(r"([ │|\xa0]*(?:[├└]─+|[|`+]--+)[ \xa0]*)([\w.@/-]*)")
 
@@ -120,14 +127,15 @@ class Examples:
             )
             if included := _INCLUDE.match(line):
                 yield index, Mention(NameKind.LINK, included[1])
+            if snippet := _SNIPPET.match(line):
+                yield index, Mention(NameKind.PATH, snippet[1])
             if package := _GO_PACKAGE.match(line):
                 yield index, Mention(NameKind.LINK, package[2], package[1])
-        looks_like_python = not language and any(
-            re.match(r"\s*(?:>>> |from \S+ import |import \w|def |@\w)", line) for line in lines
-        )
-        if language in _CODE or looks_like_python:
-            is_python = language in _PYTHON or looks_like_python
-            yield from self._in_code(lines, is_python)
+            if module := _GO_MODULE.match(line):
+                yield index, Mention(NameKind.MODULE, module[2], module[1])
+        language = language or _guessed_language(lines)
+        if language in _CODE:
+            yield from self._in_code(lines, is_python=language in _PYTHON)
         elif language in _SETTINGS and not any(map(_ANOTHER_TOOLS_FILE.match, lines)):
             keys = ((index, _KEY.match(line)) for index, line in enumerate(lines))
             yield from (
@@ -147,7 +155,9 @@ class Examples:
                 module, found = self._python_import(line, module)
             elif named := _NAMED_IMPORT.match(whole):
                 package = named[2] or named[3]
-                names = re.findall(r"(?<!as )\b(?!type |as )(\w+)\b(?!::)", named[1] or named[4] or "")
+                names = re.findall(
+                    r"(?<!as )(?<![^:]: )\b(?!type |as )(\w+)\b(?!::)", named[1] or named[4] or ""
+                )
                 self._sources |= dict.fromkeys(names, package)
                 found = [
                     Mention(NameKind.SYMBOL, name, package, is_example=True, is_claimed=True)
@@ -188,12 +198,13 @@ class Examples:
                 continue
             is_a_path = line.endswith("::", 0, match.start(2))
             held = "" if is_a_path else self.types.get(holder)
-            owner = held or ("" if holder in self._own else holder)
+            is_own = holder in self._own and not re.match("New[A-Z]", name)  # in Go, a package's constructor
+            owner = held or ("" if is_own else holder)
             is_a_property = holder[:1].isupper() and line.endswith(".", 0, match.start())
             if (
                 owner
                 and not is_a_property
-                and owner not in self._own
+                and held not in self._own
                 and (owner[0].isupper() or name[0].isupper() or owner in self._sources or follows == "(")
             ):
                 whole = self._modules.get(owner, owner) if name[0].isupper() else owner
@@ -219,6 +230,14 @@ class Examples:
                 calls.append(f"{source}.{callee}".lstrip(".") if is_named and callee not in self._own else "")
 
 
+def _guessed_language(lines: Sequence[str]) -> str:
+    """Of a block that names none. All but Python are read alike."""
+    if any(re.match(r"\s*(?:(?:const|let|var) [\w{}, ]+ = |[\w, ]+ := |func \w+\()", line) for line in lines):
+        return "js"
+    is_python = any(re.match(r"\s*(?:>>> |from \S+ import |import \w|def |@\w)", line) for line in lines)
+    return "python" if is_python else ""
+
+
 def _dotted_paths(line: str) -> Iterator[Mention]:
     """A setting may give a class by its whole path, in a string."""
     for module, name in () if "getLogger" in line else _DOTTED_PATH.findall(line):
@@ -233,7 +252,9 @@ def _in_shell(lines: Sequence[str], *, lists_our_files: bool) -> Iterator[Placed
         known = set(in_command_line(command))
         command = f"{command} {line.strip().removesuffix(chr(92))}"[:2000]
         yield from ((index, mention) for mention in in_command_line(command) if mention not in known)
-        is_a_programs_help = re.match(r"\s+(?:-\w,? )?--?\w\w", line) and command.strip() == line.strip()
+        is_a_programs_help = (
+            re.match(r"\s+(?:-\w,? )?--?\w\w|--\w\w", line) and command.strip() == line.strip()
+        )
         if is_a_programs_help:
             yield from (
                 (index, Mention(NameKind.FLAG, flag, is_example=True)) for flag in FLAG.findall(line)[:1]

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ctx_tui.state.code.languages import Family
 from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind
-from ctx_tui.state.code.targets import MAKE, NPM, RUNNERS
+from ctx_tui.state.code.targets import MAKE, MISE, NPM, RUNNERS
 from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_declaration, is_field
 from ctx_tui.state.docs.names.mention import Mention
@@ -107,7 +107,7 @@ class Flags(Rule):
                 if file.part is Part.ASIDE:
                     if any(map(_is_option, file.uses(f"--{name}"))):
                         return True
-                elif file.has(f"--{name}") or (is_joined and not all(map(_is_in_prose, file.uses(name)))):
+                elif file.has(f"--{name}") or (is_joined and not all(u.is_in_prose for u in file.uses(name))):
                     return True
         return any(
             self.declarer(view, mention._replace(name=f"--{name}"), doc)
@@ -117,7 +117,9 @@ class Flags(Rule):
     def lingers(self, view: RepoView, mention: Mention, source: str) -> bool:
         """Where the parser spells its flags out, a variable of the same name is no flag."""
         if _spells_flags_out(view.file(source)):
-            return False
+            return any(
+                _is_given_to_a_decorator(use) for use in view.file(source).uses(mention.name.lstrip("-"))
+            )
         return any(
             _may_become_a_flag(use)
             for name in _with_opposite(mention.name)
@@ -128,9 +130,8 @@ class Flags(Rule):
         )
 
 
-def _is_in_prose(use: Use) -> bool:
-    """As in a text of help."""
-    return bool(re.search(r"[a-z] $", use.before) and re.match(r" [a-z]", use.after))
+def _is_given_to_a_decorator(use: Use) -> bool:
+    return use.is_quoted and use.before.startswith("@") and use.before[-2] == "("
 
 
 def _with_opposite(flag: str) -> list[str]:
@@ -227,6 +228,8 @@ class Targets(Rule):
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         name, runner = mention.name, RUNNERS[mention.owner]
+        if runner is MISE and _is_a_task_file(view, name):
+            return True
         for file in self._files(view, mention):
             if runner is NPM:  # `yarn tsc` also runs a dependency's program
                 if any(entry.name == name for entry in file.entries):
@@ -234,6 +237,12 @@ class Targets(Rule):
             elif name in runner.targets(file.whole_text) or _may_be_generated(file, mention):
                 return True
         return False
+
+
+def _is_a_task_file(view: RepoView, name: str) -> bool:
+    """For mise, each script in a folder of tasks is one."""
+    script = re.compile(rf"tasks/{re.escape(name.replace(':', '/'))}(?:/_default)?(?:\.\w+)?$")
+    return any(map(script.search, view.named("task file", lambda path: "tasks/" in path)))
 
 
 def _may_be_generated(file: CodeFile, mention: Mention) -> bool:

@@ -16,8 +16,9 @@ from ctx_tui.state.docs.names.declarations import is_definition
 from ctx_tui.state.docs.names.lineage import Lineage
 from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move, slug_of
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.rule import first_with, spellings_of
+from ctx_tui.state.docs.names.rule import first_with, in_style, spellings_of
 from ctx_tui.state.docs.names.rules import RULE_OF
+from ctx_tui.state.docs.names.slips import slips_of
 from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched, key_words
 from ctx_tui.state.repo.commits import Commit
 from ctx_tui.state.repo.merge import Hunk, hunks
@@ -236,7 +237,9 @@ class Tracer:
             old, new = before.file(path), after.file(renames.get(path, path))
             for spelling in spellings_of(bare) if mention.kind in _RESPELLED else [bare]:
                 for word, weight in _replacements(spelling, old, new):
-                    votes[mention.name.removesuffix(bare) + _in_style(word, spelling, bare)] += weight
+                    heir = word if spelling == bare else in_style(word, bare)
+                    votes[mention.name.removesuffix(bare) + heir] += weight
+        votes.update({slip.successor: 1 for slip in slips_of(self.now, mention, self.doc)})
         heirs = [
             name
             for name, weight in votes.most_common(3)
@@ -256,18 +259,6 @@ _RESPELLED = (NameKind.FLAG, NameKind.COMMAND, NameKind.KEY, NameKind.VARIABLE)
 
 def _likeness(one: str, other: str) -> float:
     return SequenceMatcher(None, one.lower(), other.lower()).ratio()
-
-
-def _in_style(word: str, found_as: str, written_as: str) -> str:
-    """The code may spell `--dry-run` as `dry_run`."""
-    if found_as == written_as:
-        return word
-    parts = re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+", word)
-    if written_as.isupper():
-        return "_".join(parts).upper()
-    if written_as != written_as.lower():
-        return parts[0].lower() + "".join(part.title() for part in parts[1:]) if parts else word
-    return ("_" if "_" in written_as else "-").join(parts).lower()
 
 
 @lru_cache(maxsize=256)

@@ -14,6 +14,7 @@ STAND_IN = re.compile(
     r"|\bmy(?!sql|py)[a-z]{3}"
 )
 """In a name that an author made up."""
+WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+")
 
 
 class Stray(NamedTuple):
@@ -70,9 +71,24 @@ def is_in_unsearched_source(view: RepoView, name: str) -> bool:
     return any(file.has_text and file.spells(name) for file in map(view.file, paths))
 
 
+def words_of(name: str) -> list[str]:
+    """In lower case."""
+    return [word.lower() for word in WORD.findall(name)]
+
+
+def in_style(name: str, model: str) -> str:
+    """The code may spell `--dry-run` as `dry_run`."""
+    words = words_of(name)
+    if model.isupper():
+        return "_".join(words).upper()
+    if model != model.lower():
+        return words[0] + "".join(word.title() for word in words[1:]) if words else name
+    return ("_" if "_" in model else "-").join(words)
+
+
 def spellings_of(name: str) -> list[str]:
     """As written, then in snake, kebab, camel, Pascal and upper case."""
-    parts = [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+", name)]
+    parts = words_of(name)
     pascal = "".join(part.title() for part in parts)
     styles = (
         "_".join(parts),

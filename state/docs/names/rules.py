@@ -22,5 +22,6 @@ RULE_OF: dict[NameKind, Rule] = {
     NameKind.KEY: settings.Keys(),
     NameKind.VERSION: settings.MinimumVersions(),
     NameKind.IMAGE: settings.Images(),
+    NameKind.MODULE: settings.GoModules(),
     NameKind.DEFAULT: settings.Defaults(),
 }

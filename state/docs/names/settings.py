@@ -261,6 +261,23 @@ class Images(_Values):
             yield from ((tag, path) for image, tag in bases if image == mention.owner)
 
 
+class GoModules(_Values):
+    """The name is the path of a module, and the owner is that of a package in it."""
+
+    def subject(self, mention: Mention) -> str:
+        return f"the module {mention.name}"
+
+    def values(self, view: RepoView, mention: Mention, doc: str) -> Iterator[tuple[str, str]]:
+        """Our modules whose repository has that name, whatever their owner and major version."""
+        namesake = re.compile(rf"[\w.-]+/[\w.-]+/{re.escape(mention.name.split('/')[2])}(?:/v\d+)?")
+        for path in view.ending_in("go.mod"):
+            for module in re.findall(r"(?m)^module (\S+)", view.file(path).whole_text):
+                if namesake.fullmatch(module):
+                    yield module, path
+                elif f"{mention.owner}/".startswith(f"{re.sub(r'/v[0-9]+$', '', module)}/"):
+                    yield mention.name, path  # a module of its own, within ours
+
+
 class Defaults(_Values):
     def subject(self, mention: Mention) -> str:
         return f"the default {mention.name} of {mention.owner}"

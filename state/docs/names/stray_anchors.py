@@ -32,7 +32,7 @@ def stray_anchor(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     page, key = view.file(link_target(view, doc, mention.owner)), anchor_key(mention.name)
     titles = anchors_of(page)
     if key in titles:
-        return Stray(page.path, slug_of(titles[key]))
+        return None if f"[{mention.name}]\n" in page.whole_text else Stray(page.path, slug_of(titles[key]))
     if _is_given_by_hand(view, mention, page):
         return None
     if len(alike := [other for other in titles if is_alike(key, other)]) == 1:
@@ -80,6 +80,7 @@ def stray_label(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     others = map(view.file, view.named("labelled", _MAY_HOLD_LABELS.search))
     if any(f"_{mention.name}:" in file.whole_text for file in others):
         return None
-    if alike := get_close_matches(mention.name.lower(), homes, 2, 0.85):
+    alike = get_close_matches(mention.name.lower(), homes, 2, 0.85)
+    if alike and homes[alike[0]].startswith(posixpath.dirname(configs[0].path)):
         return Stray(homes[alike[0]], "" if alike[1:] else alike[0])
     return None if "intersphinx" in configs[0].text else Stray(configs[0].path)

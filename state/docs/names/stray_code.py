@@ -1,15 +1,15 @@
 """Imports, members and symbols that our code never had."""
 
 import re
-from collections.abc import Iterator
 
 from ctx_tui.state.code.languages import Family
 from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.code_file import Part
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.programs import program_names
-from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive, is_nowhere
+from ctx_tui.state.docs.names.rule import STAND_IN, Stray, first_with, is_distinctive, is_nowhere
 from ctx_tui.state.docs.names.rules import RULE_OF
+from ctx_tui.state.docs.names.slips import slips_of
 from ctx_tui.state.docs.names.symbols import (
     go_package,
     module_files,
@@ -29,9 +29,9 @@ _GO_LIBRARY = frozenset(
 )
 """Names of packages that a reader takes for the usual ones."""
 _FRONT = re.compile(r"(^|/)(index\.[cm]?[jt]s|lib\.rs)$")
-_DECORATED = re.compile(r"@(?!dataclass\b).*\n(?:\s*@.*\n)*\s*class $")
+_DECORATED = re.compile(r"@(?!dataclass|attr|define|frozen).*\n(?:\s*@.*\n)*\s*class $")
 _ANYONES_PACKAGES = ("app", "api", "config", "core", "lib", "plugins", "scripts", "src", "tools", "utils")
-_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+")
+_PLURAL = re.compile(r"(?:ies|y|e?s|e)$")
 _OF_A_PLATFORM = ("GITHUB_", "GITLAB_", "CI_")
 
 
@@ -72,7 +72,7 @@ def _stray_in_module(view: RepoView, mention: Mention, doc: str) -> Stray | None
 
 
 def stray_member(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    if STAND_IN.search(mention.name):
+    if STAND_IN.search(re.sub("^New(?=[A-Z])", "", mention.name)):  # in Go, that opens a constructor's name
         return None
     if mention.owner.rpartition(".")[2][:1].isupper():
         return _stray_in_type(view, mention, doc)
@@ -99,25 +99,30 @@ def _stray_in_go_package(view: RepoView, mention: Mention) -> Stray | None:
 
 
 def _stray_in_package(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    """A class, or what an example calls. Anything else in lower case may be a setting or a logger."""
-    is_code = re.match(r"[A-Z][a-z]", mention.name) or mention.is_example
-    stray = _stray_in_module(view, mention, doc) if is_code else None
+    """A plain word in lower case may be a setting or a logger, unless an example calls it."""
+    name = mention.name
+    is_code = re.match(r"[A-Z][a-z]", name) or mention.is_example
+    is_a_function = is_distinctive(name) and name.islower() and is_nowhere(view, name)
+    stray = _stray_in_module(view, mention, doc) if is_code or is_a_function else None
     # Sphinx may list a class under any module.
     is_listed = doc.endswith(".rst") and not mention.is_example
     is_misplaced = stray and stray.successor and "._" not in stray.successor and not is_listed
-    is_unknown = not any(file.has(mention.name) for file in view.files_with(mention.name, *Part))
+    is_unknown = not first_with(view.files_with(name, *Part), [name], lambda use: not use.is_in_prose)
     return stray if stray and (is_unknown or is_misplaced) else None
 
 
 def _stray_in_type(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    """Of a class in Python. In other languages, any code may add to a type."""
-    owner = mention.owner.rpartition(".")[2]
-    blocks = types_named(view, owner) if is_distinctive(mention.name) else []
-    homes = {file.path for file, _ in blocks if file.family is Family.PYTHON}
-    is_decorated = any(_DECORATED.search(file.text[: block.start][-200:]) for file, block in blocks)
-    if len(homes) != 1 or is_decorated or mention.name[0] == "_" or not is_nowhere(view, mention.name):
+    """Of a class in Python, or an enum. Any code may add to the other types."""
+    name, blocks = mention.name, types_named(view, mention.owner.rpartition(".")[2])
+    leads = [(file, file.text[: block.start][-200:]) for file, block in blocks]
+    if name[0] == "_" or any(_DECORATED.search(lead) for _, lead in leads):
         return None
-    return misspelt(view, mention, doc) or Stray(homes.pop())
+    if name[0].isupper() and leads and all(lead.endswith("enum ") for _, lead in leads):
+        homes = [] if any(file.has(name) for file in view.files_with(name, *Part)) else leads
+    else:
+        homes = [each for each in leads if each[0].family is Family.PYTHON and is_distinctive(name)]
+        homes = homes if is_nowhere(view, name) else []
+    return (misspelt(view, mention, doc) or Stray(homes[0][0].path)) if homes else None
 
 
 def stray_symbol(view: RepoView, mention: Mention, doc: str) -> Stray | None:
@@ -143,20 +148,22 @@ def stray_parameter(view: RepoView, mention: Mention, doc: str) -> Stray | None:
 
 
 def misspelt(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    """No code has it, and one name of ours differs only in a plural."""
-    if mention.name.startswith(_OF_A_PLATFORM):
+    """No code has it, and it is a slip away from just one name of ours."""
+    name = mention.name
+    if len(name) < 8 or "." in name or not is_distinctive(name) or name.startswith(_OF_A_PLATFORM):
         return None
-    if len(mention.name) < 8 or "." in mention.name or not is_distinctive(mention.name):
+    if STAND_IN.search(name) or any(view.files_with(name, *Part)):
         return None
-    rule = RULE_OF[mention.kind]
-    known = (name for name in _variants(mention.name) if any(view.files_with(name)))
-    meant = [Stray(rule.declarer(view, mention._replace(name=name), doc), name) for name in known]
-    meant = [stray for stray in meant if stray.source]
-    return meant[0] if len(meant) == 1 and is_nowhere(view, mention.name) else None
+    meant = slips_of(view, mention, doc)
+    if len(meant) != 1 or not is_nowhere(view, name):
+        return None
+    return None if _may_be_reworded(view, name, meant[0]) else meant[0]
 
 
-def _variants(name: str) -> Iterator[str]:
-    words = list(_WORD.finditer(name))
-    for word in words if name.isupper() else words[:-1]:  # prose may put the last in the plural
-        head, letter = name[: word.end()], "S" if word[0].isupper() else "s"
-        yield (head[:-1] if head.endswith(letter) else head + letter) + name[word.end() :]
+def _may_be_reworded(view: RepoView, name: str, meant: Stray) -> bool:
+    """Prose may put any name in the plural, and any but a function's in the singular."""
+    ours = meant.successor
+    if name.isupper() or _PLURAL.sub("", name) != _PLURAL.sub("", ours):
+        return False
+    is_a_function = any(use.after.startswith("(") for use in view.file(meant.source).uses(ours))
+    return len(name) > len(ours) or not is_a_function

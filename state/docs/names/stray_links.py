@@ -55,7 +55,7 @@ def stray_path(view: RepoView, mention: Mention, doc: str) -> Stray | None:
 def _dead_end(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """Its folder is ours and lacks it. A folder that is missing too may be one that a build makes."""
     link = mention.name.rstrip("/")
-    if not re.fullmatch(r"[\w@./-]+", link) or _A_STAND_IN.search(link):
+    if not re.fullmatch(r"[\w@./-]+", link) or _A_STAND_IN.search(link) or re.search(r"[/_]my[a-z]{4}", link):
         return None
     if link.isidentifier() and view.is_file(path_in(posixpath.dirname(doc), "Cargo.toml")):
         return None  # rustdoc may read this file, and link to an item
@@ -63,7 +63,10 @@ def _dead_end(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     path = path_in("" if mention.owner or is_rooted else posixpath.dirname(doc), link)
     folder = posixpath.dirname(path)
     is_ours = False
-    if mention.owner or link.endswith(DOC_SUFFIXES) or not (is_rooted or _IN_DOCS.search(doc)):
+    if "/" not in doc and not link.endswith(".html") and not mention.owner:
+        is_ours = "/" in path and not link.startswith("../")  # a forge shows this doc, and builds nothing
+        is_ours = is_ours or "." in name
+    elif mention.owner or link.endswith(DOC_SUFFIXES) or not (is_rooted or _IN_DOCS.search(doc)):
         is_ours = view.exists(folder) if folder else "." in name and not link.endswith(".html")
     elif not is_rooted and not link.endswith(".html") and (suffix := posixpath.splitext(link)[1]):
         is_ours = any(other.endswith(suffix) for other in view.listing.by_folder.get(folder, ()))

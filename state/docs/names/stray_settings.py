@@ -1,18 +1,36 @@
-"""Flags and versions that our project never had."""
+"""Flags, targets and versions that our project never had."""
 
+import posixpath
 import re
 
+from ctx_tui.state.code.targets import JUST, MAKE, NPM, RUNNERS
 from ctx_tui.state.docs.finding import NameKind
+from ctx_tui.state.docs.names.code_file import Part
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import FOR_CONTRIBUTORS
-from ctx_tui.state.docs.names.rule import Stray, is_nowhere
+from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_nowhere, words_of
 from ctx_tui.state.docs.names.rules import RULE_OF
+from ctx_tui.state.docs.names.slips import is_a_slip
 from ctx_tui.state.docs.names.views import RepoView
 
-_TELLS_WHAT_IT_NEEDS = re.compile(r"(?i)^readme|install|build")
+_TELLS_WHAT_IT_NEEDS = re.compile(r"(?i)(^|/)readme|install|build")
+_TAKES_IN_TARGETS = re.compile(r"(?m)^(?:-?include|import|mod)\b|^\S*\$[({].*:(?!=)")
 
 
 def stray_flag(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    return _with_other_joints(view, mention, doc) or _with_another_word(view, mention, doc)
+
+
+def _with_other_joints(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """The parsers of Python and Rust do not take `--dry_run` for `--dry-run`."""
+    name, rule = mention.name, RULE_OF[mention.kind]
+    ours = name.replace("_", "-")
+    source = rule.declarer(view, mention._replace(name=ours), doc) if ours != name else ""
+    is_spelled = source and any(file.spells(name) for file in view.files_with(name, *Part))
+    return Stray(source, ours) if source.endswith((".py", ".rs")) and not is_spelled else None
+
+
+def _with_another_word(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """No code has it in any spelling, and just one flag of ours differs from it in one word."""
     words = mention.name.lstrip("-").split("-")
     if not (words[1:] and re.fullmatch(r"--[\w-]+", mention.name) and is_nowhere(view, mention.name)):
@@ -42,6 +60,42 @@ def stray_version(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         return None
     source = rule.declarer(view, mention._replace(name=stated), doc)
     return None if mention.kind is NameKind.IMAGE and "/" in source else Stray(source, stated)
+
+
+def stray_module(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """It lacks the major version, or has an older one."""
+    rule = RULE_OF[mention.kind]
+    ours = rule.successor(view, mention, doc)
+    is_our_home = mention.name.split("/")[:3] == ours.split("/")[:3]
+    if not is_our_home or _major(mention.name) >= _major(ours):
+        return None
+    return Stray(rule.declarer(view, mention._replace(name=ours), doc), ours)
+
+
+def _major(module: str) -> int:
+    suffix = re.search(r"/v(\d+)$", module)
+    return int(suffix[1]) if suffix else 1
+
+
+def stray_target(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """A guide for contributors tells them to run it, and no file of that runner has the word."""
+    name, runner = mention.name, RUNNERS[mention.owner]
+    is_plainly_run = runner in (MAKE, JUST) or (runner is NPM and mention.spelling.startswith("run "))
+    if not (is_plainly_run and re.fullmatch(r"[a-z]+(?:[_:-][a-z\d]+)+", name)) or STAND_IN.search(name):
+        return None
+    files = [view.file(path) for path in view.named(runner.name, runner.owns)]
+    near = [file for file in files if posixpath.dirname(file.path) in ("", posixpath.dirname(doc))]
+    if not near or any(file.spells(name) or _TAKES_IN_TARGETS.search(file.text) for file in files):
+        return None
+    targets = ((file.path, target) for file in near for target in runner.targets(file.whole_text))
+    meant = [
+        Stray(path, ours)
+        for path, ours in targets
+        if words_of(ours) == words_of(name) or is_a_slip(name, ours)
+    ]
+    if len(meant) == 1:
+        return meant[0]
+    return Stray(near[0].path) if FOR_CONTRIBUTORS.search(doc) and "skills/" not in doc else None
 
 
 def _numbers(version: str) -> list[int]:

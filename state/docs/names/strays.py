@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ctx_tui.state.docs.finding import NameKind, StaleName
 from ctx_tui.state.docs.names import stray_anchors, stray_code, stray_links, stray_settings
+from ctx_tui.state.docs.names.entries import stray_entry
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.rule import Stray
 from ctx_tui.state.docs.names.rules import RULE_OF
@@ -19,16 +20,21 @@ STRAY_OF: dict[NameKind, Callable[[RepoView, Mention, str], Stray | None]] = {
     NameKind.SYMBOL: stray_code.stray_symbol,
     NameKind.PARAMETER: stray_code.stray_parameter,
     NameKind.FLAG: stray_settings.stray_flag,
+    NameKind.TARGET: stray_settings.stray_target,
     NameKind.VARIABLE: stray_code.misspelt,
     NameKind.KEY: stray_code.misspelt,
     NameKind.VERSION: stray_settings.stray_version,
     NameKind.IMAGE: stray_settings.stray_version,
+    NameKind.MODULE: stray_settings.stray_module,
 }
 
 
-def stray_name(view: RepoView, mention: Mention, doc: str) -> StaleName | None:
-    """Without its place in the doc."""
-    if not (stray := STRAY_OF[mention.kind](view, mention, doc)):
+def stray_name(view: RepoView, mention: Mention, doc: str, is_listed: bool) -> StaleName | None:
+    """Without its place in the doc. It `is_listed` if it stands in a list of our names."""
+    stray = STRAY_OF[mention.kind](view, mention, doc)
+    if is_listed and not stray:
+        stray = stray_entry(view, mention, doc)
+    if not stray:
         return None
     subject = RULE_OF[mention.kind].subject(mention)
     return StaleName(

@@ -277,7 +277,7 @@ class Imports(Rule):
         owner, _, name = whole.rpartition(".")
         files = module_files(view, owner) if owner else []
         if not mention.owner:
-            return any(file.has(name) and not file.has(whole) for file in files) or bool(
+            return any(_may_offer_module(file, name, whole) for file in files) or bool(
                 first_with(view.files_with(whole, Part.CODE, Part.SETTINGS), [whole], _is_module_elsewhere)
             )
         return not files or any(_module_may_have(view, file, name) for file in files)
@@ -293,6 +293,10 @@ class Imports(Rule):
             is_package = "/" in file.path[len(root) :]
             if file.family is Family.PYTHON and is_package and not view.is_file(f"{root}__init__.py"):
                 yield file
+
+
+def _may_offer_module(front: CodeFile, name: str, whole: str) -> bool:
+    return not front.has(whole) and any(not use.is_in_prose for use in front.uses(name))
 
 
 def _is_module_elsewhere(use: Use) -> bool:

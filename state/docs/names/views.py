@@ -26,6 +26,11 @@ def key_words(name: str) -> list[str]:
     return sorted(words, key=len, reverse=True) or [""]
 
 
+def stem_of(word: str) -> str:
+    """It stands for all words that start alike."""
+    return f"{word[:3]}*"
+
+
 class RepoView(ABC):
     @property
     @abstractmethod
@@ -46,6 +51,10 @@ class RepoView(ABC):
         """Those that may hold the name in some spelling. By default, of the code."""
         wanted = parts or (Part.CODE,)
         return (self.file(path) for path in self._paths_with(key_words(name)) if part_of(path) in wanted)
+
+    def words_starting_as(self, word: str) -> Sequence[str]:
+        """The folded words of all files that have this one's stem. Only the present tells."""
+        return ()
 
     def large_files(self) -> list[str]:
         """The code that `files_with` passes over. Only the present tells."""
@@ -85,7 +94,7 @@ class Grounds:
 
     files: set[str] = field(default_factory=set)
     words: set[str] = field(default_factory=set)
-    """Those that were searched for."""
+    """Those that were searched for, and stems."""
     has_listing: bool = False
 
 
@@ -99,6 +108,7 @@ class Present(RepoView):
         self._changed: set[str] | None = None
         self._files = lru_cache(maxsize=4096)(self._read)
         self._index: dict[str, list[str]] = {}
+        self._by_stem: dict[str, list[str]] = {}
         self._indexed: set[str] = set()
         self._is_indexed = False
         self._large: set[str] = set()
@@ -181,6 +191,12 @@ class Present(RepoView):
             self._update_index()
         return sorted(self._large)
 
+    def words_starting_as(self, word: str) -> Sequence[str]:
+        self.grounds.words.add(stem_of(word))
+        if not self._is_indexed:
+            self._update_index()
+        return self._by_stem.get(stem_of(word), ())
+
     def _update_index(self) -> None:
         for path in self._listing.paths:
             if path not in self._indexed and part_of(path):
@@ -189,7 +205,10 @@ class Present(RepoView):
                 if len(data) > MAX_BYTES and part_of(path) is Part.CODE:
                     self._large.add(path)
                 for word in words_in(data):
-                    self._index.setdefault(word, []).append(path)
+                    if word not in self._index:
+                        self._index[word] = []
+                        self._by_stem.setdefault(stem_of(word), []).append(word)
+                    self._index[word].append(path)
                 self._indexed.add(path)
         self._is_indexed = True
 

@@ -93,6 +93,8 @@ def test_a_dead_anchor_is_offered_only_a_heading_that_has_its_words(repo, anchor
         (PACKAGE, "docs/use.md", IMPORT, ("closeShop", "")),
         ({}, "README.md", "`--page-sizes` and `--page-size`", ("--page-sizes", "")),
         ({}, "README.md", "It requires Python 3.7 or later.", ("3.7", "3.9")),
+        ({}, "shop/README.md", "It requires Python 3.7 or later.", ("3.7", "3.9")),
+        ({}, "README.md", "See [the drivers](/drivers/card).", ("/drivers/card", "")),
         (
             {"Dockerfile": "FROM python:3.12-slim\n"},
             "README.md",
@@ -125,6 +127,8 @@ def test_a_project_can_show_that_a_name_is_wrong(repo, files, doc, text, found):
         ),
         (SPHINX, "docs/use.rst", ".. class:: PaymentBackend"),
         ({}, "docs/use.md", CAPITALS),
+        ({"docs/index.md": "# Shop\n"}, "docs/use.md", "# Use\n\nSee [above](./#use)."),
+        ({}, "README.md", "See [the issues](../../issues)."),
         ({}, "docs/use.md", "## Fees [fee-table]\n\nSee [them](#fee-table)."),
         ({}, "docs/use.md", '## <a name="up"></a> Top up\n\nSee [it](#a-name-up-a-top-up).'),
         ({"docs/a/b.md": "(fee-table)=\n# Fees\n"}, "docs/use.md", "# Use\n\nSee [them](#fee-table)."),
