@@ -10,6 +10,7 @@ from ctx_tui.state.code.resolve import is_test_path
 from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.code_file import Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_definition, is_field
+from ctx_tui.state.docs.names.links import MANY_PAGES, pages_that_link_beside
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import (
     COMMON_FILES,
@@ -46,15 +47,21 @@ class Afterlife:
             return True
         if successor:
             return successor == self._mention.name  # a site still serves it there
-        if is_listed:
-            return self._is_still_tested()
         return (
             (kind in (*_BARE, NameKind.FLAG, NameKind.COMMAND) and self._gains_a_dependency())
             or (kind in _STRINGS and self._became_a_constant())
-            or (kind in _BARE and self._is_taken_over())
-            or (kind in _WORDS and (self._is_long_kept() or self._is_still_tested()))
-            or (kind is NameKind.LINK and self._is_made_by_sphinx())
+            or (kind in _WORDS and self._is_still_tested())
+            or (kind is NameKind.LINK and (self._is_made_by_sphinx() or self._is_still_linked()))
             or (kind is NameKind.FLAG and self._became_a_field())
+            or (not is_listed and self._seems_anothers())
+        )
+
+    def _seems_anothers(self) -> bool:
+        """The fainter signs."""
+        kind = self._mention.kind
+        return (
+            (kind in _BARE and self._is_taken_over())
+            or (kind in _WORDS and self._is_long_kept() and not self._was_defined_in_a_lasting_file())
             or self._left_with_its_program()
             or self._may_be_the_readers()
         )
@@ -134,6 +141,18 @@ class Afterlife:
         if is_bare and edits >= _MANY_EDITS:
             return True
         return self._date_of(timeline.last) - self._date_of(step) > _LONG_AGO
+
+    def _was_defined_in_a_lasting_file(self) -> bool:
+        """Such a name seldom moves to a library on its own."""
+        before = self._old.at(self._removal.step - 1).file(self._removal.source)
+        was_defined = first_with([before], [self._mention.name], is_definition)
+        return bool(was_defined) and self._tracer.has_lasted(self._removal)
+
+    def _is_still_linked(self) -> bool:
+        """A build makes the page, if many that link to its folder were edited as it went, or since."""
+        steps_of, step = self._old.timeline.steps_of, self._removal.step
+        linking = pages_that_link_beside(self._now, self._doc, self._mention.name)
+        return sum(max(steps_of(page), default=0) >= step for page in linking) >= MANY_PAGES
 
     def _date_of(self, step: int) -> datetime:
         return datetime.fromisoformat(self._old.timeline.commit_that_changed(step, "", "").date)

@@ -19,7 +19,7 @@ _POINTERS = (NameKind.LINK, NameKind.ANCHOR, NameKind.LABEL)
 _RECORD = re.compile(
     r"(?i)(^|[/_.-])(migrat\w*|upgrad\w*|breaking|deprecat\w*|plans?|rfcs?|keps|proposals?|specs"
     r"|previous|old|compat\w*|compar\w*|differences?|alternatives|archived?|legacy|roadmap|todo|whats[-_]?new|noteworthy|updates|announc\w*|postmortems?|research"
-    r"|historic\w*|introducing|evals?|spikes?|phase-?\d+|taskmaster|designs?/"
+    r"|historic\w*|introducing|evals?/|spikes?|phase-?\d+|taskmaster|designs?/"
     r"|v\d+(\.[\dx]+)*/|versioned_docs|20\d\d-?\d\d(-?\d\d)?)([/_.-]|(?<=/))"
     r"|[_-](inventory|triage|audit|prd|retro\w*|investigation|findings|analysis|v\d+)\.\w+$"
 )
@@ -32,6 +32,10 @@ _DISOWNED = re.compile(
 _HEADING_OF_THE_PAST = re.compile(
     r"(?i)migrat|upgrading|upgrade (?:from|guide|to)|breaking|deprecat|removed|legacy|changelog|history"
     r"|what.s new|what happened|release notes|^\W*(?:before|old)\b|^\W*(?:version )?v?\d+\.\d+"
+)
+_HEADING_OF_NEEDS = re.compile(
+    r"(?i)install|requi|set.?up|start|build|compil|develop|contribut|support|compat|environ|depend|overview"
+    r"|msrv|version|source|stack"
 )
 _OF_THE_PAST = re.compile(
     r"\b(?:deprecated|renamed|no longer|formerly|previously|legacy|obsolete|superseded"
@@ -69,12 +73,21 @@ def mentions_in(
     for line, mention, is_past in (*_placed(path, lines, passages), *defined):
         if mention.kind is NameKind.PATH and mention.name in readers_own:
             continue
+        if mention.kind is NameKind.VERSION and not _may_state_needs(line, lines, headings):
+            mention = mention._replace(is_example=True)
         if mention in targets and mention.written not in unquote(lines[line - 1]):
             continue  # it is corrected where it is defined
         if mention.kind in _POINTERS or not (is_past or line in past):
             places = found.setdefault(mention, [])
             places += [] if line in places else [line]
     return found
+
+
+def _may_state_needs(line: int, lines: Sequence[str], headings: Sequence[DocHeading]) -> bool:
+    """Elsewhere, a version is what one feature needs."""
+    above = [heading for heading in headings if heading.start <= line]
+    is_in_place = len(above) < 2 or any(_HEADING_OF_NEEDS.search(each.title) for each in above[-2:])
+    return is_in_place and not lines[line - 1].startswith("|")
 
 
 def _in_link_definitions(

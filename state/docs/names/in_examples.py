@@ -72,6 +72,7 @@ _NAMED_IMPORT = re.compile(
     r"|use (\w+)::(.*);)"
 )
 _STRING_OR_COMMENT = re.compile(r"""f?"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?:^|\s)(?:#|//).*""")
+_LONG_STRING = re.compile(r'''(?s)""".*?"""|\'{3}.*?\'{3}''')
 _REFERENCE = re.compile(r"(?<![\w$])(?:(\w+)(?:\.|::))?([A-Za-z_]\w*+)(?=(\(|=(?!=))?)")
 _DOTTED_PATH = re.compile(r"""["']([a-z_]\w*(?:\.[a-z_]\w*)+)\.([A-Z][a-z]\w*)["']""")
 _BRACKET_OR_KEYWORD = re.compile(r"(?:\b(\w++)\.)?(\w*+)\(|(\))|(?<![\w.])(\w+)=(?!=)")
@@ -149,7 +150,7 @@ class Examples:
     def _in_code(self, lines: Sequence[str], is_python: bool) -> Iterator[Placed]:
         calls: list[str] = []
         module = ""  # of an import whose bracket is still open
-        for index, whole in enumerate(lines):
+        for index, whole in enumerate(_without_long_strings(lines)):
             line = _STRING_OR_COMMENT.sub('""', whole)
             if is_python and (module or _PYTHON_IMPORT.match(line)):
                 module, found = self._python_import(line, module)
@@ -236,6 +237,11 @@ def _guessed_language(lines: Sequence[str]) -> str:
         return "js"
     is_python = any(re.match(r"\s*(?:>>> |from \S+ import |import \w|def |@\w)", line) for line in lines)
     return "python" if is_python else ""
+
+
+def _without_long_strings(lines: Sequence[str]) -> list[str]:
+    """Each is emptied, and keeps its lines."""
+    return _LONG_STRING.sub(lambda text: '""' + "\n" * text[0].count("\n"), "\n".join(lines)).split("\n")
 
 
 def _dotted_paths(line: str) -> Iterator[Mention]:

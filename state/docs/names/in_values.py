@@ -10,13 +10,15 @@ _LANGUAGES = {"python": "Python", "rust": "Rust", "msrv": "Rust", "rustc": "Rust
 _NAMES_A_LANGUAGE = re.compile("|".join(_LANGUAGES))
 _VERSION = re.compile(
     r"(?i)(?<![a-z\d])(python|rustc?|msrv|go|node)(?:\.?js)?\b(?:\]\([^)]*\))?"
-    r"(?:, and requires)?[\s*`:(\[\]\\]{0,6}(?:versions? |is )?"
+    r"(?:, and requires| installed)?[\s*`:(\[\]\\]{0,6}(?:versions? |is )?"
     r"(>=|≥|at least)?[ `*\[]{0,3}v?(\d+(?:\.\d+)?)(?:\.[\dx]+)*[`*_]{0,2}"
     r"(\+|(?: \(\w+\))? (?:or|and) (?:later|newer|higher|above|greater|up)"
     r"|(?: to | through | ?[-\u2013] ?)\d+\.\d+)?"
 )
 _STATES_A_MINIMUM = re.compile(r"(?i)minimum|at least|requires?\b|msrv|pinned")
-_NEEDS = re.compile(r"(?i)minimum|at least|requir|msrv|need|support|install|must|compatible|compiles|runs on")
+_NEEDS = re.compile(
+    r"(?i)minimum|at least|requir|msrv|need|support|install|must|to build|compatible|compiles|runs on"
+)
 _OF_A_RELEASE = re.compile(
     r"(?i)\d\.[\dx]+\+? (?:requires|supports)|\blast (?:\w+ ){0,2}(?:to |that )?support|\w==\d"
     r"|\b(?:not|un) ?supported"

@@ -19,7 +19,7 @@ _SITE_SETTINGS = re.compile(
     r"(docs|mint|vercel)\.json$|mkdocs\.ya?ml$|redirects?\b|netlify\.toml$|(docusaurus|astro|next)\.config\.\w+$"
 )
 _TAKES_IN_TEXT = re.compile(
-    r"(?m)^[ \t]*(?:--8<--|::: \w+\.|\{\{#include|<!-- ?@?include|\{%-? ?(?!raw|end|if|else|for)\w|\{!"
+    r"(?m)^[ \t]*(?:--8<--|::: \w+[.-]|\{\{#include|<!-- ?@?include|\{%-? ?(?!raw|end|if|else|for)\w|\{!"
     r"|import \w+ from .*\.mdx?)|\{include\}|include::"
 )
 _ROOT_MANIFEST = re.compile(r"\w[^/]*\.(toml|json|mod|yml|cfg|xml)|setup\.py")
@@ -31,6 +31,8 @@ IS_A_PART = re.compile(
     r"(?i)template|(^|/)_(?!index\.)|snippets?/|partials?/|includes?/|\.(src|in|tmpl|tpl|verb)\."
 )
 """The links of such a doc start from wherever its text is put."""
+MANY_PAGES = 4
+"""So many would not go on linking to what their site lacks."""
 _LABEL = re.compile(r"\.\. +_`?([^:`\n]+)`?:|\(([^()\n]+)\)=|:(?:name|label): (.+)|\{#([^\s}]+)")
 _BUILT_PAGE = re.compile(r"/(routes|pages|app)/.*\.(mdx?|[jt]sx?|svelte|html)$")
 _PAGE_ENDINGS = (
@@ -114,7 +116,10 @@ def link_target(view: RepoView, doc: str, link: str) -> str:
             bases = [*bases[1:], ""]
     else:
         from_root = not link.startswith("./") and _may_link_from_root(view, doc)
-        bases = [folders[0], posixpath.splitext(doc)[0], *([""] if from_root else [])]
+        # Most sites serve a page as a folder, from which its links then start. An mdBook does not.
+        is_in_a_book = any(view.is_file(posixpath.join(folder, "book.toml")) for folder in folders)
+        as_served = folders[0] if is_in_a_book else posixpath.splitext(doc)[0]
+        bases = [folders[0], as_served, *([""] if from_root else [])]
         bases += (folder for folder in folders[1:] if _is_docsify_root(view, folder))
     bare = link.rstrip("/").removesuffix(".html")
     for base in bases:
@@ -279,7 +284,9 @@ class Anchors(Rule):
         if not page.endswith(DOC_SUFFIXES):
             return True
         file, is_built = view.file(page), _is_built(view, page)
-        names = (mention.name, re.sub(r"[-_]\d+$", "", mention.name))
+        names = [mention.name, re.sub(r"[-_]\d+$", "", mention.name)]
+        if is_built and re.search(r"separator: .?_", view.file("mkdocs.yml").text):
+            names.append(mention.name.replace("_", "-"))
         return any(_has_anchor(file, name, is_built=is_built) for name in names) or bool(
             _TAKES_IN_TEXT.search(file.whole_text)
         )
@@ -298,6 +305,20 @@ class Labels(Rule):
 
     def _holders(self, view: RepoView, name: str) -> Iterator[str]:
         return (page.path for page in pages(view) if name.lower() in labels_of(page))
+
+
+def pages_that_link_beside(view: RepoView, doc: str, link: str) -> list[str]:
+    """To any missing page of a folder with the name of this link's, in the doc's part of the repository."""
+    folder, site = posixpath.basename(posixpath.dirname(link)), doc.partition("/")[0]
+    if not (link.endswith(DOC_SUFFIXES) and folder.strip(".") and "/" in doc):
+        return []
+    beside = re.compile(rf"\]\(((?:[\w./-]*/)?{re.escape(folder)}/[\w.-]+\.mdx?)")
+    own = (page for page in pages(view) if page.path.startswith(site) and f"{folder}/" in page.whole_text)
+    return [
+        p.path
+        for p in own
+        if any(not link_target(view, p.path, each) for each in beside.findall(p.whole_text))
+    ]
 
 
 def pages(view: RepoView) -> Iterator[CodeFile]:

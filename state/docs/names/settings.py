@@ -264,6 +264,14 @@ class Images(_Values):
 class GoModules(_Values):
     """The name is the path of a module, and the owner is that of a package in it."""
 
+    is_relative = True
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        """A doc may tell how to get each of several versions."""
+        gotten = set(re.findall(r"go (?:get|install) (?:-\w+ )*([\w./-]+)", view.file(doc).whole_text))
+        is_a_choice = {mention.name, self.successor(view, mention, doc)} <= gotten
+        return is_a_choice or super().survives(view, mention, doc)
+
     def subject(self, mention: Mention) -> str:
         return f"the module {mention.name}"
 

@@ -33,7 +33,20 @@ def is_a_slip(written: str, ours: str) -> bool:
 def slips_of(view: RepoView, mention: Mention, doc: str) -> list[Stray]:
     """Each name of ours in that role that is a slip away."""
     names = (name for name in _names_near(view, mention.name) if is_a_slip(mention.name, name))
-    return list(_declared(view, mention, doc, names))
+    return [
+        stray for stray in _declared(view, mention, doc, names) if not _is_another_word(view, mention, stray)
+    ]
+
+
+def _is_another_word(view: RepoView, mention: Mention, meant: Stray) -> bool:
+    """`stats` is no misspelling of `status`, if the code has that word too."""
+    pairs = zip(words_of(mention.name), words_of(meant.successor), strict=True)
+    changed = [(word, own) for word, own in pairs if word != own]
+    if len(changed) != 1:
+        return False
+    word, own = changed[0]
+    is_an_ending = own.startswith(word.rstrip("y")) or word.startswith(own.rstrip("y"))
+    return not is_an_ending and any(view.files_with(word))
 
 
 def nearest_home(view: RepoView, mention: Mention, doc: str) -> str:

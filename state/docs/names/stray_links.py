@@ -6,7 +6,7 @@ import re
 from ctx_tui.state.code.languages import family_of
 from ctx_tui.state.code.resolve import is_test_path
 from ctx_tui.state.docs.names.code_file import Part
-from ctx_tui.state.docs.names.links import IS_A_PART, anchor_key, homes_of
+from ctx_tui.state.docs.names.links import IS_A_PART, MANY_PAGES, anchor_key, homes_of, pages_that_link_beside
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, folders_above, path_in
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive
@@ -28,7 +28,11 @@ def stray_link(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         return Stray(doc, f"https://{mention.name}", True)
     if is_read_elsewhere(view, mention, doc) or (mention.owner and homes_of(view) != {mention.owner.lower()}):
         return None
-    return _file_meant(view, mention, doc) or _dead_end(view, mention, doc)
+    stray = _file_meant(view, mention, doc) or _dead_end(view, mention, doc)
+    is_guessed = stray and not stray.is_sure
+    return (
+        None if is_guessed and len(pages_that_link_beside(view, doc, mention.name)) >= MANY_PAGES else stray
+    )
 
 
 def is_read_elsewhere(view: RepoView, mention: Mention, doc: str) -> bool:
@@ -71,7 +75,8 @@ def _dead_end(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     elif not is_rooted and not link.endswith(".html") and (suffix := posixpath.splitext(link)[1]):
         is_ours = any(other.endswith(suffix) for other in view.listing.by_folder.get(folder, ()))
     if is_rooted and not is_ours and ("." not in name or name.endswith(DOC_SUFFIXES)):
-        is_ours = _serves_pages_under(view, doc, folder)
+        is_routed = any(file.has(path) for file in view.files_with(path, Part.ASIDE))
+        is_ours = _serves_pages_under(view, doc, folder) and not is_routed
     return Stray(path) if path and is_ours and not is_spelled_in_code(view, name) else None
 
 
@@ -124,7 +129,9 @@ def _sphinx_page_meant(view: RepoView, link: str, folder: str) -> Stray | None:
     page = link.removesuffix(".html")
     if "." in posixpath.basename(page) or page.startswith("/") or not folder:
         return None
-    paths = view.ending_in(f"{page}.rst") or _a_slip_away(view, path_in(folder, f"{page}.rst"))
+    paths = view.ending_in(f"{posixpath.basename(page)}.rst") or _a_slip_away(
+        view, path_in(folder, f"{page}.rst")
+    )
     if len(paths) != 1:
         return None
     return Stray(

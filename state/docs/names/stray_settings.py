@@ -22,12 +22,18 @@ def stray_flag(view: RepoView, mention: Mention, doc: str) -> Stray | None:
 
 
 def _with_other_joints(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    """The parsers of Python and Rust do not take `--dry_run` for `--dry-run`."""
+    """No parser takes `--dryrun` for `--dry-run`. Those of Python and Rust do not take `--dry_run` either."""
     name, rule = mention.name, RULE_OF[mention.kind]
-    ours = name.replace("_", "-")
-    source = rule.declarer(view, mention._replace(name=ours), doc) if ours != name else ""
-    is_spelled = source and any(file.spells(name) for file in view.files_with(name, *Part))
-    return Stray(source, ours) if source.endswith((".py", ".rs")) and not is_spelled else None
+    bare = name.removeprefix("--")
+    split = (f"--{bare[:cut]}-{bare[cut:]}" for cut in range(2, len(bare) - 1) if bare.isalpha())
+    files = list(view.files_with(name, *Part)) if name.islower() else []
+    if not files or any(file.spells(name if "_" in name else bare) for file in files):
+        return None
+    for ours in [name.replace("_", "-")] if "_" in name else split:
+        source = rule.declarer(view, mention._replace(name=ours), doc)
+        if source and ("_" not in name or source.endswith((".py", ".rs"))):
+            return Stray(source, ours)
+    return None
 
 
 def _with_another_word(view: RepoView, mention: Mention, doc: str) -> Stray | None:

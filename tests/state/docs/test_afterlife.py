@@ -28,11 +28,12 @@ def test_a_name_may_live_on_in_a_file_too_large_to_index(repo):
 
 
 def test_a_bare_name_that_a_guide_has_kept_through_many_edits_is_anothers(repo):
-    written(repo, "Call `fetch_rates`.")
-    lose_fetch_rates(repo)
+    written(repo, "Set `retry-limit`.")
+    repo.replace("shop/pay.py", '"retry-limit"', "")
+    repo.commit()
     for edition in range(15):
-        assert findings(repo) == [("fetch_rates", "")]
-        repo.write("docs/use.md", f"Call `fetch_rates`.\n\nEdition {edition}.\n")
+        assert findings(repo) == [("retry-limit", "")]
+        repo.write("docs/use.md", f"Set `retry-limit`.\n\nEdition {edition}.\n")
         repo.commit()
     assert findings(repo) == []
 
@@ -49,10 +50,27 @@ def test_a_name_that_a_later_test_calls_still_works(repo):
 
 @pytest.mark.parametrize(("doc", "is_stale"), [("docs/use.md", False), ("CONTRIBUTING.md", True)])
 def test_a_bare_name_that_a_guide_has_kept_for_years_is_anothers(repo, doc, is_stale):
-    written(repo, "Call `fetch_rates`.", doc)
+    written(repo, "Call `fetch_rates` with `retry-limit`.", doc)
     lose_fetch_rates(repo)
+    repo.replace("shop/pay.py", '"retry-limit"', "")
+    repo.commit()
     repo.git("commit", "-q", "--allow-empty", "-m", "Later", "--date", "2090-01-01T00:00:00Z")
-    assert bool(findings(repo, doc)) == is_stale
+    assert (("retry-limit", "") in findings(repo, doc)) == is_stale
+    assert ("fetch_rates", "") in findings(repo, doc)  # a function seldom leaves its file for a library
+
+
+def test_a_page_that_many_edited_pages_still_link_to_is_now_built(repo):
+    pages = [f"docs/{name}.md" for name in ("a", "b", "c", "use")]
+    for page in (*pages, "docs/api/cart.md"):
+        repo.write(page, "See [it](api/cart.md).\n" if page in pages else "# Cart\n")
+    written(repo, "See [it](api/cart.md).")
+    repo.git("rm", "-q", "docs/api/cart.md")
+    repo.commit()
+    for page in pages:
+        assert findings(repo) == [("api/cart.md", "")]
+        repo.append(page, "\nMore.\n")
+        repo.commit()
+    assert findings(repo) == []
 
 
 @pytest.mark.parametrize(

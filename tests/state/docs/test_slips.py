@@ -8,6 +8,7 @@ SETTINGS = ("SHOP_TILL_HOST", "SHOP_TILL_PORT", "SHOP_TILL_USER", "SHOP_LOG_LEVE
 CODE = {
     "shop/settings.py": "import os\n" + "".join(f'os.environ["{name}"]\n' for name in SETTINGS),
     "shop/stock.py": "def count_items(): ...\ndef reserve_stock_early(): ...\nclass StockLevels: ...\n",
+    "shop/stats.py": "def count_status(stats): ...\n",
     "web/kinds.ts": "export enum CardKind {\n  VISA,\n  AMEX,\n}\nexport function filteringPath() {}\n",
     "Makefile": "update_fixtures:\n\ttrue\n",
 }
@@ -28,6 +29,7 @@ def with_code(repo, text, doc="docs/use.md"):
         ("Call `reserve_early_stock`.", ("reserve_early_stock", "reserve_stock_early")),
         ("    var a = open()\n      .filterPath(1);", ("filterPath", "filteringPath")),
         ("Pass `--dry_run`.", ("--dry_run", "--dry-run")),
+        ("Pass `--dryrun`.", ("--dryrun", "--dry-run")),
         ("Run `make update-fixtures`.", ("update-fixtures", "update_fixtures")),
         (fence("ts", "pay(CardKind.MAESTRO);"), ("MAESTRO", "")),
         ("Call `shop.close_till`.", ("close_till", "")),
@@ -48,6 +50,8 @@ def test_a_slip_is_stale(repo, text, found):
         "Each `StockLevel` is counted.",
         "Call `count_open_items`, or `recount_items`.",
         "Call `my_count_item`.",
+        "Call `count_stats`.",
+        fence("sh", "go get github.com/us/shop", "go get github.com/us/shop/v2"),
         "Run `make release-notes` in your project.",
         fence("sh", "go install github.com/us/shop@v1.4.0"),
         fence("go", 'import "github.com/them/shop"'),
