@@ -94,6 +94,8 @@ def status(call: Call) -> int:
             say_table(((a.status, f"{a.path}:{a.line}", a.message) for a in alarms), none)
         else:
             say_table((row for doc in judged for row in _rows(doc, options.ci or options.docs)), NO_DOCS)
+            if sys.stdout.isatty() and (doubted := sum(doc.needs_attention for doc in judged)):
+                say(f"{doubted} of {count(len(judged), 'doc')} in doubt. `ctx-tui docs diff` explains.")
         if (options.ci or is_change) and os.environ.get("GITHUB_ACTIONS") == "true":
             from ctx_tui.state.docs.pull_request import annotations
 

@@ -108,12 +108,23 @@ def mark(call: Call) -> None:
     call.write(lambda context: docs.mark(context, named_paths(call), call.options.line))
 
 
-@command("docs rewrite", "write every sure successor in place of its old name", DOCS, _LINE, writes=True)
+@command(
+    "docs rewrite",
+    "write every sure successor in place of its old name",
+    DOCS,
+    _LINE,
+    flag("--guesses", "also write what a name may mean"),
+    writes=True,
+)
 def rewrite(call: Call) -> None:
     def plan(context: Context) -> Plan:
-        return doc_triage.rewrite(
-            context, _at_line(call, (d for doc in judged_docs(call) for d in doc.rewritable))
-        )
+        judged = judged_docs(call)
+        doubts: list[Doubt] = [doubt for doc in judged for doubt in doc.rewritable]
+        if call.options.guesses:
+            doubts += (
+                finding.with_its_guess() for doc in judged for finding in doc.findings if finding.guess
+            )
+        return doc_triage.rewrite(context, _at_line(call, doubts))
 
     call.write(plan)
 

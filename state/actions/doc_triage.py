@@ -47,15 +47,15 @@ def rewrite(context: Context, doubts: Sequence[Doubt]) -> Plan:
                 carried.setdefault(checked.doc, []).extend([new] if checked.is_binding else [])
                 rewritten[verdict.pin.ref] = new.ref
     if not rewritten:
-        raise Refusal("Nothing here has a sure successor. Edit the doc, or run `ctx-tui docs ticket`.")
+        raise Refusal(
+            "Nothing here has a sure successor. Add --guesses, edit the doc, or run `ctx-tui docs ticket`."
+        )
     vouches = read_vouches(judge.tree, [])
     for doc, pins in carried.items():
         if pins:
             revision = vouches.get(doc, DocVouches()).revision + 1
             write_vouch(draft, doc, revision, {ANY_STATEMENT: pins}, context.now)
-    return draft.plan(
-        PlanKind.DOCS_REWRITE, f"Rewrite {count(len(rewritten), 'citation')}", rewritten=rewritten
-    )
+    return draft.plan(PlanKind.DOCS_REWRITE, f"Rewrite {count(len(rewritten), 'name')}", rewritten=rewritten)
 
 
 def _replace_name(draft: Draft, finding: StaleName, column: int, judge: Judge) -> None:

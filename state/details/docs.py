@@ -25,8 +25,8 @@ EXPLAINED_STATEMENTS = 3
 _REMOVED_LINES = 30
 
 _HOW_TO_CITE = (
-    "A sentence is checked if it links to a file, or has a path, path:10-20 or module.name in backticks. "
-    "Markdown, MDX and reStructuredText are read."
+    "To be called fresh, a sentence must link to a file, or have a path, "
+    "path:10-20 or module.name in backticks. Markdown, MDX and reStructuredText are read."
 )
 
 

@@ -1,6 +1,6 @@
 """A line of a doc that names what the repository no longer has."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ctx_tui.state.repo.records import Json
@@ -56,6 +56,11 @@ class StaleName:
     """What can surely be written in place of the name, at each of the columns."""
     never_worked: bool = False
     """It was wrong when written. The source is the file that it meant, or that should have had it."""
+    guess: str = ""
+    """What could be written in the same way, if a person agrees that it was meant."""
+
+    def with_its_guess(self) -> "StaleName":
+        return replace(self, rewrite=self.rewrite or self.guess)
 
     @property
     def key(self) -> str:
@@ -76,4 +81,7 @@ class StaleName:
 
     def to_json(self) -> Json:
         fields = ("line", "text", "kind", "name", "reason", "source", "commit", "successor", "rewrite")
-        return {name: getattr(self, name) for name in fields} | {"columns": list(self.columns)}
+        return {name: getattr(self, name) for name in fields} | {
+            "columns": list(self.columns),
+            "guess": self.guess,
+        }

@@ -184,6 +184,7 @@ def _require_within_limits(lines: Sequence[str]) -> None:
 def _html_spans(html: str) -> list[InlineSpan]:
     if html.lstrip().startswith("<!--"):
         return []
+    html = re.sub(r"(?s)<!--.*?(?:-->|$)", "", html)
     links = [InlineSpan(SpanKind.LINK, target) for target in _HTML_LINK.findall(html)]
     return links + [InlineSpan(SpanKind.CODE, code) for code in _HTML_CODE.findall(html)]
 

@@ -39,7 +39,11 @@ def headings(lines: Sequence[str]) -> list[DocHeading]:
 
 def anchors(lines: Sequence[str]) -> list[str]:
     targets = (_TARGET.fullmatch(line.strip()) for line in lines)
-    return [*(heading.title for heading in headings(lines)), *(match[1] for match in targets if match)]
+    titles = [heading.title for heading in headings(lines)]
+    unnumbered = [
+        re.sub(r"^[\W\d]+", "", title) for title in titles if title[:1].isdigit()
+    ]  # as docutils has it
+    return [*titles, *unnumbered, *(match[1] for match in targets if match)]
 
 
 def passages(lines: Sequence[str]) -> list[Passage]:

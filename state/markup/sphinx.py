@@ -48,7 +48,8 @@ def directive_spans(name: str, argument: str) -> list[InlineSpan]:
 def entry_spans(line: str) -> list[InlineSpan]:
     """For a line of a table of contents."""
     text = line.strip()
-    return [InlineSpan(SpanKind.LINK, target_in(text))] if text and not text.startswith(":") else []
+    page = target_in(text).removesuffix(".rst")  # Sphinx finds a page of any format by that name
+    return [InlineSpan(SpanKind.LINK, page)] if text and not text.startswith(":") else []
 
 
 def holds_code(directive: str) -> bool:

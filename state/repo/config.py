@@ -39,6 +39,7 @@ _DOCS = (
     *(
         "docs/",
         "doc/",
+        "docs[-_]src/",
         "system_docs/",
         "/.github/",
         "/documentation/",
@@ -65,6 +66,7 @@ _HISTORY = (
         "releases/",
     ),
     *("v[0-9].[0-9]*/", "[0-9].[0-9]*/", "version-[0-9]*/", "archive/", "archived/", "posts/"),
+    "**/themes/*/",
     *(
         "blog/",
         "versioned_docs/",

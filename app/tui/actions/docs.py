@@ -22,9 +22,21 @@ def _doubts(subject: DocItem) -> Sequence[Doubt]:
 
 
 def _rewritable(subject: DocItem) -> Sequence[Doubt]:
+    """A guess is written only for a finding that was itself chosen."""
     if isinstance(subject, Doc):
         return subject.rewritable
-    return [subject] if (subject.rewrite if isinstance(subject, StaleName) else subject.successors) else []
+    if isinstance(subject, StaleName):
+        return [subject.with_its_guess()] if subject.rewrite or subject.guess else []
+    return [subject] if subject.successors else []
+
+
+def _not_rewritable(subject: DocItem, snapshot: Snapshot) -> str:
+    if _rewritable(subject):
+        return ""
+    has_guesses = isinstance(subject, Doc) and any(finding.guess for finding in subject.findings)
+    return "nothing here has a sure successor" + (
+        "; choose a finding to accept its guess" if has_guesses else ""
+    )
 
 
 def _findings(subjects: Sequence[Doc | StaleName]) -> list[StaleName]:
@@ -112,10 +124,10 @@ ACTIONS = (
     Action[DocItem](
         id="docs.rewrite",
         label="rewrite",
-        help="Write each sure successor in place of its old name",
+        help="Write each sure successor, or a chosen finding's guess",
         on=(Doc, CheckedStatement, StaleName),
         form=lambda choice: _rewrite(doubt for item in choice.items for doubt in _rewritable(item)),
-        why_not=lambda subject, _: "" if _rewritable(subject) else "nothing here has a sure successor",
+        why_not=_not_rewritable,
         batch=True,
     ),
     Action[DocItem](

@@ -15,7 +15,8 @@ def rows(snapshot: Snapshot) -> Iterator[Row]:
         row = status_row(doc.path, doc, doc.status, doc.path, doc.reason)
         yield replace(row, tone=FRESHNESS_TONES[doc.status], waiting=doc.status is Freshness.STALE)
         for finding in doc.findings:
-            now = f" → {finding.successor}" if finding.successor else ""
+            maybe = "maybe " if finding.never_worked and not finding.rewrite else ""
+            now = f" → {maybe}{finding.successor}" if finding.successor else ""
             title = f"└ {finding.line}: {finding.subject}{now}"
             yield replace(status_row(finding.key, finding, "", title), tone=FRESHNESS_TONES[Freshness.STALE])
         for checked in doc.suspects:

@@ -10,7 +10,7 @@ from ctx_tui.state.code.resolve import is_test_path
 from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.code_file import Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_definition, is_field
-from ctx_tui.state.docs.names.links import MANY_PAGES, pages_that_link_beside
+from ctx_tui.state.docs.names.links import are_many, menus_with, pages_that_link_beside
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import (
     COMMON_FILES,
@@ -149,10 +149,14 @@ class Afterlife:
         return bool(was_defined) and self._tracer.has_lasted(self._removal)
 
     def _is_still_linked(self) -> bool:
-        """A build makes the page, if many that link to its folder were edited as it went, or since."""
-        steps_of, step = self._old.timeline.steps_of, self._removal.step
+        """A build makes the page, if the site's menu or many pages kept it through an edit."""
         linking = pages_that_link_beside(self._now, self._doc, self._mention.name)
-        return sum(max(steps_of(page), default=0) >= step for page in linking) >= MANY_PAGES
+        menus = menus_with(self._now, self._mention.name)
+        return any(map(self._was_edited_since, menus)) or are_many(filter(self._was_edited_since, linking))
+
+    def _was_edited_since(self, path: str) -> bool:
+        """Or in the removal itself."""
+        return max(self._old.timeline.steps_of(path), default=0) >= self._removal.step
 
     def _date_of(self, step: int) -> datetime:
         return datetime.fromisoformat(self._old.timeline.commit_that_changed(step, "", "").date)

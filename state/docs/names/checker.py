@@ -236,7 +236,7 @@ def _without_unknown_routes(missing: list[Mention], mentions: Iterable[Mention])
 def _without_habits(findings: list[StaleName]) -> list[StaleName]:
     """Many names of one kind that never led anywhere are a convention that we cannot read, and no slips."""
     strays = (f for f in findings if f.never_worked and f.kind is not NameKind.MEMBER)
-    unexplained = {(f.kind, f.name) for f in strays if not f.successor}
+    unexplained = {(f.kind, f.name) for f in strays if f.kind is NameKind.ANCHOR or not f.successor}
     sizes = Counter(kind for kind, _ in unexplained)
     return [f for f in findings if (f.kind, f.name) not in unexplained or sizes[f.kind] < _A_HABIT]
 
@@ -263,8 +263,8 @@ def _placed(
             continue
         columns = _columns(text, mention._replace(name=finding.name))
         spans = (range(column, column + len(finding.name)) for column in columns)
-        edits = (replaced(finding.doc, lines, line - 1, span, finding.rewrite) for span in spans)
-        fits = finding.rewrite and columns and all(edits)
+        new = finding.rewrite or finding.guess
+        fits = new and columns and all(replaced(finding.doc, lines, line - 1, span, new) for span in spans)
         yield replace(
             finding,
             line=line,
@@ -272,6 +272,7 @@ def _placed(
             text=text.strip(),
             context=_context(lines, line, columns[0] if columns else 0),
             rewrite=finding.rewrite if fits else "",
+            guess=finding.guess if fits else "",
         )
 
 

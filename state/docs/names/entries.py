@@ -7,6 +7,7 @@ from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive, is_nowhere
 from ctx_tui.state.docs.names.rules import RULE_OF
+from ctx_tui.state.docs.names.settings import A_VENDORS
 from ctx_tui.state.docs.names.slips import nearest_home, slips_of
 from ctx_tui.state.docs.names.views import RepoView
 
@@ -63,7 +64,7 @@ def stray_entry(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     bare = mention.name.lstrip("-")
     if not is_distinctive(bare) or STAND_IN.search(bare) or not is_nowhere(view, bare.removeprefix("no-")):
         return None
-    if RULE_OF[mention.kind].lingers(view, mention, ""):
+    if A_VENDORS.match(bare) or RULE_OF[mention.kind].lingers(view, mention, ""):
         return None
     slips = slips_of(view, mention, doc)
     if len(slips) == 1 and not view.file(doc).spells(slips[0].successor):

@@ -20,6 +20,7 @@ _LAUNCHER = re.compile(
     r"|(?:uv|poetry|pipx|pdm|hatch) run|python3? -m) +(?:-\S+ +)*)*"
 )
 _RUNS_THIS_PROJECT = re.compile(r"cargo run\b.*? -- |go run (?:\.\S*|main\.go) ")
+_IN_ANOTHER_FOLDER = re.compile(r"\bcd \S+ *(?:&&|;)| (?:-C|--prefix|--directory|--cwd)\b")
 _TARGET = r"[A-Za-z][\w:.-]*"
 _INTERPRETERS = ("python", "python3", "node", "bash", "sh", "ruby")
 _SCRIPT = re.compile(r"\w+[-_][\w-]+\.\w{2,3}|setup\.py")
@@ -53,6 +54,7 @@ _SELECTS_TARGET = {"tox": ("-e", "--env"), "nox": ("-s", "--session", "--session
 
 
 def in_command_line(line: str) -> Iterator[Mention]:
+    is_elsewhere = bool(_IN_ANOTHER_FOLDER.search(line))
     for part in re.split(r"&&|\|\|?|;|\$\(", re.sub(r"(?:^|\s)#.*", "", line)):
         text = part.strip()
         if text.startswith(("cd /", "cd ~")):
@@ -66,7 +68,7 @@ def in_command_line(line: str) -> Iterator[Mention]:
         if words[1:] and words[0] in _INTERPRETERS and words[1].endswith((".py", ".js", ".sh")):
             words = words[1:]
         if words:
-            yield from _targets(words[0], words[1:])
+            yield from (each._replace(is_example=is_elsewhere) for each in _targets(words[0], words[1:]))
             yield from _arguments(re.sub(r"(?<=.)@.*|\.exe$", "", words[0]), words[1:])
 
 

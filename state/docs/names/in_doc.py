@@ -18,7 +18,7 @@ _POINTERS = (NameKind.LINK, NameKind.ANCHOR, NameKind.LABEL)
 """These should lead somewhere even from a page about the past."""
 _RECORD = re.compile(
     r"(?i)(^|[/_.-])(migrat\w*|upgrad\w*|breaking|deprecat\w*|plans?|rfcs?|keps|proposals?|specs"
-    r"|previous|old|compat\w*|compar\w*|differences?|alternatives|archived?|legacy|roadmap|todo|whats[-_]?new|noteworthy|updates|announc\w*|postmortems?|research"
+    r"|previous|old|compat\w*|compar\w*|differences?|alternatives|why-not|archived?|legacy|roadmap|todo|whats[-_]?new|noteworthy|updates|announc\w*|postmortems?|research"
     r"|historic\w*|introducing|evals?/|spikes?|phase-?\d+|taskmaster|designs?/"
     r"|v\d+(\.[\dx]+)*/|versioned_docs|20\d\d-?\d\d(-?\d\d)?)([/_.-]|(?<=/))"
     r"|[_-](inventory|triage|audit|prd|retro\w*|investigation|findings|analysis|v\d+)\.\w+$"
@@ -86,7 +86,10 @@ def mentions_in(
 def _may_state_needs(line: int, lines: Sequence[str], headings: Sequence[DocHeading]) -> bool:
     """Elsewhere, a version is what one feature needs."""
     above = [heading for heading in headings if heading.start <= line]
-    is_in_place = len(above) < 2 or any(_HEADING_OF_NEEDS.search(each.title) for each in above[-2:])
+    around = (
+        each for n, each in enumerate(above) if all(each.level < later.level for later in above[n + 1 :])
+    )
+    is_in_place = len(above) < 2 or any(_HEADING_OF_NEEDS.search(each.title) for each in around)
     return is_in_place and not lines[line - 1].startswith("|")
 
 

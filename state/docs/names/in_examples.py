@@ -83,7 +83,8 @@ _INCLUDE = re.compile(r"""\s*\{\{ ?#(?:rustdoc_)?include +([\w./-]+)""")
 _SNIPPET = re.compile(r"""\s*--8<-- +["']([\w./-]+)""")
 _NAMES_A_GO_PACKAGE = r"""\s*(?:(?:import )?(?:[\w.]+ )?"|(?:\$ )?go (?:get|install|run) (?:-\w+ )*)"""
 _GO_MODULE = re.compile(
-    _NAMES_A_GO_PACKAGE + r"""((github\.com/[\w.-]+/[\w.-]+(?:/v\d+\b)?+)[\w./-]*+)(?:"|@[a-u]|$)"""
+    _NAMES_A_GO_PACKAGE
+    + r"""((github\.com/[\w.-]+/[\w.-]+(?:/v\d+\b)?+)[\w./-]*+)(?:"|@(?:latest|main|master)\b|$)"""
 )
 _GO_PACKAGE = re.compile(
     _NAMES_A_GO_PACKAGE + r"""github\.com/([\w.-]+/[\w.-]+)(?:/v\d+)?+/([\w/-]*?\w)(?:/v\d+)?(?:["@]|$)"""
@@ -124,7 +125,9 @@ class Examples:
             yield from (
                 (index, Mention(NameKind.VARIABLE, name, is_example=True))
                 for name in VARIABLE.findall(line)
-                if name not in self._own and f"${name}" not in line and f"${{{name}" not in line
+                if name not in self._own
+                and f"${name}" not in line.replace("[$", "")
+                and f"${{{name}" not in line
             )
             if included := _INCLUDE.match(line):
                 yield index, Mention(NameKind.LINK, included[1])

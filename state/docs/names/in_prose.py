@@ -72,7 +72,7 @@ def in_link(target: str) -> Iterator[Mention]:
         page = re.sub(r"\?.*|:\d+(?:-\d+)?$", "", unquote(spelled))
         if page:
             yield Mention(NameKind.LINK, page)
-        if anchor and page != "./":  # to a site, that may be this page or its folder's
+        if anchor and page != "./" and "{" not in anchor:  # to a site, that may be this page or its folder's
             yield Mention(NameKind.ANCHOR, unquote(anchor), page, f"#{unquote(anchor)}")
 
 

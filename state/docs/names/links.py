@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from ctx_tui.state.docs.names.code_file import CodeFile, Part
 from ctx_tui.state.docs.names.mention import Mention
@@ -14,7 +15,7 @@ from ctx_tui.state.docs.names.views import RepoView
 from ctx_tui.state.markup.formats import DOC_SUFFIXES, format_of
 from ctx_tui.state.repo.text import one_line
 
-_ASSETS = re.compile(r"(?:^|/)(?:public|static)/")
+_ASSETS = re.compile(r"(?:^|/)(?:public|static|assets)/")
 _SITE_SETTINGS = re.compile(
     r"(docs|mint|vercel)\.json$|mkdocs\.ya?ml$|redirects?\b|netlify\.toml$|(docusaurus|astro|next)\.config\.\w+$"
 )
@@ -31,8 +32,7 @@ IS_A_PART = re.compile(
     r"(?i)template|(^|/)_(?!index\.)|snippets?/|partials?/|includes?/|\.(src|in|tmpl|tpl|verb)\."
 )
 """The links of such a doc start from wherever its text is put."""
-MANY_PAGES = 4
-"""So many would not go on linking to what their site lacks."""
+_MANY_PAGES = 4
 _LABEL = re.compile(r"\.\. +_`?([^:`\n]+)`?:|\(([^()\n]+)\)=|:(?:name|label): (.+)|\{#([^\s}]+)")
 _BUILT_PAGE = re.compile(r"/(routes|pages|app)/.*\.(mdx?|[jt]sx?|svelte|html)$")
 _PAGE_ENDINGS = (
@@ -176,8 +176,7 @@ def _is_served_otherwise(view: RepoView, doc: str, link: str) -> bool:
     page = re.sub(r"^(\.*/)+|\.\w+$|/$", "", link)
     sites = [view.file(path).whole_text for path in view.named("site", _SITE_SETTINGS.search)]
     if link.endswith(DOC_SUFFIXES):
-        listed = re.compile(rf"[ /]{re.escape(page)}\.md\s")
-        return any(listed.search(text) for text in sites if "nav:" in text and "plugins:" in text)
+        return False
     published = re.compile(
         rf"""https://[\w.-]+/{re.escape(page)}/?["']"""
     )  # beside the site, as API docs are
@@ -192,6 +191,13 @@ def _is_served_otherwise(view: RepoView, doc: str, link: str) -> bool:
         rf"""(?m)^(?:slug:|id:|permalink:|url:|aliases.*|\s*-) .*?\b{re.escape(last)}["'/\]]*$"""
     )
     return any(map(slug.search, fronts)) or _is_a_route(view, site, page)
+
+
+def menus_with(view: RepoView, link: str) -> list[str]:
+    """The settings of MkDocs that list the page, and have plugins that may make it."""
+    listed = re.compile(rf"[ /]{re.escape(re.sub(r'^([.]*/)+', '', link))}\s")
+    sites = map(view.file, view.named("site", _SITE_SETTINGS.search) if link.endswith(".md") else ())
+    return [site.path for site in sites if "plugins:" in site.whole_text and listed.search(site.whole_text)]
 
 
 def _is_a_route(view: RepoView, site: str, page: str) -> bool:
@@ -242,6 +248,8 @@ def _has_anchor(page: CodeFile, name: str, *, is_built: bool) -> bool:
     titles = _titles_of(page).get(anchor_key(name), ())
     if not titles or any(name == slug_of(title) for title in titles):
         return bool(titles)
+    if " " in name and name in titles:
+        return True  # as a wiki spells it
     if re.search(rf"""(?:=["']?|\{{:? ?#|\n\(|\.\. +_`?){re.escape(name)}(?![\w-])""", page.whole_text):
         return True  # it is given by hand
     if page.path.endswith(".md") and re.search("[ ./A-Z]" if is_built else "[ ./]", name):
@@ -307,18 +315,19 @@ class Labels(Rule):
         return (page.path for page in pages(view) if name.lower() in labels_of(page))
 
 
-def pages_that_link_beside(view: RepoView, doc: str, link: str) -> list[str]:
+def pages_that_link_beside(view: RepoView, doc: str, link: str) -> Iterator[str]:
     """To any missing page of a folder with the name of this link's, in the doc's part of the repository."""
-    folder, site = posixpath.basename(posixpath.dirname(link)), doc.partition("/")[0]
-    if not (link.endswith(DOC_SUFFIXES) and folder.strip(".") and "/" in doc):
-        return []
+    folder, site = posixpath.basename(posixpath.dirname(link)), doc.partition("/")[0] + "/"
     beside = re.compile(rf"\]\(((?:[\w./-]*/)?{re.escape(folder)}/[\w.-]+\.mdx?)")
-    own = (page for page in pages(view) if page.path.startswith(site) and f"{folder}/" in page.whole_text)
-    return [
-        p.path
-        for p in own
-        if any(not link_target(view, p.path, each) for each in beside.findall(p.whole_text))
-    ]
+    for page in pages(view) if link.endswith(DOC_SUFFIXES) and folder.strip(".") else ():
+        links = beside.findall(page.whole_text) if page.path.startswith(site) else ()
+        if any(not link_target(view, page.path, each) for each in links):
+            yield page.path
+
+
+def are_many(linking: Iterator[str]) -> bool:
+    """So many pages would not go on linking to what their site lacks."""
+    return len(list(islice(linking, _MANY_PAGES))) == _MANY_PAGES
 
 
 def pages(view: RepoView) -> Iterator[CodeFile]:

@@ -20,6 +20,10 @@ _READERS_OWN = re.compile(
     r"((server|client|utils?|settings|models|cli|lib|types|main|index|app|test\w*)\.\w+)?"
     r"|\.[\w-]+/.*|(agents|claude|readme|changelog|skill)\.md|[\w.-]+\.config\.\w+|[\w-]+/|.*\.lock[b]?"
 )
+_USUAL_NAME = (
+    r"(?:src|lib|app|tests?|testdata|fixtures|unit|helpers|utils|components|modules|values|favicon|data)"
+)
+_OF_USUAL_NAMES = re.compile(rf"{_USUAL_NAME}(?:/{_USUAL_NAME})?(?:/|\.\w+)?")
 _IN_ANY_PROJECT = re.compile(r"(src|lib|tests?|app)/[^/]+")
 _TUTORIAL = re.compile(r"(?i)tutorial|getting.?started|quick.?start|walkthrough")
 """Its reader builds a project of their own."""
@@ -47,7 +51,9 @@ def _spellings(mention: Mention) -> list[str]:
 
 
 def _is_common(name: str) -> bool:
-    return bool(COMMON_FILES.fullmatch(name) or _READERS_OWN.fullmatch(name))
+    return bool(
+        COMMON_FILES.fullmatch(name) or _READERS_OWN.fullmatch(name) or _OF_USUAL_NAMES.fullmatch(name)
+    )
 
 
 def may_be_the_readers_file(mention: Mention, doc: str) -> bool:
@@ -116,7 +122,7 @@ class DrawnPaths(Rule):
         return mention.owner
 
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
-        is_common = COMMON_FILES.fullmatch(mention.name) or _READERS_OWN.fullmatch(mention.owner)
+        is_common = COMMON_FILES.fullmatch(mention.name) or _is_common(mention.owner)
         if not FOR_CONTRIBUTORS.search(doc) and (is_common or "/" not in mention.owner):
             return ""
         places = (path_in(folder, mention.owner) for folder in folders_above(doc))

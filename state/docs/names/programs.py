@@ -107,7 +107,9 @@ class Flags(Rule):
                 if file.part is Part.ASIDE:
                     if any(map(_is_option, file.uses(f"--{name}"))):
                         return True
-                elif file.has(f"--{name}") or (is_joined and not all(u.is_in_prose for u in file.uses(name))):
+                elif not all(map(_is_in_a_message, file.uses(f"--{name}"))) or (
+                    is_joined and not all(use.is_in_prose for use in file.uses(name))
+                ):
                     return True
         return any(
             self.declarer(view, mention._replace(name=f"--{name}"), doc)
@@ -116,6 +118,10 @@ class Flags(Rule):
 
     def lingers(self, view: RepoView, mention: Mention, source: str) -> bool:
         """Where the parser spells its flags out, a variable of the same name is no flag."""
+        if any(
+            file.has(f"--{name}") for name in _with_opposite(mention.name) for file in view.files_with(name)
+        ):
+            return True  # in a message
         if _spells_flags_out(view.file(source)):
             return any(
                 _is_given_to_a_decorator(use) for use in view.file(source).uses(mention.name.lstrip("-"))
@@ -128,6 +134,10 @@ class Flags(Rule):
             for spelling in spellings_of(name)
             for use in file.uses(spelling)
         )
+
+
+def _is_in_a_message(use: Use) -> bool:
+    return bool(re.search(r"""["'].* [a-z]+:? [`']?$""", use.before))
 
 
 def _is_given_to_a_decorator(use: Use) -> bool:

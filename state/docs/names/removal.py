@@ -18,7 +18,6 @@ from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_m
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.rule import first_with, in_style, spellings_of
 from ctx_tui.state.docs.names.rules import RULE_OF
-from ctx_tui.state.docs.names.slips import slips_of
 from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched, key_words
 from ctx_tui.state.repo.commits import Commit
 from ctx_tui.state.repo.merge import Hunk, hunks
@@ -239,7 +238,6 @@ class Tracer:
                 for word, weight in _replacements(spelling, old, new):
                     heir = word if spelling == bare else in_style(word, bare)
                     votes[mention.name.removesuffix(bare) + heir] += weight
-        votes.update({slip.successor: 1 for slip in slips_of(self.now, mention, self.doc)})
         heirs = [
             name
             for name, weight in votes.most_common(3)

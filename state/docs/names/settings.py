@@ -29,7 +29,7 @@ _EVERYONES = re.compile(
     r"HTTP_\w+|PATH_INFO|QUERY_STRING|(GH|GITHUB|NPM)_TOKEN|"
     r"\w+_PROXY|XDG_\w+|SSL_CERT_\w+|\w+_CA_BUNDLE|(NO|FORCE|CLI)_?COLOR\w*|(LD|LC|DYLD|NODE|RUST|CARGO|GIT|ACTIONS)_\w+"
 )
-_A_VENDORS = re.compile(r"(AWS|AZURE|GOOGLE|GCP|OPENAI|ANTHROPIC|GEMINI|HF|OTEL|DOCKER|SENTRY)_[A-Z]*")
+A_VENDORS = re.compile(r"(AWS|AZURE|GOOGLE|GCP|OPENAI|ANTHROPIC|GEMINI|HF|OTEL|DOCKER|SENTRY)_[A-Z]*")
 _OPENS_A_TAG = re.compile(r"""\b(?:(?:json|ya?ml|toml|mapstructure|koanf|hcl):|(?:rename|alias) ?= ?)["']$""")
 _READS_KEY = re.compile(r"""(?:[\w\])]\[|(?:\b|_)(?i:get|pop|has)\w*\()["']$""")
 _LITERAL = r"""["']?(-?[\w./-]+)["']?\s*(?:[,;)\]}\n]|$)"""
@@ -67,7 +67,7 @@ class Variables(Rule):
         maker = name.partition("_")[0].lower()
         if name.endswith("_API_KEY") or maker in _dependencies(view):
             return not any(maker in program for program in program_names(view))
-        family = _A_VENDORS.match(name)
+        family = A_VENDORS.match(name)
         files = (view.file(path) for path in view.named("code", lambda path: part_of(path) is Part.CODE))
         return family is not None and not any(f'"{family[0]}_' in file.whole_text for file in files)
 
@@ -240,6 +240,7 @@ class MinimumVersions(_Values):
         """Of the nearest folder above the doc that states one."""
         names, pattern = _MINIMUMS[mention.owner]
         paths = view.named(mention.owner, lambda path: re.fullmatch(names, posixpath.basename(path)))
+        paths = [path for path in paths if not re.search(r"(docs?|site)/[^/]+$", path)]  # it builds the site
         above = [path for path in paths if f"/{doc}".startswith(f"/{path}".rpartition("/")[0] + "/")]
         found = [(value, path) for path in above for value in re.findall(pattern, view.file(path).text)]
         depth = max((path.count("/") for _, path in found), default=0)
@@ -262,28 +263,41 @@ class Images(_Values):
 
 
 class GoModules(_Values):
-    """The name is the path of a module, and the owner is that of a package in it."""
+    """The value is the path of a module. What has it is the import path of a package."""
 
     is_relative = True
-
-    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
-        """A doc may tell how to get each of several versions."""
-        gotten = set(re.findall(r"go (?:get|install) (?:-\w+ )*([\w./-]+)", view.file(doc).whole_text))
-        is_a_choice = {mention.name, self.successor(view, mention, doc)} <= gotten
-        return is_a_choice or super().survives(view, mention, doc)
 
     def subject(self, mention: Mention) -> str:
         return f"the module {mention.name}"
 
     def values(self, view: RepoView, mention: Mention, doc: str) -> Iterator[tuple[str, str]]:
         """Our modules whose repository has that name, whatever their owner and major version."""
-        namesake = re.compile(rf"[\w.-]+/[\w.-]+/{re.escape(mention.name.split('/')[2])}(?:/v\d+)?")
-        for path in view.ending_in("go.mod"):
-            for module in re.findall(r"(?m)^module (\S+)", view.file(path).whole_text):
-                if namesake.fullmatch(module):
-                    yield module, path
-                elif f"{mention.owner}/".startswith(f"{re.sub(r'/v[0-9]+$', '', module)}/"):
-                    yield mention.name, path  # a module of its own, within ours
+        name = mention.name.split("/")[2]
+        return ((module, path) for module, path in _go_modules(view) if _without_owner(module) == name)
+
+    def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        """Also as a module within ours, as one that we require, or as one of several that the doc offers."""
+        if super().survives(view, mention, doc):
+            return True
+        nested = (inner for module, _ in _go_modules(view) if "/" in (inner := _without_owner(module)))
+        gotten = set(re.findall(r"go (?:get|install) (?:-\w+ )*([\w./-]+)", view.file(doc).whole_text))
+        return (
+            f"{_without_owner(mention.owner)}/".startswith(tuple(f"{inner}/" for inner in nested))
+            or f"{mention.name} v" in view.file("go.mod").whole_text
+            or {mention.name, self.successor(view, mention, doc)} <= gotten
+        )
+
+
+def _go_modules(view: RepoView) -> Iterator[tuple[str, str]]:
+    """Each with its go.mod."""
+    for path in view.ending_in("go.mod"):
+        modules = re.findall(r'(?m)^module[\s("]+([\w./-]+)', view.file(path).whole_text)
+        yield from ((module, path) for module in modules)
+
+
+def _without_owner(import_path: str) -> str:
+    """Also without its host and major version."""
+    return re.sub(r"^[^/]+/[^/]+/|/v\d+(?![^/])", "", import_path)
 
 
 class Defaults(_Values):

@@ -10,10 +10,15 @@ from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import RepoView
 
 _MOST_WORDS_REORDERED = 5
+_ENDINGS = ("d", "ed", "ing", "ion", "ation")
 
 
-def is_a_slip(written: str, ours: str) -> bool:
-    """The same words in another order, or with one misspelt, shortened or in another number."""
+def is_plural_of(word: str, other: str) -> bool:
+    return word in (f"{other}s", f"{other}es", f"{other[:-1]}ies")
+
+
+def is_a_slip(view: RepoView, written: str, ours: str) -> bool:
+    """The same words in another order, or with one misspelt or given another ending."""
     words, own_words = words_of(written), words_of(ours)
     if len(words) != len(own_words):
         return False
@@ -23,30 +28,23 @@ def is_a_slip(written: str, ours: str) -> bool:
     short, long = sorted(changed[0], key=len)
     if len(short) < 3 or not (short + long).isalpha():
         return False
-    if long in (f"{short}s", f"{short}es", f"{short[:-1]}ies"):
-        return True
-    if long.startswith(short):
-        return len(short) > 3 and len(long) > len(short) + 1
-    return len(short) > 4 and SequenceMatcher(None, short, long).ratio() > 0.82
+    if is_plural_of(long, short) or (long.startswith(short) and long[len(short) :] in _ENDINGS):
+        return len(words) > 1
+    # `stats` is no misspelling of `status`, if the code has that word too.
+    return _is_a_typo(short, long) and not any(view.files_with(changed[0][0]))
+
+
+def _is_a_typo(short: str, long: str) -> bool:
+    """Opposites, such as `encode` and `decode`, start differently."""
+    if len(short) < 4 or short[0] != long[0] or long.startswith(short):
+        return False
+    return sorted(short) == sorted(long) or SequenceMatcher(None, short, long).ratio() > 0.82
 
 
 def slips_of(view: RepoView, mention: Mention, doc: str) -> list[Stray]:
     """Each name of ours in that role that is a slip away."""
-    names = (name for name in _names_near(view, mention.name) if is_a_slip(mention.name, name))
-    return [
-        stray for stray in _declared(view, mention, doc, names) if not _is_another_word(view, mention, stray)
-    ]
-
-
-def _is_another_word(view: RepoView, mention: Mention, meant: Stray) -> bool:
-    """`stats` is no misspelling of `status`, if the code has that word too."""
-    pairs = zip(words_of(mention.name), words_of(meant.successor), strict=True)
-    changed = [(word, own) for word, own in pairs if word != own]
-    if len(changed) != 1:
-        return False
-    word, own = changed[0]
-    is_an_ending = own.startswith(word.rstrip("y")) or word.startswith(own.rstrip("y"))
-    return not is_an_ending and any(view.files_with(word))
+    names = (name for name in _names_near(view, mention.name) if is_a_slip(view, mention.name, name))
+    return list(_declared(view, mention, doc, names))
 
 
 def nearest_home(view: RepoView, mention: Mention, doc: str) -> str:
@@ -67,7 +65,7 @@ def _names_near(view: RepoView, name: str) -> Iterator[str]:
     words = WORD.findall(name)
     letters = "".join(words).lower()
     ends = [("".join(words[:n]).lower(), "".join(words[n + 1 :]).lower()) for n in range(len(words))]
-    for other in view.words_starting_as(letters) if words[1:] else ():
+    for other in view.words_starting_as(letters):
         for place, (head, tail) in enumerate(ends):
             if other != letters and other.startswith(head) and other[len(head) :].endswith(tail):
                 middle = other.removeprefix(head).removesuffix(tail)

@@ -9,7 +9,7 @@ from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, first_with, is_distinctive, is_nowhere
 from ctx_tui.state.docs.names.rules import RULE_OF
-from ctx_tui.state.docs.names.slips import slips_of
+from ctx_tui.state.docs.names.slips import is_plural_of, slips_of
 from ctx_tui.state.docs.names.symbols import (
     go_package,
     module_files,
@@ -31,7 +31,6 @@ _GO_LIBRARY = frozenset(
 _FRONT = re.compile(r"(^|/)(index\.[cm]?[jt]s|lib\.rs)$")
 _DECORATED = re.compile(r"@(?!dataclass|attr|define|frozen).*\n(?:\s*@.*\n)*\s*class $")
 _ANYONES_PACKAGES = ("app", "api", "config", "core", "lib", "plugins", "scripts", "src", "tools", "utils")
-_PLURAL = re.compile(r"(?:ies|y|e?s|e)$")
 _OF_A_PLATFORM = ("GITHUB_", "GITLAB_", "CI_")
 
 
@@ -75,11 +74,11 @@ def stray_member(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     if STAND_IN.search(re.sub("^New(?=[A-Z])", "", mention.name)):  # in Go, that opens a constructor's name
         return None
     if mention.owner.rpartition(".")[2][:1].isupper():
-        return _stray_in_type(view, mention, doc)
+        return misspelt(view, mention, doc) or _stray_in_type(view, mention)
     if not f".{mention.owner}.{mention.name}".endswith(f".{mention.written}"):
         return None
     if _is_our_package(view, mention.owner):
-        return _stray_in_package(view, mention, doc)
+        return misspelt(view, mention, doc) or _stray_in_package(view, mention, doc)
     return _stray_in_go_package(view, mention)
 
 
@@ -111,18 +110,21 @@ def _stray_in_package(view: RepoView, mention: Mention, doc: str) -> Stray | Non
     return stray if stray and (is_unknown or is_misplaced) else None
 
 
-def _stray_in_type(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+def _stray_in_type(view: RepoView, mention: Mention) -> Stray | None:
     """Of a class in Python, or an enum. Any code may add to the other types."""
     name, blocks = mention.name, types_named(view, mention.owner.rpartition(".")[2])
     leads = [(file, file.text[: block.start][-200:]) for file, block in blocks]
     if name[0] == "_" or any(_DECORATED.search(lead) for _, lead in leads):
         return None
-    if name[0].isupper() and leads and all(lead.endswith("enum ") for _, lead in leads):
+    is_only_ours = (
+        mention.owner.isidentifier() and is_distinctive(mention.owner) and mention.owner != "ErrorKind"
+    )
+    if name[0].isupper() and is_only_ours and all(lead.endswith("enum ") for _, lead in leads):
         homes = [] if any(file.has(name) for file in view.files_with(name, *Part)) else leads
     else:
         homes = [each for each in leads if each[0].family is Family.PYTHON and is_distinctive(name)]
         homes = homes if is_nowhere(view, name) else []
-    return (misspelt(view, mention, doc) or Stray(homes[0][0].path)) if homes else None
+    return Stray(homes[0][0].path) if homes else None
 
 
 def stray_symbol(view: RepoView, mention: Mention, doc: str) -> Stray | None:
@@ -150,20 +152,36 @@ def stray_parameter(view: RepoView, mention: Mention, doc: str) -> Stray | None:
 def misspelt(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """No code has it, and it is a slip away from just one name of ours."""
     name = mention.name
-    if len(name) < 8 or "." in name or not is_distinctive(name) or name.startswith(_OF_A_PLATFORM):
+    is_owned = bool(mention.owner) and mention.kind in (NameKind.MEMBER, NameKind.FLAG)
+    is_telling = len(name) > 6 and (is_owned or is_distinctive(name))
+    if not is_telling or "." in name or name.startswith(_OF_A_PLATFORM) or STAND_IN.search(name):
         return None
-    if STAND_IN.search(name) or any(view.files_with(name, *Part)):
-        return None
+    if any(view.files_with(name, *Part)):
+        return _in_other_capitals(view, mention)
     meant = slips_of(view, mention, doc)
     if len(meant) != 1 or not is_nowhere(view, name):
         return None
     return None if _may_be_reworded(view, name, meant[0]) else meant[0]
 
 
+def _in_other_capitals(view: RepoView, mention: Mention) -> Stray | None:
+    """A long name of a type, such as `ShopJsonStore` for `ShopJSONStore`."""
+    name = mention.name
+    if mention.kind is not NameKind.SYMBOL or len(name) < 10 or not (name.isalpha() and name[0].isupper()):
+        return None
+    files = list(view.files_with(name, *Part))
+    defined = re.compile(rf"\b(?:class|struct|interface|enum|type) ((?=[A-Z])(?i:{name}))\b")
+    meant = {
+        ours: file.path for file in files if file.part is Part.CODE for ours in defined.findall(file.text)
+    }
+    if len(meant) != 1 or any(file.spells(name) for file in files):
+        return None
+    ours, source = meant.popitem()
+    return Stray(source, ours)
+
+
 def _may_be_reworded(view: RepoView, name: str, meant: Stray) -> bool:
     """Prose may put any name in the plural, and any but a function's in the singular."""
     ours = meant.successor
-    if name.isupper() or _PLURAL.sub("", name) != _PLURAL.sub("", ours):
-        return False
     is_a_function = any(use.after.startswith("(") for use in view.file(meant.source).uses(ours))
-    return len(name) > len(ours) or not is_a_function
+    return is_plural_of(name, ours) or (is_plural_of(ours, name) and not is_a_function)

@@ -6,7 +6,14 @@ import re
 from ctx_tui.state.code.languages import family_of
 from ctx_tui.state.code.resolve import is_test_path
 from ctx_tui.state.docs.names.code_file import Part
-from ctx_tui.state.docs.names.links import IS_A_PART, MANY_PAGES, anchor_key, homes_of, pages_that_link_beside
+from ctx_tui.state.docs.names.links import (
+    IS_A_PART,
+    anchor_key,
+    are_many,
+    homes_of,
+    menus_with,
+    pages_that_link_beside,
+)
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, folders_above, path_in
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive
@@ -29,10 +36,9 @@ def stray_link(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     if is_read_elsewhere(view, mention, doc) or (mention.owner and homes_of(view) != {mention.owner.lower()}):
         return None
     stray = _file_meant(view, mention, doc) or _dead_end(view, mention, doc)
-    is_guessed = stray and not stray.is_sure
-    return (
-        None if is_guessed and len(pages_that_link_beside(view, doc, mention.name)) >= MANY_PAGES else stray
-    )
+    if not stray or menus_with(view, mention.name):
+        return None
+    return stray if stray.is_sure or not are_many(pages_that_link_beside(view, doc, mention.name)) else None
 
 
 def is_read_elsewhere(view: RepoView, mention: Mention, doc: str) -> bool:
@@ -67,9 +73,10 @@ def _dead_end(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     path = path_in("" if mention.owner or is_rooted else posixpath.dirname(doc), link)
     folder = posixpath.dirname(path)
     is_ours = False
-    if "/" not in doc and not link.endswith(".html") and not mention.owner:
-        is_ours = "/" in path and not link.startswith("../")  # a forge shows this doc, and builds nothing
-        is_ours = is_ours or "." in name
+    if link.startswith(("/Users/", "/home/")):
+        is_ours = "." in name  # a file on its author's disk
+    elif "/" not in doc and not (link.endswith(".html") or mention.owner or view.is_file("_config.yml")):
+        is_ours = "/" in path or "." in name  # a forge shows this doc, and builds nothing
     elif mention.owner or link.endswith(DOC_SUFFIXES) or not (is_rooted or _IN_DOCS.search(doc)):
         is_ours = view.exists(folder) if folder else "." in name and not link.endswith(".html")
     elif not is_rooted and not link.endswith(".html") and (suffix := posixpath.splitext(link)[1]):
@@ -151,7 +158,11 @@ def _book_page_meant(view: RepoView, link: str, doc: str) -> Stray | None:
 
 def _in_another_format(view: RepoView, page: str) -> list[str]:
     stem, suffix = posixpath.splitext(page)
-    return [stem + other for other in DOC_SUFFIXES if suffix in DOC_SUFFIXES and view.is_file(stem + other)]
+    return [
+        stem + other
+        for other in DOC_SUFFIXES
+        if suffix.lower() in DOC_SUFFIXES and view.is_file(stem + other)
+    ]
 
 
 def _beside(view: RepoView, path: str) -> list[str]:

@@ -11,28 +11,35 @@ from ctx_tui.state.docs.names.places import FOR_CONTRIBUTORS
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_nowhere, words_of
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.slips import is_a_slip
+from ctx_tui.state.docs.names.stray_code import misspelt
 from ctx_tui.state.docs.names.views import RepoView
 
-_TELLS_WHAT_IT_NEEDS = re.compile(r"(?i)(^|/)readme|install|build")
+_TELLS_WHAT_IT_NEEDS = re.compile(r"(?i)^(?!.*examples?/)(.*/)?readme|install|build")
+_MAKES_A_MAKEFILE = ("Makefile.am", "Makefile.in", "CMakeLists.txt")
 _TAKES_IN_TARGETS = re.compile(r"(?m)^(?:-?include|import|mod)\b|^\S*\$[({].*:(?!=)")
 
 
 def stray_flag(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    return _with_other_joints(view, mention, doc) or _with_another_word(view, mention, doc)
+    if stray := _with_other_joints(view, mention, doc) or _with_another_word(view, mention, doc):
+        return stray
+    return None if RULE_OF[mention.kind].lingers(view, mention, "") else misspelt(view, mention, doc)
 
 
 def _with_other_joints(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """No parser takes `--dryrun` for `--dry-run`. Those of Python and Rust do not take `--dry_run` either."""
     name, rule = mention.name, RULE_OF[mention.kind]
     bare = name.removeprefix("--")
-    split = (f"--{bare[:cut]}-{bare[cut:]}" for cut in range(2, len(bare) - 1) if bare.isalpha())
+    split = (f"--{bare[:cut]}-{bare[cut:]}" for cut in range(2, len(bare) - 1))
     files = list(view.files_with(name, *Part)) if name.islower() else []
     if not files or any(file.spells(name if "_" in name else bare) for file in files):
         return None
     for ours in [name.replace("_", "-")] if "_" in name else split:
         source = rule.declarer(view, mention._replace(name=ours), doc)
         if source and ("_" not in name or source.endswith((".py", ".rs"))):
-            return Stray(source, ours)
+            is_compared = (
+                not mention.owner and "_" in name and view.file(doc).spells(ours)
+            )  # with another tool's
+            return None if is_compared else Stray(source, ours)
     return None
 
 
@@ -84,10 +91,12 @@ def _major(module: str) -> int:
 
 
 def stray_target(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    """A guide for contributors tells them to run it, and no file of that runner has the word."""
+    """No file of its runner has the word. It is a slip, or contributors are told to run it."""
     name, runner = mention.name, RUNNERS[mention.owner]
     is_plainly_run = runner in (MAKE, JUST) or (runner is NPM and mention.spelling.startswith("run "))
     if not (is_plainly_run and re.fullmatch(r"[a-z]+(?:[_:-][a-z\d]+)+", name)) or STAND_IN.search(name):
+        return None
+    if mention.is_example or (runner is MAKE and any(map(view.is_file, _MAKES_A_MAKEFILE))):
         return None
     files = [view.file(path) for path in view.named(runner.name, runner.owns)]
     near = [file for file in files if posixpath.dirname(file.path) in ("", posixpath.dirname(doc))]
@@ -97,7 +106,7 @@ def stray_target(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     meant = [
         Stray(path, ours)
         for path, ours in targets
-        if words_of(ours) == words_of(name) or is_a_slip(name, ours)
+        if words_of(ours) == words_of(name) or is_a_slip(view, name, ours)
     ]
     if len(meant) == 1:
         return meant[0]

@@ -37,9 +37,11 @@ def stray_name(view: RepoView, mention: Mention, doc: str, is_listed: bool) -> S
     if not stray:
         return None
     subject = RULE_OF[mention.kind].subject(mention)
+    is_in_another_module = mention.kind in (NameKind.IMPORT, NameKind.MEMBER) and "." in stray.successor
     return StaleName(
         *(doc, 0, (), "", "", mention.kind, mention.name, subject, stray.source),
         successor=stray.successor,
         rewrite=stray.successor if stray.is_sure else "",
         never_worked=True,
+        guess="" if stray.is_sure or is_in_another_module else stray.successor,
     )

@@ -59,6 +59,19 @@ def test_a_bare_name_that_a_guide_has_kept_for_years_is_anothers(repo, doc, is_s
     assert ("fetch_rates", "") in findings(repo, doc)  # a function seldom leaves its file for a library
 
 
+def test_a_page_that_a_menu_still_lists_is_gone_until_the_menu_is_edited(repo):
+    repo.write("mkdocs.yml", "plugins:\n  - search\nnav:\n  - Fees: fees.md\n")
+    repo.write("docs/fees.md", "# Fees\n")
+    written(repo, "See [it](fees.md).")
+    repo.git("rm", "-q", "docs/fees.md")
+    repo.ctx("docs", "status", "--since", "HEAD", code=1)
+    repo.commit()
+    assert findings(repo) == [("fees.md", "")]
+    repo.replace("mkdocs.yml", "search", "gen-files")
+    repo.commit()
+    assert findings(repo) == []
+
+
 def test_a_page_that_many_edited_pages_still_link_to_is_now_built(repo):
     pages = [f"docs/{name}.md" for name in ("a", "b", "c", "use")]
     for page in (*pages, "docs/api/cart.md"):

@@ -8,7 +8,8 @@ SETTINGS = ("SHOP_TILL_HOST", "SHOP_TILL_PORT", "SHOP_TILL_USER", "SHOP_LOG_LEVE
 CODE = {
     "shop/settings.py": "import os\n" + "".join(f'os.environ["{name}"]\n' for name in SETTINGS),
     "shop/stock.py": "def count_items(): ...\ndef reserve_stock_early(): ...\nclass StockLevels: ...\n",
-    "shop/stats.py": "def count_status(stats): ...\n",
+    "shop/stats.py": "def count_status(stats): ...\ndef stock_encode(): ...\nclass StockJSONStore: ...\n",
+    "shop/till.py": "class Till:\n    def receive(self): ...\n",
     "web/kinds.ts": "export enum CardKind {\n  VISA,\n  AMEX,\n}\nexport function filteringPath() {}\n",
     "Makefile": "update_fixtures:\n\ttrue\n",
 }
@@ -30,6 +31,9 @@ def with_code(repo, text, doc="docs/use.md"):
         ("    var a = open()\n      .filterPath(1);", ("filterPath", "filteringPath")),
         ("Pass `--dry_run`.", ("--dry_run", "--dry-run")),
         ("Pass `--dryrun`.", ("--dryrun", "--dry-run")),
+        ("Pass `--page-szie`.", ("--page-szie", "--page-size")),
+        ("Call `Parcel.weigh` and `Till.recieve`.", ("recieve", "receive")),
+        ("Make a `StockJsonStore`.", ("StockJsonStore", "StockJSONStore")),
         ("Run `make update-fixtures`.", ("update-fixtures", "update_fixtures")),
         (fence("ts", "pay(CardKind.MAESTRO);"), ("MAESTRO", "")),
         ("Call `shop.close_till`.", ("close_till", "")),
@@ -50,7 +54,11 @@ def test_a_slip_is_stale(repo, text, found):
         "Each `StockLevel` is counted.",
         "Call `count_open_items`, or `recount_items`.",
         "Call `my_count_item`.",
-        "Call `count_stats`.",
+        "Call `count_stats`, or `stock_decode`.",
+        "Set `SHOP_TILL_USERNAME` for the bank's image.",
+        "Our `--dry-run` is the bank's `--dry_run`.",
+        "It fails with `io::CardKind::TimedOut`.",
+        fence("sh", "go install github.com/us/shop@a1b2c3d"),
         fence("sh", "go get github.com/us/shop", "go get github.com/us/shop/v2"),
         "Run `make release-notes` in your project.",
         fence("sh", "go install github.com/us/shop@v1.4.0"),
@@ -92,6 +100,8 @@ def test_a_slip_is_found_once_the_code_gains_the_name_that_it_meant(repo):
         ("Run `npm run check:types`.", "", [("check:types", "")]),
         ("Run `make release-notes`.", "include build/common.mk\n", []),
         ("Run `yarn check-types`.", "", []),
+        ("Run `make -C ../linux modules_install`.", "test:\n", []),
+        ("Run `cd ../site && npm run check:types`.", "", []),
     ],
 )
 def test_contributors_are_told_to_run_a_target_that_never_was(repo, text, makefile, found):
@@ -108,8 +118,33 @@ def test_a_module_of_go_follows_its_new_owner(repo):
     assert "go install github.com/team/shop/v3@latest" in repo.read("docs/use.md")
 
 
-def test_a_module_within_ours_keeps_its_own_path(repo):
-    repo.write("tools/gen/go.mod", "module github.com/us/shop/tools/gen\n")
+def test_a_fork_may_import_the_module_that_it_requires(repo):
+    written(repo, fence("go", 'import "github.com/us/shop/v2"'))
+    repo.write("go.mod", "module github.com/team/shop\n\nrequire github.com/us/shop/v2 v2.0.0\n")
+    assert findings(repo) == []
+
+
+def test_a_guess_is_written_only_on_request(repo):
+    with_code(repo, "Call `count_item`, and make a `shop.Parcel`.")
+    assert "--guesses" in repo.ctx("docs", "rewrite", code=1).err
+    repo.ctx("docs", "rewrite", "--guesses")
+    assert repo.read("docs/use.md") == "Call `count_items`, and make a `shop.Parcel`.\n"
+
+
+def test_a_flag_that_only_a_message_still_has_is_stale_if_it_was_renamed(repo):
+    repo.write("shop/warn.py", 'print("to try it, pass --dry-run")\n')
+    written(repo, "Pass `--dry-run`.")
+    repo.replace("shop/pay.py", "--dry-run", "--dry-mode")
+    assert findings(repo) == [("--dry-run", "--dry-mode")]
+    repo.replace("shop/pay.py", 'parser.add_argument("--dry-mode", action="store_true")', "")
+    assert findings(repo) == []
+
+
+@pytest.mark.parametrize(
+    "declared", ["github.com/us/shop/tools/gen", "(\n\tgithub.com/team/shop/tools/gen/v2\n)"]
+)
+def test_a_module_within_ours_keeps_its_own_path(repo, declared):
+    repo.write("tools/gen/go.mod", f"module {declared}\n")
     written(repo, fence("go", 'import "github.com/us/shop/tools/gen"'))
     assert findings(repo) == []
 
