@@ -66,6 +66,8 @@ def stray_entry(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         return None
     if A_VENDORS.match(bare) or RULE_OF[mention.kind].lingers(view, mention, ""):
         return None
+    if re.search(rf"[(,] ?{re.escape(bare)}[,)]", view.file(doc).whole_text):
+        return None  # the doc's own name for a parameter
     slips = slips_of(view, mention, doc)
     if len(slips) == 1 and not view.file(doc).spells(slips[0].successor):
         return slips[0]

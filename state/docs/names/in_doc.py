@@ -28,6 +28,7 @@ _DATED = re.compile(r"[>*|\s-]*(?:Status|Date|Generated|Created|Authors?)\**(?::
 _DISOWNED = re.compile(
     r"(?i)\b(?:this (?:doc\w*|page|guide|file)|the \w+ below) (?:is|are|may be) (?:\w+ ){0,2}"
     r"\b(?:out.of.date|outdated|obsolete|deprecated|historical|no longer maintained|not up.to.date)"
+    r"|>(?:removed|deprecated) in v?\d"
 )
 _HEADING_OF_THE_PAST = re.compile(
     r"(?i)migrat|upgrading|upgrade (?:from|guide|to)|breaking|deprecat|removed|legacy|changelog|history"
@@ -71,7 +72,7 @@ def mentions_in(
     targets = {mention for _, mention, _ in defined}
     readers_own = {name for line in lines if "reate" in line for name in _TO_CREATE.findall(line)}
     for line, mention, is_past in (*_placed(path, lines, passages), *defined):
-        if mention.kind is NameKind.PATH and mention.name in readers_own:
+        if mention.kind is NameKind.PATH and (mention.name in readers_own or not mention.name.strip("./")):
             continue
         if mention.kind is NameKind.VERSION and not _may_state_needs(line, lines, headings):
             mention = mention._replace(is_example=True)

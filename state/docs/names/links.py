@@ -19,6 +19,8 @@ _ASSETS = re.compile(r"(?:^|/)(?:public|static|assets)/")
 _SITE_SETTINGS = re.compile(
     r"(docs|mint|vercel)\.json$|mkdocs\.ya?ml$|redirects?\b|netlify\.toml$|(docusaurus|astro|next)\.config\.\w+$"
 )
+_ROOT_ALIAS = re.compile(r"(?:@(?:site|source)?|~~?)/")
+"""As Zola, Docusaurus, VuePress and Nuxt name the root of a site."""
 _TAKES_IN_TEXT = re.compile(
     r"(?m)^[ \t]*(?:--8<--|::: \w+[.-]|\{\{#include|<!-- ?@?include|\{%-? ?(?!raw|end|if|else|for)\w|\{!"
     r"|import \w+ from .*\.mdx?)|\{include\}|include::"
@@ -97,12 +99,17 @@ def route_after_move(link: str, old: str, new: str) -> str:
 def _may_link_from_root(view: RepoView, doc: str) -> bool:
     """An agent reads paths so, Docusaurus tries them so, and Sphinx may put the text anywhere."""
     is_for_agents = re.search(r"(?i)(^|/)(\.|skills/|(agents?|claude|gemini|crush|qwen)\.md)", doc)
-    sites = view.named("site", _SITE_SETTINGS.search)
-    return bool(is_for_agents) or not doc.endswith(".md") or any("docusaurus" in path for path in sites)
+    return bool(is_for_agents) or not doc.endswith(".md") or _has_a_site(view, "docusaurus")
 
 
-def _is_docsify_root(view: RepoView, folder: str) -> bool:
-    """There, every link starts from the site's root."""
+def _has_a_site(view: RepoView, maker: str) -> bool:
+    return any(maker in path for path in view.named("site", _SITE_SETTINGS.search))
+
+
+def _is_a_root_of_links(view: RepoView, folder: str, link: str) -> bool:
+    """In docsify every link starts from the site's root. Docusaurus tries its folder of docs too."""
+    if posixpath.basename(folder) == "docs" and link[:1] != "." and _has_a_site(view, "docusaurus"):
+        return True
     front = posixpath.join(folder, "index.html")
     return view.is_file(front) and "docsify" in view.file(front).whole_text
 
@@ -110,6 +117,8 @@ def _is_docsify_root(view: RepoView, folder: str) -> bool:
 def link_target(view: RepoView, doc: str, link: str) -> str:
     """As a forge reads it, or as a site does that drops suffixes and has a root of its own."""
     folders = folders_above(doc)
+    if alias := _ROOT_ALIAS.match(link):
+        link = link[alias.end() - 1 :]
     if link.startswith("/"):
         bases = folders[::-1]
         if "." not in posixpath.basename(link):  # a route, which starts from a site's folder
@@ -120,7 +129,9 @@ def link_target(view: RepoView, doc: str, link: str) -> str:
         is_in_a_book = any(view.is_file(posixpath.join(folder, "book.toml")) for folder in folders)
         as_served = folders[0] if is_in_a_book else posixpath.splitext(doc)[0]
         bases = [folders[0], as_served, *([""] if from_root else [])]
-        bases += (folder for folder in folders[1:] if _is_docsify_root(view, folder))
+        bases += (folder for folder in folders[1:] if _is_a_root_of_links(view, folder, link))
+        if _has_a_site(view, "mkdocs"):  # it may serve one language's folder at the top
+            bases.append(re.sub(r"/en(?=/|$)", "", folders[0], count=1))
     bare = link.rstrip("/").removesuffix(".html")
     for base in bases:
         path = path_in(base, bare) if link else doc
@@ -228,7 +239,7 @@ def anchor_key(text: str) -> str:
 
 def slug_of(title: str) -> str:
     """As GitHub spells its anchor."""
-    return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+    return re.sub(r"[^\w -]", "", re.sub(r"<!--.*?-->", "", title.lower())).replace(" ", "-")
 
 
 @lru_cache(maxsize=2048)
@@ -258,8 +269,7 @@ def _has_anchor(page: CodeFile, name: str, *, is_built: bool) -> bool:
 
 
 def _is_built(view: RepoView, page: str) -> bool:
-    sites = view.named("site", _SITE_SETTINGS.search) if "/docs/" in f"/{page}" else ()
-    return any(re.search("mkdocs|docusaurus", path) for path in sites)
+    return "/docs/" in f"/{page}" and (_has_a_site(view, "mkdocs") or _has_a_site(view, "docusaurus"))
 
 
 def _may_spell(title: str, name: str) -> bool:
@@ -290,6 +300,10 @@ class Anchors(Rule):
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         page = link_target(view, doc, mention.owner)
         if not page.endswith(DOC_SUFFIXES):
+            return True
+        # A site serves a page as a folder, so a link to a folder above it may end one level lower.
+        as_served = mention._replace(owner=mention.owner.removeprefix("../") or "./")
+        if re.fullmatch(r"(\.\./)+", mention.owner) and self.declarer(view, as_served, doc):
             return True
         file, is_built = view.file(page), _is_built(view, page)
         names = [mention.name, re.sub(r"[-_]\d+$", "", mention.name)]

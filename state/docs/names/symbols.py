@@ -296,6 +296,9 @@ class Imports(Rule):
 
 
 def _may_offer_module(front: CodeFile, name: str, whole: str) -> bool:
+    """A package with a path of its own making may take in others' modules."""
+    if front.has("__path__") or front.has("meta_path"):
+        return True
     return not front.has(whole) and any(not use.is_in_prose for use in front.uses(name))
 
 

@@ -183,6 +183,18 @@ async def test_claims_are_triaged_with_one_key_each(repo):
     assert "lib/words.py" in repo.read("README.md") and len(repo.status()["tickets"]) == 1
 
 
+async def test_a_guess_is_marked_and_is_accepted_on_its_own_row(repo):
+    repo.write("README.md", "# Shop\n\nSee [them](#card-fee).\n\n## Card fees\n")
+    repo.commit()
+    async with running(repo.root) as app:
+        await app.press("6")
+        await app.sees("→ maybe card-fees")
+        await app.press("w")
+        await app.sees("accept its guess")
+        await app.confirm("G", "w")
+        await app.wait(lambda: "(#card-fees)" in repo.read("README.md"))
+
+
 async def test_the_directive_line_completes_explains_and_offers_a_repair(repo):
     async with running(repo.root) as app:
         await app.confirm("0", ":", *"pro", "right", *"npm")

@@ -59,6 +59,15 @@ def test_a_bare_name_that_a_guide_has_kept_for_years_is_anothers(repo, doc, is_s
     assert ("fetch_rates", "") in findings(repo, doc)  # a function seldom leaves its file for a library
 
 
+@pytest.mark.parametrize(("front", "is_stale"), [("sys.meta_path.append(Finder())\n", False), ("", True)])
+def test_a_module_may_have_become_a_plugin_of_its_package(repo, front, is_stale):
+    repo.write("shop/web.py", "port = 1\n")
+    written(repo, "```python\nimport shop.web\n```")
+    repo.git("rm", "-q", "shop/web.py")
+    repo.write("shop/__init__.py", front)
+    assert bool(findings(repo)) == is_stale
+
+
 def test_a_page_that_a_menu_still_lists_is_gone_until_the_menu_is_edited(repo):
     repo.write("mkdocs.yml", "plugins:\n  - search\nnav:\n  - Fees: fees.md\n")
     repo.write("docs/fees.md", "# Fees\n")
