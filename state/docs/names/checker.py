@@ -37,7 +37,7 @@ _WORDS_OF_CODE = (NameKind.SYMBOL, NameKind.MEMBER, NameKind.KEY, NameKind.VARIA
 _LINKS = (NameKind.LINK, NameKind.ANCHOR)
 _CONTEXT_WORDS = 3
 _MANY_ROUTES = 3
-_A_HABIT = 5
+_A_HABIT, _A_HABIT_OF_GUESSES = 5, 20
 
 
 @dataclass
@@ -235,10 +235,15 @@ def _without_unknown_routes(missing: list[Mention], mentions: Iterable[Mention])
 
 def _without_habits(findings: list[StaleName]) -> list[StaleName]:
     """Many names of one kind that never led anywhere are a convention that we cannot read, and no slips."""
-    strays = (f for f in findings if f.never_worked and f.kind is not NameKind.MEMBER)
-    unexplained = {(f.kind, f.name) for f in strays if f.kind is NameKind.ANCHOR or not f.successor}
-    sizes = Counter(kind for kind, _ in unexplained)
-    return [f for f in findings if (f.kind, f.name) not in unexplained or sizes[f.kind] < _A_HABIT]
+    strays = [f for f in findings if f.never_worked and f.kind is not NameKind.MEMBER]
+    unexplained = [f for f in strays if f.kind is NameKind.ANCHOR or not f.successor]
+    habits = {*_of_crowded_kinds(unexplained, _A_HABIT), *_of_crowded_kinds(strays, _A_HABIT_OF_GUESSES)}
+    return [finding for finding in findings if finding not in habits]
+
+
+def _of_crowded_kinds(findings: list[StaleName], names: int) -> list[StaleName]:
+    sizes = Counter(kind for kind, _ in {(f.kind, f.name) for f in findings})
+    return [finding for finding in findings if sizes[finding.kind] >= names]
 
 
 def _is_in_a_lost_folder(drawn: Mention, findings: Iterable[StaleName]) -> bool:

@@ -39,7 +39,7 @@ _HEADING_OF_NEEDS = re.compile(
     r"|msrv|version|source|stack"
 )
 _OF_THE_PAST = re.compile(
-    r"\b(?:deprecated|renamed|no longer|formerly|previously|legacy|obsolete|superseded"
+    r"\b(?:deprecated|renamed|no longer|not \w+ any ?more|formerly|previously|legacy|obsolete|superseded"
     r"|used to (?:be|have)|the old|older|removed in|replaces|replaced|prior to"
     r"|(?:before|until) (?:v?\d|version)|(?:was|were|been) (?:extracted|integrated|merged|split|folded)"
     r"|(?:was|were|been|is|are|now) (?:removed|replaced|dropped|deleted|retired|gone|moved)"

@@ -135,6 +135,11 @@ def test_a_project_can_show_that_a_name_is_wrong(repo, files, doc, text, found):
         ),
         (SPHINX, "docs/use.rst", ".. class:: PaymentBackend"),
         ({}, "docs/use.md", CAPITALS),
+        (
+            {f"docs/en/page{n}.md": "" for n in range(20)},
+            "docs/use.md",
+            "\n".join(f"- [It](page{n}.md)" for n in range(20)),
+        ),
         ({}, "docs/a/use.md", "[It](@/1.guide/2.paying.md#card-fees)"),
         ({"web/docusaurus.config.js": ""}, "docs/a/use.md", "[It](1.guide/2.paying.md)"),
         (MKDOCS | {"docs/a.png": ""}, "docs/en/use.md", "![It](a.png)"),
