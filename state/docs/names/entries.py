@@ -1,6 +1,7 @@
 """A list or table of names. If the code has most of its other entries, it should have this one."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 
 from ctx_tui.state.docs.finding import NameKind
@@ -18,6 +19,8 @@ _MARKED = re.compile(r"\s*(?:[-*+] |\| *|#+ )+[`*_\[@.]*(?:-\w[`, /]+)?")
 _UNMARKED = re.compile(r"(?:``|\s*(?:-\w, )?(?=--))(?:[\w.-]+)(?:``)?(?: [A-Z<\[]\S*| \w+)?(?:$|  )")
 """A term of reStructuredText, or a line of a program's help."""
 _PEERS, _FEWEST_PEERS, _MOST = 8, 4, 0.7
+_REACH = 100
+"""How many entries on each side are looked at, which keeps a huge table quick."""
 
 
 class Entries:
@@ -36,13 +39,16 @@ class Entries:
             for line in mentions[mention]:
                 if (opening := _opening(lines[line - 1], mention.name)) is not None:
                     self._entries[line] = opening, mention.name
+        self._places = sorted(self._entries)
 
     def lists_as_ours(self, mention: Mention, line: int) -> bool:
         """Whether it is an entry there, is missing in every role, and the nearest other entries are not."""
         (opening, listed), name = self._entries.get(line, ("", "")), mention.name
         if listed != name or name in self._found or mention.kind not in _LISTED_KINDS:
             return False
-        alike = (n for n, entry in self._entries.items() if entry[0] == opening and entry[1] != name)
+        place = bisect_left(self._places, line)
+        around = self._places[max(place - _REACH, 0) : place + _REACH]
+        alike = (n for n in around if self._entries[n][0] == opening and self._entries[n][1] != name)
         nearest = sorted(alike, key=lambda n: abs(n - line))[:_PEERS]
         peers = {self._entries[n][1] for n in nearest if "#" in opening or self._are_in_one_section(n, line)}
         return len(peers) >= _FEWEST_PEERS and len(peers & self._found) >= _MOST * len(peers)

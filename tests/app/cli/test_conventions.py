@@ -10,6 +10,7 @@ from ctx_tui.app.cli.top_help import EXAMPLES
 from ctx_tui.state import access
 from support.agent import Agent
 from support.repo import Repo
+from support.terminal import Terminal
 
 
 def test_the_access_table_lists_every_command_and_no_other():
@@ -90,6 +91,13 @@ def test_without_git_the_boards_still_read_and_the_cause_is_named(repo, tmp_path
 def test_output_is_safe_for_a_terminal_and_json_keeps_the_text(repo):
     repo.propose("a\x1b[2J [/]")
     assert "a␛[2J [/]" in repo.ctx("status").out and repo.status()["proposals"][0]["title"] == "a\x1b[2J [/]"
+
+
+def test_only_a_terminal_gets_a_count_after_the_list_of_docs(repo):
+    repo.write("README.md", "See [it](gone.md).\n")
+    assert "in doubt" not in repo.ctx("docs", "status").out
+    with Terminal(["ctx-tui", "docs", "status"], repo.root) as terminal:
+        terminal.sees("1 of 1 doc in doubt")
 
 
 def test_a_file_to_read_is_named_from_the_folder_that_c_gives(repo):

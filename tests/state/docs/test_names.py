@@ -107,6 +107,16 @@ STALE = {
         move("shop/pay.py", "shop/money.py"),
         *("pay.py", "shop/money.py"),
     ),
+    "a snippet of MkDocs": (
+        fence("js", '--8<-- "shop/open.js"'),
+        move("shop/open.js", "web/open.js"),
+        *("shop/open.js", "web/open.js"),
+    ),
+    "a variable in a program's help": (
+        fence("", "--token value  [$SHOP_TOKEN]"),
+        edit("SHOP_TOKEN", "SHOP_KEY"),
+        *("SHOP_TOKEN", "SHOP_KEY"),
+    ),
     "a call in plain prose": ("Then round_total() runs.", ROUND, "round_total", "round_sum"),
     "a variable in italics": ("Set *SHOP_TOKEN*.", edit("SHOP_TOKEN", "SHOP_KEY"), "SHOP_TOKEN", "SHOP_KEY"),
     "a class given by its path": (

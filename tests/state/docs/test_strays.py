@@ -93,6 +93,12 @@ def test_a_dead_anchor_is_offered_only_a_heading_that_has_its_words(repo, anchor
         (SPHINX, "docs/a/use.rst", "See :doc:`../b/card_fees`.", ("../b/card_fees", "../card_fees")),
         (MKDOCS, "docs/use.md", CAPITALS, ("Card-Fees", "card-fees")),
         (PACKAGE, "docs/use.md", IMPORT, ("closeShop", "")),
+        (
+            PACKAGE,
+            "docs/use.md",
+            fence("js", 'const { closeShop } = require("shop-web");'),
+            ("closeShop", ""),
+        ),
         ({}, "README.md", "`--page-sizes` and `--page-size`", ("--page-sizes", "")),
         ({}, "README.md", "It requires Python 3.7 or later.", ("3.7", "3.9")),
         (
