@@ -40,9 +40,8 @@ def headings(lines: Sequence[str]) -> list[DocHeading]:
 def anchors(lines: Sequence[str]) -> list[str]:
     targets = (_TARGET.fullmatch(line.strip()) for line in lines)
     titles = [heading.title for heading in headings(lines)]
-    unnumbered = [
-        re.sub(r"^[\W\d]+", "", title) for title in titles if title[:1].isdigit()
-    ]  # as docutils has it
+    # An id of docutils starts at the first letter.
+    unnumbered = [re.sub(r"^[\W\d]+", "", title) for title in titles if title[:1].isdigit()]
     return [*titles, *unnumbered, *(match[1] for match in targets if match)]
 
 

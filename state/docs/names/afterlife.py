@@ -156,16 +156,19 @@ class Afterlife:
 
     def _was_edited_since(self, path: str) -> bool:
         """Or in the removal itself."""
-        return max(self._old.timeline.steps_of(path), default=0) >= self._removal.step
+        return self._last_edit(path) >= self._removal.step
+
+    def _last_edit(self, path: str) -> int:
+        return max(self._old.timeline.steps_of(path), default=0)
 
     def _date_of(self, step: int) -> datetime:
         return datetime.fromisoformat(self._old.timeline.commit_that_changed(step, "", "").date)
 
     def _is_still_tested(self) -> bool:
         """A test that was edited after the removal uses it in the same role."""
-        name, steps_of = self._mention.name, self._old.timeline.steps_of
+        name = self._mention.name
         tests = (file for file in self._now.files_with(name, Part.ASIDE) if is_test_path(file.path))
-        kept_up = (file for file in tests if max(steps_of(file.path), default=0) > self._removal.step)
+        kept_up = (file for file in tests if self._last_edit(file.path) > self._removal.step)
         return bool(first_with(kept_up, [name], self._is_in_its_role))
 
     def _is_in_its_role(self, use: Use) -> bool:

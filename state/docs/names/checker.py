@@ -100,8 +100,9 @@ class NameChecker:
     def check(self, doc: str, lines: Sequence[str], mentions: Mentions) -> NameReport:
         report, missing = NameReport(), self.missing(doc, mentions)
         missing = _without_unknown_routes(missing, mentions)
-        committed = self.committed_as(doc) if missing else ""
-        entries = Entries(lines, mentions if missing else {}, set(missing))
+        if not missing:
+            return report
+        committed, entries = self.committed_as(doc), Entries(lines, mentions, set(missing))
         origins = {
             mention: self.answers.of_the_past(
                 (committed, *mention), partial(self._origin, committed, mention)

@@ -72,7 +72,8 @@ def in_link(target: str) -> Iterator[Mention]:
         page = re.sub(r"\?.*|:\d+(?:-\d+)?$", "", unquote(spelled))
         if page:
             yield Mention(NameKind.LINK, page)
-        if anchor and page != "./" and "{" not in anchor:  # to a site, that may be this page or its folder's
+        # To a site, `./` may be this page or its folder's. A brace opens a template.
+        if anchor and page != "./" and "{" not in anchor:
             yield Mention(NameKind.ANCHOR, unquote(anchor), page, f"#{unquote(anchor)}")
 
 
@@ -143,7 +144,7 @@ def _paths(code: str, is_example: bool) -> Iterator[Mention]:
     ).replace("\\", "/")
     is_spelled_so = "/" in path or "." in path or _SUFFIXLESS_FILE.fullmatch(path)
     is_elsewhere = "://" in path or (path.startswith("/") and "." not in path)  # a URL, or the reader's disk
-    if is_spelled_so and not is_elsewhere and path.strip("./"):
+    if is_spelled_so and not is_elsewhere:
         yield Mention(NameKind.PATH, path, is_example=is_example and "/" not in path.removeprefix("src/"))
     if " " in code:
         yield from (Mention(NameKind.PATH, part, is_example=True) for part in BARE_PATH.findall(code))

@@ -114,6 +114,11 @@ def _is_a_root_of_links(view: RepoView, folder: str, link: str) -> bool:
     return view.is_file(front) and "docsify" in view.file(front).whole_text
 
 
+def book_of(view: RepoView, doc: str) -> str | None:
+    """The folder of the mdBook that the doc lies in."""
+    return next((f for f in folders_above(doc) if view.is_file(posixpath.join(f, "book.toml"))), None)
+
+
 def link_target(view: RepoView, doc: str, link: str) -> str:
     """As a forge reads it, or as a site does that drops suffixes and has a root of its own."""
     folders = folders_above(doc)
@@ -126,8 +131,7 @@ def link_target(view: RepoView, doc: str, link: str) -> str:
     else:
         from_root = not link.startswith("./") and _may_link_from_root(view, doc)
         # Most sites serve a page as a folder, from which its links then start. An mdBook does not.
-        is_in_a_book = any(view.is_file(posixpath.join(folder, "book.toml")) for folder in folders)
-        as_served = folders[0] if is_in_a_book else posixpath.splitext(doc)[0]
+        as_served = posixpath.splitext(doc)[0] if book_of(view, doc) is None else folders[0]
         bases = [folders[0], as_served, *([""] if from_root else [])]
         bases += (folder for folder in folders[1:] if _is_a_root_of_links(view, folder, link))
         if _has_a_site(view, "mkdocs"):  # it may serve one language's folder at the top
@@ -184,10 +188,10 @@ def is_this_repository(view: RepoView, slug: str) -> bool:
 
 def _is_served_otherwise(view: RepoView, doc: str, link: str) -> bool:
     """By a redirect, by a page's own slug, or by a page that the site's build makes."""
-    page = re.sub(r"^(\.*/)+|\.\w+$|/$", "", link)
-    sites = [view.file(path).whole_text for path in view.named("site", _SITE_SETTINGS.search)]
     if link.endswith(DOC_SUFFIXES):
         return False
+    page = re.sub(r"^(\.*/)+|\.\w+$|/$", "", link)
+    sites = [view.file(path).whole_text for path in view.named("site", _SITE_SETTINGS.search)]
     published = re.compile(
         rf"""https://[\w.-]+/{re.escape(page)}/?["']"""
     )  # beside the site, as API docs are

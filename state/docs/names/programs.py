@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ctx_tui.state.code.languages import Family
 from ctx_tui.state.code.manifests import PROJECT_FILES, EntryKind
-from ctx_tui.state.code.targets import MAKE, MISE, NPM, RUNNERS
+from ctx_tui.state.code.targets import MAKE, MISE, NPM, RUNNERS, Runner
 from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_declaration, is_field
 from ctx_tui.state.docs.names.mention import Mention
@@ -212,6 +212,10 @@ def _is_decorated_command(use: Use) -> bool:
     return use.before == "def " and bool(re.search(r"\.command(\(\))?\n(@.*\n)*def $", use.lead))
 
 
+def runner_files(view: RepoView, runner: Runner) -> list[CodeFile]:
+    return [view.file(path) for path in view.named(runner.name, runner.owns)]
+
+
 class Targets(Rule):
     """The owner is the runner."""
 
@@ -220,17 +224,13 @@ class Targets(Rule):
     def subject(self, mention: Mention) -> str:
         return f"{RUNNERS[mention.owner].noun} {mention.name}"
 
-    def _files(self, view: RepoView, mention: Mention) -> list[CodeFile]:
-        runner = RUNNERS[mention.owner]
-        return [view.file(path) for path in view.named(runner.name, runner.owns)]
-
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
         runner = RUNNERS[mention.owner]
         if not FOR_CONTRIBUTORS.search(doc) and runner.name in program_names(view):
             return ""  # the runner's own manual, whose targets are examples
         near = (
             file
-            for file in self._files(view, mention)
+            for file in runner_files(view, runner)
             if file.part or doc.startswith(posixpath.dirname(file.path))
         )
         files = (file for file in near if mention.name in file.whole_text)
@@ -240,7 +240,7 @@ class Targets(Rule):
         name, runner = mention.name, RUNNERS[mention.owner]
         if runner is MISE and _is_a_task_file(view, name):
             return True
-        for file in self._files(view, mention):
+        for file in runner_files(view, runner):
             if runner is NPM:  # `yarn tsc` also runs a dependency's program
                 if any(entry.name == name for entry in file.entries):
                     return True

@@ -16,7 +16,7 @@ from ctx_tui.state.docs.names.declarations import is_definition
 from ctx_tui.state.docs.names.lineage import Lineage
 from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move, slug_of
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.rule import first_with, in_style, spellings_of
+from ctx_tui.state.docs.names.rule import first_with, spellings_of, words_of
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched, key_words
 from ctx_tui.state.repo.commits import Commit
@@ -236,7 +236,7 @@ class Tracer:
             old, new = before.file(path), after.file(renames.get(path, path))
             for spelling in spellings_of(bare) if mention.kind in _RESPELLED else [bare]:
                 for word, weight in _replacements(spelling, old, new):
-                    heir = word if spelling == bare else in_style(word, bare)
+                    heir = word if spelling == bare else _in_style(word, bare)
                     votes[mention.name.removesuffix(bare) + heir] += weight
         heirs = [
             name
@@ -257,6 +257,16 @@ _RESPELLED = (NameKind.FLAG, NameKind.COMMAND, NameKind.KEY, NameKind.VARIABLE)
 
 def _likeness(one: str, other: str) -> float:
     return SequenceMatcher(None, one.lower(), other.lower()).ratio()
+
+
+def _in_style(name: str, model: str) -> str:
+    """The code may spell `--dry-run` as `dry_run`."""
+    words = words_of(name)
+    if model.isupper():
+        return "_".join(words).upper()
+    if model != model.lower():
+        return words[0] + "".join(word.title() for word in words[1:]) if words else name
+    return ("_" if "_" in model else "-").join(words)
 
 
 @lru_cache(maxsize=256)

@@ -76,16 +76,6 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in WORD.findall(name)]
 
 
-def in_style(name: str, model: str) -> str:
-    """The code may spell `--dry-run` as `dry_run`."""
-    words = words_of(name)
-    if model.isupper():
-        return "_".join(words).upper()
-    if model != model.lower():
-        return words[0] + "".join(word.title() for word in words[1:]) if words else name
-    return ("_" if "_" in model else "-").join(words)
-
-
 def spellings_of(name: str) -> list[str]:
     """As written, then in snake, kebab, camel, Pascal and upper case."""
     parts = words_of(name)

@@ -101,8 +101,8 @@ def _stray_in_package(view: RepoView, mention: Mention, doc: str) -> Stray | Non
     """A plain word in lower case may be a setting or a logger, unless an example calls it."""
     name = mention.name
     is_code = re.match(r"[A-Z][a-z]", name) or mention.is_example
-    is_a_function = is_distinctive(name) and name.islower() and is_nowhere(view, name)
-    stray = _stray_in_module(view, mention, doc) if is_code or is_a_function else None
+    is_code = is_code or (is_distinctive(name) and name.islower() and is_nowhere(view, name))
+    stray = _stray_in_module(view, mention, doc) if is_code else None
     # Sphinx may list a class under any module.
     is_listed = doc.endswith(".rst") and not mention.is_example
     is_misplaced = stray and stray.successor and "._" not in stray.successor and not is_listed
@@ -112,9 +112,12 @@ def _stray_in_package(view: RepoView, mention: Mention, doc: str) -> Stray | Non
 
 def _stray_in_type(view: RepoView, mention: Mention) -> Stray | None:
     """Of a class in Python, or an enum. Any code may add to the other types."""
-    name, blocks = mention.name, types_named(view, mention.owner.rpartition(".")[2])
+    name = mention.name
+    if name[0] == "_" or not (name[0].isupper() or is_distinctive(name)):
+        return None
+    blocks = types_named(view, mention.owner.rpartition(".")[2])
     leads = [(file, file.text[: block.start][-200:]) for file, block in blocks]
-    if name[0] == "_" or any(_DECORATED.search(lead) for _, lead in leads):
+    if any(_DECORATED.search(lead) for _, lead in leads):
         return None
     is_only_ours = (
         mention.owner.isidentifier() and is_distinctive(mention.owner) and mention.owner != "ErrorKind"

@@ -10,12 +10,13 @@ from ctx_tui.state.docs.names.links import (
     IS_A_PART,
     anchor_key,
     are_many,
+    book_of,
     homes_of,
     menus_with,
     pages_that_link_beside,
 )
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, folders_above, path_in
+from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, path_in
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.views import RepoView
@@ -82,9 +83,12 @@ def _dead_end(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     elif not is_rooted and not link.endswith(".html") and (suffix := posixpath.splitext(link)[1]):
         is_ours = any(other.endswith(suffix) for other in view.listing.by_folder.get(folder, ()))
     if is_rooted and not is_ours and ("." not in name or name.endswith(DOC_SUFFIXES)):
-        is_routed = any(file.has(path) for file in view.files_with(path, Part.ASIDE))
-        is_ours = _serves_pages_under(view, doc, folder) and not is_routed
+        is_ours = _serves_pages_under(view, doc, folder) and not _is_routed_by_code(view, path)
     return Stray(path) if path and is_ours and not is_spelled_in_code(view, name) else None
+
+
+def _is_routed_by_code(view: RepoView, route: str) -> bool:
+    return any(file.has(route) for file in view.files_with(route, Part.ASIDE))
 
 
 def _serves_pages_under(view: RepoView, doc: str, route: str) -> bool:
@@ -148,7 +152,7 @@ def _sphinx_page_meant(view: RepoView, link: str, folder: str) -> Stray | None:
 
 def _book_page_meant(view: RepoView, link: str, doc: str) -> Stray | None:
     """In an mdBook, each page is built beside its source."""
-    book = next((f for f in folders_above(doc) if view.is_file(posixpath.join(f, "book.toml"))), None)
+    book = book_of(view, doc)
     source = posixpath.basename(link).removesuffix(".html") + ".md"
     paths = [] if book is None else [path for path in view.ending_in(source) if path.startswith(book)]
     if len(paths) != 1 or link.startswith("/") or _IN_MANY_FOLDERS.match(source):

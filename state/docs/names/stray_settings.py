@@ -8,6 +8,7 @@ from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.code_file import Part
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import FOR_CONTRIBUTORS
+from ctx_tui.state.docs.names.programs import runner_files
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_nowhere, words_of
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.slips import is_a_slip
@@ -20,26 +21,36 @@ _TAKES_IN_TARGETS = re.compile(r"(?m)^(?:-?include|import|mod)\b|^\S*\$[({].*:(?
 
 
 def stray_flag(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    if stray := _with_other_joints(view, mention, doc) or _with_another_word(view, mention, doc):
+    with_other_joints = _with_hyphens if "_" in mention.name else _with_one_more_hyphen
+    if stray := with_other_joints(view, mention, doc) or _with_another_word(view, mention, doc):
         return stray
     return None if RULE_OF[mention.kind].lingers(view, mention, "") else misspelt(view, mention, doc)
 
 
-def _with_other_joints(view: RepoView, mention: Mention, doc: str) -> Stray | None:
-    """No parser takes `--dryrun` for `--dry-run`. Those of Python and Rust do not take `--dry_run` either."""
-    name, rule = mention.name, RULE_OF[mention.kind]
-    bare = name.removeprefix("--")
-    split = (f"--{bare[:cut]}-{bare[cut:]}" for cut in range(2, len(bare) - 1))
+def _is_only_spelled_otherwise(view: RepoView, name: str) -> bool:
     files = list(view.files_with(name, *Part)) if name.islower() else []
-    if not files or any(file.spells(name if "_" in name else bare) for file in files):
+    return bool(files) and not any(file.spells(name) for file in files)
+
+
+def _with_hyphens(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """The parsers of Python and Rust do not take `--dry_run` for `--dry-run`."""
+    if not _is_only_spelled_otherwise(view, mention.name):
         return None
-    for ours in [name.replace("_", "-")] if "_" in name else split:
-        source = rule.declarer(view, mention._replace(name=ours), doc)
-        if source and ("_" not in name or source.endswith((".py", ".rs"))):
-            is_compared = (
-                not mention.owner and "_" in name and view.file(doc).spells(ours)
-            )  # with another tool's
-            return None if is_compared else Stray(source, ours)
+    ours = mention.name.replace("_", "-")
+    source = RULE_OF[mention.kind].declarer(view, mention._replace(name=ours), doc)
+    if not source.endswith((".py", ".rs")):
+        return None
+    may_be_another_tools = not mention.owner and view.file(doc).spells(ours)
+    return None if may_be_another_tools else Stray(source, ours)
+
+
+def _with_one_more_hyphen(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """No parser takes `--dryrun` for `--dry-run`."""
+    bare = mention.name.removeprefix("--")
+    for cut in range(2, len(bare) - 1) if _is_only_spelled_otherwise(view, bare) else ():
+        ours = f"--{bare[:cut]}-{bare[cut:]}"
+        if source := RULE_OF[mention.kind].declarer(view, mention._replace(name=ours), doc):
+            return Stray(source, ours)
     return None
 
 
@@ -98,7 +109,7 @@ def stray_target(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         return None
     if mention.is_example or (runner is MAKE and any(map(view.is_file, _MAKES_A_MAKEFILE))):
         return None
-    files = [view.file(path) for path in view.named(runner.name, runner.owns)]
+    files = runner_files(view, runner)
     near = [file for file in files if posixpath.dirname(file.path) in ("", posixpath.dirname(doc))]
     if not near or any(file.spells(name) or _TAKES_IN_TARGETS.search(file.text) for file in files):
         return None
