@@ -10,7 +10,7 @@ from ctx_tui.state.code.resolve import is_test_path
 from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.code_file import Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_definition, is_field
-from ctx_tui.state.docs.names.links import are_many, menus_with, pages_that_link_beside
+from ctx_tui.state.docs.names.links import are_many, pages_that_link_beside
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import (
     COMMON_FILES,
@@ -21,6 +21,7 @@ from ctx_tui.state.docs.names.places import (
 from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.removal import Removal, Tracer
 from ctx_tui.state.docs.names.rule import first_with, is_distinctive, spellings_of
+from ctx_tui.state.docs.names.sites import menus_with
 from ctx_tui.state.docs.names.symbols import module_files
 
 _STRINGS = (NameKind.KEY, NameKind.VARIABLE)

@@ -11,13 +11,14 @@ from functools import lru_cache
 from itertools import islice
 
 from ctx_tui.state.docs.finding import PATH_KINDS, VALUE_KINDS, NameKind, StaleName
+from ctx_tui.state.docs.names.anchors import anchor_key, anchors_of, slug_of
 from ctx_tui.state.docs.names.code_file import CodeFile
 from ctx_tui.state.docs.names.declarations import is_definition
 from ctx_tui.state.docs.names.lineage import Lineage
-from ctx_tui.state.docs.names.links import anchor_key, anchors_of, route_after_move, slug_of
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.rule import first_with, spellings_of, words_of
 from ctx_tui.state.docs.names.rules import RULE_OF
+from ctx_tui.state.docs.names.sites import route_after_move
 from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched, key_words
 from ctx_tui.state.repo.commits import Commit
 from ctx_tui.state.repo.merge import Hunk, hunks

@@ -1,15 +1,15 @@
 """The rule for each role that a name can have."""
 
 from ctx_tui.state.docs.finding import NameKind
-from ctx_tui.state.docs.names import links, places, programs, settings, symbols
+from ctx_tui.state.docs.names import anchors, links, places, programs, settings, symbols
 from ctx_tui.state.docs.names.rule import Rule
 
 RULE_OF: dict[NameKind, Rule] = {
     NameKind.PATH: places.Paths(),
     NameKind.DRAWN: places.DrawnPaths(),
     NameKind.LINK: links.Links(),
-    NameKind.ANCHOR: links.Anchors(),
-    NameKind.LABEL: links.Labels(),
+    NameKind.ANCHOR: anchors.Anchors(),
+    NameKind.LABEL: anchors.Labels(),
     NameKind.SYMBOL: symbols.Symbols(),
     NameKind.MEMBER: symbols.Members(),
     NameKind.DEFINITION: symbols.DefinedSymbols(),

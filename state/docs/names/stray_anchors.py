@@ -5,10 +5,12 @@ import re
 from collections import Counter
 from difflib import get_close_matches
 
+from ctx_tui.state.docs.names.anchors import anchor_key, anchors_of, labels_of, slug_of
 from ctx_tui.state.docs.names.code_file import CodeFile
-from ctx_tui.state.docs.names.links import anchor_key, anchors_of, labels_of, link_target, pages, slug_of
+from ctx_tui.state.docs.names.links import link_target
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.rule import Stray
+from ctx_tui.state.docs.names.sites import pages
 from ctx_tui.state.docs.names.stray_links import is_alike, is_read_elsewhere, is_spelled_in_code
 from ctx_tui.state.docs.names.views import RepoView
 from ctx_tui.state.repo.text import one_line

@@ -5,20 +5,14 @@ import re
 
 from ctx_tui.state.code.languages import family_of
 from ctx_tui.state.code.resolve import is_test_path
+from ctx_tui.state.docs.names.anchors import anchor_key
 from ctx_tui.state.docs.names.code_file import Part
-from ctx_tui.state.docs.names.links import (
-    IS_A_PART,
-    anchor_key,
-    are_many,
-    book_of,
-    homes_of,
-    menus_with,
-    pages_that_link_beside,
-)
+from ctx_tui.state.docs.names.links import IS_A_PART, are_many, homes_of, pages_that_link_beside
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, path_in
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive
 from ctx_tui.state.docs.names.rules import RULE_OF
+from ctx_tui.state.docs.names.sites import book_of, menus_with
 from ctx_tui.state.docs.names.views import RepoView
 from ctx_tui.state.markup.formats import DOC_SUFFIXES
 
