@@ -39,6 +39,18 @@ def _readable(text: str) -> str:
     return _STRAY_BYTE.sub(lambda m: bytes([ord(m[0]) - 0xDC00]).decode("cp1252", "replace"), text)
 
 
+def _with_stray_bytes(lines: Sequence[str], old: str) -> Sequence[str]:
+    """Each character that was read from such a byte of `old` is that byte again, so no encodings mix."""
+    strays: dict[str, list[str]] = {}
+    for stray in _STRAY_BYTE.findall(old):
+        strays.setdefault(_readable(stray), []).append(stray)
+    return (
+        ["".join(strays[c].pop(0) if strays.get(c) else c for c in line) for line in lines]
+        if strays
+        else lines
+    )
+
+
 def decode(data: bytes) -> str:
     """The text of a file, with every line end as LF."""
     text = _readable(_split_bom(data)[2])
@@ -137,7 +149,8 @@ class Lines:
 
     def splice(self, start: int, stop: int, new: Sequence[str]) -> None:
         """Replace lines `start` to `stop` (0-based, half-open), using the line end found there."""
-        self._splice(start, stop, [(line, line + self._ending(start + n)) for n, line in enumerate(new)])
+        raw = _with_stray_bytes(new, "".join(self._raw[start:stop]))
+        self._splice(start, stop, [(line, raw[n] + self._ending(start + n)) for n, line in enumerate(new)])
 
     def insert(self, index: int, new: Sequence[str]) -> None:
         self.splice(index, index, new)

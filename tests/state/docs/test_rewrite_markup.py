@@ -101,3 +101,16 @@ def test_each_wrong_line_of_a_named_doc_is_listed_and_none_is_ticked(repo):
     listed = repo.ctx("docs", "status", "docs/use.md").out
     assert "line 1" in listed and "line 3" in listed
     assert "[ok]" not in repo.ctx("docs", "diff", "docs/use.md").out
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"), [("Привет", "cp1251"), ("Café", "latin-1"), ("、。請求", "shift_jis")]
+)
+def test_a_line_keeps_the_bytes_of_its_encoding(repo, words, encoding):
+    written(repo, "")
+    text = f"{words}\n\n{words}: `round_total`, {words}.\n"
+    (repo.root / "docs/use.md").write_bytes(text.encode(encoding))
+    repo.commit()
+    RENAME(repo)
+    repo.ctx("docs", "rewrite")
+    assert (repo.root / "docs/use.md").read_text(encoding) == text.replace("_total", "_the_total")
