@@ -14,6 +14,7 @@ from ctx_tui.state.actions.pre_push import pre_push_hook
 from ctx_tui.state.details.docs import doc_detail
 from ctx_tui.state.docs.finding import StaleName
 from ctx_tui.state.docs.trust import verification
+from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.plan import Plan
 from ctx_tui.state.repo.text import count
 
@@ -120,10 +121,11 @@ def rewrite(call: Call) -> None:
     def plan(context: Context) -> Plan:
         judged = judged_docs(call)
         doubts: list[Doubt] = [doubt for doc in judged for doubt in doc.rewritable]
+        guesses = [finding.with_its_guess() for doc in judged for finding in doc.findings if finding.guess]
         if call.options.guesses:
-            doubts += (
-                finding.with_its_guess() for doc in judged for finding in doc.findings if finding.guess
-            )
+            doubts += guesses
+        elif guesses and not doubts:
+            raise Refusal("Nothing here has a sure successor. Add --guesses to write what a name may mean.")
         return doc_triage.rewrite(context, _at_line(call, doubts))
 
     call.write(plan)

@@ -48,14 +48,17 @@ def rewrite(context: Context, doubts: Sequence[Doubt]) -> Plan:
                 rewritten[verdict.pin.ref] = new.ref
     if not rewritten:
         raise Refusal(
-            "Nothing here has a sure successor. Add --guesses, edit the doc, or run `ctx-tui docs ticket`."
+            "No successor here can simply be written in place of its name. "
+            "Edit the doc, or run `ctx-tui docs ticket`."
         )
     vouches = read_vouches(judge.tree, [])
     for doc, pins in carried.items():
         if pins:
             revision = vouches.get(doc, DocVouches()).revision + 1
             write_vouch(draft, doc, revision, {ANY_STATEMENT: pins}, context.now)
-    return draft.plan(PlanKind.DOCS_REWRITE, f"Rewrite {count(len(rewritten), 'name')}", rewritten=rewritten)
+    summary = f"Rewrite {count(len(rewritten), 'name')}"
+    summary += f" in {len(places)} places" if len(places) > len(rewritten) else ""
+    return draft.plan(PlanKind.DOCS_REWRITE, summary, rewritten=rewritten)
 
 
 def _replace_name(draft: Draft, finding: StaleName, column: int, judge: Judge) -> None:
