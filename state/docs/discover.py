@@ -8,7 +8,7 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.tree import Listing
 from ctx_tui.state.repo.ui_priority import give_way, in_turns
 
-_SUFFIXES = (*DOC_SUFFIXES, "rules")
+_SUFFIXES = (*DOC_SUFFIXES, "rules", "readme", "readme.txt")
 
 
 def find_docs(listing: Listing, config: Config) -> list[str]:

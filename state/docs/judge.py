@@ -279,6 +279,8 @@ class Judge:
         return datetime.fromtimestamp(max(moments), UTC) if moments else None
 
     def _damage(self, page: Page, layer: LayerDoc | None, facts: Facts) -> str:
+        if any("\0" in line for line in page.lines[:10]):
+            return "is not text that can be read; save it as UTF-8"
         if layer is None:
             return page.damage if page.conflict else ""
         if page.damage:

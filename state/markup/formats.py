@@ -24,6 +24,12 @@ FORMATS = (
     MARKDOWN,
     DocFormat("reStructuredText", (".rst",), rst.headings, rst.passages, rst.anchors),
     DocFormat("AsciiDoc", (".adoc", ".asciidoc"), markdown.headings),
+    DocFormat("Markdoc", (".mdoc",), markdown.headings),
+    DocFormat("Org", (".org",), markdown.headings),
+    DocFormat("Quarto", (".qmd",), markdown.headings),
+    DocFormat("R Markdown", (".rmd",), markdown.headings),
+    DocFormat("RDoc", (".rdoc",), markdown.headings),
+    DocFormat("Textile", (".textile",), markdown.headings),
 )
 DOC_SUFFIXES = tuple(suffix for each in FORMATS for suffix in each.suffixes)
 

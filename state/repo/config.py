@@ -34,7 +34,7 @@ _GUIDES = (
     "RELEASE RELEASING SECURITY SUPPORT TESTING TROUBLESHOOTING TUTORIAL USAGE VERSIONING"
 )
 _DOCS = (
-    *("README.*", "CONTRIBUTING.*", *(f"{name}.md" for name in _GUIDES.split())),
+    *("README", "README.*", "CONTRIBUTING.*", *(f"{name}.md" for name in _GUIDES.split())),
     *("/*.md", "/*.markdown", "/*.mdx", "/*.rst", "/*.adoc"),
     *(
         "docs/",

@@ -114,6 +114,8 @@ class Labels(Rule):
         return next(self._holders(view, mention.name), "")
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
+        if mention.name.startswith("sphx_glr_"):
+            return True  # Sphinx-Gallery makes it
         return any(self._holders(view, mention.name)) or any(
             f.has(mention.name) for f in view.files_with(mention.name, Part.CODE, Part.ASIDE)
         )

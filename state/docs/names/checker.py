@@ -15,7 +15,7 @@ from ctx_tui.state.docs.names.afterlife import Afterlife
 from ctx_tui.state.docs.names.answers import CachedAnswers
 from ctx_tui.state.docs.names.entries import Entries
 from ctx_tui.state.docs.names.lineage import Lineage, has_words
-from ctx_tui.state.docs.names.links import link_target
+from ctx_tui.state.docs.names.links import link_target, pages_made_from
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import path_in
 from ctx_tui.state.docs.names.programs import program_names
@@ -129,7 +129,9 @@ class NameChecker:
             else:
                 continue
             # A flag that was plainly renamed is gone, though its variable may keep the old name.
-            if finding and (finding.successor or not lingers) and not self._is_built(mention, finding):
+            if not finding or (lingers and not finding.successor) or self._is_built(mention, finding):
+                continue
+            if not self._works_in_a_copy(mention, doc, lines[places[0] - 1]):
                 report.findings += _placed(finding, mention, lines, places)
         report.findings = sorted(_without_habits(report.findings), key=lambda f: (f.line, f.columns))
         return report
@@ -216,6 +218,15 @@ class NameChecker:
             return False
         paths = filter(None, (finding.source, path_in(posixpath.dirname(finding.doc), mention.name)))
         return any(self._tree.git.ignored([path, f"{path}/"]) for path in paths)
+
+    def _works_in_a_copy(self, mention: Mention, doc: str, line: str) -> bool:
+        """The link is written for a page that is made from this one."""
+
+        def ask() -> bool:
+            copies = pages_made_from(self.now, doc, line)
+            return any(RULE_OF[mention.kind].declarer(self.now, mention, copy) for copy in copies)
+
+        return mention.kind in _LINKS and self.answers.of_the_present(("copied", doc, *mention, line), ask)
 
 
 def _key(question: str, mention: Mention, doc: str) -> tuple[object, ...]:

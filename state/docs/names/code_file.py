@@ -35,6 +35,7 @@ _NO_SOURCE = re.compile(
     r"|ipynb|jsonl|[ct]sv|cast|tape|svg|png|jpe?g|gif|webp|ico|mp[34]|mov|webm|pdf|woff2?|[ot]tf|eot|mo"
     r"|zip|gz|jar|wasm|bin|db|excalidraw|drawio|puml|mmd|dot)$"
 )
+_TEXT_TEMPLATE = re.compile(r"(^|/)templates/.*\.(rst|txt|tex)$")
 _ASIDE = re.compile(
     r"(?i:(^|/)(tests?|__tests?__|e2e|_?examples?|samples?|demos?|docs?(_src)?|website|playground)/"
     r"|^(?!src/)(.*/)?bench(es|marks?)?/|[-_]tests?/|(^|/)(test_|conftest\.|tests?\.)|[._-](tests?|spec|test-d)\.)|Tests?\.\w+$"
@@ -74,7 +75,8 @@ def part_of(path: str) -> Part | None:
 
 def is_of_an_unknown_language(path: str) -> bool:
     """Such as a project's own. It declares nothing that we can read, but a name may live on there."""
-    return not (part_of(path) or _NO_SOURCE.search(path) or _NOT_OURS.search(path) or _ASIDE.search(path))
+    is_data = _NO_SOURCE.search(path) and not _TEXT_TEMPLATE.search(path)
+    return not (part_of(path) or is_data or _NOT_OURS.search(path) or _ASIDE.search(path))
 
 
 def folded(name: str) -> str:

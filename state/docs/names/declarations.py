@@ -78,11 +78,11 @@ def type_blocks(file: CodeFile, name: str) -> list[range]:
 def _may_define(file: CodeFile, name: str) -> bool:
     if file.family is Family.RUST and re.search(rf"impl\b.* {re.escape(name)}\b", file.whole_text):
         return True
-    return name in _type_names(file)
+    return name in type_names(file)
 
 
 @lru_cache(maxsize=4096)
-def _type_names(file: CodeFile) -> set[str]:
+def type_names(file: CodeFile) -> set[str]:
     keywords = ("class",) if file.family is Family.PYTHON else _TYPE_KEYWORDS
     return {name for keyword in keywords for name in re.findall(rf"{keyword} (\w+)", file.whole_text)}
 

@@ -19,6 +19,7 @@ _POINTERS = (NameKind.LINK, NameKind.ANCHOR, NameKind.LABEL)
 _RECORD = re.compile(
     r"(?i)(^|[/_.-])(migrat\w*|upgrad\w*|breaking|deprecat\w*|plans?|rfcs?|keps|proposals?|specs"
     r"|previous|old|compat\w*|compar\w*|differences?|alternatives|why-not|archived?|legacy|roadmap|todo|whats[-_]?new|noteworthy|updates|announc\w*|postmortems?|research"
+    r"|investigations/"
     r"|historic\w*|introducing|evals?/|spikes?|phase-?\d+|taskmaster|designs?/"
     r"|v\d+(\.[\dx]+)*/|versioned_docs|20\d\d-?\d\d(-?\d\d)?)([/_.-]|(?<=/))"
     r"|[_-](inventory|triage|audit|prd|retro\w*|investigation|findings|analysis|v\d+)\.\w+$"
@@ -33,6 +34,7 @@ _DISOWNED = re.compile(
 _HEADING_OF_THE_PAST = re.compile(
     r"(?i)migrat|upgrading|upgrade (?:from|guide|to)|breaking|deprecat|removed|legacy|changelog|history"
     r"|what.s new|what happened|release notes|^\W*(?:before|old)\b|^\W*(?:version )?v?\d+\.\d+"
+    r"|^\W*(?:recent |latest )?(?:change ?log|changes|news)\W*$"
 )
 _HEADING_OF_NEEDS = re.compile(
     r"(?i)install|requi|set.?up|start|build|compil|develop|contribut|support|compat|environ|depend|overview"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.in_commands import FLAG, in_command_line
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.rule import is_distinctive
+from ctx_tui.state.docs.names.rule import STAND_IN, is_distinctive
 
 VARIABLE = re.compile(r"(?<![\w./-])[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+(?![\w*<{]|\.\w)")
 BARE_PATH = re.compile(r"(?<![\w/:.@~$}>-])(?:\.{0,2}[\w-][\w.-]*/|\.\./|\./)+(?:[\w.-]*\w)?(?![\w*<{$-])")
@@ -64,6 +64,7 @@ _INSTANCE = re.compile(
     r"(?:\(|\{|(?:::|\.)(?:new|create|from_\w+)\()"
     r"|\b([A-Z]\w+)\(.*\) as (\w+)"
 )
+_GIVEN_A_RESULT = re.compile(r"(?m)^[ \t>.]*(\w+) = (?!\1\b)(?:await )?(?:[a-z_]\w*\.)?[a-z_]\w*\(")
 _PYTHON_IMPORT = re.compile(r"[\s>]*(?:from ([\w.]+) )?import ([\w., (]*)")
 _FROM_IMPORT = re.compile(r"\bfrom (\w+)[\w.]* import ([\w, ]+)")
 _QUALIFIED_CLASS = re.compile(r"(?<![\w.])([a-z]\w*+)(?:\.[a-z]\w*+)+\.([A-Z]\w+)")
@@ -114,6 +115,7 @@ class Examples:
         for variable, kind, opened, alias in _INSTANCE.findall(code):
             name, made = variable or alias, kind or opened
             self.types[name] = made if self.types.get(name, made) == made else ""
+        self.types |= {name: "" for name in _GIVEN_A_RESULT.findall(code) if name in self.types}
 
     def mentions(self, lines: Sequence[str], language: str) -> Iterator[Placed]:
         if language == "diff":
@@ -289,6 +291,6 @@ def _in_tree(lines: Sequence[str]) -> Iterator[Placed]:
             continue
         above = [*(each for each in above if each[0] < len(branch[1])), (len(branch[1]), branch[2])]
         path = "/".join(name.rstrip("/") for _, name in above)
-        if all(name.strip("./") for _, name in above):
+        if all(name.strip("./") for _, name in above) and not STAND_IN.search(top):
             for whole in dict.fromkeys((f"{top}/{path}".removeprefix("./").lstrip("/"), path)):
                 yield index, Mention(NameKind.DRAWN, branch[2].rstrip("/"), whole)

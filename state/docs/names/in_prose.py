@@ -27,12 +27,13 @@ _FORGE_URL = re.compile(
 _AUTOREF = re.compile(r"\]\[(\w+(?:\.\w+){2,})\]")
 """A link to an object, for mkdocstrings."""
 _SUFFIXLESS_FILE = re.compile(r"[A-Za-z]+file|[A-Z]{7,}")
+_A_VERSION = re.compile(r"v?[\d.]+")
 _QUALIFIED = re.compile(r"[@&.]?((?:[A-Za-z_]\w*(?:\.|::|#))*)([A-Za-z_]\w*)(?:<.*>)?!?(\(.*\))?;?")
 _FROM_A_PACKAGE = re.compile(r"(?:\w+ )?(?:from|provided by) (?:the )?\[?`(@?[\w/-]+)`")
 _QUOTED_PATH = re.compile(r"""(["'])(\w+(?:\.\w+){2,})\1""")
 _KEY = re.compile(r"""\[*["']?([A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*)["']?(?:\]+|\.[{<*].*|\s*[:=].*)?""")
-_NO_KEY = re.compile(r"[^a-z]+|[A-Z][a-z]*(?:-[A-Z]\w*)+")
-"""A variable, or a header of HTTP."""
+_NO_KEY = re.compile(r"[^a-z]+|[A-Z][a-z]*(?:-[A-Z]\w*)+|[\w-]+\.(?:json|toml|ya?ml|tpl)")
+"""A variable, a header of HTTP, or a file."""
 
 
 def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[Mention]:
@@ -144,7 +145,7 @@ def _paths(code: str, is_example: bool) -> Iterator[Mention]:
     ).replace("\\", "/")
     is_spelled_so = "/" in path or "." in path or _SUFFIXLESS_FILE.fullmatch(path)
     is_elsewhere = "://" in path or (path.startswith("/") and "." not in path)  # a URL, or the reader's disk
-    if is_spelled_so and not is_elsewhere:
+    if is_spelled_so and not is_elsewhere and not _A_VERSION.fullmatch(path):
         yield Mention(NameKind.PATH, path, is_example=is_example and "/" not in path.removeprefix("src/"))
     if " " in code:
         yield from (Mention(NameKind.PATH, part, is_example=True) for part in BARE_PATH.findall(code))

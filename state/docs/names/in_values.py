@@ -21,7 +21,7 @@ _NEEDS = re.compile(
 )
 _OF_A_RELEASE = re.compile(
     r"(?i)\d\.[\dx]+\+? (?:requires|supports)|\blast (?:\w+ ){0,2}(?:to |that )?support|\w==\d"
-    r"|\b(?:not|un) ?supported"
+    r"|\b(?:not|un) ?supported|\bversions? \d[\d.x-]* (?:requires?|supports?)|\d\.x\W* releases"
 )
 """The version is that of one release of ours, or is ruled out."""
 _IMAGE = re.compile(r"(?<![\w/:.-])([a-z][\w/.-]*):(\d[\w.-]*\w)")

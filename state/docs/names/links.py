@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from ctx_tui.state.docs.names.code_file import Part
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import folders_above, path_in
 from ctx_tui.state.docs.names.programs import program_names
@@ -32,6 +33,7 @@ IS_A_PART = re.compile(
 )
 """The links of such a doc start from wherever its text is put."""
 _MANY_PAGES = 4
+_MOST_LINES, _FEW_LINES = 0.7, 5
 _PAGE_ENDINGS = (
     "",
     ".md",
@@ -97,9 +99,17 @@ class Links(Rule):
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         if mention.owner:
             return view.exists(mention.name)
+        if _is_for_sphinx_elsewhere(view, mention.name, doc):
+            return True
         if IS_A_PART.search(doc) and view.ending_in(re.sub(r"^(\.*/)+", "", mention.name)):
             return True
         return bool(link_target(view, doc, mention.name)) or is_served_otherwise(view, doc, mention.name)
+
+
+def _is_for_sphinx_elsewhere(view: RepoView, link: str, doc: str) -> bool:
+    """It names a page as Sphinx does, in a doc that a folder of Sphinx's can only take in."""
+    is_a_page = doc.endswith(".rst") and re.fullmatch(r"[a-z][\w/-]*", link) and view.ending_in("conf.py")
+    return bool(is_a_page) and not any(view.is_file(path_in(f, "conf.py")) for f in folders_above(doc))
 
 
 def homes_of(view: RepoView) -> set[str]:
@@ -125,6 +135,17 @@ def pages_that_link_beside(view: RepoView, doc: str, link: str) -> Iterator[str]
     for page in pages(view) if link.endswith(DOC_SUFFIXES) and folder.strip(".") else ():
         links = beside.findall(page.whole_text) if page.path.startswith(site) else ()
         if any(not link_target(view, page.path, each) for each in links):
+            yield page.path
+
+
+def pages_made_from(view: RepoView, doc: str, line: str) -> Iterator[str]:
+    """A script names the doc or its hidden folder, and they have this line of it and most of its others."""
+    source = doc.partition("/")[0] if doc.startswith(".") else doc
+    if "/" not in doc or not any(file.has(source) for file in view.files_with(source, *Part)):
+        return
+    own = set(filter(str.strip, view.file(doc).whole_text.split("\n")))
+    for page in (page for page in pages(view) if page.path != doc and line in page.whole_text):
+        if len(own.intersection(page.whole_text.split("\n"))) > max(_MOST_LINES * len(own), _FEW_LINES):
             yield page.path
 
 

@@ -193,7 +193,7 @@ class Tracer:
             old, new = (posixpath.splitext(path)[0] if is_page else path for path in (old, new))
             lead = "./" if name.startswith("./") and new.startswith(folder) else ""
             ending = ".html" if is_page and name.endswith(".html") else ending
-            return lead + posixpath.relpath(new, folder or ".") + ending
+            return lead + posixpath.relpath(new, folder or ".") + ending if new != folder else "./"
         if name.startswith("../"):
             return posixpath.relpath(new, folder or ".") + ending
         tail = name.removeprefix("./").strip("/")
@@ -209,16 +209,18 @@ class Tracer:
         return module if path.endswith(".py") and root != posixpath.dirname(path) else ""
 
     def _heading(self, mention: Mention, removal: Removal) -> str:
-        """The one heading that stands where the old one did, if the two are alike."""
-        old, new = (
-            list(anchors_of(self.view(step, "").file(removal.source)).values())
-            for step in (removal.step - 1, removal.step)
+        """The one heading that stands where the old one did, if the two are alike or open alike."""
+        before, after = (
+            self.view(step, "").file(removal.source) for step in (removal.step - 1, removal.step)
         )
+        old, new = (list(anchors_of(page).values()) for page in (before, after))
         for hunk in hunks(old, new):
             gone, come = old[hunk.start : hunk.stop], new[hunk.first : hunk.last]
             for title, other in zip(gone, come, strict=True) if len(gone) == len(come) else ():
-                if anchor_key(title) == anchor_key(mention.name) and _likeness(title, other) >= 0.5:
-                    return slug_of(other)
+                if anchor_key(title) == anchor_key(mention.name):
+                    opening = _first_line_under(title, before)
+                    has_its_text = opening and opening == _first_line_under(other, after)
+                    return slug_of(other) if has_its_text or _likeness(title, other) >= 0.5 else ""
         return ""
 
     def _users(self, step: int, name: str) -> list[str]:
@@ -260,6 +262,11 @@ def _likeness(one: str, other: str) -> float:
     return SequenceMatcher(None, one.lower(), other.lower()).ratio()
 
 
+def _first_line_under(title: str, page: CodeFile) -> str:
+    line = re.search(rf"(?m)^#+ +{re.escape(title)}\s*\n(\w.*)", page.whole_text)
+    return line[1] if line else ""
+
+
 def _in_style(name: str, model: str) -> str:
     """The code may spell `--dry-run` as `dry_run`."""
     words = words_of(name)
@@ -296,8 +303,17 @@ def _replacements(name: str, before: CodeFile, after: CodeFile) -> Iterator[tupl
                     is_whole = new[place] == head + match[1] + tail
                     reach = 2 if _likeness(match[1], name) >= 0.5 else 4
                     goes_on = is_whole and old[index + 1 : index + reach] == new[place + 1 : place + reach]
+                    is_plain = goes_on and len(tail + old[index + 1][:99].strip()) > 8
                     if (is_whole and not is_cut_from_a_list) or _likeness(match[1], name) >= 0.6:
-                        yield match[1], 3 if goes_on and len(tail + old[index + 1][:99].strip()) > 8 else 1
+                        yield (
+                            match[1],
+                            3 if is_plain or _is_only_renamed(name, match[1], before, after) else 1,
+                        )
+
+
+def _is_only_renamed(name: str, heir: str, before: CodeFile, after: CodeFile) -> bool:
+    """Nothing else in the file changed."""
+    return heir.join(re.split(rf"(?<!\w){re.escape(name)}(?!\w)", before.text)) == after.text
 
 
 def _moved_folder(folder: str, inside: list[str], renames: dict[str, str]) -> str:

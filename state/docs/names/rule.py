@@ -10,8 +10,8 @@ from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.views import RepoView
 
 STAND_IN = re.compile(
-    r"(?:^|[^a-zA-Z])(?i:my|your|some|foo|bar|custom|example|new|other|xxx+)(?![a-z])|[a-z](?:Foo|Bar|X)$|XX"
-    r"|\bmy(?!sql|py)[a-z]{3}"
+    r"(?:^|[^a-zA-Z])(?i:my|your|some|foo|bar|custom|example|new|other|xxx+|xyz?|abc)(?![a-z])"
+    r"|[a-z](?:Foo|Bar|X)$|XX|123|\bmy(?!sql|py)[a-z]{3}"
 )
 """In a name that an author made up."""
 WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+")

@@ -5,6 +5,7 @@ import re
 from ctx_tui.state.code.languages import Family
 from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.code_file import Part
+from ctx_tui.state.docs.names.declarations import type_blocks, type_names
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, first_with, is_distinctive, is_nowhere
@@ -159,6 +160,8 @@ def misspelt(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     is_telling = len(name) > 6 and (is_owned or is_distinctive(name))
     if not is_telling or "." in name or name.startswith(_OF_A_PLATFORM) or STAND_IN.search(name):
         return None
+    if any(map(view.is_file, view.listing.by_stem.get(name, ()))):
+        return None  # the name of a page or a file
     if any(view.files_with(name, *Part)):
         return _in_other_capitals(view, mention)
     meant = slips_of(view, mention, doc)
@@ -173,10 +176,9 @@ def _in_other_capitals(view: RepoView, mention: Mention) -> Stray | None:
     if mention.kind is not NameKind.SYMBOL or len(name) < 10 or not (name.isalpha() and name[0].isupper()):
         return None
     files = list(view.files_with(name, *Part))
-    defined = re.compile(rf"\b(?:class|struct|interface|enum|type) ((?=[A-Z])(?i:{name}))\b")
-    meant = {
-        ours: file.path for file in files if file.part is Part.CODE for ours in defined.findall(file.text)
-    }
+    types = ((ours, file) for file in files if file.part is Part.CODE for ours in type_names(file))
+    alike = ((ours, file) for ours, file in types if ours[0].isupper() and ours.lower() == name.lower())
+    meant = {ours: file.path for ours, file in alike if type_blocks(file, ours)}
     if len(meant) != 1 or any(file.spells(name) for file in files):
         return None
     ours, source = meant.popitem()

@@ -20,7 +20,7 @@ _IN_MANY_FOLDERS = re.compile(r"(?i)(readme|_?index|agents|claude|skill|license)
 _LANGUAGE_FOLDER = re.compile(r"(?<=/)[a-z]{2}(?:[-_]\w+)?/")
 _IN_A_SITE = re.compile(r"\b(?:content|static|public)/")
 _IN_DOCS = re.compile(r"(?i)(^|/)(docs?|documentation|\w*site|\w*book|content|guide|manual|wiki|www)/")
-_A_STAND_IN = re.compile(r"(?i)(^|[/_-])(your|my|some|foo|bar|xxx+|path/to|link|url|file)([/_.-]|$)|\.\.\.")
+_MADE_UP_PATH = re.compile(r"(?i)(^|[/_-])(your|my|some|foo|bar|xxx+|path/to|link|url|file)([/_.-]|$)|\.\.\.")
 _HOST = re.compile(r"www\.[\w-]+\.(?!mdx?$|rst$)|(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)(?:/|$)")
 
 
@@ -48,7 +48,7 @@ def stray_path(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """In a guide for contributors, a source file under one of our folders, whose namesake lies elsewhere."""
     path = mention.name.removeprefix("./")
     name, is_ours = posixpath.basename(path), "/" in path and view.exists(path.partition("/")[0])
-    if not (is_ours and FOR_CONTRIBUTORS.search(doc) and family_of(path)) or _A_STAND_IN.search(path):
+    if not (is_ours and FOR_CONTRIBUTORS.search(doc) and family_of(path)) or _MADE_UP_PATH.search(path):
         return None
     if not re.fullmatch(r"[\w@./-]+", path) or STAND_IN.search(name) or COMMON_FILES.fullmatch(name):
         return None
@@ -60,7 +60,11 @@ def stray_path(view: RepoView, mention: Mention, doc: str) -> Stray | None:
 def _dead_end(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """Its folder is ours and lacks it. A folder that is missing too may be one that a build makes."""
     link = mention.name.rstrip("/")
-    if not re.fullmatch(r"[\w@./-]+", link) or _A_STAND_IN.search(link) or re.search(r"[/_]my[a-z]{4}", link):
+    if (
+        not re.fullmatch(r"[\w@./-]+", link)
+        or _MADE_UP_PATH.search(link)
+        or re.search(r"[/_]my[a-z]{4}", link)
+    ):
         return None
     if link.isidentifier() and view.is_file(path_in(posixpath.dirname(doc), "Cargo.toml")):
         return None  # rustdoc may read this file, and link to an item

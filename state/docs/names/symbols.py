@@ -10,7 +10,6 @@ from ctx_tui.state.docs.names.declarations import (
     bracketed,
     is_declaration,
     is_definition,
-    is_type,
     type_blocks,
 )
 from ctx_tui.state.docs.names.mention import Mention
@@ -220,6 +219,8 @@ class Members(Rule):
 
 
 def _is_offered_by_module(use: Use) -> bool:
+    if use.before == "\t":  # as Go groups its declarations
+        return next(use.enclosing_lines(), "") in ("var (", "const (", "type (")
     is_top_level = not use.before[:1].isspace() and not use.before.startswith("func (")
     return is_top_level and (is_definition(use) or use.before.startswith(("from .", "export {", "pub use ")))
 
@@ -333,16 +334,14 @@ def signatures_of(view: RepoView, function: str) -> Iterator[tuple[str, str]]:
     """A class with no constructor of its own takes its fields, and whatever its bases do."""
     name = function.rpartition(".")[2]
     for file in (file for file in view.files_with(name) if file.family is Family.PYTHON):
-        may_define = file.spells(f"def {name}") or file.spells(f"class {name}")
-        for use in file.uses(name) if may_define else ():
+        for use in file.uses(name) if file.spells(f"def {name}") else ():
             if use.before.endswith("def "):
                 is_wrapped = _WRAPPER.search(use.lead)  # which may take keywords of its own
                 yield file.path, bracketed(file.text, use.end) + (" **" if is_wrapped else "")
-            elif is_type(use):
-                block = next(block for block in type_blocks(file, name) if block.start == use.start)
-                body = file.text[block.start : block.stop]
-                indent = re.search(r"\n([ \t]+)\S", body)
-                constructor = rf"\n{indent[1] if indent else ''}def __init__\("
-                own = [bracketed(body, found.start()) for found in re.finditer(constructor, body)]
-                fields = "\n".join((*re.findall(r"(?m)^    \w+:", body), "**"))
-                yield from ((file.path, signature) for signature in own or [fields])
+        for block in type_blocks(file, name):
+            body = file.text[block.start : block.stop]
+            indent = re.search(r"\n([ \t]+)\S", body)
+            constructor = rf"\n{indent[1] if indent else ''}def __init__\("
+            own = [bracketed(body, found.start()) for found in re.finditer(constructor, body)]
+            fields = "\n".join((*re.findall(r"(?m)^    \w+:", body), "**"))
+            yield from ((file.path, signature) for signature in own or [fields])

@@ -25,6 +25,11 @@ STALE = {
     "an import": (fence("python", "from shop.pay import round_total"), ROUND, "round_total", "round_sum"),
     "a member that another class has": ("See `Cart.weigh`.", edit("def weigh", "def mass"), "weigh", "mass"),
     "a parameter": ("Use `round_total(x, ndigits=1)`.", edit("ndigits", "digits"), "ndigits", "digits"),
+    "a parameter that its function uses": (
+        "Use `round_total(amount=1)`.",
+        lambda repo: repo.write("shop/pay.py", repo.read("shop/pay.py").replace("amount", "gross")),
+        *("amount", "gross"),
+    ),
     "a flag in a table": ("| a |\n|---|\n| `--dry-run` |", FLAG, "--dry-run", "--dry-mode"),
     "a subcommand": (fence("sh", "$ shop refund 3"), edit('"refund"', '"repay"'), "refund", "repay"),
     "a variable": ("Set SHOP_TOKEN.", edit("SHOP_TOKEN", "SHOP_KEY"), "SHOP_TOKEN", "SHOP_KEY"),
@@ -216,6 +221,22 @@ QUIET = {
         fence("python", "bank.fetch_rates()"),
         edit("def fetch_rates():", "if True:"),
     ),
+    "a key that gets its prefix in the code": (
+        "Set `image.digest`.",
+        edit('"image.digest"', '"image.tag", "image." + suffix("digest")', "shop/open.js"),
+    ),
+    "a key that a template still reads": (
+        "Set `retry-limit`.",
+        lambda repo: (edit('"retry-limit"', "")(repo), repo.write("shop/templates/a.rst", "retry-limit\n")),
+    ),
+    "an entry under a heading of changes": (
+        "## Changes\n\n- Added `fetch_rates`.\n\n## Use",
+        edit("def fetch_rates():", "if True:"),
+    ),
+    "the reader's own tree": (
+        fence("", "myproject/", "├── scripts", "│   └── lint.sh"),
+        lambda repo: repo.remove("scripts/lint.sh"),
+    ),
     "a key that the code joins": (
         "See `shop:pay`.",
         edit('"shop:pay"', 'join("shop", "pay")', "shop/open.js"),
@@ -378,6 +399,8 @@ def test_a_name_that_is_not_ours_or_not_gone_is_quiet(repo, case):
         (".claude/skills/pay/SKILL.md", "Call `round_total`."),
         ("shop/README.md", "Call `round_total`."),
         ("Configurations.md", "Call `round_total`."),
+        ("README", "Call `round_total`."),
+        ("shop/README.txt", "Call `round_total`."),
         ("PAYING.md", "Call `round_total`."),
         ("shop/TUTORIAL.md", "Call `round_total`."),
     ],
@@ -416,9 +439,32 @@ def test_a_translation_is_left_to_follow_its_original(repo):
     assert broken == ["docs/use.md", "docs/go/use.md"]
 
 
-def test_a_doc_that_cannot_be_read_says_so(repo):
-    written(repo, "Call `round_total`.", "docs/use.adoc")
-    assert "cannot be read" in repo.doc("docs/use.adoc")["reason"]
+@pytest.mark.parametrize("doc", ["docs/use.adoc", "docs/use.qmd", "README.org"])
+def test_a_doc_that_cannot_be_read_says_so(repo, doc):
+    written(repo, "Call `round_total`.", doc)
+    assert "cannot be read" in repo.doc(doc)["reason"]
+
+
+def test_a_doc_that_is_no_text_is_in_doubt(repo):
+    written(repo, "\0\1\2")
+    assert repo.doc("docs/use.md")["status"] == "needs-verification"
+
+
+def test_a_variable_in_a_group_of_go_has_its_removal(repo):
+    repo.write("config/mock.go", "package config\n\nvar (\n\tUseMockBank bool\n\tPort int\n)\n")
+    written(repo, fence("go", "config.UseMockBank = true"))
+    repo.replace("config/mock.go", "\tUseMockBank bool\n", "")
+    repo.commit()
+    assert "UseMockBank is gone, removed in" in repo.doc("docs/use.md")["reason"]
+
+
+def test_a_heading_over_the_same_text_is_the_successor(repo):
+    repo.write("docs/fees.md", "# Fees\n\n## Cards\n\nThey cost a little.\n")
+    written(repo, "See [it](fees.md#cards).")
+    repo.replace("docs/fees.md", "Cards", "Plastic money")
+    assert findings(repo) == [("cards", "plastic-money")]
+    repo.replace("docs/fees.md", "They cost a little.", "Another matter.")
+    assert findings(repo) == [("cards", "")]
 
 
 def test_a_name_keeps_its_baseline_and_is_traced_through_renames(repo):
