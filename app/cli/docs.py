@@ -120,13 +120,13 @@ def mark(call: Call) -> None:
 def rewrite(call: Call) -> None:
     def plan(context: Context) -> Plan:
         judged = judged_docs(call)
-        doubts: list[Doubt] = [doubt for doc in judged for doubt in doc.rewritable]
-        guesses = [finding.with_its_guess() for doc in judged for finding in doc.findings if finding.guess]
+        doubts = _at_line(call, (doubt for doc in judged for doubt in doc.rewritable))
+        guesses = _at_line(call, (f.with_its_guess() for doc in judged for f in doc.findings if f.guess))
         if call.options.guesses:
             doubts += guesses
         elif guesses and not doubts:
             raise Refusal("Nothing here has a sure successor. Add --guesses to write what a name may mean.")
-        return doc_triage.rewrite(context, _at_line(call, doubts))
+        return doc_triage.rewrite(context, doubts)
 
     call.write(plan)
 

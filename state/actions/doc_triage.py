@@ -48,8 +48,7 @@ def rewrite(context: Context, doubts: Sequence[Doubt]) -> Plan:
                 rewritten[verdict.pin.ref] = new.ref
     if not rewritten:
         raise Refusal(
-            "No successor here can simply be written in place of its name. "
-            "Edit the doc, or run `ctx-tui docs ticket`."
+            "Nothing here can be rewritten. `ctx-tui docs diff` shows what, if anything, to edit by hand."
         )
     vouches = read_vouches(judge.tree, [])
     for doc, pins in carried.items():

@@ -8,7 +8,7 @@ from ctx_tui.state.repo.errors import Refusal
 from ctx_tui.state.repo.tree import Listing
 from ctx_tui.state.repo.ui_priority import give_way, in_turns
 
-_SUFFIXES = (*DOC_SUFFIXES, "rules", "readme", "readme.txt")
+_ENDINGS = (*DOC_SUFFIXES, "rules", "readme.txt")
 
 
 def find_docs(listing: Listing, config: Config) -> list[str]:
@@ -22,7 +22,9 @@ def find_docs(listing: Listing, config: Config) -> list[str]:
             f"A pattern under [docs] in .ctx/config.toml is malformed: {error}. Correct it."
         ) from None
     candidates = (
-        (path, lower) for path in in_turns(listing.paths) if (lower := path.lower()).endswith(_SUFFIXES)
+        (path, lower)
+        for path in in_turns(listing.paths)
+        if (lower := path.lower()).endswith(_ENDINGS) or f"/{path}".endswith("/README")
     )
 
     def is_doc(path: str) -> bool:

@@ -87,11 +87,12 @@ class Anchors(Rule):
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         page = link_target(view, doc, mention.owner)
-        if not page.endswith(DOC_SUFFIXES):
+        if not page.endswith(DOC_SUFFIXES) or format_of(page).passages is None:
             return True
         # A site serves a page as a folder, so a link to a folder above it may end one level lower.
         as_served = mention._replace(owner=mention.owner.removeprefix("../") or "./")
-        if re.fullmatch(r"(\.\./)+", mention.owner) and self.declarer(view, as_served, doc):
+        may_end_lower = re.fullmatch(r"(\.\./)+", mention.owner) and not doc.endswith("README.md")
+        if may_end_lower and self.declarer(view, as_served, doc):
             return True
         file, is_built = view.file(page), _is_built(view, page)
         names = [mention.name, re.sub(r"[-_]\d+$", "", mention.name)]

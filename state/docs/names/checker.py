@@ -131,7 +131,7 @@ class NameChecker:
             # A flag that was plainly renamed is gone, though its variable may keep the old name.
             if not finding or (lingers and not finding.successor) or self._is_built(mention, finding):
                 continue
-            if not self._works_in_a_copy(mention, doc, lines[places[0] - 1]):
+            if source or not self._works_in_a_copy(mention, doc, lines[places[0] - 1]):
                 report.findings += _placed(finding, mention, lines, places)
         report.findings = sorted(_without_habits(report.findings), key=lambda f: (f.line, f.columns))
         return report
@@ -297,7 +297,7 @@ def _columns(text: str, mention: Mention) -> tuple[int, ...]:
     """Where the name stands as the mention spells it, and not inside a longer name."""
     lead, _, tail = mention.written.rpartition(mention.name)
     if mention.kind in PATH_KINDS and not mention.owner:
-        before, after = r"(?<![\w/.-])", r"(?![\w-]|/\w|\.\w)"
+        before, after = r"(?<![\w/.-])", r"(?![\w-]|/\w|\.(?!rst>?$)\w)"  # a toctree may add the suffix
     else:
         before, after = r"(?<![\w-])", r"(?![\w]|-\w)"
     start = re.escape(lead) if lead[:1] == "#" else before + re.escape(lead)

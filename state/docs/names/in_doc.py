@@ -29,8 +29,9 @@ _DATED = re.compile(r"[>*|\s-]*(?:Status|Date|Generated|Created|Authors?)\**(?::
 _DISOWNED = re.compile(
     r"(?i)\b(?:this (?:doc\w*|page|guide|file)|the \w+ below) (?:is|are|may be) (?:\w+ ){0,2}"
     r"\b(?:out.of.date|outdated|obsolete|deprecated|historical|no longer maintained|not up.to.date)"
-    r"|>(?:removed|deprecated) in v?\d"
 )
+_BADGE_OF_THE_PAST = re.compile(r"(?i)(?:# .*|(?:<[^<>]*>)*<[^<>]*)>(?:removed|deprecated) in v?\d")
+"""In a page's title, or on a line of its own."""
 _HEADING_OF_THE_PAST = re.compile(
     r"(?i)migrat|upgrading|upgrade (?:from|guide|to)|breaking|deprecat|removed|legacy|changelog|history"
     r"|what.s new|what happened|release notes|^\W*(?:before|old)\b|^\W*(?:version )?v?\d+\.\d+"
@@ -106,7 +107,8 @@ def _in_link_definitions(
 
 
 def _lines_of_the_past(path: str, lines: Sequence[str], headings: Sequence[DocHeading]) -> set[int] | range:
-    if _RECORD.search(path) or any(map(_DATED.match, lines[:8])) or _DISOWNED.search(" ".join(lines[:12])):
+    is_disowned = _DISOWNED.search(" ".join(lines[:12])) or any(map(_BADGE_OF_THE_PAST.match, lines[:12]))
+    if is_disowned or _RECORD.search(path) or any(map(_DATED.match, lines[:8])):
         return range(len(lines) + 1)
     past: set[int] = set()
     for place, heading in enumerate(headings):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.in_commands import FLAG, in_command_line
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.rule import STAND_IN, is_distinctive
+from ctx_tui.state.docs.names.rule import is_distinctive
 
 VARIABLE = re.compile(r"(?<![\w./-])[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+(?![\w*<{]|\.\w)")
 BARE_PATH = re.compile(r"(?<![\w/:.@~$}>-])(?:\.{0,2}[\w-][\w.-]*/|\.\./|\./)+(?:[\w.-]*\w)?(?![\w*<{$-])")
@@ -291,6 +291,6 @@ def _in_tree(lines: Sequence[str]) -> Iterator[Placed]:
             continue
         above = [*(each for each in above if each[0] < len(branch[1])), (len(branch[1]), branch[2])]
         path = "/".join(name.rstrip("/") for _, name in above)
-        if all(name.strip("./") for _, name in above) and not STAND_IN.search(top):
+        if all(name.strip("./") for _, name in above) and not top.startswith(("my", "your")):
             for whole in dict.fromkeys((f"{top}/{path}".removeprefix("./").lstrip("/"), path)):
                 yield index, Mention(NameKind.DRAWN, branch[2].rstrip("/"), whole)

@@ -32,8 +32,8 @@ _QUALIFIED = re.compile(r"[@&.]?((?:[A-Za-z_]\w*(?:\.|::|#))*)([A-Za-z_]\w*)(?:<
 _FROM_A_PACKAGE = re.compile(r"(?:\w+ )?(?:from|provided by) (?:the )?\[?`(@?[\w/-]+)`")
 _QUOTED_PATH = re.compile(r"""(["'])(\w+(?:\.\w+){2,})\1""")
 _KEY = re.compile(r"""\[*["']?([A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*)["']?(?:\]+|\.[{<*].*|\s*[:=].*)?""")
-_NO_KEY = re.compile(r"[^a-z]+|[A-Z][a-z]*(?:-[A-Z]\w*)+|[\w-]+\.(?:json|toml|ya?ml|tpl)")
-"""A variable, a header of HTTP, or a file."""
+_NO_KEY = re.compile(r"[^a-z]+|[A-Z][a-z]*(?:-[A-Z]\w*)+")
+"""A variable, or a header of HTTP."""
 
 
 def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[Mention]:

@@ -17,12 +17,11 @@ from ctx_tui.state.docs.names.sites import (
     is_served_otherwise,
     pages,
     served_at,
+    split_root_alias,
 )
 from ctx_tui.state.docs.names.views import RepoView
 from ctx_tui.state.markup.formats import DOC_SUFFIXES
 
-_ROOT_ALIAS = re.compile(r"(?:@(?:site|source)?|~~?)/")
-"""As Zola, Docusaurus, VuePress and Nuxt name the root of a site."""
 _ROOT_MANIFEST = re.compile(r"\w[^/]*\.(toml|json|mod|yml|cfg|xml)|setup\.py")
 _HOME = re.compile(
     r"(?im)^[ \t\"'<]*(?:module |repo|url|home|source|code|github *[=\"]|issue|bug|tracker|changelog)"
@@ -55,9 +54,7 @@ def _may_link_from_root(view: RepoView, doc: str) -> bool:
 
 def link_target(view: RepoView, doc: str, link: str) -> str:
     """As a forge reads it, or as a site does that drops suffixes and has a root of its own."""
-    folders = folders_above(doc)
-    if alias := _ROOT_ALIAS.match(link):
-        link = link[alias.end() - 1 :]
+    folders, link = folders_above(doc), split_root_alias(link)[1]
     if link.startswith("/"):
         bases = folders[::-1]
         if "." not in posixpath.basename(link):  # a route, which starts from a site's folder
@@ -99,17 +96,9 @@ class Links(Rule):
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         if mention.owner:
             return view.exists(mention.name)
-        if _is_for_sphinx_elsewhere(view, mention.name, doc):
-            return True
         if IS_A_PART.search(doc) and view.ending_in(re.sub(r"^(\.*/)+", "", mention.name)):
             return True
         return bool(link_target(view, doc, mention.name)) or is_served_otherwise(view, doc, mention.name)
-
-
-def _is_for_sphinx_elsewhere(view: RepoView, link: str, doc: str) -> bool:
-    """It names a page as Sphinx does, in a doc that a folder of Sphinx's can only take in."""
-    is_a_page = doc.endswith(".rst") and re.fullmatch(r"[a-z][\w/-]*", link) and view.ending_in("conf.py")
-    return bool(is_a_page) and not any(view.is_file(path_in(f, "conf.py")) for f in folders_above(doc))
 
 
 def homes_of(view: RepoView) -> set[str]:

@@ -18,7 +18,7 @@ from ctx_tui.state.docs.names.lineage import Lineage
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.rule import first_with, spellings_of, words_of
 from ctx_tui.state.docs.names.rules import RULE_OF
-from ctx_tui.state.docs.names.sites import route_after_move
+from ctx_tui.state.docs.names.sites import route_after_move, split_root_alias
 from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched, key_words
 from ctx_tui.state.repo.commits import Commit
 from ctx_tui.state.repo.merge import Hunk, hunks
@@ -183,17 +183,18 @@ class Tracer:
         name, folder = mention.name, posixpath.dirname(self.doc)
         ending = "/" if name.endswith("/") else ""
         if mention.kind is NameKind.LINK and not mention.owner:
-            if name.startswith("/"):
-                return route_after_move(name, old, new)
+            alias, route = split_root_alias(name)
+            if route.startswith("/"):
+                return alias + moved if (moved := route_after_move(route, old, new)) else ""
             if posixpath.basename(name.rstrip("/")) == posixpath.basename(posixpath.dirname(old)) and (
                 posixpath.basename(old) == posixpath.basename(new)
             ):  # a link to a folder, which its front page stood for
                 old, new = posixpath.dirname(old), posixpath.dirname(new)
             is_page = posixpath.splitext(name.rstrip("/"))[1] != posixpath.splitext(old)[1]
-            old, new = (posixpath.splitext(path)[0] if is_page else path for path in (old, new))
+            path = posixpath.relpath(new, folder or ".")
             lead = "./" if name.startswith("./") and new.startswith(folder) else ""
             ending = ".html" if is_page and name.endswith(".html") else ending
-            return lead + posixpath.relpath(new, folder or ".") + ending if new != folder else "./"
+            return "./" if path == "." else lead + (posixpath.splitext(path)[0] if is_page else path) + ending
         if name.startswith("../"):
             return posixpath.relpath(new, folder or ".") + ending
         tail = name.removeprefix("./").strip("/")
@@ -209,7 +210,7 @@ class Tracer:
         return module if path.endswith(".py") and root != posixpath.dirname(path) else ""
 
     def _heading(self, mention: Mention, removal: Removal) -> str:
-        """The one heading that stands where the old one did, if the two are alike or open alike."""
+        """The one heading that stands where the old one did, if the two are alike or head the same text."""
         before, after = (
             self.view(step, "").file(removal.source) for step in (removal.step - 1, removal.step)
         )
@@ -218,8 +219,8 @@ class Tracer:
             gone, come = old[hunk.start : hunk.stop], new[hunk.first : hunk.last]
             for title, other in zip(gone, come, strict=True) if len(gone) == len(come) else ():
                 if anchor_key(title) == anchor_key(mention.name):
-                    opening = _first_line_under(title, before)
-                    has_its_text = opening and opening == _first_line_under(other, after)
+                    text = _text_under(title, before)
+                    has_its_text = text and text == _text_under(other, after)
                     return slug_of(other) if has_its_text or _likeness(title, other) >= 0.5 else ""
         return ""
 
@@ -262,9 +263,9 @@ def _likeness(one: str, other: str) -> float:
     return SequenceMatcher(None, one.lower(), other.lower()).ratio()
 
 
-def _first_line_under(title: str, page: CodeFile) -> str:
-    line = re.search(rf"(?m)^#+ +{re.escape(title)}\s*\n(\w.*)", page.whole_text)
-    return line[1] if line else ""
+def _text_under(title: str, page: CodeFile) -> str:
+    section = re.search(rf"(?m)^#+ +{re.escape(title)} *((?:\n(?!#).*)*)", page.whole_text)
+    return section[1].strip() if section else ""
 
 
 def _in_style(name: str, model: str) -> str:
@@ -311,9 +312,11 @@ def _replacements(name: str, before: CodeFile, after: CodeFile) -> Iterator[tupl
                         )
 
 
+@lru_cache(maxsize=256)
 def _is_only_renamed(name: str, heir: str, before: CodeFile, after: CodeFile) -> bool:
-    """Nothing else in the file changed."""
-    return heir.join(re.split(rf"(?<!\w){re.escape(name)}(?!\w)", before.text)) == after.text
+    """Nothing else in the file changed. A name that stood there just once may have been swapped."""
+    between = re.split(rf"(?<!\w){re.escape(name)}(?!\w)", before.text)
+    return len(between) > 2 and heir.join(between) == after.text
 
 
 def _moved_folder(folder: str, inside: list[str], renames: dict[str, str]) -> str:

@@ -167,7 +167,7 @@ class Keys(Rule):
         if ":" in name:
             spellings = (name, name.replace(":", '", "'))  # the code may join its parts
             return any(f.has(s) for f in view.files_with(name, Part.CODE, Part.SETTINGS) for s in spellings)
-        if _is_joined_in_code(view, name) or any(f.has(f"--{name}") for f in view.files_with(name, *Part)):
+        if _is_joined_in_code(view, name):
             return True
         if "." not in name:
             return any(view.files_with(name, Part.SETTINGS)) or any(
@@ -175,6 +175,8 @@ class Keys(Rule):
             )
         if any(file.has(name) for file in view.files_with(name, Part.CODE, Part.SETTINGS)):
             return True
+        if any(file.has(f"--{name}") for file in view.files_with(name, *Part)):
+            return True  # a flag, written without its dashes
         head, _, last = name.rpartition(".")
         has_siblings = first_with(
             view.files_with(head), [head], lambda use: _opens_a_string(use) and re.match(r"\.\w", use.after)

@@ -13,6 +13,7 @@ _ASSETS = re.compile(r"(?:^|/)(?:public|static|assets)/")
 _SITE_SETTINGS = re.compile(
     r"(docs|mint|vercel)\.json$|mkdocs\.ya?ml$|redirects?\b|netlify\.toml$|(docusaurus|astro|next)\.config\.\w+$"
 )
+_ROOT_ALIAS = re.compile(r"(?:@(?:site|source)?|~~?)(?=/)")
 _BUILT_PAGE = re.compile(r"/(routes|pages|app)/.*\.(mdx?|[jt]sx?|svelte|html)$")
 
 
@@ -39,6 +40,12 @@ def is_a_root_of_links(view: RepoView, folder: str, link: str) -> bool:
         return True
     front = posixpath.join(folder, "index.html")
     return view.is_file(front) and "docsify" in view.file(front).whole_text
+
+
+def split_root_alias(link: str) -> tuple[str, str]:
+    """The name that Zola, Docusaurus, VuePress or Nuxt gives a site's root, if any, and the rest."""
+    alias = _ROOT_ALIAS.match(link)
+    return (alias[0], link[alias.end() :]) if alias else ("", link)
 
 
 def _route(path: str, *, folded: bool = True) -> str:
@@ -111,9 +118,10 @@ def is_served_otherwise(view: RepoView, doc: str, link: str) -> bool:
 
 def menus_with(view: RepoView, link: str) -> list[str]:
     """The settings of MkDocs that list the page, and have plugins that may make it."""
-    listed = re.compile(rf"[ /]{re.escape(re.sub(r'^([.]*/)+', '', link))}\s")
+    listed = re.compile(rf" ((?:\S+/)?{re.escape(re.sub(r'^([.]*/)+', '', link))})\s")
     sites = map(view.file, view.named("site", _SITE_SETTINGS.search) if link.endswith(".md") else ())
-    return [site.path for site in sites if "plugins:" in site.whole_text and listed.search(site.whole_text)]
+    menus = (site for site in sites if "plugins:" in site.whole_text)
+    return [menu.path for menu in menus if not all(map(view.ending_in, listed.findall(menu.whole_text)))]
 
 
 def _is_a_route(view: RepoView, site: str, page: str) -> bool:

@@ -9,7 +9,7 @@ from ctx_tui.state.docs.names.anchors import anchor_key
 from ctx_tui.state.docs.names.code_file import Part
 from ctx_tui.state.docs.names.links import IS_A_PART, are_many, homes_of, pages_that_link_beside
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, path_in
+from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, folders_above, path_in
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.sites import book_of, menus_with
@@ -30,6 +30,8 @@ def stray_link(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         return Stray(doc, f"https://{mention.name}", True)
     if is_read_elsewhere(view, mention, doc) or (mention.owner and homes_of(view) != {mention.owner.lower()}):
         return None
+    if _is_for_sphinx_elsewhere(view, mention.name, doc):
+        return None
     stray = _file_meant(view, mention, doc) or _dead_end(view, mention, doc)
     if not stray or menus_with(view, mention.name):
         return None
@@ -42,6 +44,12 @@ def is_read_elsewhere(view: RepoView, mention: Mention, doc: str) -> bool:
     return bool(IS_A_PART.search(doc)) or (
         original != doc and view.is_file(original) and RULE_OF[mention.kind].survives(view, mention, original)
     )
+
+
+def _is_for_sphinx_elsewhere(view: RepoView, link: str, doc: str) -> bool:
+    """It names a page as Sphinx does, in a doc that a folder of Sphinx's can only take in."""
+    is_a_page = doc.endswith(".rst") and re.fullmatch(r"[a-z][\w/-]*", link) and view.ending_in("conf.py")
+    return bool(is_a_page) and not any(view.is_file(path_in(f, "conf.py")) for f in folders_above(doc))
 
 
 def stray_path(view: RepoView, mention: Mention, doc: str) -> Stray | None:

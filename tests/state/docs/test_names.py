@@ -445,6 +445,57 @@ def test_a_doc_that_cannot_be_read_says_so(repo, doc):
     assert "cannot be read" in repo.doc(doc)["reason"]
 
 
+def test_a_name_that_is_swapped_in_one_place_has_no_successor(repo):
+    repo.write("shop/keys.py", 'KEYS = [\n    os.getenv("BANK_SECRET"),\n]\n')
+    written(repo, "Set `BANK_SECRET`.")
+    repo.replace("shop/keys.py", "BANK_SECRET", "LOG_DIR")
+    assert findings(repo) == [("BANK_SECRET", "")]
+
+
+def test_a_program_named_readme_is_no_doc(repo):
+    written(repo, "#!/bin/sh", "docs/gen-readme")
+    assert "docs/gen-readme" not in [doc["path"] for doc in repo.json("docs", "status")]
+
+
+GUIDE = "".join(f"Line {n}.\n\n" for n in range(8)) + "See [it](fees.md).\n"
+MENU = "plugins:\n  - search\nnav:\n  - cli/fees.md\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "doc", "text", "lost"),
+    [
+        (
+            {"a/use.md": GUIDE, "a/fees.md": "A\n", "a.sh": "cat docs/use.md\n"},
+            "docs/use.md",
+            GUIDE,
+            "docs/fees.md",
+        ),
+        ({"docs/conf.py": ""}, "README.rst", "See `it <demo/basic>`_.", "demo/basic"),
+        (
+            {"mkdocs.yml": MENU, "docs/cli/fees.md": "B\n"},
+            "docs/use.md",
+            "See [it](fees.md).",
+            "docs/fees.md",
+        ),
+        ({}, "README.md", "- `-x` <sup>deprecated in v2</sup>\n\n## Use\n\nSee `shop/a.py`.", "shop/a.py"),
+    ],
+)
+def test_a_lost_file_is_not_taken_for_a_convention(repo, files, doc, text, lost):
+    for path, content in (files | {lost: "# Fees\n"}).items():
+        repo.write(path, content)
+    written(repo, text, doc)
+    repo.git("rm", "-q", lost)
+    repo.write("mkdocs.yml", files.get("mkdocs.yml", "") + "strict: true\n")
+    assert len(findings(repo, doc)) == 1
+
+
+def test_a_readme_that_links_to_its_parents_heading_does_not_mean_its_own(repo):
+    repo.write("shop/README.md", "# Shop\n\n## Install\n")
+    written(repo, "## Install\n\nFirst [the shop](../#install).", "shop/till/README.md")
+    repo.replace("shop/README.md", "Install", "Begin")
+    assert findings(repo, "shop/till/README.md") == [("install", "")]
+
+
 def test_a_doc_that_is_no_text_is_in_doubt(repo):
     written(repo, "\0\1\2")
     assert repo.doc("docs/use.md")["status"] == "needs-verification"
@@ -463,7 +514,7 @@ def test_a_heading_over_the_same_text_is_the_successor(repo):
     written(repo, "See [it](fees.md#cards).")
     repo.replace("docs/fees.md", "Cards", "Plastic money")
     assert findings(repo) == [("cards", "plastic-money")]
-    repo.replace("docs/fees.md", "They cost a little.", "Another matter.")
+    repo.replace("docs/fees.md", "a little.", "a little.\n\nAnother matter.")
     assert findings(repo) == [("cards", "")]
 
 

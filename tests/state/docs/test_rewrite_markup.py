@@ -6,6 +6,7 @@ from support.shop import edit, fence, findings, move, written
 
 RENAME = edit("round_total", "round_the_total")
 GRID = "+{0}+----+\n| {1} | Up |\n+{0}+----+"
+TOCTREE = ".. toctree::\n\n   "
 SIMPLE = "{0}  ====\n{1}  Up\n{0}  ===="
 
 
@@ -114,3 +115,16 @@ def test_a_line_keeps_the_bytes_of_its_encoding(repo, words, encoding):
     RENAME(repo)
     repo.ctx("docs", "rewrite")
     assert (repo.root / "docs/use.md").read_text(encoding) == text.replace("_total", "_the_total")
+
+
+@pytest.mark.parametrize(
+    ("doc", "text", "old", "new", "after"),
+    [
+        ("docs/a/use.md", "[It](@/b/fees.md)", "docs/b/fees.md", "docs/b/costs.md", "[It](@/b/costs.md)"),
+        ("docs/pay/use.md", "[It](../fees)", "docs/fees.md", "docs/pay.md", "[It](../pay)"),
+        ("docs/use.rst", TOCTREE + "fees.rst", "docs/fees.rst", "docs/costs.rst", TOCTREE + "costs.rst"),
+    ],
+)
+def test_a_link_keeps_the_spelling_of_its_site(repo, doc, text, old, new, after):
+    repo.write(old, "Fees\n====\n")
+    assert rewritten(repo, text, move(old, new), doc) == after

@@ -4,7 +4,7 @@ import pytest
 
 from support.shop import fence, findings, written
 
-PAGE = "".join(f"Line {n}.\n\n" for n in range(8)) + "Run [it](scripts/lint.sh).\n"
+PAGE = "".join(f"Line {n}.\n\n" for n in range(8)) + "Run [it](./scripts/lint.sh).\n"
 SPHINX = {"docs/conf.py": "extensions = []\n", "docs/card_fees.rst": ".. _card-fees:\n\nFees\n====\n"}
 MKDOCS = {"mkdocs.yml": "site_name: Shop\n"}
 PACKAGE = {"web/package.json": '{"name": "shop-web"}\n', "web/index.js": "export const openShop = 1;\n"}
@@ -214,15 +214,20 @@ def test_a_project_can_show_that_a_name_is_wrong(repo, files, doc, text, found):
         ),
         ({"README.md": PAGE, "make.sh": "cat parts/README.md > README.md\n"}, "parts/README.md", PAGE),
         ({"README.md": PAGE, "make.js": 'render(join(".parts", name));\n'}, ".parts/README.md", PAGE),
+        ({"docs/a.org": "* Pay\n#+begin_src sh\n# Pay up\n#+end_src\n"}, "docs/use.md", "[It](a.org#pay)"),
         (SPHINX, "docs/use.rst", ":ref:`sphx_glr_examples_pay.py`"),
         ({}, "README.md", "Shop versions 4-6 require Python 3.7+."),
         ({}, "docs/use.md", "[card_fees]\n## Card fees\n\nSee [them](#card_fees)."),
         (SPHINX | {"docs/fees.rst": "Fees\n"}, "CONTRIBUTING.rst", ".. toctree::\n\n   api/index"),
-        ({"docs/dry-runs.md": "# Trying\n"}, "docs/use.md", "See [`dry-runs`](dry-runs.md)."),
+        (
+            {"docs/testing-on-bank.md": "# Trying\n", "shop/a.py": 'get("test-on-bank")\n'},
+            "docs/use.md",
+            "See [`testing-on-bank`](testing-on-bank.md).",
+        ),
         ({}, "docs/use.md", fence("python", "from shop.xy import Service")),
         ({}, "docs/use.md", fence("python", "cart = Cart()", "cart = bank.get(1)", "cart.get_data()")),
         (
-            {"shop/box.py": 'class Box: ...\nHELP = "the type Box is ours"\n'},
+            {"shop/box.py": 'def Box(lid): ...\nHELP = "the type Box is ours"\n'},
             "docs/use.md",
             fence("python", "from shop.box import Box", "Box(lid=1)"),
         ),
