@@ -10,6 +10,12 @@ _FOLDER = re.compile(
 )
 
 
+def language_folder_of(doc: str) -> str:
+    """Empty if it lies in none."""
+    folder = _FOLDER.search(doc)
+    return doc[: folder.end()] if folder else ""
+
+
 def original_of(tree: Tree, doc: str) -> str:
     """Empty if the doc lies in no language's folder, or has no counterpart outside it."""
     paths = (_FOLDER.sub(folder, doc, count=1) for folder in ("", "en/", "en-US/"))

@@ -14,6 +14,7 @@ from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.sites import book_of, menus_with
 from ctx_tui.state.docs.names.views import RepoView
+from ctx_tui.state.docs.translations import language_folder_of
 from ctx_tui.state.markup.formats import DOC_SUFFIXES
 
 _IN_MANY_FOLDERS = re.compile(r"(?i)(readme|_?index|agents|claude|skill|license)\b")
@@ -35,6 +36,8 @@ def stray_link(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     stray = _file_meant(view, mention, doc) or _dead_end(view, mention, doc)
     if not stray or menus_with(view, mention.name):
         return None
+    if not stray.source.startswith(language_folder_of(doc)):
+        return None  # a page that is not translated yet is served from the original
     return stray if stray.is_sure or not are_many(pages_that_link_beside(view, doc, mention.name)) else None
 
 

@@ -218,6 +218,7 @@ def test_a_project_can_show_that_a_name_is_wrong(repo, files, doc, text, found):
         (SPHINX, "docs/use.rst", ":ref:`sphx_glr_examples_pay.py`"),
         ({}, "README.md", "Shop versions 4-6 require Python 3.7+."),
         ({}, "docs/use.md", "[card_fees]\n## Card fees\n\nSee [them](#card_fees)."),
+        ({"docs/fees.md": "# Fees\n"}, "docs/de/pages/use.md", "Siehe [das](fees.md)."),
         (SPHINX | {"docs/fees.rst": "Fees\n"}, "CONTRIBUTING.rst", ".. toctree::\n\n   api/index"),
         (
             {"docs/testing-on-bank.md": "# Trying\n", "shop/a.py": 'get("test-on-bank")\n'},
