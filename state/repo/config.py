@@ -65,7 +65,7 @@ _HISTORY = (
         "release_notes*",
         "releases/",
     ),
-    *("v[0-9].[0-9]*/", "[0-9].[0-9]*/", "version-[0-9]*/", "archive/", "archived/", "posts/"),
+    *("v[0-9].[0-9]*/", "[0-9].[0-9]*/", "version-[0-9]*/", "archive/", "archived/", "old/", "posts/"),
     "**/themes/*/",
     *(
         "blog/",

@@ -19,7 +19,7 @@ _POINTERS = (NameKind.LINK, NameKind.ANCHOR, NameKind.LABEL)
 _RECORD = re.compile(
     r"(?i)(^|[/_.-])(migrat\w*|upgrad\w*|breaking|deprecat\w*|plans?|rfcs?|keps|proposals?|specs"
     r"|previous|old|compat\w*|compar\w*|differences?|alternatives|why-not|archived?|legacy|roadmap|todo|whats[-_]?new|noteworthy|updates|announc\w*|postmortems?|research"
-    r"|investigations/"
+    r"|investigations/|coming[-_]from"
     r"|historic\w*|introducing|evals?/|spikes?|phase-?\d+|taskmaster|designs?/"
     r"|v\d+(\.[\dx]+)*/|versioned_docs|20\d\d-?\d\d(-?\d\d)?)([/_.-]|(?<=/))"
     r"|[_-](inventory|triage|audit|prd|retro\w*|investigation|findings|analysis|v\d+)\.\w+$"
@@ -33,10 +33,15 @@ _DISOWNED = re.compile(
 _BADGE_OF_THE_PAST = re.compile(r"(?i)(?:# .*|(?:<[^<>]*>)*<[^<>]*)>(?:removed|deprecated) in v?\d")
 """In a page's title, or on a line of its own."""
 _HEADING_OF_THE_PAST = re.compile(
-    r"(?i)migrat|upgrading|upgrade (?:from|guide|to)|breaking|deprecat|removed|legacy|changelog|history"
-    r"|what.s new|what happened|release notes|^\W*(?:before|old)\b|^\W*(?:version )?v?\d+\.\d+"
-    r"|^\W*(?:recent |latest )?(?:change ?log|changes|news)\W*$"
+    r"(?i)\b(?:migrating|upgrading|(?:migrat\w+|upgrade) (?:from|guide|to|notes?|path)"
+    r"|breaking (?:\w+ )?change|deprecat\w+|removed|legacy|what.s new|what happened"
+    r"|(?:version|release|short|brief) history)"
+    r"|^\W*(?:\S*\d\S* |recent |latest )?"
+    r"(?:migration|breaking|change ?log|changes|news|history|release notes)(?:\W*$|:)"
+    r"|^\W*(?:old\b|before(?:\W*$|:| \(| v?\d))"
+    r"|^\W*(?:(?:version |v)\d+\.\d|\d+\.\d\S*(?:\W*$|\W+\d| [(-]|\]))"
 )
+"""A number that a title follows is a section's, and no version."""
 _HEADING_OF_NEEDS = re.compile(
     r"(?i)install|requi|set.?up|start|build|compil|develop|contribut|support|compat|environ|depend|overview"
     r"|msrv|version|source|stack"
@@ -46,7 +51,7 @@ _OF_THE_PAST = re.compile(
     r"|used to (?:be|have)|the old|older|removed in|replaces|replaced|prior to"
     r"|(?:before|until) (?:v?\d|version)|(?:was|were|been) (?:extracted|integrated|merged|split|folded)"
     r"|(?:was|were|been|is|are|now) (?:removed|replaced|dropped|deleted|retired|gone|moved)"
-    r"|(?:was|were|now) called|there is no(?= (?:\w+ )?`)"
+    r"|(?:was|were|now) called(?= +[`*\"])|there is no(?= (?:\w+ )?`)"
     r"|(?:removed|deleted|dropped|retired)(?= +`)|(?:accepted|kept) (?:and|but) ignored"
     r"|v\d+ call(?:s|ed)|earlier versions?|(?:lower|earlier) than|does not exist|backwards?.compat\w*"
     r"|similar(?:ly)? to(?! (?:\S+ ){0,2}own\b| our\b)|unlike|equivalent (?:to|of)|inspired by"
@@ -60,9 +65,10 @@ _LINK_DEFINITION = re.compile(r" {0,3}\[[^\]^][^\]]*\]: +<?([^\s>]+)")
 _ITEM = re.compile(r"[-*+] |\d+\. ")
 _TO_DO = re.compile(r"\s*[-*+] \[ \] (?:Add|Update|Remove|Delete|Rename|Move|Create|Implement|Replace)\b")
 _TO_CREATE = re.compile(
-    r"\b[Cc]reate (?:an? |the |your own )?(?:new )?(?:file )?(?:named |called )?`+([^`]+)`"
+    r"\b(?:[Cc]reate (?:an? |the |your own )?(?:new )?(?:file )?(?:named |called )?"
+    r"|(?:will (?:create|generate)|resulting)(?: \w+){0,3} )`+([^`]+)`"
 )
-_PAST_DIRECTIVE = re.compile(r"(?:\.\. |[`:]{3}\{)(?:version-?(?:changed|added|removed)|deprecated)")
+_PAST_DIRECTIVE = re.compile(r"(?:\.\. |[`:]{3}\{)(?:version-?(?:changed|removed)|deprecated)")
 
 
 def mentions_in(
@@ -73,7 +79,7 @@ def mentions_in(
     past = _lines_of_the_past(path, lines, headings)
     defined = list(_in_link_definitions(lines, passages))
     targets = {mention for _, mention, _ in defined}
-    readers_own = {name for line in lines if "reate" in line for name in _TO_CREATE.findall(line)}
+    readers_own = {name for line in lines if "`" in line for name in _TO_CREATE.findall(line)}
     for line, mention, is_past in (*_placed(path, lines, passages), *defined):
         if mention.kind is NameKind.PATH and (mention.name in readers_own or not mention.name.strip("./")):
             continue
@@ -108,7 +114,8 @@ def _in_link_definitions(
 
 def _lines_of_the_past(path: str, lines: Sequence[str], headings: Sequence[DocHeading]) -> set[int] | range:
     is_disowned = _DISOWNED.search(" ".join(lines[:12])) or any(map(_BADGE_OF_THE_PAST.match, lines[:12]))
-    if is_disowned or _RECORD.search(path) or any(map(_DATED.match, lines[:8])):
+    is_dated = any(map(_DATED.match, lines[:8])) and not path.lower().startswith("readme")
+    if is_disowned or is_dated or _RECORD.search(path):
         return range(len(lines) + 1)
     past: set[int] = set()
     for place, heading in enumerate(headings):

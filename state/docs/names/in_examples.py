@@ -1,6 +1,7 @@
 """The names in a block of code. What the examples define or import from elsewhere is not ours."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ctx_tui.state.docs.finding import NameKind
@@ -59,6 +60,7 @@ _DEFINED = re.compile(
     r"|(?m:^)[ \t>.]*(\w+) *(?::[^=\n]+ |:)?= |(?m:^)func \(.*?\) (\w+)|\b(\w++), \w+ := "
     r"|\.(on_\w+) = "
 )
+_SETTING = re.compile(r"(?m)^[ \t]*([A-Z][A-Z\d_]+) = ")
 _INSTANCE = re.compile(
     r"\b(\w+)(?:: \w+)? :?= (?:new |await |&)?(?:\w+\.)*(?!New\b|New[A-Z])([A-Z]\w+)"
     r"(?:\(|\{|(?:::|\.)(?:new|create|from_\w+)\()"
@@ -73,12 +75,19 @@ _NAMED_IMPORT = re.compile(
     r"|use (\w+)::(.*);)"
 )
 _STRING_OR_COMMENT = re.compile(r"""f?"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?:^|\s)(?:#|//).*""")
+_ONE_OF_SEVERAL = re.compile(r"[A-Z][a-z]+[A-C]")
+"""Made up, as `ModelA` is."""
+_OF_AN_OWN_FIELD = re.compile(r"\b(?:self|this)\.\w+\.$")
 _LONG_STRING = re.compile(r'''(?s)""".*?"""|\'{3}.*?\'{3}''')
 _REFERENCE = re.compile(r"(?<![\w$])(?:(\w+)(?:\.|::))?([A-Za-z_]\w*+)(?=(\(|=(?!=))?)")
 _DOTTED_PATH = re.compile(r"""["']([a-z_]\w*(?:\.[a-z_]\w*)+)\.([A-Z][a-z]\w*)["']""")
 _BRACKET_OR_KEYWORD = re.compile(r"(?:\b(\w++)\.)?(\w*+)\(|(\))|(?<![\w.])(\w+)=(?!=)")
 _KEY = re.compile(r"""[\s#-]*["']?([A-Za-z][\w.-]*)["']?\s*[:=](?:\s|$)""")
-_ANOTHER_TOOLS_FILE = re.compile(r"[\s#-]*(?:apiVersion|runs-on|containers|volumeMounts):|services:")
+_TABLE = re.compile(r"\[+(?:[\w-]+\.)*([\w-]+)\]+$")
+_ANOTHER_TOOLS_FILE = re.compile(
+    r"[\s#-]*(?:apiVersion|runs-on|containers|volumeMounts):|services:"
+    r"""|\s*"compilerOptions":"""
+)
 _OPTION_OF_A_SCRIPT = re.compile(r"(?:^|[{,]) *([a-z]+[A-Z]\w*): ")
 _INCLUDE = re.compile(r"""\s*\{\{ ?#(?:rustdoc_)?include +([\w./-]+)""")
 _SNIPPET = re.compile(r"""\s*--8<-- +["']([\w./-]+)""")
@@ -102,6 +111,9 @@ class Examples:
     def __init__(self, code: str, *, is_for_contributors: bool) -> None:
         self._is_for_contributors = is_for_contributors
         self._own = {name for names in _DEFINED.findall(code) for name in names}
+        assigned = Counter(_SETTING.findall(code))
+        self._settings = {name for name, times in assigned.items() if times == code.count(name)}
+        """Constants that the examples only set, for our code to read."""
         self._sources: dict[str, str] = {}
         """The package that each imported name comes from."""
         self._modules: dict[str, str] = {}
@@ -127,7 +139,7 @@ class Examples:
             yield from (
                 (index, Mention(NameKind.VARIABLE, name, is_example=True))
                 for name in VARIABLE.findall(line)
-                if name not in self._own
+                if (name not in self._own or name in self._settings)
                 and f"${name}" not in line.replace("[$", "")
                 and f"${{{name}" not in line
             )
@@ -143,7 +155,7 @@ class Examples:
         if language in _CODE:
             yield from self._in_code(lines, is_python=language in _PYTHON)
         elif language in _SETTINGS and not any(map(_ANOTHER_TOOLS_FILE.match, lines)):
-            keys = ((index, _KEY.match(line)) for index, line in enumerate(lines))
+            keys = ((index, _KEY.match(line) or _TABLE.match(line)) for index, line in enumerate(lines))
             yield from (
                 (n, Mention(NameKind.KEY, m[1], is_example=True))
                 for n, m in keys
@@ -199,6 +211,8 @@ class Examples:
             if (
                 name in self._own
                 or holder in ("self", "this")
+                or _OF_AN_OWN_FIELD.search(line, 0, match.start())
+                or _ONE_OF_SEVERAL.fullmatch(holder or name)
                 or (holder in self._own and holder not in self.types and not follows)
             ):
                 continue
@@ -240,7 +254,10 @@ def _guessed_language(lines: Sequence[str]) -> str:
     """Of a block that names none. All but Python are read alike."""
     if any(re.match(r"\s*(?:(?:const|let|var) [\w{}, ]+ = |[\w, ]+ := |func \w+\()", line) for line in lines):
         return "js"
-    is_python = any(re.match(r"\s*(?:>>> |from \S+ import |import \w|def |@\w)", line) for line in lines)
+    is_python = any(
+        re.match(r"\s*(?:>>> |from \S+ import |import \w|def |@\w|\w+(?:\.\w+)+\(.*\)$)", line)
+        for line in lines
+    )
     return "python" if is_python else ""
 
 

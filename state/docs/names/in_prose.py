@@ -30,6 +30,7 @@ _SUFFIXLESS_FILE = re.compile(r"[A-Za-z]+file|[A-Z]{7,}")
 _A_VERSION = re.compile(r"v?[\d.]+")
 _QUALIFIED = re.compile(r"[@&.]?((?:[A-Za-z_]\w*(?:\.|::|#))*)([A-Za-z_]\w*)(?:<.*>)?!?(\(.*\))?;?")
 _FROM_A_PACKAGE = re.compile(r"(?:\w+ )?(?:from|provided by) (?:the )?\[?`(@?[\w/-]+)`")
+_LINK_TO_SOURCE = re.compile(r"\(https://github\.com/[\w.-]+/([\w.-]+)/blob/")
 _QUOTED_PATH = re.compile(r"""(["'])(\w+(?:\.\w+){2,})\1""")
 _KEY = re.compile(r"""\[*["']?([A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*)["']?(?:\]+|\.[{<*].*|\s*[:=].*)?""")
 _NO_KEY = re.compile(r"[^a-z]+|[A-Z][a-z]*(?:-[A-Z]\w*)+")
@@ -41,7 +42,7 @@ def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[
     examples = " ".join(EXAMPLE.findall(text)) if "`" in text else ""
     for span in (*passage.spans, *(InlineSpan(SpanKind.OBJECT, name) for name in _AUTOREF.findall(text))):
         if span.kind is SpanKind.CODE and (package := _package_given(span.text, text)):
-            yield Mention(NameKind.SYMBOL, span.text, package)
+            yield Mention(NameKind.SYMBOL, span.text.removesuffix("()"), package)
         elif span.kind is SpanKind.LINK:
             yield from in_link(span.text)
         elif span.kind is SpanKind.LABEL:
@@ -59,7 +60,9 @@ def in_prose(passage: Passage, text: str, types: Mapping[str, str]) -> Iterator[
 
 
 def _package_given(name: str, text: str) -> str:
-    """As in "`Router` from `starlette`"."""
+    """As in "`Router` from `starlette`", or by a link to its source."""
+    if source := _LINK_TO_SOURCE.match(text.partition(f"[`{name}`]")[2]):
+        return source[1] if re.fullmatch(r"\w+\(\)", name) else ""
     rest = text.partition(f"`{name}` ")[2]
     package = _FROM_A_PACKAGE.match(rest) if rest and is_distinctive(name) else None
     return package[1] if package and name.isidentifier() else ""
@@ -82,7 +85,7 @@ def _in_text(span: InlineSpan) -> Iterator[Mention]:
     words = [
         word for word in span.text.split() if len(word) < 300 and not word.isalpha() and "://" not in word
     ]
-    if (alone := re.fullmatch(r"(\w+)(?:\(\))?", span.text.strip())) and not span.is_label:
+    if (alone := re.fullmatch(r"\.?(\w+)(?:\(.*\))?", span.text.strip())) and not span.is_label:
         names = [alone[1]] if is_distinctive(alone[1]) else []  # a heading, an item or a cell
         yield from (Mention(NameKind.SYMBOL, name, is_example=True) for name in names)
     for word in words if not span.is_label else ():
@@ -112,7 +115,10 @@ def _in_code(span: InlineSpan, is_example: bool, holder_type: str) -> Iterator[M
     if span.kind is SpanKind.CODE and not span.is_label:
         yield from _paths(code, is_example)
     yield from (Mention(NameKind.VARIABLE, name) for name in VARIABLE.findall(code))
-    if code.startswith("-"):
+    if imported := re.fullmatch(r"from (\w[\w.]*) import (\w+)", code):
+        yield Mention(NameKind.IMPORT, imported[1], spelling=f"from {imported[1]}")
+        yield Mention(NameKind.IMPORT, imported[2], imported[1])
+    elif code.startswith("-"):
         yield from (Mention(NameKind.FLAG, flag) for flag in FLAG.findall(code))
     elif " " in code:
         yield from in_command_line(code)

@@ -9,7 +9,7 @@ from ctx_tui.state.docs.names.mention import Mention
 _LANGUAGES = {"python": "Python", "rust": "Rust", "msrv": "Rust", "rustc": "Rust", "go": "Go", "node": "Node"}
 _NAMES_A_LANGUAGE = re.compile("|".join(_LANGUAGES))
 _VERSION = re.compile(
-    r"(?i)(?<![a-z\d])(python|rustc?|msrv|go|node)(?:\.?js)?\b(?:\]\([^)]*\))?"
+    r"(?i)(?<![a-z\d])(?<!cargo-)(python|rustc?|msrv|go|node)(?:\.?js)?\b(?:\]\([^)]*\))?"
     r"(?:, and requires| installed)?[\s*`:(\[\]\\]{0,6}(?:versions? |is )?"
     r"(>=|≥|at least)?[ `*\[]{0,3}v?(\d+(?:\.\d+)?)(?:\.[\dx]+)*[`*_]{0,2}"
     r"(\+|(?: \(\w+\))? (?:or|and) (?:later|newer|higher|above|greater|up)"

@@ -28,9 +28,10 @@ _HOME = re.compile(
     r".*?github\.com[/:]([\w.-]+/[\w.-]+?)(?:\.git)?(?![\w.-])"
 )
 IS_A_PART = re.compile(
-    r"(?i)template|(^|/)_(?!index\.)|snippets?/|partials?/|includes?/|\.(src|in|tmpl|tpl|verb)\."
+    r"(?i)template|(^|/)_(?!index\.|sidebar\.)|snippets?/|partials?/|includes?/|\.(src|in|tmpl|tpl|verb)\."
 )
 """The links of such a doc start from wherever its text is put."""
+_FRONT_PAGE = re.compile(r"(?i)(^|/)(readme|_?index)\.\w+$")
 _MANY_PAGES = 4
 _MOST_LINES, _FEW_LINES = 0.7, 5
 _PAGE_ENDINGS = (
@@ -61,8 +62,9 @@ def link_target(view: RepoView, doc: str, link: str) -> str:
             bases = [*bases[1:], ""]
     else:
         from_root = not link.startswith("./") and _may_link_from_root(view, doc)
-        # Most sites serve a page as a folder, from which its links then start. An mdBook does not.
-        as_served = posixpath.splitext(doc)[0] if book_of(view, doc) is None else folders[0]
+        # Most sites serve a page as a folder, from which its links then start. A front page is its folder.
+        is_served_beside = _FRONT_PAGE.search(doc) or book_of(view, doc) is not None
+        as_served = folders[0] if is_served_beside else posixpath.splitext(doc)[0]
         bases = [folders[0], as_served, *([""] if from_root else [])]
         bases += (folder for folder in folders[1:] if is_a_root_of_links(view, folder, link))
         if has_a_site(view, "mkdocs"):  # it may serve one language's folder at the top

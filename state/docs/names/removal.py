@@ -246,7 +246,7 @@ class Tracer:
             name
             for name, weight in votes.most_common(3)
             if weight + 2 * (_likeness(name, mention.name) >= 0.6) >= 3
-            and name.replace("no-", "") != mention.name.replace("no-", "")  # its opposite
+            and not _are_opposites(name, mention.name)
             and self._declarer(mention._replace(name=name), step, source)
             and not self._declarer(mention._replace(name=name), step - 1, source)
         ]
@@ -256,7 +256,13 @@ class Tracer:
         return heirs[0] if len(heirs) == 1 else ""
 
 
+_OPPOSITES = ("no", "allowlist denylist", "allow deny", "exclude include", "disable enable", "max min")
+"""The words in which such names differ."""
 _RESPELLED = (NameKind.FLAG, NameKind.COMMAND, NameKind.KEY, NameKind.VARIABLE)
+
+
+def _are_opposites(one: str, other: str) -> bool:
+    return " ".join(sorted(set(words_of(one)) ^ set(words_of(other)))) in _OPPOSITES
 
 
 def _likeness(one: str, other: str) -> float:

@@ -113,7 +113,7 @@ def _dependencies(view: RepoView) -> set[str]:
 
 def _may_read_variables(file: CodeFile) -> bool:
     """Elsewhere, a string in capitals is an error's code or a word of SQL."""
-    return not file.family or "env" in file.whole_text.lower()
+    return not file.family or "env" in file.whole_text.lower() or "django.conf" in file.whole_text
 
 
 def _reads_variable(use: Use) -> bool:
@@ -167,8 +167,6 @@ class Keys(Rule):
         if ":" in name:
             spellings = (name, name.replace(":", '", "'))  # the code may join its parts
             return any(f.has(s) for f in view.files_with(name, Part.CODE, Part.SETTINGS) for s in spellings)
-        if _is_joined_in_code(view, name):
-            return True
         if "." not in name:
             return any(view.files_with(name, Part.SETTINGS)) or any(
                 file.has_folded(name) for file in view.files_with(name)
@@ -185,13 +183,12 @@ class Keys(Rule):
         is_nested = name.startswith("tool.") or is_distinctive(last) or "-" in last or not has_siblings
         return is_nested and any(file.has_folded(last) for file in view.files_with(last))
 
-
-def _is_joined_in_code(view: RepoView, key: str) -> bool:
-    """From its first word and the rest, as in `"shop." + name` or `f"shop_{name}"`."""
-    head, joint, rest = (*re.split(r"([._])", key, maxsplit=1), "", "")[:3]
-    joined = re.compile(rf"""["'`]{re.escape(head + joint)}(?:["'`] ?\+|\$?\{{|%[sv])""")
-    has_rest = rest and first_with(view.files_with(rest), [rest], lambda use: use.is_quoted or is_field(use))
-    return bool(has_rest) and any(joined.search(file.whole_text) for file in view.files_with(head))
+    def lingers(self, view: RepoView, mention: Mention, source: str) -> bool:
+        """The code may join its first word to the rest, as in `"shop." + name` or `f"shop_{name}"`."""
+        head, joint, rest = (*re.split(r"([._])", mention.name, maxsplit=1), "", "")[:3]
+        joined = re.compile(rf"""["'`]{re.escape(head + joint)}(?:["'`] ?\+|\$?\{{|%[sv])""")
+        has_rest = rest and first_with(view.files_with(rest), [rest], lambda u: u.is_quoted or is_field(u))
+        return bool(has_rest) and any(joined.search(file.whole_text) for file in view.files_with(head))
 
 
 def _opens_a_string(use: Use) -> bool:

@@ -1,9 +1,11 @@
 """Names of ours that a wrong name is much like."""
 
+from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import permutations
 
+from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.rule import WORD, Stray, words_of
 from ctx_tui.state.docs.names.rules import RULE_OF
@@ -45,6 +47,17 @@ def slips_of(view: RepoView, mention: Mention, doc: str) -> list[Stray]:
     """Each name of ours in that role that is a slip away."""
     names = (name for name in _names_near(view, mention.name) if is_a_slip(view, mention.name, name))
     return list(_declared(view, mention, doc, names))
+
+
+def with_one_more_word(view: RepoView, mention: Mention, doc: str) -> list[Stray]:
+    """Each name of ours in that role that has its three or more words, and another.
+
+    A variable or a key is left out, as the reader's own often start like ours.
+    """
+    own = Counter(words_of(mention.name))
+    is_telling = own.total() > 2 and mention.kind not in (NameKind.VARIABLE, NameKind.KEY)
+    near = _names_near(view, mention.name) if is_telling and not mention.name.isupper() else ()
+    return list(_declared(view, mention, doc, (name for name in near if own < Counter(words_of(name)))))
 
 
 def nearest_home(view: RepoView, mention: Mention, doc: str) -> str:

@@ -10,7 +10,7 @@ from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, first_with, is_distinctive, is_nowhere
 from ctx_tui.state.docs.names.rules import RULE_OF
-from ctx_tui.state.docs.names.slips import is_plural_of, slips_of
+from ctx_tui.state.docs.names.slips import is_plural_of, slips_of, with_one_more_word
 from ctx_tui.state.docs.names.symbols import (
     go_package,
     module_files,
@@ -64,11 +64,24 @@ def _stray_in_module(view: RepoView, mention: Mention, doc: str) -> Stray | None
     files = [file for file in module_files(view, mention.owner) if file.family is Family.PYTHON]
     top = re.escape(mention.owner.partition(".")[0])
     lends = re.compile(rf"from (?!\.|{top}\b)\S+ import \*|def __getattr__|globals\(\)\W|sys\.modules")
-    if not files or any(lends.search(file.text) for file in files):
+    if not files:
+        return _in_no_module(view, mention, doc)
+    if any(lends.search(file.text) for file in files):
         return None
     if view.ending_in(f"{mention.owner.replace('.', '/')}/{mention.name}.py"):
         return None
     return Stray(files[0].path, RULE_OF[mention.kind].successor(view, mention, doc))
+
+
+def _in_no_module(view: RepoView, mention: Mention, doc: str) -> Stray | None:
+    """A class of ours, under a dotted path that leads nowhere."""
+    is_a_class = mention.kind is NameKind.MEMBER and re.match("[A-Z][a-z]", mention.name)
+    if not is_a_class or not RULE_OF[NameKind.IMPORT].successor(view, mention, doc):
+        return None
+    module = Mention(NameKind.IMPORT, mention.owner, spelling=mention.owner)
+    if RULE_OF[NameKind.IMPORT].survives(view, module, doc) or not (stray := stray_import(view, module, doc)):
+        return None
+    return stray._replace(successor=RULE_OF[mention.kind].successor(view, mention, doc))
 
 
 def stray_member(view: RepoView, mention: Mention, doc: str) -> Stray | None:
@@ -106,7 +119,7 @@ def _stray_in_package(view: RepoView, mention: Mention, doc: str) -> Stray | Non
     stray = _stray_in_module(view, mention, doc) if is_code else None
     # Sphinx may list a class under any module.
     is_listed = doc.endswith(".rst") and not mention.is_example
-    is_misplaced = stray and stray.successor and "._" not in stray.successor and not is_listed
+    is_misplaced = stray and stray.successor and not is_listed
     is_unknown = not first_with(view.files_with(name, *Part), [name], lambda use: not use.is_in_prose)
     return stray if stray and (is_unknown or is_misplaced) else None
 
@@ -164,7 +177,7 @@ def misspelt(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         return None  # the name of a page or a file
     if any(view.files_with(name, *Part)):
         return _in_other_capitals(view, mention)
-    meant = slips_of(view, mention, doc)
+    meant = slips_of(view, mention, doc) or with_one_more_word(view, mention, doc)
     if len(meant) != 1 or not is_nowhere(view, name):
         return None
     return None if _may_be_reworded(view, name, meant[0]) else meant[0]

@@ -22,6 +22,7 @@ _LANGUAGE_FOLDER = re.compile(r"(?<=/)[a-z]{2}(?:[-_]\w+)?/")
 _IN_A_SITE = re.compile(r"\b(?:content|static|public)/")
 _IN_DOCS = re.compile(r"(?i)(^|/)(docs?|documentation|\w*site|\w*book|content|guide|manual|wiki|www)/")
 _MADE_UP_PATH = re.compile(r"(?i)(^|[/_-])(your|my|some|foo|bar|xxx+|path/to|link|url|file)([/_.-]|$)|\.\.\.")
+_FORGE_PAGE = re.compile(r"\.\./(?:\.\./(?!\.\./[^/]+$)|(?:main|master|dev|develop|gh-pages|v?\d))")
 _HOST = re.compile(r"www\.[\w-]+\.(?!mdx?$|rst$)|(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)(?:/|$)")
 
 
@@ -86,7 +87,9 @@ def _dead_end(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     if link.startswith(("/Users/", "/home/")):
         is_ours = "." in name  # a file on its author's disk
     elif "/" not in doc and not (link.endswith(".html") or mention.owner or view.is_file("_config.yml")):
-        is_ours = "/" in path or "." in name  # a forge shows this doc, and builds nothing
+        # A forge shows this doc, and builds nothing. It has pages of its own above the root.
+        is_beyond = link.startswith("../") and not _FORGE_PAGE.match(link)
+        return Stray(path or doc) if is_beyond or "/" in path or (path and "." in name) else None
     elif mention.owner or link.endswith(DOC_SUFFIXES) or not (is_rooted or _IN_DOCS.search(doc)):
         is_ours = view.exists(folder) if folder else "." in name and not link.endswith(".html")
     elif not is_rooted and not link.endswith(".html") and (suffix := posixpath.splitext(link)[1]):

@@ -250,7 +250,9 @@ def _new_module(view: RepoView, mention: Mention) -> str:
         for end in range(start + 1, len(parts))
         if _imports_for_all(view.file("/".join((*parts[:end], "__init__.py"))), name)
     )
-    return ".".join((*parts[start : next(fronts, None)], name))
+    module = parts[start : next(fronts, None)]
+    is_private = any(part[0] == "_" for part in module) and "._" not in mention.owner
+    return "" if is_private else ".".join((*module, name))
 
 
 def _imports_for_all(front: CodeFile, name: str) -> bool:

@@ -30,6 +30,40 @@ STALE = {
         lambda repo: repo.write("shop/pay.py", repo.read("shop/pay.py").replace("amount", "gross")),
         *("amount", "gross"),
     ),
+    "a symbol under a numbered heading": (
+        "## 2.1 Sums\n\nCall `round_total`.",
+        ROUND,
+        "round_total",
+        "round_sum",
+    ),
+    "a symbol in a tool for migrations": (
+        "# shop-migrate\n\nCall `round_total`.",
+        ROUND,
+        "round_total",
+        "round_sum",
+    ),
+    "a heading that is a signature": ("### round_total(amount)", ROUND, "round_total", "round_sum"),
+    "a call in a block of no language": (
+        fence("", "shop.pay.round_total(1)"),
+        ROUND,
+        "round_total",
+        "round_sum",
+    ),
+    "a setting that an example only sets": (
+        fence("python", 'SHOP_TOKEN = "x"'),
+        edit("SHOP_TOKEN", "SHOP_KEY"),
+        *("SHOP_TOKEN", "SHOP_KEY"),
+    ),
+    "a table of settings": (
+        fence("toml", "[tool.shop.retry-limit]"),
+        edit("retry-limit", "retry-cap"),
+        *("retry-limit", "retry-cap"),
+    ),
+    "a symbol whose opposite takes its place": (
+        "Call `fetch_rates`.",
+        edit("def fetch_rates", "def no_fetch_rates"),
+        *("fetch_rates", ""),
+    ),
     "a flag in a table": ("| a |\n|---|\n| `--dry-run` |", FLAG, "--dry-run", "--dry-mode"),
     "a subcommand": (fence("sh", "$ shop refund 3"), edit('"refund"', '"repay"'), "refund", "repay"),
     "a variable": ("Set SHOP_TOKEN.", edit("SHOP_TOKEN", "SHOP_KEY"), "SHOP_TOKEN", "SHOP_KEY"),
@@ -237,6 +271,15 @@ QUIET = {
         fence("", "myproject/", "├── scripts", "│   └── lint.sh"),
         lambda repo: repo.remove("scripts/lint.sh"),
     ),
+    "an entry under a version": ("## 2.1 (2020)\n\nCall `round_total`.\n\n## Use", ROUND),
+    "a link to another project's source": (
+        "As [`round_total()`](https://github.com/them/bank/blob/v1/sum.py) does.",
+        ROUND,
+    ),
+    "a file that a command makes": (
+        "It will create a script at `scripts/lint.sh`.",
+        lambda repo: repo.remove("scripts/lint.sh"),
+    ),
     "a key that the code joins": (
         "See `shop:pay`.",
         edit('"shop:pay"', 'join("shop", "pay")', "shop/open.js"),
@@ -427,6 +470,20 @@ def test_a_working_record_may_name_what_is_gone(repo, doc, opening):
     written(repo, f"{opening}Call `round_total`.", doc)
     ROUND(repo)
     assert findings(repo, doc) == []
+
+
+def test_a_readme_with_a_status_is_no_record(repo):
+    written(repo, "**Status:** alpha\n\nCall `round_total`.", "README.md")
+    ROUND(repo)
+    assert findings(repo, "README.md") == [("round_total", "round_sum")]
+
+
+@pytest.mark.parametrize(
+    ("link", "is_stale"), [("../go.mod", True), ("../../../a.md", True), ("../../issues", False)]
+)
+def test_above_the_root_lie_only_the_forges_own_pages(repo, link, is_stale):
+    written(repo, f"See [it]({link}).", "README.md")
+    assert bool(findings(repo, "README.md")) == is_stale
 
 
 def test_a_translation_is_left_to_follow_its_original(repo):

@@ -9,7 +9,7 @@ CODE = {
     "shop/settings.py": "import os\n" + "".join(f'os.environ["{name}"]\n' for name in SETTINGS),
     "shop/stock.py": "def count_items(): ...\ndef reserve_stock_early(): ...\nclass StockLevels: ...\n",
     "shop/stats.py": "def count_status(stats): ...\ndef stock_encode(): ...\nclass StockJSONStore: ...\n",
-    "shop/till.py": "class Till:\n    def receive(self): ...\n",
+    "shop/till.py": "class Till:\n    def receive(self): ...\ndef hold_the_till_open(): ...\n",
     "web/kinds.ts": "export enum CardKind {\n  VISA,\n  AMEX,\n}\nexport function filteringPath() {}\n",
     "Makefile": "update_fixtures:\n\ttrue\n",
 }
@@ -29,6 +29,9 @@ def with_code(repo, text, doc="docs/use.md"):
         ("Call `resevre_stock_early`.", ("resevre_stock_early", "reserve_stock_early")),
         ("Call `reserve_early_stock`.", ("reserve_early_stock", "reserve_stock_early")),
         ("    var a = open()\n      .filterPath(1);", ("filterPath", "filteringPath")),
+        ("Call `hold_till_open`.", ("hold_till_open", "hold_the_till_open")),
+        ("See `shop.stok.StockLevels`.", ("StockLevels", "shop.stock.StockLevels")),
+        ("Use `from shop.pay import Basket`.", ("Basket", "")),
         ("Pass `--dry_run`.", ("--dry_run", "--dry-run")),
         ("Pass `--dryrun`.", ("--dryrun", "--dry-run")),
         ("Pass `--page-szie`.", ("--page-szie", "--page-size")),

@@ -219,6 +219,12 @@ def test_a_project_can_show_that_a_name_is_wrong(repo, files, doc, text, found):
         ({}, "README.md", "Shop versions 4-6 require Python 3.7+."),
         ({}, "docs/use.md", "[card_fees]\n## Card fees\n\nSee [them](#card_fees)."),
         ({"docs/fees.md": "# Fees\n"}, "docs/de/pages/use.md", "Siehe [das](fees.md)."),
+        (
+            {"shop/net.py": "def send_mail(body='Hi :) all', tries=1): ...\n"},
+            "docs/use.md",
+            fence("python", "from shop.net import send_mail", "send_mail(tries=2)"),
+        ),
+        ({}, "docs/use.md", fence("python", "self.bank.fetch_rate()")),
         (SPHINX | {"docs/fees.rst": "Fees\n"}, "CONTRIBUTING.rst", ".. toctree::\n\n   api/index"),
         (
             {"docs/testing-on-bank.md": "# Trying\n", "shop/a.py": 'get("test-on-bank")\n'},
