@@ -22,7 +22,7 @@ from ctx_tui.state.repo.tree import Checkout, CommitTree, Tree
 
 _PAGES_AND_PICTURES = (*DOC_SUFFIXES, ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
-RULES = "23"
+RULES = "24"
 """Raise this when statements or fingerprints are worked out differently, to retire cached ones."""
 
 

@@ -24,7 +24,7 @@ def find_docs(listing: Listing, config: Config) -> list[str]:
     candidates = (
         (path, lower)
         for path in in_turns(listing.paths)
-        if (lower := path.lower()).endswith(_ENDINGS) or f"/{path}".endswith("/README")
+        if (lower := path.lower()).endswith(_ENDINGS) or f"/{path}".endswith(("/README", "/Readme"))
     )
 
     def is_doc(path: str) -> bool:

@@ -67,6 +67,7 @@ _HISTORY = (
     ),
     *("v[0-9].[0-9]*/", "[0-9].[0-9]*/", "version-[0-9]*/", "archive/", "archived/", "old/", "posts/"),
     "**/themes/*/",
+    *(f"**/templates/**/{name}.md" for name in ("CONTRIBUTING", "AGENTS", "CLAUDE")),
     *(
         "blog/",
         "versioned_docs/",

@@ -52,6 +52,7 @@ def report(
 ):
     return as_of, "--no-cache" in sys.argv
 """,
+    "shop/desk.py": 'import os\nPORT = int(os.environ["SHOP_TILL_PORT"])\nopen("tsconfig.json")\n',
     "shop/till.rs": "struct Till;\nimpl Till {\n    fn sum() {}\n}\n",
     "tools/gen/README.md": "It makes projects.\n",
     "tools/gen/root.go": 'func init() {\n\tcmd.Flags().String("author", "", "")\n}\n',

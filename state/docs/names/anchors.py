@@ -95,6 +95,8 @@ class Anchors(Rule):
         if may_end_lower and self.declarer(view, as_served, doc):
             return True
         file, is_built = view.file(page), _is_built(view, page)
+        if "." in mention.name and ".. auto" in file.whole_text:
+            return True  # autodoc gives each object one
         names = [mention.name, re.sub(r"[-_]\d+$", "", mention.name)]
         if is_built and re.search(r"separator: .?_", view.file("mkdocs.yml").text):
             names.append(mention.name.replace("_", "-"))

@@ -15,7 +15,7 @@ from ctx_tui.state.docs.names.afterlife import Afterlife
 from ctx_tui.state.docs.names.answers import CachedAnswers
 from ctx_tui.state.docs.names.entries import Entries
 from ctx_tui.state.docs.names.lineage import Lineage, has_words
-from ctx_tui.state.docs.names.links import link_target, pages_made_from
+from ctx_tui.state.docs.names.links import is_this_repository, link_target, pages_made_from
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.places import path_in
 from ctx_tui.state.docs.names.programs import program_names
@@ -209,7 +209,8 @@ class NameChecker:
         if package in programs or package.replace("_", "-") in programs:
             return True
         if mention.kind is NameKind.SYMBOL:
-            return bool(self.now.ending_in(f"{owner}/__init__.py"))
+            is_our_home = "/" in owner and is_this_repository(self.now, owner)
+            return is_our_home or bool(self.now.ending_in(f"{owner}/__init__.py"))
         return "." in owner and bool(self.now.ending_in(owner))
 
     def _is_built(self, mention: Mention, finding: StaleName) -> bool:

@@ -98,7 +98,9 @@ def _block_end(text: str, use: Use) -> int:
 def bracketed(text: str, start: int) -> str:
     """From the bracket at `start` to its partner."""
     depth = 0
-    for mark in re.compile(r"""[()]|"[^"\n]*"|'[^'\n]*'""").finditer(text, start, start + 20_000):
+    for mark in re.compile(r"""[()]|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'""").finditer(
+        text, start, start + 20_000
+    ):
         depth += {"(": 1, ")": -1}.get(mark[0], 0)
         if not depth:
             return text[start : mark.end()]

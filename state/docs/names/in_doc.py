@@ -22,10 +22,11 @@ _RECORD = re.compile(
     r"|investigations/|coming[-_]from"
     r"|historic\w*|introducing|evals?/|spikes?|phase-?\d+|taskmaster|designs?/"
     r"|v\d+(\.[\dx]+)*/|versioned_docs|20\d\d-?\d\d(-?\d\d)?)([/_.-]|(?<=/))"
-    r"|[_-](inventory|triage|audit|prd|retro\w*|investigation|findings|analysis|v\d+)\.\w+$"
+    r"|[_-](inventory|triage|audit|prd|retro\w*|investigation|findings|analysis|summary|v\d+)\.\w+$"
 )
 _DATED = re.compile(r"[>*|\s-]*(?:Status|Date|Generated|Created|Authors?)\**(?::| +\|)")
 """It opens a proposal or a report, which holds for its own day."""
+_A_PROJECTS_README = re.compile(r"(?i)(?!docs?/)(?:.*/)?readme[^/]*")
 _DISOWNED = re.compile(
     r"(?i)\b(?:this (?:doc\w*|page|guide|file)|the \w+ below) (?:is|are|may be) (?:\w+ ){0,2}"
     r"\b(?:out.of.date|outdated|obsolete|deprecated|historical|no longer maintained|not up.to.date)"
@@ -33,13 +34,12 @@ _DISOWNED = re.compile(
 _BADGE_OF_THE_PAST = re.compile(r"(?i)(?:# .*|(?:<[^<>]*>)*<[^<>]*)>(?:removed|deprecated) in v?\d")
 """In a page's title, or on a line of its own."""
 _HEADING_OF_THE_PAST = re.compile(
-    r"(?i)\b(?:migrating|upgrading|(?:migrat\w+|upgrade) (?:from|guide|to|notes?|path)"
-    r"|breaking (?:\w+ )?change|deprecat\w+|removed|legacy|what.s new|what happened"
-    r"|(?:version|release|short|brief) history)"
-    r"|^\W*(?:\S*\d\S* |recent |latest )?"
-    r"(?:migration|breaking|change ?log|changes|news|history|release notes)(?:\W*$|:)"
-    r"|^\W*(?:old\b|before(?:\W*$|:| \(| v?\d))"
-    r"|^\W*(?:(?:version |v)\d+\.\d|\d+\.\d\S*(?:\W*$|\W+\d| [(-]|\]))"
+    r"(?i)\b(?:migrating|upgrading|(?:migrat\w+|upgrade) (?:from|guide|to|notes?|path|steps)|to migrate"
+    r"|breaking (?:\w+ )?change|deprecat\w+|removed|legacy|what.s new|what happened|release notes"
+    r"|(?:version|release|project|short|brief) history|change ?log(?:\W*$|:| for| of))|\d migration"
+    r"|^\W*+(?:(?:recent |latest )?(?:migration|breaking|changes|news|history)(?:\W*$|:)"
+    r"|old\b|before(?:\W*$|:| \(| v?\d)"
+    r"|(?:version |v)\d+\.\d|\d+\.\d[\w.-]*+(?:\W*$|\W+\d| [(\u2013\u2014-]|\]))"
 )
 """A number that a title follows is a section's, and no version."""
 _HEADING_OF_NEEDS = re.compile(
@@ -51,7 +51,7 @@ _OF_THE_PAST = re.compile(
     r"|used to (?:be|have)|the old|older|removed in|replaces|replaced|prior to"
     r"|(?:before|until) (?:v?\d|version)|(?:was|were|been) (?:extracted|integrated|merged|split|folded)"
     r"|(?:was|were|been|is|are|now) (?:removed|replaced|dropped|deleted|retired|gone|moved)"
-    r"|(?:was|were|now) called(?= +[`*\"])|there is no(?= (?:\w+ )?`)"
+    r"|(?:was|were|now) called(?= +[\[`*\"])|removed(?=:)|there is no(?= (?:\w+ )?`)"
     r"|(?:removed|deleted|dropped|retired)(?= +`)|(?:accepted|kept) (?:and|but) ignored"
     r"|v\d+ call(?:s|ed)|earlier versions?|(?:lower|earlier) than|does not exist|backwards?.compat\w*"
     r"|similar(?:ly)? to(?! (?:\S+ ){0,2}own\b| our\b)|unlike|equivalent (?:to|of)|inspired by"
@@ -66,7 +66,7 @@ _ITEM = re.compile(r"[-*+] |\d+\. ")
 _TO_DO = re.compile(r"\s*[-*+] \[ \] (?:Add|Update|Remove|Delete|Rename|Move|Create|Implement|Replace)\b")
 _TO_CREATE = re.compile(
     r"\b(?:[Cc]reate (?:an? |the |your own )?(?:new )?(?:file )?(?:named |called )?"
-    r"|(?:will (?:create|generate)|resulting)(?: \w+){0,3} )`+([^`]+)`"
+    r"|resulting |will (?:create|generate)(?: \w+){0,2} (?:at|in|under) )`+([^`]+)`"
 )
 _PAST_DIRECTIVE = re.compile(r"(?:\.\. |[`:]{3}\{)(?:version-?(?:changed|removed)|deprecated)")
 
@@ -114,7 +114,7 @@ def _in_link_definitions(
 
 def _lines_of_the_past(path: str, lines: Sequence[str], headings: Sequence[DocHeading]) -> set[int] | range:
     is_disowned = _DISOWNED.search(" ".join(lines[:12])) or any(map(_BADGE_OF_THE_PAST.match, lines[:12]))
-    is_dated = any(map(_DATED.match, lines[:8])) and not path.lower().startswith("readme")
+    is_dated = any(map(_DATED.match, lines[:8])) and not _A_PROJECTS_README.fullmatch(path)
     if is_disowned or is_dated or _RECORD.search(path):
         return range(len(lines) + 1)
     past: set[int] = set()

@@ -60,7 +60,7 @@ _DEFINED = re.compile(
     r"|(?m:^)[ \t>.]*(\w+) *(?::[^=\n]+ |:)?= |(?m:^)func \(.*?\) (\w+)|\b(\w++), \w+ := "
     r"|\.(on_\w+) = "
 )
-_SETTING = re.compile(r"(?m)^[ \t]*([A-Z][A-Z\d_]+) = ")
+_SETTING = re.compile(r"(?m)^[ \t]*([A-Z\d]+(?:_[A-Z\d]+){2,}) = ")
 _INSTANCE = re.compile(
     r"\b(\w+)(?:: \w+)? :?= (?:new |await |&)?(?:\w+\.)*(?!New\b|New[A-Z])([A-Z]\w+)"
     r"(?:\(|\{|(?:::|\.)(?:new|create|from_\w+)\()"
@@ -77,7 +77,7 @@ _NAMED_IMPORT = re.compile(
 _STRING_OR_COMMENT = re.compile(r"""f?"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?:^|\s)(?:#|//).*""")
 _ONE_OF_SEVERAL = re.compile(r"[A-Z][a-z]+[A-C]")
 """Made up, as `ModelA` is."""
-_OF_AN_OWN_FIELD = re.compile(r"\b(?:self|this)\.\w+\.$")
+_OWN_FIELD = re.compile(r"\b(?:self|this)\.(\w+)\.$")
 _LONG_STRING = re.compile(r'''(?s)""".*?"""|\'{3}.*?\'{3}''')
 _REFERENCE = re.compile(r"(?<![\w$])(?:(\w+)(?:\.|::))?([A-Za-z_]\w*+)(?=(\(|=(?!=))?)")
 _DOTTED_PATH = re.compile(r"""["']([a-z_]\w*(?:\.[a-z_]\w*)+)\.([A-Z][a-z]\w*)["']""")
@@ -113,7 +113,7 @@ class Examples:
         self._own = {name for names in _DEFINED.findall(code) for name in names}
         assigned = Counter(_SETTING.findall(code))
         self._settings = {name for name, times in assigned.items() if times == code.count(name)}
-        """Constants that the examples only set, for our code to read."""
+        """Long constants that the examples only set, for our code to read."""
         self._sources: dict[str, str] = {}
         """The package that each imported name comes from."""
         self._modules: dict[str, str] = {}
@@ -211,7 +211,7 @@ class Examples:
             if (
                 name in self._own
                 or holder in ("self", "this")
-                or _OF_AN_OWN_FIELD.search(line, 0, match.start())
+                or any(field not in self.types for field in _OWN_FIELD.findall(line, 0, match.start()))
                 or _ONE_OF_SEVERAL.fullmatch(holder or name)
                 or (holder in self._own and holder not in self.types and not follows)
             ):
@@ -258,7 +258,8 @@ def _guessed_language(lines: Sequence[str]) -> str:
         re.match(r"\s*(?:>>> |from \S+ import |import \w|def |@\w|\w+(?:\.\w+)+\(.*\)$)", line)
         for line in lines
     )
-    return "python" if is_python else ""
+    is_printed = any(line.startswith("Traceback (") for line in map(str.lstrip, lines[:2]))
+    return "python" if is_python and not is_printed else ""
 
 
 def _without_long_strings(lines: Sequence[str]) -> list[str]:

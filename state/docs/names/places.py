@@ -71,7 +71,9 @@ def may_be_the_readers_file(mention: Mention, doc: str) -> bool:
 def _may_be_a_model(path: str, tail: str) -> bool:
     """Our workflows, tests and samples are often named as a guide tells its reader to name theirs."""
     is_bare = "/" not in tail.rstrip("/")
-    is_a_sample = "fixtures/" in path.removesuffix(tail) or path.startswith("examples/")
+    is_a_sample = "fixtures/" in path.removesuffix(tail) or (
+        path.startswith("examples/") and bool(_IN_ANY_PROJECT.fullmatch(tail))
+    )
     return is_a_sample or (is_bare and (is_test_path(path) or path[0] == "."))
 
 

@@ -20,6 +20,7 @@ from ctx_tui.state.docs.names.rule import first_with, spellings_of, words_of
 from ctx_tui.state.docs.names.rules import RULE_OF
 from ctx_tui.state.docs.names.sites import route_after_move, split_root_alias
 from ctx_tui.state.docs.names.views import OldFiles, Present, RepoView, is_searched, key_words
+from ctx_tui.state.markup.formats import format_of
 from ctx_tui.state.repo.commits import Commit
 from ctx_tui.state.repo.merge import Hunk, hunks
 
@@ -270,8 +271,13 @@ def _likeness(one: str, other: str) -> float:
 
 
 def _text_under(title: str, page: CodeFile) -> str:
-    section = re.search(rf"(?m)^#+ +{re.escape(title)} *((?:\n(?!#).*)*)", page.whole_text)
-    return section[1].strip() if section else ""
+    lines = page.whole_text.split("\n")
+    headings = format_of(page.path).headings(lines)
+    for place, heading in enumerate(headings):
+        if anchor_key(heading.title) == anchor_key(title):
+            stop = next((later.start - 1 for later in headings[place + 1 :]), None)
+            return "\n".join(lines[heading.end : stop]).strip()
+    return ""
 
 
 def _in_style(name: str, model: str) -> str:

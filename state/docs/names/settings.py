@@ -11,6 +11,7 @@ from ctx_tui.state.code.manifests import PROJECT_FILES
 from ctx_tui.state.docs.names.code_file import CodeFile, Part, Use, part_of
 from ctx_tui.state.docs.names.declarations import is_field
 from ctx_tui.state.docs.names.mention import Mention
+from ctx_tui.state.docs.names.places import COMMON_FILES
 from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.rule import Rule, first_with, is_distinctive, spellings_of
 from ctx_tui.state.docs.names.views import RepoView
@@ -148,7 +149,8 @@ class Keys(Rule):
     def declarer(self, view: RepoView, mention: Mention, doc: str) -> str:
         name = mention.name
         if "." in name:
-            return first_with(view.files_with(name), [name], _opens_a_string)
+            is_a_file = COMMON_FILES.fullmatch(name) and name.endswith((".json", ".toml", ".yml", ".yaml"))
+            return "" if is_a_file else first_with(view.files_with(name), [name], _opens_a_string)
         if not is_distinctive(name) and ":" not in name:
             return first_with(view.files_with(name), [name], _is_tag)
         renaming = (file for file in view.files_with(name) if "rename_all" in file.whole_text)

@@ -1,11 +1,11 @@
 """Names of ours that a wrong name is much like."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import permutations
 
-from ctx_tui.state.docs.finding import NameKind
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.rule import WORD, Stray, words_of
 from ctx_tui.state.docs.names.rules import RULE_OF
@@ -52,11 +52,11 @@ def slips_of(view: RepoView, mention: Mention, doc: str) -> list[Stray]:
 def with_one_more_word(view: RepoView, mention: Mention, doc: str) -> list[Stray]:
     """Each name of ours in that role that has its three or more words, and another.
 
-    A variable or a key is left out, as the reader's own often start like ours.
+    Only for a type, or a name with an owner. Other people's functions and variables often start like ours.
     """
     own = Counter(words_of(mention.name))
-    is_telling = own.total() > 2 and mention.kind not in (NameKind.VARIABLE, NameKind.KEY)
-    near = _names_near(view, mention.name) if is_telling and not mention.name.isupper() else ()
+    is_telling = own.total() > 2 and (mention.owner or re.match("[A-Z]+[a-z]", mention.name))
+    near = _names_near(view, mention.name) if is_telling else ()
     return list(_declared(view, mention, doc, (name for name in near if own < Counter(words_of(name)))))
 
 

@@ -21,8 +21,8 @@ _IN_MANY_FOLDERS = re.compile(r"(?i)(readme|_?index|agents|claude|skill|license)
 _LANGUAGE_FOLDER = re.compile(r"(?<=/)[a-z]{2}(?:[-_]\w+)?/")
 _IN_A_SITE = re.compile(r"\b(?:content|static|public)/")
 _IN_DOCS = re.compile(r"(?i)(^|/)(docs?|documentation|\w*site|\w*book|content|guide|manual|wiki|www)/")
-_MADE_UP_PATH = re.compile(r"(?i)(^|[/_-])(your|my|some|foo|bar|xxx+|path/to|link|url|file)([/_.-]|$)|\.\.\.")
-_FORGE_PAGE = re.compile(r"\.\./(?:\.\./(?!\.\./[^/]+$)|(?:main|master|dev|develop|gh-pages|v?\d))")
+_MADE_UP_PATH = re.compile(r"(?i)(^|[/_-])(your|my|some|foo|bar|x+|path/to|link|url|file)([/_.-]|$)|\.\.\.")
+_FORGE_PAGE = re.compile(r"\.\./(?:\.\.(?!/\.\./[^/]+\.md$)|(?:main|master|dev|develop|gh-pages|v?\d))")
 _HOST = re.compile(r"www\.[\w-]+\.(?!mdx?$|rst$)|(?:[a-z\d-]+\.)+(?:com|org|net|io|dev)(?:/|$)")
 
 
@@ -37,7 +37,8 @@ def stray_link(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     stray = _file_meant(view, mention, doc) or _dead_end(view, mention, doc)
     if not stray or menus_with(view, mention.name):
         return None
-    if not stray.source.startswith(language_folder_of(doc)):
+    is_between_pages = stray.source.endswith(DOC_SUFFIXES) and not doc.endswith("README.md")
+    if is_between_pages and not stray.source.startswith(language_folder_of(doc)):
         return None  # a page that is not translated yet is served from the original
     return stray if stray.is_sure or not are_many(pages_that_link_beside(view, doc, mention.name)) else None
 

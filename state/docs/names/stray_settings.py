@@ -80,7 +80,8 @@ def stray_version(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     rule = RULE_OF[mention.kind]
     stated = rule.successor(view, mention, doc)
     is_about_us = FOR_CONTRIBUTORS.search(doc) or _TELLS_WHAT_IT_NEEDS.search(doc)
-    if mention.is_example or not is_about_us or _numbers(mention.name) >= _numbers(stated):
+    written = _numbers(mention.name)
+    if mention.is_example or not is_about_us or written >= _numbers(stated)[: len(written)]:
         return None
     source = rule.declarer(view, mention._replace(name=stated), doc)
     return None if mention.kind is NameKind.IMAGE and "/" in source else Stray(source, stated)

@@ -31,7 +31,7 @@ STALE = {
         *("amount", "gross"),
     ),
     "a symbol under a numbered heading": (
-        "## 2.1 Sums\n\nCall `round_total`.",
+        "## 2.1.3 Sums\n\nCall `round_total`.",
         ROUND,
         "round_total",
         "round_sum",
@@ -50,9 +50,18 @@ STALE = {
         "round_sum",
     ),
     "a setting that an example only sets": (
-        fence("python", 'SHOP_TOKEN = "x"'),
-        edit("SHOP_TOKEN", "SHOP_KEY"),
-        *("SHOP_TOKEN", "SHOP_KEY"),
+        fence("python", "SHOP_TILL_PORT = 1"),
+        edit("SHOP_TILL_PORT", "SHOP_TILL_GATE", "shop/desk.py"),
+        *("SHOP_TILL_PORT", "SHOP_TILL_GATE"),
+    ),
+    "a link to our own source": (
+        "See [`round_total()`](https://github.com/us/shop/blob/v1/shop/pay.py).",
+        *(ROUND, "round_total", "round_sum"),
+    ),
+    "a script that makes something": (
+        "CI will generate the docs using `scripts/lint.sh`.",
+        move("scripts/lint.sh", "scripts/check.sh"),
+        *("scripts/lint.sh", "scripts/check.sh"),
     ),
     "a table of settings": (
         fence("toml", "[tool.shop.retry-limit]"),
@@ -271,7 +280,22 @@ QUIET = {
         fence("", "myproject/", "├── scripts", "│   └── lint.sh"),
         lambda repo: repo.remove("scripts/lint.sh"),
     ),
-    "an entry under a version": ("## 2.1 (2020)\n\nCall `round_total`.\n\n## Use", ROUND),
+    **{
+        f"an entry under {title}": (f"## {title}\n\nCall `round_total`.\n\n## Use", ROUND)
+        for title in (
+            "2.1 (2020)",
+            "1.2 \u2013 May",
+            "Shop changelog",
+            "v1 to v2 migration",
+            "How to migrate",
+        )
+    },
+    "a traceback": (fence("", "Traceback (most recent call last):", "  shop.pay.round_total(1)"), ROUND),
+    "the reader's own constant": (fence("python", 'SHOP_TOKEN = "x"'), edit("SHOP_TOKEN", "SHOP_KEY")),
+    "a usual file that we once read": (
+        "Edit your `tsconfig.json`.",
+        edit('"tsconfig.json"', "", "shop/desk.py"),
+    ),
     "a link to another project's source": (
         "As [`round_total()`](https://github.com/them/bank/blob/v1/sum.py) does.",
         ROUND,
@@ -479,7 +503,8 @@ def test_a_readme_with_a_status_is_no_record(repo):
 
 
 @pytest.mark.parametrize(
-    ("link", "is_stale"), [("../go.mod", True), ("../../../a.md", True), ("../../issues", False)]
+    ("link", "is_stale"),
+    [("../go.mod", True), ("../../../a.md", True), ("../../issues", False), ("../../../till", False)],
 )
 def test_above_the_root_lie_only_the_forges_own_pages(repo, link, is_stale):
     written(repo, f"See [it]({link}).", "README.md")
@@ -567,7 +592,7 @@ def test_a_variable_in_a_group_of_go_has_its_removal(repo):
 
 
 def test_a_heading_over_the_same_text_is_the_successor(repo):
-    repo.write("docs/fees.md", "# Fees\n\n## Cards\n\nThey cost a little.\n")
+    repo.write("docs/fees.md", "# Fees\n\n## Cards\n\n```sh\n# Pay\n```\n\nThey cost a little.\n")
     written(repo, "See [it](fees.md#cards).")
     repo.replace("docs/fees.md", "Cards", "Plastic money")
     assert findings(repo) == [("cards", "plastic-money")]

@@ -220,11 +220,18 @@ def test_a_project_can_show_that_a_name_is_wrong(repo, files, doc, text, found):
         ({}, "docs/use.md", "[card_fees]\n## Card fees\n\nSee [them](#card_fees)."),
         ({"docs/fees.md": "# Fees\n"}, "docs/de/pages/use.md", "Siehe [das](fees.md)."),
         (
-            {"shop/net.py": "def send_mail(body='Hi :) all', tries=1): ...\n"},
+            {"shop/net.py": "def send_mail(body='Hi :) all', mark='\\'', sep=str(''), tries=1): ...\n"},
             "docs/use.md",
             fence("python", "from shop.net import send_mail", "send_mail(tries=2)"),
         ),
         ({}, "docs/use.md", fence("python", "self.bank.fetch_rate()")),
+        ({"Dockerfile": "FROM golang:1.26.5-alpine\n"}, "AGENTS.md", "Use `golang:1.26`."),
+        ({"shop/sql_maker.py": ""}, "AGENTS.md", "Add it to `shop/x_sql_maker.py`."),
+        (
+            SPHINX | {"docs/api.rst": "shop.pay\n========\n\n.. automodule:: shop.pay\n"},
+            "docs/use.rst",
+            "See `it <api.html#shop.pay.Cart>`_.",
+        ),
         (SPHINX | {"docs/fees.rst": "Fees\n"}, "CONTRIBUTING.rst", ".. toctree::\n\n   api/index"),
         (
             {"docs/testing-on-bank.md": "# Trying\n", "shop/a.py": 'get("test-on-bank")\n'},
