@@ -209,7 +209,7 @@ class NameChecker:
         if package in programs or package.replace("_", "-") in programs:
             return True
         if mention.kind is NameKind.SYMBOL:
-            is_our_home = "/" in owner and is_this_repository(self.now, owner)
+            is_our_home = "/" in owner and owner[0] != "@" and is_this_repository(self.now, owner)
             return is_our_home or bool(self.now.ending_in(f"{owner}/__init__.py"))
         return "." in owner and bool(self.now.ending_in(owner))
 

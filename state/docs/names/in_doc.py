@@ -39,9 +39,9 @@ _HEADING_OF_THE_PAST = re.compile(
     r"|(?:version|release|project|short|brief) history|change ?log(?:\W*$|:| for| of))|\d migration"
     r"|^\W*+(?:(?:recent |latest )?(?:migration|breaking|changes|news|history)(?:\W*$|:)"
     r"|old\b|before(?:\W*$|:| \(| v?\d)"
-    r"|(?:version |v)\d+\.\d|\d+\.\d[\w.-]*+(?:\W*$|\W+\d| [(\u2013\u2014-]|\]))"
+    r"|(?:version |v)\d+\.\d|[\d.]+\.0\b|\d+\.\d[\w.-]*+(?:\W*$|\W+\d| [(\u2013\u2014-]|\]))"
 )
-"""A number that a title follows is a section's, and no version."""
+"""A number that a title follows is a section's, unless it ends in zero."""
 _HEADING_OF_NEEDS = re.compile(
     r"(?i)install|requi|set.?up|start|build|compil|develop|contribut|support|compat|environ|depend|overview"
     r"|msrv|version|source|stack"

@@ -284,6 +284,7 @@ QUIET = {
         f"an entry under {title}": (f"## {title}\n\nCall `round_total`.\n\n## Use", ROUND)
         for title in (
             "2.1 (2020)",
+            "1.2.0 Fixes",
             "1.2 \u2013 May",
             "Shop changelog",
             "v1 to v2 migration",

@@ -232,6 +232,7 @@ def test_a_project_can_show_that_a_name_is_wrong(repo, files, doc, text, found):
             "docs/use.rst",
             "See `it <api.html#shop.pay.Cart>`_.",
         ),
+        ({"index.js": ""}, "docs/use.md", fence("js", 'import { ShopModule } from "@them/shop";')),
         (SPHINX | {"docs/fees.rst": "Fees\n"}, "CONTRIBUTING.rst", ".. toctree::\n\n   api/index"),
         (
             {"docs/testing-on-bank.md": "# Trying\n", "shop/a.py": 'get("test-on-bank")\n'},
