@@ -298,7 +298,8 @@ def _columns(text: str, mention: Mention) -> tuple[int, ...]:
     """Where the name stands as the mention spells it, and not inside a longer name."""
     lead, _, tail = mention.written.rpartition(mention.name)
     if mention.kind in PATH_KINDS and not mention.owner:
-        before, after = r"(?<![\w/.-])", r"(?![\w-]|/\w|\.(?!rst>?$)\w)"  # a toctree may add the suffix
+        suffix = r"(?!rst>?$)" if mention.kind is NameKind.LINK else ""  # a toctree may add it
+        before, after = r"(?<![\w/.-])", rf"(?![\w-]|/\w|\.{suffix}\w)"
     else:
         before, after = r"(?<![\w-])", r"(?![\w]|-\w)"
     start = re.escape(lead) if lead[:1] == "#" else before + re.escape(lead)

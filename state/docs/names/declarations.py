@@ -31,6 +31,7 @@ _ASSIGNED = re.compile(r"\s*(?::[^=]+)?=[^=]")
 _METHOD_HEAD = re.compile(r"(?:<.*>)?\([^()]*\)(?::.+)? \{$")
 _FIELD_LEAD = re.compile(r"\s+(?:pub(?:\(\w+\))? |readonly |public )*")
 _TYPED = re.compile(r"\??: \S")
+_BRACKET_OR_STRING = re.compile(r"""[()]|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'""")
 _HEADER_GOES_ON = re.compile(r"[)\]{>]|where\b|extends\b|implements\b")
 
 
@@ -98,9 +99,7 @@ def _block_end(text: str, use: Use) -> int:
 def bracketed(text: str, start: int) -> str:
     """From the bracket at `start` to its partner."""
     depth = 0
-    for mark in re.compile(r"""[()]|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'""").finditer(
-        text, start, start + 20_000
-    ):
+    for mark in _BRACKET_OR_STRING.finditer(text, start, start + 20_000):
         depth += {"(": 1, ")": -1}.get(mark[0], 0)
         if not depth:
             return text[start : mark.end()]

@@ -67,6 +67,7 @@ _INSTANCE = re.compile(
     r"|\b([A-Z]\w+)\(.*\) as (\w+)"
 )
 _GIVEN_A_RESULT = re.compile(r"(?m)^[ \t>.]*(\w+) = (?!\1\b)(?:await )?(?:[a-z_]\w*\.)?[a-z_]\w*\(")
+_LINE_OF_PYTHON = re.compile(r"\s*(?:>>> |from \S+ import |import \w|def |@\w|\w+(?:\.\w+)+\(.*\)$)")
 _PYTHON_IMPORT = re.compile(r"[\s>]*(?:from ([\w.]+) )?import ([\w., (]*)")
 _FROM_IMPORT = re.compile(r"\bfrom (\w+)[\w.]* import ([\w, ]+)")
 _QUALIFIED_CLASS = re.compile(r"(?<![\w.])([a-z]\w*+)(?:\.[a-z]\w*+)+\.([A-Z]\w+)")
@@ -254,10 +255,7 @@ def _guessed_language(lines: Sequence[str]) -> str:
     """Of a block that names none. All but Python are read alike."""
     if any(re.match(r"\s*(?:(?:const|let|var) [\w{}, ]+ = |[\w, ]+ := |func \w+\()", line) for line in lines):
         return "js"
-    is_python = any(
-        re.match(r"\s*(?:>>> |from \S+ import |import \w|def |@\w|\w+(?:\.\w+)+\(.*\)$)", line)
-        for line in lines
-    )
+    is_python = any(map(_LINE_OF_PYTHON.match, lines))
     is_printed = any(line.startswith("Traceback (") for line in map(str.lstrip, lines[:2]))
     return "python" if is_python and not is_printed else ""
 
