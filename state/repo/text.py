@@ -44,11 +44,9 @@ def _with_stray_bytes(lines: Sequence[str], old: str) -> Sequence[str]:
     strays: dict[str, list[str]] = {}
     for stray in _STRAY_BYTE.findall(old):
         strays.setdefault(_readable(stray), []).append(stray)
-    return (
-        ["".join(strays[c].pop(0) if strays.get(c) else c for c in line) for line in lines]
-        if strays
-        else lines
-    )
+    if not strays:
+        return lines
+    return ["".join(strays[c].pop(0) if strays.get(c) else c for c in line) for line in lines]
 
 
 def decode(data: bytes) -> str:

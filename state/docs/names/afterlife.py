@@ -21,7 +21,7 @@ from ctx_tui.state.docs.names.places import (
 from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.removal import Removal, Tracer
 from ctx_tui.state.docs.names.rule import first_with, is_distinctive, spellings_of
-from ctx_tui.state.docs.names.sites import menus_with
+from ctx_tui.state.docs.names.sites import menus_with, sphinx_settings_of
 from ctx_tui.state.docs.names.symbols import module_files
 
 _STRINGS = (NameKind.KEY, NameKind.VARIABLE)
@@ -185,7 +185,7 @@ class Afterlife:
     def _is_made_by_sphinx(self) -> bool:
         """Its settings may copy a page in, such as the changelog."""
         name = re.escape(posixpath.basename(self._mention.name))
-        configs = (self._now.file(posixpath.join(folder, "conf.py")) for folder in folders_above(self._doc))
+        configs = sphinx_settings_of(self._now, self._doc)
         return any(re.search(rf"\b{name}\.(md|rst)\b", config.text) for config in configs)
 
     def _became_a_field(self) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from ctx_tui.state.docs.names.code_file import Part
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.places import folders_above, path_in
+from ctx_tui.state.docs.names.places import folders_above, path_in, tail_of
 from ctx_tui.state.docs.names.programs import program_names
 from ctx_tui.state.docs.names.rule import Rule
 from ctx_tui.state.docs.names.sites import (
@@ -98,7 +98,7 @@ class Links(Rule):
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         if mention.owner:
             return view.exists(mention.name)
-        if IS_A_PART.search(doc) and view.ending_in(re.sub(r"^(\.*/)+", "", mention.name)):
+        if IS_A_PART.search(doc) and view.ending_in(tail_of(mention.name)):
             return True
         return bool(link_target(view, doc, mention.name)) or is_served_otherwise(view, doc, mention.name)
 

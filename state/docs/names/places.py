@@ -44,6 +44,11 @@ def path_in(folder: str, path: str) -> str:
     return clean if clean and clean != "." else ""
 
 
+def tail_of(path: str) -> str:
+    """Less the `/`, `./` or `../` that opens it."""
+    return re.sub(r"^(\.*/)+", "", path)
+
+
 def _spellings(mention: Mention) -> list[str]:
     """A tool's settings file is often named without its suffix."""
     is_bare = re.fullmatch(r"\.[a-z]+", mention.name)
@@ -97,7 +102,7 @@ class Paths(Rule):
 
     def survives(self, view: RepoView, mention: Mention, doc: str) -> bool:
         """A name that the code still spells is a file that the product reads or makes."""
-        name = re.sub(r"^(\.*/)+", "", mention.name).rstrip("/")
+        name = tail_of(mention.name).rstrip("/")
         places = (path_in(folder, each) for folder in folders_above(doc) for each in _spellings(mention))
         if any(path and view.exists(path) for path in places):
             return True

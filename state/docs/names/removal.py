@@ -220,9 +220,10 @@ class Tracer:
             gone, come = old[hunk.start : hunk.stop], new[hunk.first : hunk.last]
             for title, other in zip(gone, come, strict=True) if len(gone) == len(come) else ():
                 if anchor_key(title) == anchor_key(mention.name):
+                    if _likeness(title, other) >= 0.5:
+                        return slug_of(other)
                     text = _text_under(title, before)
-                    has_its_text = text and text == _text_under(other, after)
-                    return slug_of(other) if has_its_text or _likeness(title, other) >= 0.5 else ""
+                    return slug_of(other) if text and text == _text_under(other, after) else ""
         return ""
 
     def _users(self, step: int, name: str) -> list[str]:
@@ -318,10 +319,8 @@ def _replacements(name: str, before: CodeFile, after: CodeFile) -> Iterator[tupl
                     goes_on = is_whole and old[index + 1 : index + reach] == new[place + 1 : place + reach]
                     is_plain = goes_on and len(tail + old[index + 1][:99].strip()) > 8
                     if (is_whole and not is_cut_from_a_list) or _likeness(match[1], name) >= 0.6:
-                        yield (
-                            match[1],
-                            3 if is_plain or _is_only_renamed(name, match[1], before, after) else 1,
-                        )
+                        is_sure = is_plain or _is_only_renamed(name, match[1], before, after)
+                        yield match[1], 3 if is_sure else 1
 
 
 @lru_cache(maxsize=256)

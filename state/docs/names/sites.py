@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from ctx_tui.state.docs.names.code_file import CodeFile
-from ctx_tui.state.docs.names.places import folders_above
+from ctx_tui.state.docs.names.places import folders_above, tail_of
 from ctx_tui.state.docs.names.views import RepoView
 from ctx_tui.state.markup.formats import DOC_SUFFIXES
 
@@ -32,6 +32,12 @@ def has_a_site(view: RepoView, maker: str) -> bool:
 def book_of(view: RepoView, doc: str) -> str | None:
     """The folder of the mdBook that the doc lies in."""
     return next((f for f in folders_above(doc) if view.is_file(posixpath.join(f, "book.toml"))), None)
+
+
+def sphinx_settings_of(view: RepoView, doc: str) -> list[CodeFile]:
+    """Each `conf.py` in a folder above the doc."""
+    paths = (path for path in view.ending_in("conf.py") if doc.startswith(path.removesuffix("conf.py")))
+    return list(map(view.file, paths))
 
 
 def is_a_root_of_links(view: RepoView, folder: str, link: str) -> bool:
@@ -118,7 +124,7 @@ def is_served_otherwise(view: RepoView, doc: str, link: str) -> bool:
 
 def menus_with(view: RepoView, link: str) -> list[str]:
     """The settings of MkDocs that list the page, and have plugins that may make it."""
-    listed = re.compile(rf" ((?:\S+/)?{re.escape(re.sub(r'^([.]*/)+', '', link))})\s")
+    listed = re.compile(rf" ((?:\S+/)?{re.escape(tail_of(link))})\s")
     sites = map(view.file, view.named("site", _SITE_SETTINGS.search) if link.endswith(".md") else ())
     menus = (site for site in sites if "plugins:" in site.whole_text)
     return [menu.path for menu in menus if not all(map(view.ending_in, listed.findall(menu.whole_text)))]

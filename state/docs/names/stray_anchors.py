@@ -10,7 +10,7 @@ from ctx_tui.state.docs.names.code_file import CodeFile
 from ctx_tui.state.docs.names.links import link_target
 from ctx_tui.state.docs.names.mention import Mention
 from ctx_tui.state.docs.names.rule import Stray
-from ctx_tui.state.docs.names.sites import pages
+from ctx_tui.state.docs.names.sites import pages, sphinx_settings_of
 from ctx_tui.state.docs.names.stray_links import is_alike, is_read_elsewhere, is_spelled_in_code
 from ctx_tui.state.docs.names.views import RepoView
 from ctx_tui.state.repo.text import one_line
@@ -71,9 +71,7 @@ def _is_given_by_hand(view: RepoView, mention: Mention, page: CodeFile) -> bool:
 
 def stray_label(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """Where an extension may lend labels, only one that is much like a label of ours counts."""
-    configs = [
-        view.file(path) for path in view.ending_in("conf.py") if doc.startswith(path[: -len("conf.py")])
-    ]
+    configs = sphinx_settings_of(view, doc)
     if not configs or ":" in mention.name or mention.name in _SPHINX_OWN:
         return None
     homes = {label: page.path for page in pages(view) for label in labels_of(page)}

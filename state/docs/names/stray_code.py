@@ -62,10 +62,10 @@ def stray_import(view: RepoView, mention: Mention, doc: str) -> Stray | None:
 
 def _stray_in_module(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     files = [file for file in module_files(view, mention.owner) if file.family is Family.PYTHON]
-    top = re.escape(mention.owner.partition(".")[0])
-    lends = re.compile(rf"from (?!\.|{top}\b)\S+ import \*|def __getattr__|globals\(\)\W|sys\.modules")
     if not files:
         return _in_no_module(view, mention, doc)
+    top = re.escape(mention.owner.partition(".")[0])
+    lends = re.compile(rf"from (?!\.|{top}\b)\S+ import \*|def __getattr__|globals\(\)\W|sys\.modules")
     if any(lends.search(file.text) for file in files):
         return None
     if view.ending_in(f"{mention.owner.replace('.', '/')}/{mention.name}.py"):
@@ -76,12 +76,12 @@ def _stray_in_module(view: RepoView, mention: Mention, doc: str) -> Stray | None
 def _in_no_module(view: RepoView, mention: Mention, doc: str) -> Stray | None:
     """A class of ours, under a dotted path that leads nowhere."""
     is_a_class = mention.kind is NameKind.MEMBER and re.match("[A-Z][a-z]", mention.name)
-    if not is_a_class or not RULE_OF[NameKind.IMPORT].successor(view, mention, doc):
-        return None
+    home = RULE_OF[mention.kind].successor(view, mention, doc) if is_a_class else ""
     module = Mention(NameKind.IMPORT, mention.owner, spelling=mention.owner)
-    if RULE_OF[NameKind.IMPORT].survives(view, module, doc) or not (stray := stray_import(view, module, doc)):
+    if not home or RULE_OF[module.kind].survives(view, module, doc):
         return None
-    return stray._replace(successor=RULE_OF[mention.kind].successor(view, mention, doc))
+    stray = stray_import(view, module, doc)
+    return Stray(stray.source, home) if stray else None
 
 
 def stray_member(view: RepoView, mention: Mention, doc: str) -> Stray | None:

@@ -9,10 +9,10 @@ from ctx_tui.state.docs.names.anchors import anchor_key
 from ctx_tui.state.docs.names.code_file import Part
 from ctx_tui.state.docs.names.links import IS_A_PART, are_many, homes_of, pages_that_link_beside
 from ctx_tui.state.docs.names.mention import Mention
-from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, folders_above, path_in
+from ctx_tui.state.docs.names.places import COMMON_FILES, FOR_CONTRIBUTORS, path_in, tail_of
 from ctx_tui.state.docs.names.rule import STAND_IN, Stray, is_distinctive
 from ctx_tui.state.docs.names.rules import RULE_OF
-from ctx_tui.state.docs.names.sites import book_of, menus_with
+from ctx_tui.state.docs.names.sites import book_of, menus_with, sphinx_settings_of
 from ctx_tui.state.docs.names.views import RepoView
 from ctx_tui.state.docs.translations import language_folder_of
 from ctx_tui.state.markup.formats import DOC_SUFFIXES
@@ -54,7 +54,7 @@ def is_read_elsewhere(view: RepoView, mention: Mention, doc: str) -> bool:
 def _is_for_sphinx_elsewhere(view: RepoView, link: str, doc: str) -> bool:
     """It names a page as Sphinx does, in a doc that a folder of Sphinx's can only take in."""
     is_a_page = doc.endswith(".rst") and re.fullmatch(r"[a-z][\w/-]*", link) and view.ending_in("conf.py")
-    return bool(is_a_page) and not any(view.is_file(path_in(f, "conf.py")) for f in folders_above(doc))
+    return bool(is_a_page) and not sphinx_settings_of(view, doc)
 
 
 def stray_path(view: RepoView, mention: Mention, doc: str) -> Stray | None:
@@ -125,7 +125,7 @@ def _file_meant(view: RepoView, mention: Mention, doc: str) -> Stray | None:
         return page
     if link.endswith(".html") and (page := _book_page_meant(view, link, doc)):
         return page
-    name, tail = posixpath.basename(link), re.sub(r"^(\.*/)+", "", link).rstrip("/")
+    name, tail = posixpath.basename(link), tail_of(link).rstrip("/")
     is_file = "." in name.strip(".") and not name.endswith(".html")
     is_routed = link.startswith("/") and "/" in doc and not link.endswith(DOC_SUFFIXES)
     if is_routed or not (is_file or view.exists(tail) or ("/" in tail and "/" not in doc)):
